@@ -1,0 +1,1 @@
+//! Types and entry points of the CUDA driver, loaded at run time.
