@@ -1,0 +1,192 @@
+//! The one list of driver entry points.
+
+/// Calls a macro with every driver entry point that cuvee knows.
+///
+/// Each entry reads `name = exported_symbol @ version (parameters);` and returns a
+/// [`CUresult`](crate::CUresult). The version is the one that introduced this signature: it is
+/// what `cuGetProcAddress` is asked for. The callback needs this crate's items and `core::ffi`'s
+/// in scope.
+///
+/// ```
+/// macro_rules! names {
+///     ($($name:ident = $symbol:ident @ $version:literal ($($arg:ident: $ty:ty),*);)*) => {
+///         [$(stringify!($name)),*]
+///     };
+/// }
+/// assert!(cuvee_sys::with_entry_points!(names).contains(&"cuLaunchKernel"));
+/// ```
+#[macro_export]
+macro_rules! with_entry_points {
+    ($callback:ident) => {
+        $callback! {
+            // Start-up and errors
+            cuInit = cuInit @ 2000 (flags: c_uint);
+            cuDriverGetVersion = cuDriverGetVersion @ 2020 (driver_version: *mut c_int);
+            cuGetErrorName = cuGetErrorName @ 6000 (error: CUresult, text: *mut *const c_char);
+            cuGetErrorString = cuGetErrorString @ 6000 (error: CUresult, text: *mut *const c_char);
+
+            // Devices
+            cuDeviceGet = cuDeviceGet @ 2000 (device: *mut CUdevice, ordinal: c_int);
+            cuDeviceGetCount = cuDeviceGetCount @ 2000 (count: *mut c_int);
+            cuDeviceGetName = cuDeviceGetName @ 2000 (name: *mut c_char, len: c_int, dev: CUdevice);
+            cuDeviceGetUuid = cuDeviceGetUuid_v2 @ 11040 (uuid: *mut CUuuid, dev: CUdevice);
+            cuDeviceTotalMem = cuDeviceTotalMem_v2 @ 3020 (bytes: *mut usize, dev: CUdevice);
+            cuDeviceGetAttribute = cuDeviceGetAttribute @ 2000 (pi: *mut c_int, attrib: CUdevice_attribute, dev: CUdevice);
+            cuDeviceCanAccessPeer = cuDeviceCanAccessPeer @ 4000 (can_access_peer: *mut c_int, dev: CUdevice, peer_dev: CUdevice);
+            cuDevicePrimaryCtxRetain = cuDevicePrimaryCtxRetain @ 7000 (pctx: *mut CUcontext, dev: CUdevice);
+            cuDevicePrimaryCtxRelease = cuDevicePrimaryCtxRelease_v2 @ 11000 (dev: CUdevice);
+            cuDevicePrimaryCtxSetFlags = cuDevicePrimaryCtxSetFlags_v2 @ 11000 (dev: CUdevice, flags: c_uint);
+            cuDevicePrimaryCtxGetState = cuDevicePrimaryCtxGetState @ 7000 (dev: CUdevice, flags: *mut c_uint, active: *mut c_int);
+
+            // Contexts
+            cuCtxCreate = cuCtxCreate_v2 @ 3020 (pctx: *mut CUcontext, flags: c_uint, dev: CUdevice);
+            cuCtxDestroy = cuCtxDestroy_v2 @ 4000 (ctx: CUcontext);
+            cuCtxGetCurrent = cuCtxGetCurrent @ 4000 (pctx: *mut CUcontext);
+            cuCtxSetCurrent = cuCtxSetCurrent @ 4000 (ctx: CUcontext);
+            cuCtxPushCurrent = cuCtxPushCurrent_v2 @ 4000 (ctx: CUcontext);
+            cuCtxPopCurrent = cuCtxPopCurrent_v2 @ 4000 (pctx: *mut CUcontext);
+            cuCtxGetDevice = cuCtxGetDevice @ 2000 (device: *mut CUdevice);
+            cuCtxGetFlags = cuCtxGetFlags @ 7000 (flags: *mut c_uint);
+            cuCtxSynchronize = cuCtxSynchronize @ 2000 ();
+            cuCtxGetLimit = cuCtxGetLimit @ 3010 (pvalue: *mut usize, limit: CUlimit);
+            cuCtxSetLimit = cuCtxSetLimit @ 3010 (limit: CUlimit, value: usize);
+            cuCtxGetStreamPriorityRange = cuCtxGetStreamPriorityRange @ 5050 (least_priority: *mut c_int, greatest_priority: *mut c_int);
+            cuCtxEnablePeerAccess = cuCtxEnablePeerAccess @ 4000 (peer_context: CUcontext, flags: c_uint);
+            cuCtxDisablePeerAccess = cuCtxDisablePeerAccess @ 4000 (peer_context: CUcontext);
+
+            // Streams
+            cuStreamCreate = cuStreamCreate @ 2000 (stream: *mut CUstream, flags: c_uint);
+            cuStreamCreateWithPriority = cuStreamCreateWithPriority @ 5050 (stream: *mut CUstream, flags: c_uint, priority: c_int);
+            cuStreamDestroy = cuStreamDestroy_v2 @ 4000 (stream: CUstream);
+            cuStreamGetPriority = cuStreamGetPriority @ 5050 (stream: CUstream, priority: *mut c_int);
+            cuStreamGetFlags = cuStreamGetFlags @ 5050 (stream: CUstream, flags: *mut c_uint);
+            cuStreamGetId = cuStreamGetId @ 12000 (stream: CUstream, stream_id: *mut u64);
+            cuStreamGetCtx = cuStreamGetCtx @ 9020 (stream: CUstream, pctx: *mut CUcontext);
+            cuStreamQuery = cuStreamQuery @ 2000 (stream: CUstream);
+            cuStreamSynchronize = cuStreamSynchronize @ 2000 (stream: CUstream);
+            cuStreamWaitEvent = cuStreamWaitEvent @ 3020 (stream: CUstream, event: CUevent, flags: c_uint);
+            cuStreamWaitValue32 = cuStreamWaitValue32_v2 @ 11070 (stream: CUstream, addr: CUdeviceptr, value: u32, flags: c_uint);
+            cuStreamWriteValue32 = cuStreamWriteValue32_v2 @ 11070 (stream: CUstream, addr: CUdeviceptr, value: u32, flags: c_uint);
+            cuStreamAddCallback = cuStreamAddCallback @ 5000 (stream: CUstream, callback: CUstreamCallback, user_data: *mut c_void, flags: c_uint);
+            cuLaunchHostFunc = cuLaunchHostFunc @ 10000 (stream: CUstream, function: CUhostFn, user_data: *mut c_void);
+
+            // Events
+            cuEventCreate = cuEventCreate @ 2000 (event: *mut CUevent, flags: c_uint);
+            cuEventDestroy = cuEventDestroy_v2 @ 4000 (event: CUevent);
+            cuEventRecord = cuEventRecord @ 2000 (event: CUevent, stream: CUstream);
+            cuEventQuery = cuEventQuery @ 2000 (event: CUevent);
+            cuEventSynchronize = cuEventSynchronize @ 2000 (event: CUevent);
+            cuEventElapsedTime = cuEventElapsedTime @ 2000 (milliseconds: *mut f32, start: CUevent, end: CUevent);
+
+            // Memory
+            cuMemGetInfo = cuMemGetInfo_v2 @ 3020 (free: *mut usize, total: *mut usize);
+            cuMemAlloc = cuMemAlloc_v2 @ 3020 (dptr: *mut CUdeviceptr, bytesize: usize);
+            cuMemFree = cuMemFree_v2 @ 3020 (dptr: CUdeviceptr);
+            cuMemGetAddressRange = cuMemGetAddressRange_v2 @ 3020 (pbase: *mut CUdeviceptr, psize: *mut usize, dptr: CUdeviceptr);
+            cuMemHostAlloc = cuMemHostAlloc @ 2020 (pp: *mut *mut c_void, bytesize: usize, flags: c_uint);
+            cuMemFreeHost = cuMemFreeHost @ 2000 (p: *mut c_void);
+            cuMemHostGetDevicePointer = cuMemHostGetDevicePointer_v2 @ 3020 (pdptr: *mut CUdeviceptr, p: *mut c_void, flags: c_uint);
+            cuMemHostRegister = cuMemHostRegister_v2 @ 6050 (p: *mut c_void, bytesize: usize, flags: c_uint);
+            cuMemHostUnregister = cuMemHostUnregister @ 4000 (p: *mut c_void);
+            cuMemAllocManaged = cuMemAllocManaged @ 6000 (dptr: *mut CUdeviceptr, bytesize: usize, flags: c_uint);
+            cuMemPrefetchAsync = cuMemPrefetchAsync @ 8000 (dev_ptr: CUdeviceptr, count: usize, dst_device: CUdevice, stream: CUstream);
+            cuMemAdvise = cuMemAdvise @ 8000 (dev_ptr: CUdeviceptr, count: usize, advice: CUmem_advise, device: CUdevice);
+            cuPointerGetAttribute = cuPointerGetAttribute @ 4000 (data: *mut c_void, attribute: CUpointer_attribute, ptr: CUdeviceptr);
+
+            // Memory pools
+            cuDeviceGetDefaultMemPool = cuDeviceGetDefaultMemPool @ 11020 (pool_out: *mut CUmemoryPool, dev: CUdevice);
+            cuMemPoolCreate = cuMemPoolCreate @ 11020 (pool: *mut CUmemoryPool, pool_props: *const CUmemPoolProps);
+            cuMemPoolDestroy = cuMemPoolDestroy @ 11020 (pool: CUmemoryPool);
+            cuMemPoolGetAttribute = cuMemPoolGetAttribute @ 11020 (pool: CUmemoryPool, attr: CUmemPool_attribute, value: *mut c_void);
+            cuMemPoolSetAttribute = cuMemPoolSetAttribute @ 11020 (pool: CUmemoryPool, attr: CUmemPool_attribute, value: *mut c_void);
+            cuMemPoolSetAccess = cuMemPoolSetAccess @ 11020 (pool: CUmemoryPool, map: *const CUmemAccessDesc, count: usize);
+            cuMemPoolTrimTo = cuMemPoolTrimTo @ 11020 (pool: CUmemoryPool, min_bytes_to_keep: usize);
+            cuMemAllocAsync = cuMemAllocAsync @ 11020 (dptr: *mut CUdeviceptr, bytesize: usize, stream: CUstream);
+            cuMemAllocFromPoolAsync = cuMemAllocFromPoolAsync @ 11020 (dptr: *mut CUdeviceptr, bytesize: usize, pool: CUmemoryPool, stream: CUstream);
+            cuMemFreeAsync = cuMemFreeAsync @ 11020 (dptr: CUdeviceptr, stream: CUstream);
+
+            // Virtual memory
+            cuMemGetAllocationGranularity = cuMemGetAllocationGranularity @ 10020 (granularity: *mut usize, prop: *const CUmemAllocationProp, option: CUmemAllocationGranularity_flags);
+            cuMemAddressReserve = cuMemAddressReserve @ 10020 (ptr: *mut CUdeviceptr, size: usize, alignment: usize, addr: CUdeviceptr, flags: u64);
+            cuMemAddressFree = cuMemAddressFree @ 10020 (ptr: CUdeviceptr, size: usize);
+            cuMemCreate = cuMemCreate @ 10020 (handle: *mut CUmemGenericAllocationHandle, size: usize, prop: *const CUmemAllocationProp, flags: u64);
+            cuMemRelease = cuMemRelease @ 10020 (handle: CUmemGenericAllocationHandle);
+            cuMemMap = cuMemMap @ 10020 (ptr: CUdeviceptr, size: usize, offset: usize, handle: CUmemGenericAllocationHandle, flags: u64);
+            cuMemUnmap = cuMemUnmap @ 10020 (ptr: CUdeviceptr, size: usize);
+            cuMemSetAccess = cuMemSetAccess @ 10020 (ptr: CUdeviceptr, size: usize, desc: *const CUmemAccessDesc, count: usize);
+
+            // Sharing between processes
+            cuIpcGetMemHandle = cuIpcGetMemHandle @ 4010 (handle: *mut CUipcMemHandle, dptr: CUdeviceptr);
+            cuIpcOpenMemHandle = cuIpcOpenMemHandle_v2 @ 11000 (pdptr: *mut CUdeviceptr, handle: CUipcMemHandle, flags: c_uint);
+            cuIpcCloseMemHandle = cuIpcCloseMemHandle @ 4010 (dptr: CUdeviceptr);
+            cuIpcGetEventHandle = cuIpcGetEventHandle @ 4010 (handle: *mut CUipcEventHandle, event: CUevent);
+            cuIpcOpenEventHandle = cuIpcOpenEventHandle @ 4010 (event: *mut CUevent, handle: CUipcEventHandle);
+
+            // Copies and fills
+            cuMemcpyAsync = cuMemcpyAsync @ 4000 (dst: CUdeviceptr, src: CUdeviceptr, byte_count: usize, stream: CUstream);
+            cuMemcpyHtoDAsync = cuMemcpyHtoDAsync_v2 @ 3020 (dst_device: CUdeviceptr, src_host: *const c_void, byte_count: usize, stream: CUstream);
+            cuMemcpyDtoHAsync = cuMemcpyDtoHAsync_v2 @ 3020 (dst_host: *mut c_void, src_device: CUdeviceptr, byte_count: usize, stream: CUstream);
+            cuMemcpyDtoDAsync = cuMemcpyDtoDAsync_v2 @ 3020 (dst_device: CUdeviceptr, src_device: CUdeviceptr, byte_count: usize, stream: CUstream);
+            cuMemcpyPeerAsync = cuMemcpyPeerAsync @ 4000 (dst_device: CUdeviceptr, dst_context: CUcontext, src_device: CUdeviceptr, src_context: CUcontext, byte_count: usize, stream: CUstream);
+            cuMemcpy2DAsync = cuMemcpy2DAsync_v2 @ 3020 (copy: *const CUDA_MEMCPY2D, stream: CUstream);
+            cuMemsetD8Async = cuMemsetD8Async @ 3020 (dst_device: CUdeviceptr, uc: u8, n: usize, stream: CUstream);
+            cuMemsetD16Async = cuMemsetD16Async @ 3020 (dst_device: CUdeviceptr, us: u16, n: usize, stream: CUstream);
+            cuMemsetD32Async = cuMemsetD32Async @ 3020 (dst_device: CUdeviceptr, ui: c_uint, n: usize, stream: CUstream);
+
+            // Modules
+            cuModuleLoadData = cuModuleLoadData @ 2000 (module: *mut CUmodule, image: *const c_void);
+            cuModuleLoadDataEx = cuModuleLoadDataEx @ 2010 (module: *mut CUmodule, image: *const c_void, num_options: c_uint, options: *mut CUjit_option, option_values: *mut *mut c_void);
+            cuModuleUnload = cuModuleUnload @ 2000 (module: CUmodule);
+            cuModuleGetFunction = cuModuleGetFunction @ 2000 (func: *mut CUfunction, module: CUmodule, name: *const c_char);
+            cuModuleGetGlobal = cuModuleGetGlobal_v2 @ 3020 (dptr: *mut CUdeviceptr, bytes: *mut usize, module: CUmodule, name: *const c_char);
+            cuModuleGetFunctionCount = cuModuleGetFunctionCount @ 12040 (count: *mut c_uint, module: CUmodule);
+            cuModuleEnumerateFunctions = cuModuleEnumerateFunctions @ 12040 (functions: *mut CUfunction, num_functions: c_uint, module: CUmodule);
+
+            // Libraries
+            cuLibraryLoadData = cuLibraryLoadData @ 12000 (library: *mut CUlibrary, code: *const c_void, jit_options: *mut CUjit_option, jit_options_values: *mut *mut c_void, num_jit_options: c_uint, library_options: *mut CUlibraryOption, library_option_values: *mut *mut c_void, num_library_options: c_uint);
+            cuLibraryUnload = cuLibraryUnload @ 12000 (library: CUlibrary);
+            cuLibraryGetKernel = cuLibraryGetKernel @ 12000 (kernel: *mut CUkernel, library: CUlibrary, name: *const c_char);
+            cuLibraryGetModule = cuLibraryGetModule @ 12000 (module: *mut CUmodule, library: CUlibrary);
+            cuLibraryGetGlobal = cuLibraryGetGlobal @ 12000 (dptr: *mut CUdeviceptr, bytes: *mut usize, library: CUlibrary, name: *const c_char);
+            cuLibraryGetManaged = cuLibraryGetManaged @ 12000 (dptr: *mut CUdeviceptr, bytes: *mut usize, library: CUlibrary, name: *const c_char);
+            cuLibraryGetKernelCount = cuLibraryGetKernelCount @ 12040 (count: *mut c_uint, lib: CUlibrary);
+            cuLibraryEnumerateKernels = cuLibraryEnumerateKernels @ 12040 (kernels: *mut CUkernel, num_kernels: c_uint, lib: CUlibrary);
+            cuKernelGetFunction = cuKernelGetFunction @ 12000 (func: *mut CUfunction, kernel: CUkernel);
+            cuKernelGetName = cuKernelGetName @ 12030 (name: *mut *const c_char, func: CUkernel);
+            cuKernelGetParamInfo = cuKernelGetParamInfo @ 12040 (kernel: CUkernel, param_index: usize, param_offset: *mut usize, param_size: *mut usize);
+
+            // Functions and launches
+            cuFuncGetAttribute = cuFuncGetAttribute @ 2020 (pi: *mut c_int, attrib: CUfunction_attribute, func: CUfunction);
+            cuFuncSetAttribute = cuFuncSetAttribute @ 9000 (func: CUfunction, attrib: CUfunction_attribute, value: c_int);
+            cuFuncGetName = cuFuncGetName @ 12030 (name: *mut *const c_char, func: CUfunction);
+            cuFuncGetParamInfo = cuFuncGetParamInfo @ 12040 (func: CUfunction, param_index: usize, param_offset: *mut usize, param_size: *mut usize);
+            cuOccupancyMaxActiveBlocksPerMultiprocessor = cuOccupancyMaxActiveBlocksPerMultiprocessor @ 6050 (num_blocks: *mut c_int, func: CUfunction, block_size: c_int, dynamic_smem_size: usize);
+            cuOccupancyMaxPotentialBlockSize = cuOccupancyMaxPotentialBlockSize @ 6050 (min_grid_size: *mut c_int, block_size: *mut c_int, func: CUfunction, block_size_to_dynamic_smem_size: CUoccupancyB2DSize, dynamic_smem_size: usize, block_size_limit: c_int);
+            cuOccupancyMaxActiveClusters = cuOccupancyMaxActiveClusters @ 11070 (num_clusters: *mut c_int, func: CUfunction, config: *const CUlaunchConfig);
+            cuLaunchKernel = cuLaunchKernel @ 4000 (f: CUfunction, grid_dim_x: c_uint, grid_dim_y: c_uint, grid_dim_z: c_uint, block_dim_x: c_uint, block_dim_y: c_uint, block_dim_z: c_uint, shared_mem_bytes: c_uint, stream: CUstream, kernel_params: *mut *mut c_void, extra: *mut *mut c_void);
+            cuLaunchKernelEx = cuLaunchKernelEx @ 11060 (config: *const CUlaunchConfig, f: CUfunction, kernel_params: *mut *mut c_void, extra: *mut *mut c_void);
+            cuLaunchCooperativeKernel = cuLaunchCooperativeKernel @ 9000 (f: CUfunction, grid_dim_x: c_uint, grid_dim_y: c_uint, grid_dim_z: c_uint, block_dim_x: c_uint, block_dim_y: c_uint, block_dim_z: c_uint, shared_mem_bytes: c_uint, stream: CUstream, kernel_params: *mut *mut c_void);
+            cuTensorMapEncodeTiled = cuTensorMapEncodeTiled @ 12000 (tensor_map: *mut CUtensorMap, tensor_data_type: CUtensorMapDataType, tensor_rank: u32, global_address: *mut c_void, global_dim: *const u64, global_strides: *const u64, box_dim: *const u32, element_strides: *const u32, interleave: CUtensorMapInterleave, swizzle: CUtensorMapSwizzle, l2_promotion: CUtensorMapL2promotion, oob_fill: CUtensorMapFloatOOBfill);
+
+            // Graphs
+            cuStreamBeginCapture = cuStreamBeginCapture_v2 @ 10010 (stream: CUstream, mode: CUstreamCaptureMode);
+            cuStreamEndCapture = cuStreamEndCapture @ 10000 (stream: CUstream, graph: *mut CUgraph);
+            cuStreamIsCapturing = cuStreamIsCapturing @ 10000 (stream: CUstream, capture_status: *mut CUstreamCaptureStatus);
+            cuThreadExchangeStreamCaptureMode = cuThreadExchangeStreamCaptureMode @ 10010 (mode: *mut CUstreamCaptureMode);
+            cuGraphDestroy = cuGraphDestroy @ 10000 (graph: CUgraph);
+            cuGraphGetNodes = cuGraphGetNodes @ 10000 (graph: CUgraph, nodes: *mut CUgraphNode, num_nodes: *mut usize);
+            cuGraphDebugDotPrint = cuGraphDebugDotPrint @ 11030 (graph: CUgraph, path: *const c_char, flags: c_uint);
+            cuGraphInstantiateWithFlags = cuGraphInstantiateWithFlags @ 11040 (graph_exec: *mut CUgraphExec, graph: CUgraph, flags: u64);
+            cuGraphUpload = cuGraphUpload @ 11010 (graph: CUgraphExec, stream: CUstream);
+            cuGraphLaunch = cuGraphLaunch @ 10000 (graph: CUgraphExec, stream: CUstream);
+            cuGraphExecUpdate = cuGraphExecUpdate_v2 @ 12000 (graph_exec: CUgraphExec, graph: CUgraph, result_info: *mut CUgraphExecUpdateResultInfo);
+            cuGraphExecDestroy = cuGraphExecDestroy @ 10000 (graph_exec: CUgraphExec);
+
+            // Hints for a checker, which NVIDIA's driver lacks: see `DeclaredUse`.
+            cuveeSetLiveBytes = cuveeSetLiveBytes @ 12000 (block: CUdeviceptr, capacity: usize, live: usize);
+            cuveeDeclareUses = cuveeDeclareUses @ 12000 (uses: *const DeclaredUse, count: usize);
+            cuveeHostAccess = cuveeHostAccess @ 12000 (access: *const DeclaredUse);
+            cuveeLastReport = cuveeLastReport @ 12000 (text: *mut c_char, capacity: usize);
+        }
+    };
+}
