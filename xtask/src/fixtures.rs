@@ -1,0 +1,48 @@
+//! Compiles `fixtures/*.cu`. The results are checked in, so that the tests need only Rust.
+
+use anyhow::Result;
+use xshell::{Shell, cmd};
+
+/// A source with a line such as `// Needs compute_90` gets PTX for that architecture.
+const ARCHITECTURE_LINE: &str = "// Needs compute_";
+const DEFAULT_PTX_ARCHITECTURE: &str = "75";
+
+pub fn run(shell: &Shell, names: &[String]) -> Result<()> {
+    // Relative names keep this machine's paths out of the results.
+    let _folder = shell.push_dir("fixtures");
+    let mut names = names.to_vec();
+    if names.is_empty() {
+        let files = shell.read_dir(".")?;
+        let sources = files.iter().filter(|file| file.extension() == Some("cu".as_ref()));
+        names.extend(sources.filter_map(|file| Some(file.file_stem()?.to_str()?.to_owned())));
+    }
+    names.iter().try_for_each(|name| compile(shell, name))
+}
+
+fn compile(shell: &Shell, name: &str) -> Result<()> {
+    let tools = crate::toolkit()?.join("bin");
+    let source = shell.read_file(format!("{name}.cu"))?;
+    let architecture = source
+        .lines()
+        .find_map(|line| line.strip_prefix(ARCHITECTURE_LINE))
+        .unwrap_or(DEFAULT_PTX_ARCHITECTURE);
+    cmd!(shell, "{tools}/nvcc -ptx -arch=compute_{architecture} {name}.cu -o {name}.ptx").run()?;
+    cmd!(shell, "{tools}/ptxas -arch=sm_90 {name}.ptx -o {name}.cubin").run()?;
+
+    let pack = |output: &str, mode: &str| {
+        cmd!(
+            shell,
+            "{tools}/fatbinary --64 --create={output} --compress-mode={mode}
+                --image3=kind=elf,sm=90,file={name}.cubin
+                --image3=kind=ptx,sm={architecture},file={name}.ptx"
+        )
+        .run()
+    };
+    pack(&format!("{name}.fatbin"), "default")?;
+    // The default is zstd. The image tests also read the other two ways to store PTX.
+    if name == "symbols" {
+        pack("packed/symbols-lz4.fatbin", "speed")?;
+        pack("packed/symbols-none.fatbin", "none")?;
+    }
+    Ok(())
+}
