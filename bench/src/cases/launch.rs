@@ -1,0 +1,128 @@
+//! The host's cost of a launch: an empty kernel with three buffers and a scalar, while other
+//! streams exist.
+
+use anyhow::Result;
+use cudarc::driver::{CudaFunction, CudaSlice, LaunchConfig, PushKernelArg};
+
+use super::succeeded;
+use crate::peers::driver::{Kernel, Memory, call, pointers_to};
+use crate::peers::{Gpu, KERNELS};
+use crate::race::{Race, Timings};
+
+const CALLS: usize = 2000;
+const THREADS: u32 = 256;
+
+pub fn launch(gpu: &Gpu, bytes: usize) -> Timings {
+    let len = bytes.div_ceil(4);
+    let mut race = Race::of_batches(gpu, CALLS);
+    race.enter(
+        "driver",
+        || Ok((Bare::new(bytes)?, Memory::poisoned(bytes)?)),
+        |(bare, output)| bare.launch(gpu, output.0),
+        succeeded,
+    )?;
+    race.enter(
+        "cudarc",
+        || Ok((Cudarc::new(gpu, len)?, gpu.cudarc.alloc_zeros(len)?)),
+        |(cudarc, output)| cudarc.launch(gpu, output),
+        succeeded,
+    )?;
+    race.enter(
+        "cuda-core",
+        || Ok((CudaCore::new(gpu, len)?, cuda_core::DeviceBuffer::zeroed(&gpu.cuda_core, len)?)),
+        |(core, output)| core.launch(gpu, output),
+        succeeded,
+    )?;
+    race.run()
+}
+
+/// Allocates an output, launches, and drops it.
+pub fn step(gpu: &Gpu, bytes: usize) -> Timings {
+    let len = bytes.div_ceil(4);
+    let mut race = Race::of_batches(gpu, CALLS / 2);
+    race.enter(
+        "driver",
+        || Bare::new(bytes),
+        |bare| {
+            let mut output = 0;
+            call!(cuMemAllocAsync(&mut output, bytes, gpu.bare.0));
+            bare.launch(gpu, output)?;
+            call!(cuMemFreeAsync(output, gpu.bare.0));
+            Ok(())
+        },
+        succeeded,
+    )?;
+    race.enter(
+        "cudarc",
+        || Cudarc::new(gpu, len),
+        // SAFETY: nothing reads the output.
+        |cudarc| cudarc.launch(gpu, &mut unsafe { gpu.cudarc.alloc(len) }?),
+        succeeded,
+    )?;
+    race.enter(
+        "cuda-core",
+        || CudaCore::new(gpu, len),
+        // SAFETY: nothing reads the output, and only this stream uses it.
+        |core| unsafe {
+            let output = cuda_core::DeviceBuffer::uninitialized_async(&gpu.cuda_core, len)?;
+            core.launch(gpu, &output)?;
+            Ok(output.drop_async(&gpu.cuda_core)?)
+        },
+        succeeded,
+    )?;
+    race.run()
+}
+
+struct Bare(Kernel, [Memory; 2]);
+
+impl Bare {
+    fn new(bytes: usize) -> Result<Self> {
+        Ok(Self(Kernel::load(c"empty")?, [Memory::poisoned(bytes)?, Memory::poisoned(bytes)?]))
+    }
+
+    fn launch(&self, gpu: &Gpu, output: u64) -> Result<()> {
+        let Self(kernel, [a, b]) = self;
+        kernel.launch(&gpu.bare, (1, THREADS), [a.0, b.0, output, 1])
+    }
+}
+
+struct Cudarc(CudaFunction, [CudaSlice<f32>; 2]);
+
+impl Cudarc {
+    fn new(gpu: &Gpu, len: usize) -> Result<Self> {
+        let kernel = gpu.cudarc.context().load_module(KERNELS.into())?.load_function("empty")?;
+        Ok(Self(kernel, [gpu.cudarc.alloc_zeros(len)?, gpu.cudarc.alloc_zeros(len)?]))
+    }
+
+    fn launch(&self, gpu: &Gpu, output: &mut CudaSlice<f32>) -> Result<()> {
+        let Self(kernel, [a, b]) = self;
+        let shape =
+            LaunchConfig { grid_dim: (1, 1, 1), block_dim: (THREADS, 1, 1), shared_mem_bytes: 0 };
+        // SAFETY: the kernel touches nothing.
+        unsafe {
+            gpu.cudarc.launch_builder(kernel).arg(a).arg(b).arg(output).arg(&1u32).launch(shape)
+        }?;
+        Ok(())
+    }
+}
+
+/// cuda-core launches foreign kernels with raw arguments, and tracks nothing.
+struct CudaCore(cuda_core::Function, [cuda_core::DeviceBuffer<f32>; 2]);
+
+impl CudaCore {
+    fn new(gpu: &Gpu, len: usize) -> Result<Self> {
+        let module = gpu.cuda_core.context().load_module_from_ptx_src(KERNELS)?;
+        let input = || cuda_core::DeviceBuffer::zeroed(&gpu.cuda_core, len);
+        Ok(Self(module.load_function("empty")?, [input()?, input()?]))
+    }
+
+    fn launch(&self, gpu: &Gpu, output: &cuda_core::DeviceBuffer<f32>) -> Result<()> {
+        let Self(kernel, [a, b]) = self;
+        let mut arguments = [a.cu_deviceptr(), b.cu_deviceptr(), output.cu_deviceptr(), 1];
+        let (grid, block, list) = ((1, 1, 1), (THREADS, 1, 1), &mut pointers_to(&mut arguments));
+        // SAFETY: the kernel touches nothing.
+        Ok(unsafe {
+            cuda_core::launch_kernel_on_stream(kernel, grid, block, 0, &gpu.cuda_core, list)
+        }?)
+    }
+}

@@ -1,0 +1,71 @@
+//! The list of cases. Each is a function that enters its contenders in a race.
+
+mod allocate;
+mod graph;
+mod launch;
+mod pipeline;
+mod reduce;
+mod scan;
+mod sort;
+mod transfer;
+
+use anyhow::{Context, Result};
+
+use crate::peers::Gpu;
+use crate::race::Timings;
+
+type Run = fn(&Gpu, usize) -> Timings;
+
+/// Each family with its standard sizes. One in brackets is left out of the case's name.
+const FAMILIES: &[(&str, Run, &[&str])] = &[
+    ("launch", launch::launch, &["[4KiB]"]),
+    ("step", launch::step, &["[1MiB]"]),
+    ("alloc", allocate::device, &["4KiB"]),
+    ("alloc_sync", allocate::device_and_synchronize, &["64MiB"]),
+    ("alloc_pinned", allocate::pinned, &["64MiB"]),
+    ("upload", transfer::upload, &["4KiB", "1MiB", "16MiB", "512MiB"]),
+    ("download", transfer::download, &["4KiB", "1MiB", "16MiB", "512MiB"]),
+    ("to_vec", transfer::to_vec, &["512MiB"]),
+    ("upload_pinned", transfer::upload_pinned, &["512MiB"]),
+    ("pipeline", pipeline::pipeline, &["[256MiB]"]),
+    ("graph", graph::replay, &["100"]),
+    ("fill", scan::fill, &["2^28"]),
+    ("sum", reduce::sum, &["2^10", "2^20", "2^28"]),
+    ("dot", reduce::dot, &["2^20", "2^28"]),
+    ("scan", scan::scan, &["2^20", "2^28"]),
+    ("select", scan::select, &["2^20", "2^28"]),
+    ("sort", sort::keys, &["2^16", "2^20", "2^28"]),
+    ("sort_pairs", sort::pairs, &["2^26"]),
+];
+
+pub struct Case {
+    pub name: String,
+    pub run: Run,
+    pub size: usize,
+}
+
+pub fn standard() -> Result<Vec<Case>> {
+    let case = |family: &str, size: &str| match size.strip_prefix('[') {
+        Some(size) => {
+            let case = named(&format!("{family}/{}", size.trim_end_matches(']')))?;
+            Ok(Case { name: family.into(), ..case })
+        }
+        None => named(&format!("{family}/{size}")),
+    };
+    let families = FAMILIES.iter();
+    families.flat_map(|(family, _, sizes)| sizes.iter().map(|size| case(family, size))).collect()
+}
+
+/// The case that `FAMILY/SIZE` names, at any size.
+pub fn named(name: &str) -> Result<Case> {
+    let (family, size) =
+        name.split_once('/').with_context(|| format!("{name} is not CASE/SIZE"))?;
+    let found = FAMILIES.iter().find(|(known, ..)| *known == family);
+    let &(_, run, _) = found.with_context(|| format!("there is no case {family}; see --list"))?;
+    Ok(Case { name: name.into(), run, size: crate::size::parse(size)? })
+}
+
+/// The check of a call that has no result but its success.
+fn succeeded<S, R>(_: &mut S, _: R) -> Result<bool> {
+    Ok(true)
+}

@@ -1,0 +1,71 @@
+//! One buffer in chunks: a stream uploads each, a second adds to it, and a third downloads it.
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use crate::data::{random, resident};
+use crate::peers::Gpu;
+use crate::peers::driver::{Event, Kernel, Memory, Pinned, Stream, call};
+use crate::race::{Race, Timings};
+
+const CHUNKS: usize = 64;
+const THREADS: u32 = 256;
+const AMOUNT: u32 = 3;
+
+pub fn pipeline(gpu: &Gpu, bytes: usize) -> Timings {
+    let source = random(bytes.div_ceil(4), |word| word as u32);
+    let is_right = |output: &[u32]| {
+        output
+            .par_iter()
+            .zip_eq(&source)
+            .all(|(&after, before)| after == before.wrapping_add(AMOUNT))
+    };
+    let mut race = Race::of_single_calls(gpu);
+    race.enter(
+        "driver",
+        || ByHand::new(&source),
+        ByHand::run,
+        |hand, ()| Ok(is_right(&hand.output)),
+    )?;
+    race.run()
+}
+
+/// Ordered with an event at each crossing.
+struct ByHand {
+    input: Pinned<u32>,
+    output: Pinned<u32>,
+    buffer: Memory,
+    kernel: Kernel,
+    streams: [Stream; 3],
+    events: [Event; 2],
+}
+
+impl ByHand {
+    fn new(source: &[u32]) -> Result<Self> {
+        Ok(Self {
+            input: Pinned::holding(source)?,
+            output: Pinned::holding(&resident(source.len(), 0))?,
+            buffer: Memory::poisoned(size_of_val(source))?,
+            kernel: Kernel::load(c"add_to")?,
+            streams: [Stream::new()?, Stream::new()?, Stream::new()?],
+            events: [Event::new()?, Event::new()?],
+        })
+    }
+
+    fn run(&mut self) -> Result<()> {
+        let ([up, compute, down], [uploaded, computed]) = (&self.streams, &self.events);
+        let chunk = self.input.len().div_ceil(CHUNKS);
+        let mut address = self.buffer.0;
+        for (input, output) in self.input.chunks(chunk).zip(self.output.chunks_mut(chunk)) {
+            let (len, bytes) = (input.len() as u32, size_of_val(input));
+            call!(cuMemcpyHtoDAsync_v2(address, input.as_ptr().cast(), bytes, up.0));
+            up.hand_over(uploaded, compute)?;
+            let arguments = [address, AMOUNT.into(), len.into()];
+            self.kernel.launch(compute, (len.div_ceil(THREADS), THREADS), arguments)?;
+            compute.hand_over(computed, down)?;
+            call!(cuMemcpyDtoHAsync_v2(output.as_mut_ptr().cast(), address, bytes, down.0));
+            address += bytes as u64;
+        }
+        down.synchronize()
+    }
+}

@@ -1,0 +1,48 @@
+//! Sorts of random keys, timed until they are done. Each call starts from a fresh copy.
+
+use rayon::prelude::*;
+
+use crate::data::{fingerprint, random};
+use crate::peers::Gpu;
+use crate::peers::cccl::{self, Algorithm, Job};
+use crate::peers::driver::Memory;
+use crate::race::{Race, Timings};
+
+pub fn keys(gpu: &Gpu, len: usize) -> Timings {
+    let keys = random(len, |word| word as u32);
+    let is_right = |sorted: Vec<u32>| {
+        sorted.par_windows(2).all(|pair| pair[0] <= pair[1])
+            && fingerprint(&sorted) == fingerprint(&keys)
+    };
+    let input = Memory::holding(&keys)?;
+    let mut race = Race::of_single_calls(gpu);
+    for peer in [("thrust", cccl::thrust_sort as Algorithm), ("cub", cccl::cub_sort)] {
+        let setup = || Job::new(gpu, peer, len, &[&input], &[4]);
+        race.enter_with_reset(peer.0, setup, Job::restore_outputs, Job::run, |job, _| {
+            Ok(is_right(job.outputs[0].read(len)?))
+        })?;
+    }
+    race.run()
+}
+
+/// `u64` keys, each with its first position as a `u32` value.
+pub fn pairs(gpu: &Gpu, len: usize) -> Timings {
+    let keys = random(len, |word| word);
+    let values: Vec<_> = (0..u32::try_from(len)?).into_par_iter().collect();
+    // Strictly rising pairs, each of which was in the input, are the whole input in stable order.
+    let is_right = |sorted: Vec<u64>, places: Vec<u32>| {
+        (0..len).into_par_iter().all(|i| {
+            keys.get(places[i] as usize) == Some(&sorted[i])
+                && (i == 0 || (sorted[i - 1], places[i - 1]) < (sorted[i], places[i]))
+        })
+    };
+    let inputs = [&Memory::holding(&keys)?, &Memory::holding(&values)?];
+    let mut race = Race::of_single_calls(gpu);
+    for peer in [("thrust", cccl::thrust_sort_pairs as Algorithm), ("cub", cccl::cub_sort_pairs)] {
+        let setup = || Job::new(gpu, peer, len, &inputs, &[8, 4]);
+        race.enter_with_reset(peer.0, setup, Job::restore_outputs, Job::run, |job, _| {
+            Ok(is_right(job.outputs[0].read(len)?, job.outputs[1].read(len)?))
+        })?;
+    }
+    race.run()
+}

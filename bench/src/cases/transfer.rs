@@ -1,0 +1,91 @@
+//! Copies between the host and the device, each timed until its bytes have arrived.
+
+use crate::data::{random, resident};
+use crate::peers::Gpu;
+use crate::peers::driver::{Memory, Pinned, call};
+use crate::race::{Race, Timings};
+
+pub fn upload(gpu: &Gpu, bytes: usize) -> Timings {
+    let source = random(bytes, |word| word as u8);
+    let mut race = Race::of_single_calls(gpu);
+    race.enter(
+        "cudarc",
+        || Ok(gpu.cudarc.alloc_zeros(bytes)?),
+        |buffer| {
+            gpu.cudarc.memcpy_htod(&source, buffer)?;
+            Ok(gpu.cudarc.synchronize()?)
+        },
+        |buffer, ()| {
+            let mut back = resident(bytes, 0);
+            gpu.cudarc.memcpy_dtoh(buffer, &mut back)?;
+            gpu.cudarc.synchronize()?;
+            Ok(back == source)
+        },
+    )?;
+    race.enter(
+        "cuda-core",
+        || Ok(cuda_core::DeviceBuffer::zeroed(&gpu.cuda_core, bytes)?),
+        |buffer| Ok(buffer.copy_from_host(&gpu.cuda_core, &source)?),
+        |buffer, ()| {
+            let mut back = resident(bytes, 0);
+            buffer.copy_to_host(&gpu.cuda_core, &mut back)?;
+            Ok(back == source)
+        },
+    )?;
+    race.run()
+}
+
+pub fn download(gpu: &Gpu, bytes: usize) -> Timings {
+    let source = random(bytes, |word| word as u8);
+    let mut race = Race::of_single_calls(gpu);
+    race.enter(
+        "cudarc",
+        || Ok((gpu.cudarc.clone_htod(&source)?, resident(bytes, 0))),
+        |(buffer, host)| {
+            gpu.cudarc.memcpy_dtoh(buffer, host)?;
+            Ok(gpu.cudarc.synchronize()?)
+        },
+        |(_, host), ()| Ok(*host == source),
+    )?;
+    race.enter(
+        "cuda-core",
+        || Ok((cuda_core::DeviceBuffer::from_host(&gpu.cuda_core, &source)?, resident(bytes, 0))),
+        |(buffer, host)| Ok(buffer.copy_to_host(&gpu.cuda_core, host)?),
+        |(_, host), ()| Ok(*host == source),
+    )?;
+    race.run()
+}
+
+/// Downloads into a new `Vec`, and drops it.
+pub fn to_vec(gpu: &Gpu, bytes: usize) -> Timings {
+    let source = random(bytes, |word| word as u8);
+    let mut race = Race::of_single_calls(gpu);
+    race.enter(
+        "cudarc",
+        || Ok(gpu.cudarc.clone_htod(&source)?),
+        |buffer| Ok(gpu.cudarc.clone_dtoh(buffer)?),
+        |_, host| Ok(host == source),
+    )?;
+    race.enter(
+        "cuda-core",
+        || Ok(cuda_core::DeviceBuffer::from_host(&gpu.cuda_core, &source)?),
+        |buffer| Ok(buffer.to_host_vec(&gpu.cuda_core)?),
+        |_, host| Ok(host == source),
+    )?;
+    race.run()
+}
+
+pub fn upload_pinned(gpu: &Gpu, bytes: usize) -> Timings {
+    let source = random(bytes, |word| word as u8);
+    let mut race = Race::of_single_calls(gpu);
+    race.enter(
+        "driver",
+        || Ok((Pinned::holding(&source)?, Memory::poisoned(bytes)?)),
+        |(host, buffer)| {
+            call!(cuMemcpyHtoDAsync_v2(buffer.0, host.as_ptr().cast(), bytes, gpu.bare.0));
+            gpu.bare.synchronize()
+        },
+        |(_, buffer), ()| Ok(buffer.read::<u8>(bytes)? == source),
+    )?;
+    race.run()
+}

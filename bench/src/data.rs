@@ -1,0 +1,26 @@
+//! Seeded inputs, and what the checks of large results share.
+
+use rayon::prelude::*;
+
+/// SplitMix64: the `index`-th of a fixed sequence of well-mixed words.
+pub fn scramble(index: u64) -> u64 {
+    let z = index.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let z = (z ^ z >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let z = (z ^ z >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    z ^ z >> 31
+}
+
+/// `len` values, each made from a random word.
+pub fn random<T: Send>(len: usize, from_word: impl Fn(u64) -> T + Sync) -> Vec<T> {
+    (0..len).into_par_iter().map(|index| from_word(scramble(index as u64))).collect()
+}
+
+/// `len` copies of `value`, with every page already faulted in.
+pub fn resident<T: Copy + Send>(len: usize, value: T) -> Vec<T> {
+    rayon::iter::repeat_n(value, len).collect()
+}
+
+/// Equal for two slices that hold the same values in any order.
+pub fn fingerprint(values: &[u32]) -> u64 {
+    values.par_iter().map(|&value| scramble(value.into())).reduce(|| 0, u64::wrapping_add)
+}

@@ -1,0 +1,77 @@
+//! Times cuvee beside the bare driver, cudarc, cuda-core, Thrust and CUB, and checks every result.
+
+mod cases;
+mod data;
+mod peers;
+mod race;
+mod report;
+mod size;
+
+use std::fs::File;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+use clap::Parser;
+
+use crate::cases::Case;
+use crate::peers::Gpu;
+
+/// Times cuvee beside its peers, in turn in one run, and checks every result.
+#[derive(Parser)]
+struct Options {
+    /// Run only the cases whose name starts with one of these, as `sum` or `sort/2^20`
+    prefixes: Vec<String>,
+    /// Run a case at a size of your own, as `sum/1000003` or `upload/3MiB`
+    #[arg(long, value_name = "CASE/SIZE", value_delimiter = ',')]
+    at: Vec<String>,
+    /// Time only these, as `cuvee,cub`
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    only: Vec<String>,
+    /// Where to write a line of JSON for each case and contender
+    #[arg(long, default_value = "bench.jsonl")]
+    out: PathBuf,
+    /// Print the cases that would run, and stop
+    #[arg(long)]
+    list: bool,
+}
+
+impl Options {
+    fn cases(&self) -> Result<Vec<Case>> {
+        let mut cases = cases::standard()?;
+        for prefix in &self.prefixes {
+            let is_known = cases.iter().any(|case| case.name.starts_with(prefix));
+            ensure!(is_known, "no case starts with {prefix}; see --list, or give a size with --at");
+        }
+        if !self.prefixes.is_empty() || !self.at.is_empty() {
+            cases.retain(|case| self.prefixes.iter().any(|prefix| case.name.starts_with(prefix)));
+        }
+        for name in &self.at {
+            cases.push(cases::named(name)?);
+        }
+        Ok(cases)
+    }
+}
+
+fn main() -> Result<ExitCode> {
+    let options = Options::parse();
+    let cases = options.cases()?;
+    if options.list {
+        cases.iter().for_each(|case| println!("{}", case.name));
+        return Ok(ExitCode::SUCCESS);
+    }
+    let gpu = Gpu::open(options.only)?;
+    let mut out = File::create(&options.out).with_context(|| options.out.display().to_string())?;
+    println!("{}: median µs a call, and each peer's time over cuvee's", gpu.name()?);
+    let mut status = ExitCode::SUCCESS;
+    for case in cases {
+        match (case.run)(&gpu, case.size) {
+            Ok(timings) => report::write(&case.name, &timings, &mut out)?,
+            Err(error) => {
+                println!("{:<22}FAILED: {error:#}", case.name);
+                status = ExitCode::FAILURE;
+            }
+        }
+    }
+    Ok(status)
+}

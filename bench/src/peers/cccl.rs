@@ -1,0 +1,96 @@
+//! Calls Thrust and CUB, which `build.rs` compiles from `peers/`.
+
+use std::ffi::{CStr, c_char};
+
+use anyhow::{Context, Result, bail};
+
+use super::driver::{Memory, Pinned, call, sys};
+use crate::peers::Gpu;
+
+/// `Call` in `peers/call.h`.
+#[repr(C)]
+pub struct Call {
+    inputs: [u64; 2],
+    outputs: [u64; 2],
+    scratch: u64,
+    scratch_bytes: usize,
+    answer: *mut u32,
+    stream: sys::CUstream,
+    len: i32,
+}
+
+pub type Algorithm = unsafe extern "C" fn(*mut Call) -> *const c_char;
+
+macro_rules! algorithms {
+    ($($name:ident),*) => {
+        unsafe extern "C" { $(pub fn $name(call: *mut Call) -> *const c_char;)* }
+    };
+}
+algorithms!(thrust_fill, thrust_sum, thrust_dot, thrust_scan, thrust_select);
+algorithms!(thrust_sort, thrust_sort_pairs);
+algorithms!(cub_sum, cub_scan, cub_select, cub_sort, cub_sort_pairs);
+
+/// `FILL_VALUE` in `peers/call.h`. Its bytes differ, so a plain `memset` cannot write it.
+pub const FILL_VALUE: u32 = 0x0102_0304;
+
+/// An algorithm with its own outputs and scratch, ready to run any number of times.
+pub struct Job {
+    algorithm: Algorithm,
+    call: Call,
+    pub outputs: Vec<Memory>,
+    output_bytes: Vec<usize>,
+    answer: Pinned<u32>,
+    scratch: Option<Memory>,
+}
+
+impl Job {
+    /// `inputs` hold `len` elements each and outlive the job. Each output has `len` elements of
+    /// the size given for it.
+    pub fn new(
+        gpu: &Gpu,
+        (name, algorithm): (&str, Algorithm),
+        len: usize,
+        inputs: &[&Memory],
+        output_element_bytes: &[usize],
+    ) -> Result<Self> {
+        let output_bytes: Vec<_> = output_element_bytes.iter().map(|bytes| bytes * len).collect();
+        let outputs: Vec<_> =
+            output_bytes.iter().map(|&bytes| Memory::poisoned(bytes)).collect::<Result<_>>()?;
+        let mut answer = Pinned::holding(&[0])?;
+        let call = Call {
+            inputs: [0, 1].map(|i| inputs.get(i).map_or(0, |memory| memory.0)),
+            outputs: [0, 1].map(|i| outputs.get(i).map_or(0, |memory| memory.0)),
+            scratch: 0,
+            scratch_bytes: 0,
+            answer: answer.as_mut_ptr(),
+            stream: gpu.bare.0,
+            len: len.try_into().context("at most 2^31 - 1 elements; use --only cuvee")?,
+        };
+        let mut job = Self { algorithm, call, outputs, output_bytes, answer, scratch: None };
+        if name == "cub" {
+            job.run()?;
+            job.call.scratch = job.scratch.insert(Memory::poisoned(job.call.scratch_bytes)?).0;
+        }
+        Ok(job)
+    }
+
+    /// Runs to the end, and gives the algorithm's scalar result if it has one.
+    pub fn run(&mut self) -> Result<u32> {
+        // SAFETY: the call names live memory of the sizes that the algorithm expects.
+        let error = unsafe { (self.algorithm)(&mut self.call) };
+        if !error.is_null() {
+            // SAFETY: a peer's error is a C string that lasts until its next call.
+            bail!("{}", unsafe { CStr::from_ptr(error) }.to_string_lossy());
+        }
+        Ok(self.answer[0])
+    }
+
+    /// Makes each output a copy of its input, for the algorithms that work in place.
+    pub fn restore_outputs(&mut self) -> Result<()> {
+        let Call { inputs, outputs, stream, .. } = self.call;
+        for (i, &bytes) in self.output_bytes.iter().enumerate() {
+            call!(cuMemcpyDtoDAsync_v2(outputs[i], inputs[i], bytes, stream));
+        }
+        Ok(())
+    }
+}
