@@ -1,7 +1,8 @@
 //! Checks a cubin, which is an ELF file, against its length.
 
+use std::slice::ChunksExact;
+
 use crate::reader::{field, region};
-use crate::variable::is_compiler_constant;
 use crate::{Architecture, Code, ImageError, Target};
 
 pub(crate) const MAGIC: &[u8] = b"\x7fELF";
@@ -9,27 +10,35 @@ const MACHINE_CUDA: u64 = 190;
 const SECTION_HEADER_BYTES: usize = 64;
 const SEGMENT_HEADER_BYTES: usize = 56;
 const SYMBOL_BYTES: usize = 24;
+const FIRST_RESERVED_SECTION: u64 = 0xff00;
 const SYMBOL_TABLE: u64 = 2;
 const STRING_TABLE: u64 = 3;
 const COMPATIBILITY: u64 = 0x7000_0086;
 /// Sections with a size but no bytes in the file: ELF's two, then global, local, shared and
 /// reserved shared memory in code that has not been linked yet.
 const WITHOUT_BYTES: [u64; 6] = [0, 8, 0x7000_0007, 0x7000_0009, 0x7000_000a, 0x7000_0015];
-/// Bounds the work for each name, as many symbols can point into one long string.
-const LONGEST_NAME_READ: usize = 512;
 
 /// A cubin whose tables, sections and segments all lie within its bytes.
 pub(crate) struct Cubin<'a> {
     header: &'a [u8],
-    sections: Vec<Section<'a>>,
-    names: &'a [u8],
+    pub(crate) sections: Vec<Section<'a>>,
+    pub(crate) names: &'a [u8],
 }
 
-struct Section<'a> {
-    name: usize,
+pub(crate) struct Section<'a> {
+    header: &'a [u8],
     kind: u64,
-    link: usize,
-    bytes: &'a [u8],
+    pub(crate) bytes: &'a [u8],
+}
+
+impl Section<'_> {
+    pub(crate) fn name(&self) -> usize {
+        field::<4>(self.header, 0) as usize
+    }
+
+    fn link(&self) -> usize {
+        field::<4>(self.header, 40) as usize
+    }
 }
 
 impl<'a> Cubin<'a> {
@@ -77,8 +86,7 @@ impl<'a> Cubin<'a> {
                 true => &[],
                 false => region(field::<8>(entry, 24), field::<8>(entry, 32), "a section")?,
             };
-            let (name, link) = (field::<4>(entry, 0) as usize, field::<4>(entry, 40) as usize);
-            sections.push(Section { name, kind, link, bytes });
+            sections.push(Section { header: entry, kind, bytes });
         }
         let table_bytes = segment_count * SEGMENT_HEADER_BYTES as u64;
         let table = region(field::<8>(header, 32), table_bytes, "the segment table")?;
@@ -94,12 +102,12 @@ impl<'a> Cubin<'a> {
 
     fn check_references(&self) -> Result<(), ImageError> {
         let count = self.sections.len();
-        if self.sections.iter().any(|s| s.name >= self.names.len() || s.link >= count) {
+        if self.sections.iter().any(|s| s.name() >= self.names.len() || s.link() >= count) {
             return Err(ImageError::damaged("a section refers to a missing name or section"));
         }
         let (mut symbols, names) = self.symbols()?;
-        let is_reserved = |section: usize| section >= 0xff00;
-        if symbols.any(|s| s.name >= names.len() || s.section >= count && !is_reserved(s.section)) {
+        let is_missing = |section| (count as u64..FIRST_RESERVED_SECTION).contains(&section);
+        if symbols.any(|s| field::<4>(s, 0) >= names.len() as u64 || is_missing(field::<2>(s, 6))) {
             return Err(ImageError::damaged("a symbol refers to a missing name or section"));
         }
         Ok(())
@@ -109,19 +117,13 @@ impl<'a> Cubin<'a> {
         self.sections.iter().find(|section| section.kind == kind)
     }
 
-    /// The symbols, and the table that holds their names.
-    fn symbols(&self) -> Result<(impl Iterator<Item = Symbol>, &'a [u8]), ImageError> {
+    /// Each symbol's entry, and the table that holds their names.
+    pub(crate) fn symbols(&self) -> Result<(ChunksExact<'a, u8>, &'a [u8]), ImageError> {
         let (table, names) = match self.section(SYMBOL_TABLE) {
-            Some(table) => (table.bytes, strings(&self.sections, table.link)?),
+            Some(table) => (table.bytes, strings(&self.sections, table.link())?),
             None => Default::default(),
         };
-        let symbols = table.chunks_exact(SYMBOL_BYTES).map(|entry| Symbol {
-            name: field::<4>(entry, 0) as usize,
-            kind: entry[4] & 0xf,
-            section: field::<2>(entry, 6) as usize,
-            size: field::<8>(entry, 16),
-        });
-        Ok((symbols, names))
+        Ok((table.chunks_exact(SYMBOL_BYTES), names))
     }
 
     pub(crate) fn target(&self) -> Target {
@@ -137,46 +139,10 @@ impl<'a> Cubin<'a> {
             Architecture { number: number & 0xff, suffix: is_specific.then_some('a') };
         Target { code: Code::Machine, architecture }
     }
-
-    /// Whether the code has a variable of the program's own in global or constant memory.
-    pub(crate) fn has_variables(&self) -> Result<bool, ImageError> {
-        let (symbols, names) = self.symbols()?;
-        Ok(symbols.filter(Symbol::is_data).any(|symbol| {
-            let name = name_at(names, symbol.name);
-            let section = self.sections.get(symbol.section);
-            let place = section.map_or("", |section| name_at(self.names, section.name));
-            let is_per_launch = [".nv.shared", ".nv.local", ".nv.constant0"]
-                .iter()
-                .any(|prefix| place.starts_with(prefix));
-            !(is_per_launch
-                || name.starts_with(".nv.")
-                || is_compiler_constant(name, symbol.size == 1))
-        }))
-    }
-}
-
-struct Symbol {
-    name: usize,
-    kind: u8,
-    section: usize,
-    size: u64,
-}
-
-impl Symbol {
-    /// Not a plain label, a function, a section or a file name.
-    fn is_data(&self) -> bool {
-        !matches!(self.kind, 0 | 2..=4)
-    }
 }
 
 /// The string table at `index`. It ends in a NUL, so every name in it ends within it.
 fn strings<'a>(sections: &[Section<'a>], index: usize) -> Result<&'a [u8], ImageError> {
     let table = sections.get(index).filter(|s| s.kind == STRING_TABLE && s.bytes.ends_with(&[0]));
     table.map(|s| s.bytes).ok_or_else(|| ImageError::damaged("a table of names is missing or open"))
-}
-
-fn name_at(names: &[u8], offset: usize) -> &str {
-    let rest = &names[offset..];
-    let len = rest.iter().take(LONGEST_NAME_READ).take_while(|&&byte| byte != 0).count();
-    str::from_utf8(&rest[..len]).unwrap_or_default()
 }

@@ -28,8 +28,8 @@ pub enum ImageError {
     NotPtx { line: usize, found: String, expected: &'static str },
     /// PTX with a byte that the language does not allow.
     #[error(
-        "line {line}, column {column} has the byte {byte:#04x}: outside comments and strings PTX \
-         is plain ASCII, and the file must be saved as ASCII or UTF-8"
+        "line {line}, column {column} has the byte {byte:#04x}: PTX has no NUL, and only ASCII \
+         outside comments and strings; save the file as UTF-8"
     )]
     StrayByte { line: usize, column: usize, byte: u8 },
 }

@@ -27,7 +27,7 @@ impl Image {
     }
 }
 
-fn unpack<'a>(entry: &Entry<'a>) -> Result<Cow<'a, [u8]>, ImageError> {
+pub(crate) fn unpack<'a>(entry: &Entry<'a>) -> Result<Cow<'a, [u8]>, ImageError> {
     let Some((compression, size)) = entry.packing else { return Ok(entry.bytes.into()) };
     let damaged = |cause: &dyn std::fmt::Display| {
         ImageError::damaged(format_args!("its {} does not unpack: {cause}", entry.target))

@@ -2,7 +2,7 @@
 
 use crate::cubin::Cubin;
 use crate::reader::{field, region};
-use crate::{Architecture, Code, ImageError, Target, ptx};
+use crate::{Architecture, Code, ImageError, Target};
 
 pub(crate) const MAGIC: &[u8] = &0xba55_ed50_u32.to_le_bytes();
 pub(crate) const HEADER_BYTES: usize = 16;
@@ -47,7 +47,9 @@ pub(crate) fn entries(bytes: &[u8]) -> Result<Vec<Entry<'_>>, ImageError> {
         let (header_bytes, payload_bytes) = (field::<4>(header, 4), field::<8>(header, 8));
         let header = region(bytes, offset, header_bytes, "a fatbin entry")?;
         let payload = region(bytes, offset + header_bytes, payload_bytes, "a fatbin entry")?;
-        entries.push(Entry::parse(header, payload)?);
+        let entry = Entry::parse(header, payload)?;
+        entry.check_code()?;
+        entries.push(entry);
         offset += header_bytes + payload_bytes;
     }
     if entries.is_empty() { Err(ImageError::Empty) } else { Ok(entries) }
@@ -88,13 +90,11 @@ impl<'a> Entry<'a> {
         Ok(Self { target, bytes, packing: Some((compression, size)) })
     }
 
-    /// Checks the code inside, and says whether it may have variables. Unpacking is too slow for
-    /// every load, so compressed code always may.
-    pub(crate) fn check_for_variables(&self) -> Result<bool, ImageError> {
+    /// Checks a cubin that the driver reads in place. Compressed code comes with its own length.
+    fn check_code(&self) -> Result<(), ImageError> {
         match (self.target.code, self.packing) {
-            (Code::Intermediate, _) | (_, Some(_)) => Ok(true),
-            (Code::Machine, None) => Cubin::parse(self.bytes)?.has_variables(),
-            (Code::Ptx { .. }, None) => Ok(ptx::has_variables(&ptx::clean(self.bytes)?)),
+            (Code::Machine, None) => Cubin::parse(self.bytes).map(drop),
+            _ => Ok(()),
         }
     }
 }

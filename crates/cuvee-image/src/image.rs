@@ -36,7 +36,6 @@ pub struct Image {
     len: usize,
     kind: Kind,
     targets: Vec<Target>,
-    may_have_symbols: bool,
 }
 
 impl Image {
@@ -52,19 +51,14 @@ impl Image {
         };
         if starts_like(cubin::MAGIC) {
             let cubin = Cubin::parse(bytes)?;
-            Ok(Self::copy(bytes, Kind::Cubin, vec![cubin.target()], cubin.has_variables()?))
+            Ok(Self::copy(bytes, Kind::Cubin, vec![cubin.target()]))
         } else if starts_like(fatbin::MAGIC) {
-            let entries = fatbin::entries(bytes)?;
-            let mut may_have_symbols = false;
-            for entry in &entries {
-                may_have_symbols |= entry.check_for_variables()?;
-            }
-            let targets = entries.iter().map(|entry| entry.target).collect();
-            Ok(Self::copy(bytes, Kind::Fatbin, targets, may_have_symbols))
+            let targets = fatbin::entries(bytes)?.iter().map(|entry| entry.target).collect();
+            Ok(Self::copy(bytes, Kind::Fatbin, targets))
         } else {
             let text = ptx::clean(bytes)?;
             let targets = vec![ptx::target(&text)?];
-            Ok(Self::copy(text.as_bytes(), Kind::Ptx, targets, ptx::has_variables(&text)))
+            Ok(Self::copy(text.as_bytes(), Kind::Ptx, targets))
         }
     }
 
@@ -78,10 +72,10 @@ impl Image {
         Self::new(unsafe { bytes_at(pointer) }?)
     }
 
-    fn copy(bytes: &[u8], kind: Kind, targets: Vec<Target>, may_have_symbols: bool) -> Self {
+    fn copy(bytes: &[u8], kind: Kind, targets: Vec<Target>) -> Self {
         let mut storage = vec![0; bytes.len() / size_of::<u128>() + 1].into_boxed_slice();
         bytemuck::cast_slice_mut(&mut storage)[..bytes.len()].copy_from_slice(bytes);
-        Self { storage, len: bytes.len(), kind, targets, may_have_symbols }
+        Self { storage, len: bytes.len(), kind, targets }
     }
 
     /// The address to hand to the driver. It stays valid, also across moves, until the image drops.
@@ -102,14 +96,6 @@ impl Image {
     /// Each piece of code in the image, in file order.
     pub fn targets(&self) -> Vec<Target> {
         self.targets.clone()
-    }
-
-    /// False only if the code certainly has no global, constant or managed variable.
-    ///
-    /// The compiler's own constants, such as string literals, do not count. A fatbin with a
-    /// compressed part always gives true.
-    pub fn may_have_symbols(&self) -> bool {
-        self.may_have_symbols
     }
 }
 

@@ -19,11 +19,12 @@ mod error;
 mod extract;
 mod fatbin;
 mod image;
+#[cfg(feature = "extract")]
+pub mod listing;
 mod pointer;
 mod ptx;
 mod reader;
 mod target;
-mod variable;
 
 pub use error::ImageError;
 pub use image::{Image, Kind, MAX_IMAGE_BYTES};

@@ -1,6 +1,5 @@
 //! Makes PTX text loadable, and reads its header.
 
-use crate::variable::is_compiler_constant;
 use crate::{Architecture, Code, ImageError, Target};
 
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
@@ -58,40 +57,6 @@ pub(crate) fn target(text: &str) -> Result<Target, ImageError> {
         if !matches!(name, "," | "debug" | "texmode_unified" | "texmode_independent") {
             return Err(refuse(name, "an architecture such as sm_75"));
         }
-    }
-}
-
-/// Whether the text declares a `.global` or `.const` variable of the program's own.
-pub(crate) fn has_variables(text: &str) -> bool {
-    let mut words = words(text);
-    let mut in_parameters = false;
-    while let Some(word) = words.next() {
-        match word {
-            // Parameters name a state space too, as in `.param .u64 .ptr .global p`.
-            "(" => in_parameters = true,
-            ")" => in_parameters = false,
-            _ if !in_parameters && word.starts_with('.') => {
-                let is_variable = word.split('.').any(|part| matches!(part, "global" | "const"));
-                if is_variable && !declares_compiler_constant(&mut words) {
-                    return true;
-                }
-            }
-            _ => {}
-        }
-    }
-    false
-}
-
-/// Consumes the rest of a declaration. Any but the form that nvcc writes counts as the program's.
-fn declares_compiler_constant<'a>(words: &mut impl Iterator<Item = &'a str>) -> bool {
-    let head: Vec<_> = words.take(8).collect();
-    match head[..] {
-        [".align", _, ".b8", name, "[", len, "]", end]
-            if is_compiler_constant(name, len == "1") =>
-        {
-            end == ";" || end == "=" && words.any(|word| word == "}") && words.next() == Some(";")
-        }
-        _ => false,
     }
 }
 

@@ -1,3 +1,4 @@
+use cuvee_image::listing::Space;
 use cuvee_image::{Image, ImageError, Kind, MAX_IMAGE_BYTES, bytes_at};
 
 use crate::{BINARIES, fixture};
@@ -65,13 +66,29 @@ fn the_copy_of_unaligned_bytes_is_aligned_and_ends_in_a_nul() {
 }
 
 #[test]
-fn only_code_with_variables_may_have_symbols() {
-    for name in ["symbols.ptx", "symbols.cubin", "symbols.fatbin", "packed/symbols-none.fatbin"] {
-        assert!(image(name).may_have_symbols(), "{name}");
+fn machine_code_lists_its_kernels_with_their_parameters() {
+    for name in ["kernels.cubin", "kernels.fatbin"] {
+        let kernels = image(name).list_machine_code().unwrap().unwrap().kernels;
+        let parameters = |name| &kernels.iter().find(|k| k.name == name).unwrap().parameters;
+        assert_eq!(parameters("saxpy"), &[0..4, 8..16, 16..24, 24..28]);
+        assert_eq!(parameters("affine"), &[0..16, 16..24]);
+        assert_eq!(parameters("trap_now"), &[]);
     }
-    for name in ["kernels.ptx", "kernels.cubin"] {
-        assert!(!image(name).may_have_symbols(), "{name}");
-    }
+    assert_eq!(image("kernels.ptx").list_machine_code(), Ok(None));
+}
+
+#[test]
+fn machine_code_lists_its_variables_with_their_spaces() {
+    let variables = image("symbols.cubin").list_machine_code().unwrap().unwrap().variables;
+    assert_eq!(
+        variables.iter().map(|v| (&*v.name, v.space, v.size)).collect::<Vec<_>>(),
+        [
+            ("bias", Space::Constant, 4),
+            ("counter", Space::Global, 4),
+            ("weights", Space::Global, 16),
+            ("visits", Space::Managed, 4),
+        ]
+    );
 }
 
 #[test]

@@ -37,6 +37,9 @@ fn a_damaged_image_is_refused_or_stays_within_its_bytes() {
             // SAFETY: an accepted image is whole, which is the claim under test.
             let seen = unsafe { bytes_at(image.as_ptr()) }.unwrap();
             assert!(seen.len() <= image.as_bytes().len());
+            if let Ok(Some(listing)) = image.list_machine_code() {
+                assert!(listing.kernels.len() + listing.variables.len() < bytes.len());
+            }
             if let Ok(Some(text)) = image.ptx_for(90) {
                 assert!(text.is_ascii() && !text.contains('\0'));
             }

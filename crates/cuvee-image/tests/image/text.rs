@@ -55,27 +55,3 @@ fn the_target_is_found_among_other_options() {
     let image = Image::new(b".version 8.8 .target debug, sm_100f").unwrap();
     assert_eq!(image.targets()[0].to_string(), "PTX 8.8 for sm_100f");
 }
-
-#[test]
-fn declarations_are_symbols_and_other_uses_of_a_state_space_are_not() {
-    let has_symbols =
-        |body: &str| Image::new(format!("{HEADER}{body}").as_bytes()).unwrap().may_have_symbols();
-    for body in [
-        ".const .u32 a;",
-        ".visible.global.u32 a;",
-        ".entry k() { .global .u32 a; }",
-        ".global .align 1 .b8 flag[1];",
-        ".global .align 1 .b8 $str[2] = {65, 0}, mine[4];",
-        ".global .align 1 .b8 $str[2] = {65, 0};.const .u32 a;",
-    ] {
-        assert!(has_symbols(body), "{body}");
-    }
-    for body in [
-        "// .global .u32 a;",
-        ".file 1 \"a .global b\"",
-        ".entry k(.param .u64 .ptr .global .align 4 p) { ld.global.u32 %r1, [%rd1]; }",
-        ".global .align 1 .b8 $str$1[2] = {65, 0};",
-    ] {
-        assert!(!has_symbols(body), "{body}");
-    }
-}
