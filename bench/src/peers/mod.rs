@@ -16,6 +16,9 @@ pub struct Gpu {
     pub cuda_core: Arc<cuda_core::Stream>,
     /// For the bare driver, Thrust and CUB.
     pub bare: driver::Stream,
+    /// Thrust allocates scratch in every call. The driver serves that three times as fast while
+    /// another small allocation lives, as one does in most programs.
+    _small_allocation: driver::Memory,
     only: Vec<String>,
 }
 
@@ -28,6 +31,7 @@ impl Gpu {
             cudarc: cudarc::driver::CudaContext::new(0)?.new_stream()?,
             cuda_core: cuda_core::CudaContext::new(0)?.new_stream()?,
             bare: driver::Stream::new()?,
+            _small_allocation: driver::Memory::poisoned(8)?,
             only,
         })
     }
