@@ -1,0 +1,203 @@
+//! Checks accesses to global memory against the regions that the caller reports.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::recorder::Recorder;
+use super::{Ledger, Shadow};
+use crate::execute::lanes;
+use crate::{FaultKind, Heap, Memory, Permission, Region};
+
+/// What an access does.
+#[derive(Clone, Copy)]
+pub(crate) struct Use {
+    pub reads: bool,
+    pub writes: bool,
+    pub atomic: bool,
+}
+
+/// An address at which an access fails. Cheap to make: a warp's access is retried lane by lane.
+#[derive(Clone, Copy)]
+pub(crate) struct Miss(pub FaultKind, pub u64);
+
+struct Known {
+    range: Range<u64>,
+    region: Region,
+    recorders: Option<[Recorder; 3]>,
+    /// For the heap: the bytes that are allocated.
+    allocated: Option<Arc<Shadow>>,
+}
+
+impl Known {
+    #[inline]
+    fn touch(&mut self, range: Range<u64>, usage: Use) -> Result<(), Miss> {
+        match self.region.permission {
+            Permission::Freed => return Err(Miss(FaultKind::UseAfterFree, range.start)),
+            Permission::ReadOnly if usage.writes => {
+                return Err(Miss(FaultKind::ReadOnlyStore, range.start));
+            }
+            _ => {}
+        }
+        if self.allocated.is_some() || self.region.written.is_some() {
+            self.consult_shadows(range.clone(), usage)?;
+        }
+        if let Some(recorders) = &mut self.recorders {
+            recorders[if usage.atomic { 2 } else { usage.writes.into() }].note(range);
+        }
+        Ok(())
+    }
+
+    fn consult_shadows(&self, range: Range<u64>, usage: Use) -> Result<(), Miss> {
+        let gap = |shadow: &Option<Arc<Shadow>>| shadow.as_ref()?.first_unwritten(range.clone());
+        if let Some(address) = gap(&self.allocated) {
+            return Err(Miss(FaultKind::OutOfBounds, address));
+        }
+        if usage.reads
+            && let Some(address) = gap(&self.region.written)
+        {
+            return Err(Miss(FaultKind::UnwrittenRead, address));
+        }
+        if usage.writes
+            && let Some(written) = &self.region.written
+        {
+            written.mark(range);
+        }
+        Ok(())
+    }
+}
+
+/// One host thread's cache of the regions. Dropping it hands its accesses to the ledger.
+pub(crate) struct Regions<'a> {
+    memory: &'a dyn Memory,
+    ledger: Option<&'a Ledger>,
+    heap: Option<(&'a Heap, bool)>,
+    known: Vec<Known>,
+    by_start: BTreeMap<u64, usize>,
+    /// The region that each instruction used last, by a hash of the instruction.
+    hints: [u32; 256],
+}
+
+impl<'a> Regions<'a> {
+    /// `heap` comes with whether to check it for unwritten reads.
+    pub fn new(
+        memory: &'a dyn Memory,
+        ledger: Option<&'a Ledger>,
+        heap: Option<(&'a Heap, bool)>,
+    ) -> Self {
+        Self { memory, ledger, heap, known: Vec::new(), by_start: BTreeMap::new(), hints: [0; 256] }
+    }
+
+    /// Adds memory that the executor owns, and leaves out of the footprints.
+    pub fn add_private(&mut self, region: Region, allocated: Option<Arc<Shadow>>) -> usize {
+        self.by_start.insert(region.start, self.known.len());
+        self.known.push(Known { range: region.range(), region, recorders: None, allocated });
+        self.known.len() - 1
+    }
+
+    fn search(&mut self, address: u64) -> Option<usize> {
+        let cached = self.by_start.range(..=address).next_back().map(|(_, &index)| index);
+        if let Some(index) = cached.filter(|&index| address < self.known[index].range.end) {
+            return Some(index);
+        }
+        let on_heap = self.heap.and_then(|(heap, unwritten)| heap.region(address, unwritten));
+        if let Some((region, allocated)) = on_heap {
+            return Some(self.add_private(region, Some(allocated)));
+        }
+        let region =
+            self.memory.region(address).filter(|found| found.range().contains(&address))?;
+        let recorders = self.ledger.map(|ledger| ledger.recorders(&region));
+        let index = self.add_private(region, None);
+        self.known[index].recorders = recorders;
+        Some(index)
+    }
+
+    /// Checks and records an access, which may span adjacent regions. `site` names the instruction.
+    #[inline]
+    pub fn touch(&mut self, site: u16, range: Range<u64>, usage: Use) -> Result<(), Miss> {
+        match self.known.get_mut(self.hints[usize::from(site as u8)] as usize) {
+            Some(known) if known.range.start <= range.start && range.end <= known.range.end => {
+                known.touch(range, usage)
+            }
+            _ => self.touch_elsewhere(site, range, usage),
+        }
+    }
+
+    /// The same for `bytes` at each of the `addresses` in `mask`, all of which lie in `hull`.
+    pub fn touch_scattered(
+        &mut self,
+        site: u16,
+        hull: Range<u64>,
+        (addresses, mask, bytes): (&[u64; 32], u32, u64),
+        usage: Use,
+    ) -> Result<(), Miss> {
+        if hull.end == u64::MAX {
+            return Err(Miss(FaultKind::OutOfBounds, hull.start));
+        }
+        lanes(mask)
+            .try_for_each(|lane| self.touch(site, addresses[lane]..addresses[lane] + bytes, usage))
+    }
+
+    fn touch_elsewhere(
+        &mut self,
+        site: u16,
+        mut range: Range<u64>,
+        usage: Use,
+    ) -> Result<(), Miss> {
+        loop {
+            let index =
+                self.search(range.start).ok_or(Miss(FaultKind::OutOfBounds, range.start))?;
+            self.hints[usize::from(site as u8)] = index as u32;
+            let known = &mut self.known[index];
+            let end = range.end.min(known.range.end);
+            known.touch(range.start..end, usage)?;
+            if end == range.end {
+                return Ok(());
+            }
+            range.start = end;
+        }
+    }
+
+    /// Says where a miss lies, in relation to the nearest region.
+    pub fn explain(&mut self, Miss(kind, address): Miss) -> (FaultKind, String) {
+        if let Some(found) = self.heap.and_then(|(heap, _)| heap.explain(kind, address)) {
+            return found;
+        }
+        // Steps that grow by an eighth find any region that is not tiny beside its distance.
+        let distances = std::iter::successors(Some(0), |step: &u64| Some(step + step / 8 + 1));
+        let probes = distances.take_while(|&distance| distance < 1 << 24);
+        let mut probes =
+            probes.flat_map(|by| [address.saturating_sub(by), address.saturating_add(by)]);
+        let place = match probes.find_map(|probe| self.search(probe)) {
+            Some(index) => {
+                let Known { range, region, .. } = &self.known[index];
+                relative_place(address, range.clone(), &region.label)
+            }
+            None if address < 1 << 16 => "at or near a null pointer".to_owned(),
+            None => "not near any allocation".to_owned(),
+        };
+        (kind, place)
+    }
+}
+
+/// Describes `address` in relation to the object at `range`.
+pub(crate) fn relative_place(address: u64, range: Range<u64>, name: &str) -> String {
+    let whole = format!("{name} ({} bytes at {:#x})", range.end - range.start, range.start);
+    if address < range.start {
+        format!("{} bytes before the start of {whole}", range.start - address)
+    } else if address >= range.end {
+        format!("{} bytes past the end of {whole}", address - range.end)
+    } else {
+        format!("at offset {} in {whole}", address - range.start)
+    }
+}
+
+impl Drop for Regions<'_> {
+    fn drop(&mut self) {
+        for known in self.known.drain(..) {
+            if let Some((ledger, recorders)) = self.ledger.zip(known.recorders) {
+                ledger.hand_in(&known.region, recorders);
+            }
+        }
+    }
+}

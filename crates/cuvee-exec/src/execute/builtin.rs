@@ -1,0 +1,99 @@
+//! `printf`, `assert`, `malloc` and `free`.
+
+use super::machine::Machine;
+use super::printf::{self, Arguments};
+use crate::decode::{Access, Builtin, Call, Order, Space};
+use crate::fault::{Checked, problem};
+use crate::{FaultKind, limits};
+
+/// Reads one lane's memory, with the usual checks.
+struct Reader<'r, 'm, 'g> {
+    machine: &'r mut Machine<'m, 'g>,
+    lane: usize,
+    /// The address of the next of `printf`'s arguments.
+    next: u64,
+    taken: u64,
+}
+
+impl Reader<'_, '_, '_> {
+    fn read(&mut self, address: u64, element: u8) -> Checked<u64> {
+        let (space, order) = (Space::Generic, Order::Weak);
+        let access =
+            Access { space, order, offset: 0, element, count: 1, signed: false, site: u16::MAX };
+        Ok(self.machine.peek(&access, self.lane, address)? as u64)
+    }
+
+    fn text(&mut self, address: u64) -> Checked<String> {
+        Ok(String::from_utf8_lossy(&self.string(address, usize::MAX)?).into_owned())
+    }
+}
+
+impl Arguments for Reader<'_, '_, '_> {
+    fn next(&mut self, bytes: u8) -> Checked<u64> {
+        let address = self.next.wrapping_add(self.next.wrapping_neg() % u64::from(bytes));
+        (self.next, self.taken) = (address.wrapping_add(bytes.into()), self.taken + 1);
+        self.read(address, bytes)
+    }
+
+    fn string(&mut self, address: u64, most: usize) -> Checked<Vec<u8>> {
+        let mut bytes = Vec::new();
+        while bytes.len() < most.min(limits::PRINTED_BYTES) {
+            match self.read(address.wrapping_add(bytes.len() as u64), 1)? {
+                0 => break,
+                byte => bytes.push(byte as u8),
+            }
+        }
+        Ok(bytes)
+    }
+}
+
+impl Machine<'_, '_> {
+    pub fn call_builtin(&mut self, builtin: Builtin, call: &Call, lane: usize) -> Checked {
+        let base = self.warp.frame().base;
+        let word = |place: &std::ops::Range<u32>| {
+            base + place.start..base + place.end.min(place.start + 8)
+        };
+        let mut arguments = [[0; 8]; 4];
+        for (argument, place) in arguments.iter_mut().zip(&call.params) {
+            let bytes = self.warp.stack.bytes(lane, word(place));
+            argument[..bytes.len()].copy_from_slice(bytes);
+        }
+        let result = self.run_builtin(builtin, arguments.map(u64::from_le_bytes), lane)?;
+        if let Some(place) = call.results.first() {
+            let bytes = self.warp.stack.bytes(lane, word(place));
+            bytes.copy_from_slice(&result.to_le_bytes()[..bytes.len()]);
+        }
+        Ok(())
+    }
+
+    fn run_builtin(
+        &mut self,
+        builtin: Builtin,
+        [a, b, c, d]: [u64; 4],
+        lane: usize,
+    ) -> Checked<u64> {
+        let heap = self.grid.launch.heap;
+        let mut reader = Reader { machine: self, lane, next: b, taken: 0 };
+        match builtin {
+            Builtin::Print if a == 0 => Ok(u64::MAX),
+            Builtin::Print => {
+                let format = reader.string(a, usize::MAX)?;
+                let (text, taken) = (printf::format(&format, &mut reader)?, reader.taken);
+                self.host.print(self.place.cluster, text);
+                Ok(taken)
+            }
+            Builtin::AssertFailed => {
+                let (condition, file, function) =
+                    (reader.text(a)?, reader.text(b)?, reader.text(d)?);
+                let why = format!("`{condition}` at {file}:{}, in {function}", c as u32);
+                Err(problem(FaultKind::Assert, lane, why))
+            }
+            Builtin::Malloc => Ok(heap.and_then(|heap| heap.allocate(a)).unwrap_or(0)),
+            Builtin::Free if a == 0 || heap.is_some_and(|heap| heap.free(a)) => Ok(0),
+            Builtin::Free => {
+                let why = format!("`free` of {a:#x}, which is already freed or not from `malloc`");
+                Err(problem(FaultKind::UseAfterFree, lane, why))
+            }
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! The blocks that one host thread runs together: a cluster, which is usually a single block.
+
+use std::collections::HashSet;
+
+use super::barrier::{BARRIERS, Blamed, Gathering};
+use super::grid::{Grid, coordinates};
+use super::machine::{Machine, Pause};
+use super::shared::SharedMemory;
+use super::warp::Warp;
+use super::worker::Host;
+use super::{first_lane, lanes};
+use crate::check::Clock;
+use crate::decode::BarrierAction;
+use crate::fault::{Problem, problem};
+use crate::number::low_bits;
+use crate::{Fault, FaultKind};
+
+#[derive(Default)]
+pub(super) struct Place {
+    /// The cluster's number in the grid.
+    pub cluster: u64,
+    pub rank: usize,
+    pub block: [u32; 3],
+}
+
+/// Its sets of warps are bit masks.
+#[derive(Default)]
+pub(super) struct Block<'g> {
+    pub place: Place,
+    pub warps: Vec<Warp<'g>>,
+    pub live: u32,
+    pub runnable: u32,
+    pub gatherings: [Gathering; BARRIERS],
+    /// The barriers that some warp has arrived at.
+    pub open: u32,
+    /// Pairs of a barrier and an exiting thread's last store that were found harmless.
+    pub allowed_exits: HashSet<(u32, u32)>,
+    /// At the cluster's barrier: the warps that have arrived, that wait, and that need not wait.
+    arrived: u32,
+    waiting: u32,
+    cleared: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Progress {
+    /// Every warp that can run is spinning.
+    Waiting,
+    Busy,
+    Done,
+}
+
+pub(super) struct Cluster<'g> {
+    blocks: Vec<Block<'g>>,
+    shared: SharedMemory,
+    clock: Clock,
+    pub number: u64,
+}
+
+impl<'g> Cluster<'g> {
+    pub fn new(grid: &Grid<'g>) -> Self {
+        let warp = |_| Warp::new(grid.code, grid.launch.check_unwritten);
+        let block =
+            |_| Block { warps: (0..grid.warps_per_block).map(warp).collect(), ..Block::default() };
+        let blocks = (0..grid.blocks_per_cluster).map(block).collect();
+        Self { blocks, shared: SharedMemory::new(grid), clock: Clock::default(), number: 0 }
+    }
+
+    /// Whether it can serve another cluster: its logical time must not run out meanwhile.
+    pub fn is_reusable(&self) -> bool {
+        self.shared.clocks.now < u32::MAX / 2
+    }
+
+    pub fn start(&mut self, grid: &Grid<'g>, number: u64) {
+        self.number = number;
+        self.shared.clocks.start_cluster();
+        let corner = coordinates(number, grid.cluster_counts);
+        for (rank, block) in self.blocks.iter_mut().enumerate() {
+            let within = coordinates(rank as u64, grid.cluster_shape);
+            let index =
+                std::array::from_fn(|axis| corner[axis] * grid.cluster_shape[axis] + within[axis]);
+            block.place = Place { cluster: number, rank, block: index };
+            block.live = low_bits(grid.warps_per_block as u32) as u32;
+            (block.runnable, block.arrived, block.cleared) = (block.live, 0, 0);
+            for (first, warp) in (0..).step_by(32).zip(&mut block.warps) {
+                warp.start(low_bits(grid.threads_per_block - first) as u32);
+            }
+        }
+    }
+
+    /// Runs the warps in turn, until all have exited or one has run for long.
+    pub fn advance(
+        &mut self,
+        grid: &'g Grid<'g>,
+        host: &mut Host<'g>,
+    ) -> Result<Progress, Box<Fault>> {
+        loop {
+            let (mut paused, mut only_waiting) = (false, true);
+            for rank in 0..self.blocks.len() {
+                for warp in lanes(self.blocks[rank].runnable) {
+                    let pause = self.run_warp(grid, host, rank, warp);
+                    let pause = pause.map_err(|(warp, why)| self.fault(grid, rank, warp, *why))?;
+                    paused |= pause.is_some();
+                    only_waiting &= pause == Some(Progress::Waiting);
+                }
+            }
+            if paused {
+                return Ok(if only_waiting { Progress::Waiting } else { Progress::Busy });
+            }
+            if self.blocks.iter().all(|block| block.runnable == 0) {
+                let Some(stuck) = self.blocks.iter().find(|block| block.live != 0) else {
+                    return Ok(Progress::Done);
+                };
+                let warp = first_lane(stuck.live);
+                let why =
+                    "it never completes, because the threads that it waits for wait at another";
+                let why =
+                    problem(FaultKind::DivergentBarrier, first_lane(stuck.warps[warp].live), why);
+                return Err(self.fault(grid, stuck.place.rank, warp, *why));
+            }
+        }
+    }
+
+    /// Returns how the warp is getting on, if it stopped without needing to.
+    #[inline]
+    fn run_warp(
+        &mut self,
+        grid: &'g Grid<'g>,
+        host: &mut Host<'g>,
+        rank: usize,
+        index: usize,
+    ) -> Blamed<Option<Progress>> {
+        let (block, shared, bit) = (&mut self.blocks[rank], &mut self.shared, 1 << index);
+        let mut machine = Machine {
+            grid,
+            host,
+            shared,
+            place: &block.place,
+            warp: &mut block.warps[index],
+            index,
+        };
+        let in_cluster = machine.cluster_warp();
+        match machine.run().map_err(|why| (index, why))? {
+            Pause::Waiting => return Ok(Some(Progress::Waiting)),
+            Pause::Busy => return Ok(Some(Progress::Busy)),
+            Pause::Exited => {
+                (block.live, block.runnable) = (block.live & !bit, block.runnable & !bit);
+                block.release_complete(grid, &mut shared.clocks)?;
+            }
+            Pause::Arrived(arrival) => match arrival.barrier.action {
+                BarrierAction::ClusterArrive => {
+                    block.arrived |= bit;
+                    shared.clocks.release(in_cluster, &mut self.clock);
+                    block.warps[index].pass_barrier(grid.code, [0; 2]);
+                }
+                BarrierAction::ClusterWait => {
+                    (block.waiting, block.runnable) = (block.waiting | bit, block.runnable & !bit);
+                }
+                _ => block.arrive(grid, &mut shared.clocks, index, arrival)?,
+            },
+        }
+        if self.blocks.iter().any(|block| block.arrived | block.waiting != 0) {
+            self.release_cluster_barrier(grid);
+        }
+        Ok(None)
+    }
+
+    fn release_cluster_barrier(&mut self, grid: &Grid<'g>) {
+        let complete = self.blocks.iter().all(|block| block.live & !block.arrived == 0);
+        for block in &mut self.blocks {
+            if complete {
+                block.cleared = std::mem::take(&mut block.arrived);
+            }
+            let passing = block.waiting & block.cleared;
+            for warp in lanes(passing) {
+                self.shared
+                    .clocks
+                    .acquire(block.place.rank * grid.warps_per_block + warp, &self.clock);
+                block.warps[warp].pass_barrier(grid.code, [0; 2]);
+            }
+            (block.waiting, block.cleared) = (block.waiting & !passing, block.cleared & !passing);
+            block.runnable |= passing;
+        }
+    }
+
+    #[cold]
+    fn fault(&self, grid: &Grid<'g>, rank: usize, warp: usize, why: Problem) -> Box<Fault> {
+        let (block, contents) = (&self.blocks[rank], grid.program.module().contents());
+        let mut position = grid.code.positions[block.warps[warp].pc as usize];
+        // In a debug build, library functions are not inlined: the user's line is that of a caller.
+        let mut sources =
+            block.warps[warp].call_chain().filter_map(|pc| grid.code.positions[pc as usize].source);
+        position.source =
+            sources.find(|&(file, _)| !contents.is_library_file(file)).or(position.source);
+        Box::new(Fault {
+            block: Some(block.place.block),
+            thread: Some(coordinates((warp * 32 + why.lane) as u64, grid.launch.block)),
+            ..grid.program.fault(grid.kernel_index, why.kind, why.message, position)
+        })
+    }
+}

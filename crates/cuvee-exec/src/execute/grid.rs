@@ -1,0 +1,109 @@
+//! What all host threads of a launch share.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+
+use crate::decode::Code;
+use crate::{Kernel, Launch, Permission, Program, Region};
+
+pub(super) struct Grid<'g> {
+    pub program: &'g Program,
+    pub kernel_index: usize,
+    pub kernel: &'g Kernel,
+    pub code: &'g Code,
+    pub launch: &'g Launch<'g>,
+    pub cluster_shape: [u32; 3],
+    pub cluster_counts: [u32; 3],
+    pub clusters: u64,
+    pub blocks_per_cluster: usize,
+    pub threads_per_block: u32,
+    pub warps_per_block: usize,
+    /// `%tid`, by warp and axis.
+    pub thread_indices: Vec<[[u32; 32]; 3]>,
+    /// The parameters, aligned, and padded because compilers widen the load of a struct's tail.
+    pub params: Vec<u64>,
+    /// Where `cooperative_groups` keeps the grid's barrier.
+    workspace: [AtomicU64; 8],
+    pub stopped: AtomicBool,
+}
+
+/// The position of element `index` in a box of this shape, `x` varying fastest.
+pub(super) fn coordinates(index: u64, [x, y, _]: [u32; 3]) -> [u32; 3] {
+    let (x, y) = (u64::from(x), u64::from(y));
+    if index < x {
+        [index as u32, 0, 0]
+    } else {
+        [index % x, index / x % y, index / x / y].map(|n| n as u32)
+    }
+}
+
+impl<'g> Grid<'g> {
+    pub fn new(
+        program: &'g Program,
+        kernel_index: usize,
+        code: &'g Code,
+        launch: &'g Launch<'g>,
+    ) -> Self {
+        let kernel = &program.module().kernels()[kernel_index];
+        let cluster_shape = launch.cluster_of(kernel);
+        let cluster_counts = std::array::from_fn(|axis| launch.grid[axis] / cluster_shape[axis]);
+        let threads_per_block: u32 = launch.block.iter().product();
+        let mut thread_indices = vec![[[0; 32]; 3]; threads_per_block.div_ceil(32) as usize];
+        for thread in 0..threads_per_block as usize {
+            let indices = coordinates(thread as u64, launch.block);
+            (0..3).for_each(|axis| thread_indices[thread / 32][axis][thread % 32] = indices[axis]);
+        }
+        let mut params = vec![0; kernel.param_bytes.next_multiple_of(16) / 8 + 1];
+        let given = &launch.params[..kernel.param_bytes];
+        bytemuck::cast_slice_mut(&mut params)[..given.len()].copy_from_slice(given);
+        Self {
+            program,
+            kernel_index,
+            kernel,
+            code,
+            launch,
+            cluster_shape,
+            cluster_counts,
+            clusters: cluster_counts.map(u64::from).iter().product(),
+            blocks_per_cluster: cluster_shape.iter().product::<u32>() as usize,
+            threads_per_block,
+            warps_per_block: thread_indices.len(),
+            thread_indices,
+            params,
+            workspace: Default::default(),
+            stopped: AtomicBool::new(false),
+        }
+    }
+
+    /// The eight bytes of the parameters that start at `offset`.
+    #[inline]
+    pub fn param_word(&self, offset: u32) -> u64 {
+        bytemuck::pod_read_unaligned(&bytemuck::cast_slice(&self.params)[offset as usize..][..8])
+    }
+
+    pub fn workspace(&self) -> Option<Region> {
+        let (start, len) =
+            (self.workspace.as_ptr().expose_provenance(), size_of_val(&self.workspace));
+        self.launch
+            .cooperative
+            .then(|| Region::new(start as u64, len as u64, Permission::ReadWrite))
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.launch.cancel.is_some_and(|flag| flag.load(Relaxed))
+    }
+
+    /// The addresses of the shared variable at or before `address`, and its name.
+    #[inline]
+    pub fn shared_variable(&self, address: u64) -> (std::ops::Range<u64>, &str) {
+        let (start, fixed) = (self.code.dynamic_shared_start, &self.code.shared);
+        let after = fixed.partition_point(|(range, _)| range.start <= address);
+        match fixed.get(after.saturating_sub(1)) {
+            Some((range, name)) if address < start => (range.clone(), name),
+            _ => (
+                start..start + u64::from(self.launch.dynamic_shared_bytes),
+                "dynamic shared memory",
+            ),
+        }
+    }
+}

@@ -1,0 +1,251 @@
+//! Checks a warp's addresses, and finds the host memory behind them.
+
+use std::ops::Range;
+
+use super::machine::Machine;
+use super::registers::Values;
+use super::{first_lane, lanes, window};
+use crate::FaultKind::{Misaligned, OutOfBounds, ReadOnlyStore, UnwrittenRead};
+use crate::check::{Miss, Use, relative_place};
+use crate::decode::{Access, Slot, Space};
+use crate::fault::{Checked, Problem, problem};
+
+/// Proof that each lane in `mask` may access `bytes` at its host address, which is aligned to that
+/// size or to 8, until the warp's next operation.
+pub(super) struct Located<'a> {
+    pub addresses: &'a Values,
+    pub mask: u32,
+    pub bytes: usize,
+    pub space: Space,
+    /// Whether the lanes are consecutive, and so are their bytes in host memory.
+    pub solid: bool,
+    shift: u64,
+    lane_stride: u64,
+}
+
+impl Located<'_> {
+    #[inline(always)]
+    pub fn host_address(&self, lane: usize) -> u64 {
+        self.addresses[lane].wrapping_add(self.shift).wrapping_add(lane as u64 * self.lane_stride)
+    }
+}
+
+/// The lowest and highest address, all of them ORed, and whether they are consecutive.
+#[inline(always)]
+fn survey(addresses: &Values, mask: u32, bytes: u64) -> (u64, u64, u64, bool) {
+    let first = first_lane(mask);
+    let (start, run) = (addresses[first], (mask >> first).trailing_ones() as usize);
+    let strays = |run: &[u64]| {
+        let expected = (0..).map(|step: u64| start.wrapping_add(step * bytes));
+        run.iter().zip(expected).fold(0, |strays, (address, expected)| strays | address ^ expected)
+    };
+    let consecutive = match mask {
+        u32::MAX => strays(addresses) == 0,
+        _ => {
+            first + run + mask.leading_zeros() as usize == 32
+                && strays(&addresses[first..first + run]) == 0
+        }
+    };
+    if consecutive {
+        return (start, start.saturating_add((run as u64 - 1) * bytes), start, true);
+    }
+    lanes(mask)
+        .map(|lane| addresses[lane])
+        .fold((start, start, 0, false), |(low, high, all, _), address| {
+            (low.min(address), high.max(address), all | address, false)
+        })
+}
+
+impl Machine<'_, '_> {
+    #[inline(always)]
+    pub fn addresses(&self, access: &Access, base: Slot) -> Values {
+        let frame = if access.space == Space::Frame { self.warp.frame().base } else { 0 };
+        let offset = access.offset.wrapping_add(frame.into());
+        let kept = if matches!(access.space, Space::Shared | Space::Local) {
+            u32::MAX.into()
+        } else {
+            u64::MAX
+        };
+        let mut addresses = self.warp.registers.values(base);
+        addresses.iter_mut().for_each(|address| *address = address.wrapping_add(offset) & kept);
+        addresses
+    }
+
+    /// Calls `perform` for all lanes at once, or else lane by lane, which also finds the faulty one.
+    #[inline(always)]
+    pub fn access(
+        &mut self,
+        access: &Access,
+        (addresses, mask): (&Values, u32),
+        usage: Use,
+        mut perform: impl FnMut(&mut Self, &Located<'_>) -> Checked,
+    ) -> Checked {
+        let (mut rest, mut group) = (mask, mask);
+        while rest != 0 {
+            match self.locate(access, addresses, group, usage) {
+                Ok(located) => {
+                    perform(self, &located)?;
+                    rest &= !group;
+                }
+                Err(miss) if group.is_power_of_two() => {
+                    let lane = first_lane(group);
+                    return Err(self.report(access, (addresses[lane], lane), usage, miss));
+                }
+                Err(_) => {}
+            }
+            group = rest & rest.wrapping_neg();
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn locate<'a>(
+        &mut self,
+        access: &Access,
+        addresses: &'a Values,
+        mask: u32,
+        usage: Use,
+    ) -> Result<Located<'a>, Miss> {
+        let bytes = access.bytes() as u64;
+        let (low, high, all, solid) = survey(addresses, mask, bytes);
+        if all & (bytes - 1) != 0 {
+            return Err(Miss(Misaligned, low));
+        }
+        let (space, origin) = space_of(access.space, low);
+        let range = low - origin..(high - origin).saturating_add(bytes);
+        let mut located = Located {
+            addresses,
+            mask,
+            bytes: bytes as usize,
+            space,
+            solid,
+            shift: 0,
+            lane_stride: 0,
+        };
+        if space == Space::Global {
+            if solid || low == high {
+                self.host.regions.touch(access.site, range, usage)?;
+            } else {
+                self.host.regions.touch_scattered(
+                    access.site,
+                    range,
+                    (addresses, mask, bytes),
+                    usage,
+                )?;
+            }
+            return Ok(located);
+        }
+        let host = match space {
+            Space::Shared => self.locate_shared(range)?,
+            Space::Param if usage.writes => return Err(Miss(ReadOnlyStore, range.start)),
+            Space::Param
+                if range.end <= self.grid.kernel.param_bytes.next_multiple_of(16) as u64 =>
+            {
+                self.grid.params.as_ptr().expose_provenance() as u64
+            }
+            Space::Local if range.end <= self.warp.frame().top.into() => {
+                if self.warp.stack.written.is_some() {
+                    self.check_local(access, &located, origin, usage)?;
+                }
+                (located.solid, located.lane_stride) = (false, self.warp.stack.stride as u64);
+                self.warp.stack.host_address()
+            }
+            _ => return Err(Miss(OutOfBounds, range.start)),
+        };
+        located.shift = host.wrapping_sub(origin);
+        Ok(located)
+    }
+
+    /// The host address that shared address 0 stands for, if `range` lies within one variable.
+    #[inline]
+    fn locate_shared(&mut self, range: Range<u64>) -> Result<u64, Miss> {
+        let rank = window::rank(range.start).unwrap_or(self.place.rank as u64);
+        let start = window::shared_offset(range.start);
+        let (variable, _) = self.grid.shared_variable(start);
+        let fits = start >= variable.start
+            && range.end - range.start <= variable.end.saturating_sub(start);
+        if !fits || rank >= self.grid.blocks_per_cluster as u64 || range.start > u32::MAX.into() {
+            return Err(Miss(OutOfBounds, range.start));
+        }
+        Ok((self.shared.host_address() + rank * self.shared.stride)
+            .wrapping_sub(range.start - start))
+    }
+
+    fn check_local(
+        &mut self,
+        access: &Access,
+        at: &Located<'_>,
+        origin: u64,
+        usage: Use,
+    ) -> Result<(), Miss> {
+        for lane in lanes(at.mask) {
+            let start = (at.addresses[lane] - origin) as u32;
+            let part = start..start + at.bytes as u32;
+            // Arguments and results are copied whole, with their padding.
+            if usage.reads
+                && access.space != Space::Frame
+                && !self.warp.stack.is_written(lane, part.clone())
+            {
+                return Err(Miss(UnwrittenRead, start.into()));
+            }
+            if usage.writes {
+                self.warp.stack.set_written(lane, part, true);
+            }
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn report(
+        &mut self,
+        access: &Access,
+        (address, lane): (u64, usize),
+        usage: Use,
+        miss: Miss,
+    ) -> Box<Problem> {
+        let (space, origin) = space_of(access.space, address);
+        let (mut kind, offset) = (miss.0, address - origin);
+        let place = match space {
+            Space::Global => {
+                let place;
+                (kind, place) = self.host.regions.explain(miss);
+                place
+            }
+            Space::Shared
+                if window::rank(offset)
+                    .is_some_and(|rank| rank >= self.grid.blocks_per_cluster as u64) =>
+            {
+                "outside the shared memory of every block in the cluster".to_owned()
+            }
+            Space::Shared => {
+                let offset = window::shared_offset(offset);
+                // An address just before a variable is more likely meant for that one.
+                let (range, name) = self.grid.shared_variable(offset + 64);
+                relative_place(offset, range, name)
+            }
+            Space::Param => {
+                relative_place(offset, 0..self.grid.kernel.param_bytes as u64, "the parameters")
+            }
+            _ => {
+                relative_place(offset, 0..self.warp.frame().top.into(), "the thread's local memory")
+            }
+        };
+        let verb = match (usage.reads, usage.writes) {
+            (true, true) => "atomic update",
+            (true, false) => "read",
+            _ => "write",
+        };
+        problem(kind, lane, format!("a {}-byte {verb} at {address:#x}, {place}", access.bytes()))
+    }
+}
+
+/// The space that an address really is in, and the address at which that space starts.
+#[inline(always)]
+fn space_of(declared: Space, address: u64) -> (Space, u64) {
+    match declared {
+        Space::Generic => window::classify(address),
+        Space::Param if address >= window::PARAM => (Space::Param, window::PARAM),
+        Space::Param | Space::Frame => (Space::Local, 0),
+        space => (space, 0),
+    }
+}

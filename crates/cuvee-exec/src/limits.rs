@@ -1,0 +1,26 @@
+//! Sizes past which a module or a launch is refused.
+
+/// Bytes of PTX text in a module.
+pub const MODULE_BYTES: usize = 1 << 30;
+/// Depth of nested blocks, initialisers and expressions.
+pub const NESTING: usize = 64;
+/// Bytes in one global or constant variable.
+pub const VARIABLE_BYTES: usize = 1 << 36;
+/// Bytes of a kernel's parameters.
+pub const PARAM_BYTES: usize = 32_764;
+/// Bytes of static and dynamic shared memory in a block.
+pub const SHARED_BYTES: usize = 1 << 20;
+/// Bytes of local memory in a thread, over all its calls.
+pub const STACK_BYTES: usize = 512 << 10;
+/// Depth of calls in a thread.
+pub const CALL_DEPTH: u32 = 4096;
+/// Registers that one function holds at once.
+pub const LIVE_REGISTERS: u32 = 1 << 16;
+/// Threads in a block.
+pub const BLOCK_THREADS: u32 = 1024;
+/// Blocks in a cluster.
+pub const CLUSTER_BLOCKS: u32 = 16;
+/// Blocks in a cooperative launch.
+pub const COOPERATIVE_BLOCKS: u64 = 8192;
+/// Bytes that one launch prints; further output is dropped, as on a GPU whose buffer is full.
+pub const PRINTED_BYTES: usize = 64 << 20;
