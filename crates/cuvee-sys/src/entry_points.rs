@@ -4,8 +4,8 @@
 ///
 /// Each entry reads `name = exported_symbol @ version (parameters);` and returns a
 /// [`CUresult`](crate::CUresult). The version is the one that introduced this signature: it is
-/// what `cuGetProcAddress` is asked for. The callback needs this crate's items and `core::ffi`'s
-/// in scope.
+/// what `cuGetProcAddress` is asked for. Where two signatures of a call are listed, the later one's
+/// name ends in `_vN`. The callback needs this crate's items and `core::ffi`'s in scope.
 ///
 /// ```
 /// macro_rules! names {
@@ -37,6 +37,8 @@ macro_rules! with_entry_points {
             cuDevicePrimaryCtxRelease = cuDevicePrimaryCtxRelease_v2 @ 11000 (dev: CUdevice);
             cuDevicePrimaryCtxSetFlags = cuDevicePrimaryCtxSetFlags_v2 @ 11000 (dev: CUdevice, flags: c_uint);
             cuDevicePrimaryCtxGetState = cuDevicePrimaryCtxGetState @ 7000 (dev: CUdevice, flags: *mut c_uint, active: *mut c_int);
+            cuDevicePrimaryCtxReset = cuDevicePrimaryCtxReset_v2 @ 11000 (dev: CUdevice);
+            cuDeviceGetPCIBusId = cuDeviceGetPCIBusId @ 4010 (pci_bus_id: *mut c_char, len: c_int, dev: CUdevice);
 
             // Contexts
             cuCtxCreate = cuCtxCreate_v2 @ 3020 (pctx: *mut CUcontext, flags: c_uint, dev: CUdevice);
@@ -53,6 +55,13 @@ macro_rules! with_entry_points {
             cuCtxGetStreamPriorityRange = cuCtxGetStreamPriorityRange @ 5050 (least_priority: *mut c_int, greatest_priority: *mut c_int);
             cuCtxEnablePeerAccess = cuCtxEnablePeerAccess @ 4000 (peer_context: CUcontext, flags: c_uint);
             cuCtxDisablePeerAccess = cuCtxDisablePeerAccess @ 4000 (peer_context: CUcontext);
+            cuCtxCreate_v3 = cuCtxCreate_v3 @ 11040 (pctx: *mut CUcontext, params_array: *mut CUexecAffinityParam, num_params: c_int, flags: c_uint, dev: CUdevice);
+            cuCtxCreate_v4 = cuCtxCreate_v4 @ 12050 (pctx: *mut CUcontext, ctx_create_params: *mut CUctxCreateParams, flags: c_uint, dev: CUdevice);
+            cuCtxSetFlags = cuCtxSetFlags @ 12010 (flags: c_uint);
+            cuCtxGetId = cuCtxGetId @ 12000 (ctx: CUcontext, ctx_id: *mut u64);
+            cuCtxGetApiVersion = cuCtxGetApiVersion @ 3020 (ctx: CUcontext, version: *mut c_uint);
+            cuCtxGetCacheConfig = cuCtxGetCacheConfig @ 3020 (pconfig: *mut CUfunc_cache);
+            cuCtxSetCacheConfig = cuCtxSetCacheConfig @ 3020 (config: CUfunc_cache);
 
             // Streams
             cuStreamCreate = cuStreamCreate @ 2000 (stream: *mut CUstream, flags: c_uint);
@@ -77,6 +86,8 @@ macro_rules! with_entry_points {
             cuEventQuery = cuEventQuery @ 2000 (event: CUevent);
             cuEventSynchronize = cuEventSynchronize @ 2000 (event: CUevent);
             cuEventElapsedTime = cuEventElapsedTime @ 2000 (milliseconds: *mut f32, start: CUevent, end: CUevent);
+            cuEventElapsedTime_v2 = cuEventElapsedTime_v2 @ 12080 (milliseconds: *mut f32, start: CUevent, end: CUevent);
+            cuEventRecordWithFlags = cuEventRecordWithFlags @ 11010 (event: CUevent, stream: CUstream, flags: c_uint);
 
             // Memory
             cuMemGetInfo = cuMemGetInfo_v2 @ 3020 (free: *mut usize, total: *mut usize);
@@ -92,9 +103,16 @@ macro_rules! with_entry_points {
             cuMemPrefetchAsync = cuMemPrefetchAsync @ 8000 (dev_ptr: CUdeviceptr, count: usize, dst_device: CUdevice, stream: CUstream);
             cuMemAdvise = cuMemAdvise @ 8000 (dev_ptr: CUdeviceptr, count: usize, advice: CUmem_advise, device: CUdevice);
             cuPointerGetAttribute = cuPointerGetAttribute @ 4000 (data: *mut c_void, attribute: CUpointer_attribute, ptr: CUdeviceptr);
+            cuMemAllocHost = cuMemAllocHost_v2 @ 3020 (pp: *mut *mut c_void, bytesize: usize);
+            cuMemAllocPitch = cuMemAllocPitch_v2 @ 3020 (dptr: *mut CUdeviceptr, pitch: *mut usize, width_in_bytes: usize, height: usize, element_size_bytes: c_uint);
+            cuMemPrefetchAsync_v2 = cuMemPrefetchAsync_v2 @ 12020 (dev_ptr: CUdeviceptr, count: usize, location: CUmemLocation, flags: c_uint, stream: CUstream);
+            cuMemAdvise_v2 = cuMemAdvise_v2 @ 12020 (dev_ptr: CUdeviceptr, count: usize, advice: CUmem_advise, location: CUmemLocation);
+            cuStreamAttachMemAsync = cuStreamAttachMemAsync @ 6000 (stream: CUstream, dptr: CUdeviceptr, length: usize, flags: c_uint);
 
             // Memory pools
             cuDeviceGetDefaultMemPool = cuDeviceGetDefaultMemPool @ 11020 (pool_out: *mut CUmemoryPool, dev: CUdevice);
+            cuDeviceGetMemPool = cuDeviceGetMemPool @ 11020 (pool: *mut CUmemoryPool, dev: CUdevice);
+            cuDeviceSetMemPool = cuDeviceSetMemPool @ 11020 (dev: CUdevice, pool: CUmemoryPool);
             cuMemPoolCreate = cuMemPoolCreate @ 11020 (pool: *mut CUmemoryPool, pool_props: *const CUmemPoolProps);
             cuMemPoolDestroy = cuMemPoolDestroy @ 11020 (pool: CUmemoryPool);
             cuMemPoolGetAttribute = cuMemPoolGetAttribute @ 11020 (pool: CUmemoryPool, attr: CUmemPool_attribute, value: *mut c_void);
@@ -132,10 +150,21 @@ macro_rules! with_entry_points {
             cuMemsetD8Async = cuMemsetD8Async @ 3020 (dst_device: CUdeviceptr, uc: u8, n: usize, stream: CUstream);
             cuMemsetD16Async = cuMemsetD16Async @ 3020 (dst_device: CUdeviceptr, us: u16, n: usize, stream: CUstream);
             cuMemsetD32Async = cuMemsetD32Async @ 3020 (dst_device: CUdeviceptr, ui: c_uint, n: usize, stream: CUstream);
+            cuMemcpy = cuMemcpy @ 4000 (dst: CUdeviceptr, src: CUdeviceptr, byte_count: usize);
+            cuMemcpyHtoD = cuMemcpyHtoD_v2 @ 3020 (dst_device: CUdeviceptr, src_host: *const c_void, byte_count: usize);
+            cuMemcpyDtoH = cuMemcpyDtoH_v2 @ 3020 (dst_host: *mut c_void, src_device: CUdeviceptr, byte_count: usize);
+            cuMemcpyDtoD = cuMemcpyDtoD_v2 @ 3020 (dst_device: CUdeviceptr, src_device: CUdeviceptr, byte_count: usize);
+            cuMemcpyPeer = cuMemcpyPeer @ 4000 (dst_device: CUdeviceptr, dst_context: CUcontext, src_device: CUdeviceptr, src_context: CUcontext, byte_count: usize);
+            cuMemcpy2D = cuMemcpy2D_v2 @ 3020 (copy: *const CUDA_MEMCPY2D);
+            cuMemsetD8 = cuMemsetD8_v2 @ 3020 (dst_device: CUdeviceptr, uc: u8, n: usize);
+            cuMemsetD16 = cuMemsetD16_v2 @ 3020 (dst_device: CUdeviceptr, us: u16, n: usize);
+            cuMemsetD32 = cuMemsetD32_v2 @ 3020 (dst_device: CUdeviceptr, ui: c_uint, n: usize);
 
             // Modules
             cuModuleLoadData = cuModuleLoadData @ 2000 (module: *mut CUmodule, image: *const c_void);
             cuModuleLoadDataEx = cuModuleLoadDataEx @ 2010 (module: *mut CUmodule, image: *const c_void, num_options: c_uint, options: *mut CUjit_option, option_values: *mut *mut c_void);
+            cuModuleLoad = cuModuleLoad @ 2000 (module: *mut CUmodule, fname: *const c_char);
+            cuModuleLoadFatBinary = cuModuleLoadFatBinary @ 2000 (module: *mut CUmodule, fat_cubin: *const c_void);
             cuModuleUnload = cuModuleUnload @ 2000 (module: CUmodule);
             cuModuleGetFunction = cuModuleGetFunction @ 2000 (func: *mut CUfunction, module: CUmodule, name: *const c_char);
             cuModuleGetGlobal = cuModuleGetGlobal_v2 @ 3020 (dptr: *mut CUdeviceptr, bytes: *mut usize, module: CUmodule, name: *const c_char);
@@ -154,6 +183,8 @@ macro_rules! with_entry_points {
             cuKernelGetFunction = cuKernelGetFunction @ 12000 (func: *mut CUfunction, kernel: CUkernel);
             cuKernelGetName = cuKernelGetName @ 12030 (name: *mut *const c_char, func: CUkernel);
             cuKernelGetParamInfo = cuKernelGetParamInfo @ 12040 (kernel: CUkernel, param_index: usize, param_offset: *mut usize, param_size: *mut usize);
+            cuKernelGetAttribute = cuKernelGetAttribute @ 12000 (pi: *mut c_int, attrib: CUfunction_attribute, kernel: CUkernel, dev: CUdevice);
+            cuKernelSetAttribute = cuKernelSetAttribute @ 12000 (attrib: CUfunction_attribute, val: c_int, kernel: CUkernel, dev: CUdevice);
 
             // Functions and launches
             cuFuncGetAttribute = cuFuncGetAttribute @ 2020 (pi: *mut c_int, attrib: CUfunction_attribute, func: CUfunction);
@@ -163,6 +194,11 @@ macro_rules! with_entry_points {
             cuOccupancyMaxActiveBlocksPerMultiprocessor = cuOccupancyMaxActiveBlocksPerMultiprocessor @ 6050 (num_blocks: *mut c_int, func: CUfunction, block_size: c_int, dynamic_smem_size: usize);
             cuOccupancyMaxPotentialBlockSize = cuOccupancyMaxPotentialBlockSize @ 6050 (min_grid_size: *mut c_int, block_size: *mut c_int, func: CUfunction, block_size_to_dynamic_smem_size: CUoccupancyB2DSize, dynamic_smem_size: usize, block_size_limit: c_int);
             cuOccupancyMaxActiveClusters = cuOccupancyMaxActiveClusters @ 11070 (num_clusters: *mut c_int, func: CUfunction, config: *const CUlaunchConfig);
+            cuOccupancyMaxPotentialClusterSize = cuOccupancyMaxPotentialClusterSize @ 11070 (cluster_size: *mut c_int, func: CUfunction, config: *const CUlaunchConfig);
+            cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags = cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags @ 7000 (num_blocks: *mut c_int, func: CUfunction, block_size: c_int, dynamic_smem_size: usize, flags: c_uint);
+            cuOccupancyMaxPotentialBlockSizeWithFlags = cuOccupancyMaxPotentialBlockSizeWithFlags @ 7000 (min_grid_size: *mut c_int, block_size: *mut c_int, func: CUfunction, block_size_to_dynamic_smem_size: CUoccupancyB2DSize, dynamic_smem_size: usize, block_size_limit: c_int, flags: c_uint);
+            cuOccupancyAvailableDynamicSMemPerBlock = cuOccupancyAvailableDynamicSMemPerBlock @ 10020 (dynamic_smem_size: *mut usize, func: CUfunction, num_blocks: c_int, block_size: c_int);
+            cuFuncSetCacheConfig = cuFuncSetCacheConfig @ 3000 (hfunc: CUfunction, config: CUfunc_cache);
             cuLaunchKernel = cuLaunchKernel @ 4000 (f: CUfunction, grid_dim_x: c_uint, grid_dim_y: c_uint, grid_dim_z: c_uint, block_dim_x: c_uint, block_dim_y: c_uint, block_dim_z: c_uint, shared_mem_bytes: c_uint, stream: CUstream, kernel_params: *mut *mut c_void, extra: *mut *mut c_void);
             cuLaunchKernelEx = cuLaunchKernelEx @ 11060 (config: *const CUlaunchConfig, f: CUfunction, kernel_params: *mut *mut c_void, extra: *mut *mut c_void);
             cuLaunchCooperativeKernel = cuLaunchCooperativeKernel @ 9000 (f: CUfunction, grid_dim_x: c_uint, grid_dim_y: c_uint, grid_dim_z: c_uint, block_dim_x: c_uint, block_dim_y: c_uint, block_dim_z: c_uint, shared_mem_bytes: c_uint, stream: CUstream, kernel_params: *mut *mut c_void);

@@ -1,7 +1,8 @@
 //! The table of entry points: the only seam between a runtime and its driver.
 
 use crate::*;
-use core::ffi::{CStr, c_char, c_int, c_uint, c_void};
+use core::ffi::{c_char, c_int, c_uint, c_void};
+use std::ffi::CString;
 
 /// The signature of `cuGetProcAddress_v2`.
 pub type GetProcAddress = unsafe extern "C" fn(
@@ -25,7 +26,9 @@ pub fn version_needed(status: CUresult) -> Option<u32> {
 /// # Safety
 ///
 /// `get_proc_address` behaves as `cuGetProcAddress_v2` does.
-unsafe fn look_up(get_proc_address: GetProcAddress, name: &CStr, version: c_int) -> *mut c_void {
+unsafe fn look_up(get_proc_address: GetProcAddress, name: &str, version: c_int) -> *mut c_void {
+    // The driver knows every signature of a call by one name, without `_vN`.
+    let name = CString::new(name.split('_').next().unwrap_or(name)).unwrap_or_default();
     let mut function = core::ptr::null_mut();
     let mut found = 0;
     let flags = CUdriverProcAddress_flags_enum_CU_GET_PROC_ADDRESS_LEGACY_STREAM.into();
@@ -64,8 +67,7 @@ macro_rules! table {
                         extern "C" fn missing($(_: $ty),*) -> CUresult {
                             MISSING + $version
                         }
-                        let name = concat!(stringify!($name), "\0").as_bytes();
-                        let name = CStr::from_bytes_with_nul(name).unwrap_or_default();
+                        let name = stringify!($name);
                         // SAFETY: the caller vouches for the driver. The version picks the
                         // signature, and a null pointer is `None`.
                         let found: Option<Entry> = unsafe {
@@ -84,6 +86,7 @@ with_entry_points!(table);
 #[cfg(test)]
 mod tests {
     use super::*;
+    use core::ffi::CStr;
 
     /// Knows `cuInit` alone, and succeeds with a null pointer for the rest, as real drivers can.
     unsafe extern "C" fn sparse_driver(

@@ -1,0 +1,91 @@
+//! Start-up, statuses in words, and devices.
+
+use super::*;
+use crate::config::{FIRST_PRIVATE_ORDINAL, SETTINGS, driver_version};
+
+pub fn cuInit(driver: &mut Locked, flags: c_uint) -> Result {
+    valid(flags == 0)?;
+    let settings = SETTINGS.as_ref().map_err(|mistake| {
+        warn(mistake);
+        INVALID_VALUE.because(mistake)
+    })?;
+    require(settings.devices > 0, NO_DEVICE)?;
+    if !std::mem::replace(&mut driver.initialised, true) {
+        (0..settings.devices)
+            .for_each(|ordinal| driver.add_device(ordinal, settings.device.clone()));
+    }
+    Ok(())
+}
+
+pub fn cuDriverGetVersion(_: &mut Locked, version: Out<c_int>) -> Result {
+    version.set(driver_version())
+}
+
+fn set_words(text: Out<*const c_char>, words: Option<&std::ffi::CStr>) -> Result {
+    text.set(words.map_or(std::ptr::null(), |words| words.as_ptr()))?;
+    valid(words.is_some())
+}
+
+pub fn cuGetErrorName(_: &mut Locked, status: CUresult, text: Out<*const c_char>) -> Result {
+    set_words(text, describe(status).map(|(name, _)| name))
+}
+
+pub fn cuGetErrorString(_: &mut Locked, status: CUresult, text: Out<*const c_char>) -> Result {
+    set_words(text, describe(status).map(|(_, meaning)| meaning))
+}
+
+pub fn cuDeviceGet(driver: &mut Locked, device: Out<CUdevice>, ordinal: c_int) -> Result {
+    driver.device(ordinal)?;
+    device.set(ordinal)
+}
+
+pub fn cuDeviceGetCount(driver: &mut Locked, count: Out<c_int>) -> Result {
+    count.set(driver.devices.range(..FIRST_PRIVATE_ORDINAL).count() as c_int)
+}
+
+pub fn cuDeviceGetName(
+    driver: &mut Locked,
+    name: Out<c_char>,
+    len: c_int,
+    device: CUdevice,
+) -> Result {
+    driver.device(device)?;
+    name.set_text("Cuvee CPU device", len.try_into().unwrap_or(0))
+}
+
+pub fn cuDeviceGetPCIBusId(
+    driver: &mut Locked,
+    id: Out<c_char>,
+    len: c_int,
+    device: CUdevice,
+) -> Result {
+    driver.device(device)?;
+    id.set_text(&format!("{device:04X}:00:00.0"), len.try_into().unwrap_or(0))
+}
+
+pub fn cuDeviceGetUuid(driver: &mut Locked, uuid: Out<CUuuid>, device: CUdevice) -> Result {
+    driver.device(device)?;
+    let bytes = (u128::from_be_bytes(*b"cuvee-cpu\0\0\0\0\0\0\0") + device as u128).to_be_bytes();
+    uuid.set(CUuuid { bytes: bytes.map(|byte| byte as c_char) })
+}
+
+pub fn cuDeviceTotalMem(driver: &mut Locked, bytes: Out<usize>, device: CUdevice) -> Result {
+    bytes.set(driver.device(device)?.config.memory)
+}
+
+pub fn cuDeviceCanAccessPeer(
+    driver: &mut Locked,
+    can: Out<c_int>,
+    device: CUdevice,
+    peer: CUdevice,
+) -> Result {
+    driver.device(device)?;
+    driver.device(peer)?;
+    can.set((device != peer).into())
+}
+
+/// The device that a location names.
+pub(super) fn device_at(driver: &mut Locked, location: CUmemLocation) -> Result<CUdevice> {
+    valid(location.type_ == CUmemLocationType_enum_CU_MEM_LOCATION_TYPE_DEVICE)?;
+    driver.device(location.id).map(|_| location.id).map_err(|_| INVALID_VALUE)
+}

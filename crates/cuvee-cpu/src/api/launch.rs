@@ -1,0 +1,196 @@
+//! Launches.
+
+use super::*;
+use cuvee_exec::Kernel;
+
+/// A launch's arguments in either of the driver's two forms.
+type Pointers = In<*mut c_void>;
+
+/// A function, from its own handle or from that of a library's kernel.
+pub(super) fn function_or_kernel(
+    driver: &mut Locked,
+    id: Id<Function>,
+    context: Id<Context>,
+) -> Result<Id<Function>> {
+    if driver.functions.get(id).is_ok() {
+        Ok(id)
+    } else {
+        function_in(driver, Id::new(id.0), context)
+    }
+}
+
+pub(super) fn read_shape(pointer: &In<CUlaunchConfig>) -> Result<Shape> {
+    let config = pointer.get()?;
+    let grid = [config.gridDimX, config.gridDimY, config.gridDimZ];
+    let block = [config.blockDimX, config.blockDimY, config.blockDimZ];
+    let mut shape = Shape::new(grid, block, config.sharedMemBytes);
+    for attribute in pointer.follow(config.attrs).list(config.numAttrs as usize)? {
+        match attribute.id {
+            CUlaunchAttributeID_enum_CU_LAUNCH_ATTRIBUTE_COOPERATIVE => {
+                // SAFETY: the attribute's id says which field is set.
+                shape.cooperative = unsafe { attribute.value.cooperative } != 0;
+            }
+            CUlaunchAttributeID_enum_CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION => {
+                // SAFETY: as above.
+                let cluster = unsafe { attribute.value.clusterDim };
+                shape.cluster = Some([cluster.x, cluster.y, cluster.z]);
+            }
+            CUlaunchAttributeID_enum_CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT
+            | CUlaunchAttributeID_enum_CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT
+            | CUlaunchAttributeID_enum_CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE => {
+                let report = format!("the CPU device lacks launch attribute {}", attribute.id);
+                return Err(NOT_SUPPORTED.because(report));
+            }
+            // The rest are hints, or allow an overlap that nothing may rely on.
+            id => valid(
+                id <= CUlaunchAttributeID_enum_CU_LAUNCH_ATTRIBUTE_NVLINK_UTIL_CENTRIC_SCHEDULING,
+            )?,
+        }
+    }
+    Ok(shape)
+}
+
+/// The cluster that the launch or the function asks for.
+pub(super) fn cluster_of(
+    driver: &Driver,
+    id: Id<Function>,
+    shape: &Shape,
+) -> Result<Option<[u32; 3]>> {
+    let side = |axis| attribute_of(driver, id, CLUSTER_WIDTH + axis).map(|side| side as u32);
+    let required = Some([side(0)?, side(1)?, side(2)?]).filter(|&sides| sides != [0; 3]);
+    let Some(cluster) = shape.cluster.or(required) else { return Ok(None) };
+    let fits = (1..=largest_cluster(driver, id)?).contains(&volume(cluster))
+        && required.is_none_or(|required| required == cluster)
+        && (0..3).all(|axis| shape.grid[axis].is_multiple_of(cluster[axis]));
+    require(fits, INVALID_CLUSTER_SIZE).map(|()| Some(cluster))
+}
+
+fn check_shape(driver: &Driver, id: Id<Function>, shape: &Shape) -> Result {
+    let within = |sides: [u32; 3], most: [u32; 3]| {
+        (0..3).all(|axis| (1..=most[axis]).contains(&sides[axis]))
+    };
+    valid(within(shape.grid, MAX_GRID) && within(shape.block, MAX_BLOCK))?;
+    valid(driver.kernel_of(id)?.required_threads.is_none_or(|required| required == shape.block))?;
+    let resident = resident_blocks(driver, id, shape)?;
+    valid(resident > 0)?;
+    require(!shape.cooperative || volume(shape.grid) <= resident, COOPERATIVE_LAUNCH_TOO_LARGE)
+}
+
+fn read_parameters(kernel: &Kernel, list: &Pointers, extra: &Pointers) -> Result<Vec<u8>> {
+    valid(list.is_null() || extra.is_null())?;
+    let mut bytes = vec![0; kernel.param_bytes];
+    if extra.is_null() {
+        for (index, parameter) in kernel.params.iter().enumerate() {
+            let value = list.follow(list.at(index)?.cast::<u8>()).list(parameter.size)?;
+            bytes[parameter.offset..][..parameter.size].copy_from_slice(&value);
+        }
+        return Ok(bytes);
+    }
+    let (mut buffer, mut size) = (std::ptr::null_mut(), 0);
+    for index in (0..).step_by(2) {
+        match (extra.at(index)? as usize).try_into() {
+            Ok(CU_LAUNCH_PARAM_END_AS_INT) => break,
+            Ok(CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT) => buffer = extra.at(index + 1)?.cast::<u8>(),
+            Ok(CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT) => {
+                size = extra.follow(extra.at(index + 1)?.cast()).get()?
+            }
+            _ => return Err(INVALID_VALUE),
+        }
+    }
+    require(size <= bytes.len(), LAUNCH_OUT_OF_RESOURCES)?;
+    bytes[..size].copy_from_slice(&extra.follow(buffer).list(size)?);
+    Ok(bytes)
+}
+
+fn launch(
+    driver: &mut Locked,
+    id: Id<Function>,
+    mut shape: Shape,
+    stream: Id<Stream>,
+    list: Pointers,
+    extra: Pointers,
+) -> Result {
+    let uses = thread::replace_declared_uses(Vec::new());
+    let stream = driver.stream(stream)?;
+    let context = driver.streams[stream].context;
+    let id = function_or_kernel(driver, id, context)?;
+    if driver.streams[stream].capture.is_none() {
+        wait_for_drains(driver, context);
+    }
+    let parameters = read_parameters(driver.kernel_of(id)?, &list, &extra)?;
+    let Function { module, index, .. } = driver.functions[id];
+    require(driver.modules[module].context == context, INVALID_HANDLE)?;
+    check_shape(driver, id, &shape)?;
+    shape.cluster = cluster_of(driver, id, &shape)?;
+    let program = driver.modules[module].program.clone();
+    program.prepare(index).map_err(|fault| {
+        warn(&fault.to_string());
+        failure_of(&fault)
+    })?;
+    let launch = Launch { module, program, index, shape, parameters, uses };
+    driver.submit(stream, Work::Kernel(launch)).map(drop)
+}
+
+pub fn cuLaunchKernel(
+    driver: &mut Locked,
+    id: Id<Function>,
+    grid_x: c_uint,
+    grid_y: c_uint,
+    grid_z: c_uint,
+    x: c_uint,
+    y: c_uint,
+    z: c_uint,
+    shared_bytes: c_uint,
+    stream: Id<Stream>,
+    list: Pointers,
+    extra: Pointers,
+) -> Result {
+    let shape = Shape::new([grid_x, grid_y, grid_z], [x, y, z], shared_bytes);
+    launch(driver, id, shape, stream, list, extra)
+}
+
+pub fn cuLaunchCooperativeKernel(
+    driver: &mut Locked,
+    id: Id<Function>,
+    grid_x: c_uint,
+    grid_y: c_uint,
+    grid_z: c_uint,
+    x: c_uint,
+    y: c_uint,
+    z: c_uint,
+    shared_bytes: c_uint,
+    stream: Id<Stream>,
+    list: Pointers,
+) -> Result {
+    let shape = Shape::new([grid_x, grid_y, grid_z], [x, y, z], shared_bytes);
+    let no_extra = list.follow(std::ptr::null());
+    launch(driver, id, Shape { cooperative: true, ..shape }, stream, list, no_extra)
+}
+
+pub fn cuLaunchKernelEx(
+    driver: &mut Locked,
+    config: In<CUlaunchConfig>,
+    id: Id<Function>,
+    list: Pointers,
+    extra: Pointers,
+) -> Result {
+    launch(driver, id, read_shape(&config)?, Id::new(config.get()?.hStream as u64), list, extra)
+}
+
+pub fn cuTensorMapEncodeTiled(
+    _: &mut Locked,
+    _: *mut CUtensorMap,
+    _: CUtensorMapDataType,
+    _: u32,
+    _: *mut c_void,
+    _: *const u64,
+    _: *const u64,
+    _: *const u32,
+    _: *const u32,
+    _: CUtensorMapInterleave,
+    _: CUtensorMapSwizzle,
+    _: CUtensorMapL2promotion,
+    _: CUtensorMapFloatOOBfill,
+) -> Result {
+    Err(NOT_SUPPORTED.because("the CPU device has no tensor memory accelerator (TMA)"))
+}

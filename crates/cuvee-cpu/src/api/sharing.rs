@@ -1,0 +1,131 @@
+//! Sharing memory and events between processes. Each process checks only its own accesses.
+
+use super::*;
+use shared_pages::Ticket;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+
+type Handle = [c_char; CU_IPC_HANDLE_SIZE as usize];
+
+fn encode(ticket: Ticket) -> Handle {
+    let mut bytes = ticket.into_iter().flat_map(u64::to_ne_bytes);
+    std::array::from_fn(|_| bytes.next().unwrap_or(0) as c_char)
+}
+
+fn decode(handle: Handle) -> Ticket {
+    std::array::from_fn(|word| {
+        u64::from_ne_bytes(std::array::from_fn(|i| handle[8 * word + i] as u8))
+    })
+}
+
+pub fn cuIpcGetMemHandle(
+    driver: &mut Locked,
+    handle: Out<CUipcMemHandle>,
+    address: CUdeviceptr,
+) -> Result {
+    let context = driver.current()?;
+    // Sharing moves the contents, so wait for a moment when nothing is changing them.
+    wait_until(driver, |driver| !driver.is_moving_data(context));
+    let allocation = driver.memory.find_live(address).filter(|it| it.kind == Kind::Device);
+    let start = allocation.ok_or(INVALID_VALUE)?.start;
+    let allocation = driver.memory.get_mut(start).ok_or(INVALID_VALUE)?;
+    let ticket = allocation.storage.as_ref().ok_or(INVALID_VALUE)?.share()?;
+    // Another process's writes go unseen.
+    allocation.written = None;
+    let range = allocation.range();
+    driver.memory.bounds.forget(range);
+    handle.set(CUipcMemHandle { reserved: encode(ticket) })
+}
+
+pub fn cuIpcOpenMemHandle(
+    driver: &mut Locked,
+    address: Out<CUdeviceptr>,
+    handle: CUipcMemHandle,
+    flags: c_uint,
+) -> Result {
+    let context = driver.current()?;
+    valid(flags <= CUipcMem_flags_enum_CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS)?;
+    let (storage, bytes) = Storage::open(decode(handle.reserved))?;
+    let range = storage.address()..storage.address() + bytes as u64;
+    address.set(range.start)?;
+    let allocation =
+        driver.describe_allocation(context, Kind::Imported, range, Some(Arc::new(storage)));
+    driver.memory.insert(allocation);
+    Ok(())
+}
+
+pub fn cuIpcCloseMemHandle(driver: &mut Locked, start: CUdeviceptr) -> Result {
+    valid(start != 0)?;
+    free_now(driver, start, |kind| *kind == Kind::Imported, "cuIpcCloseMemHandle")
+}
+
+/// Two counters that processes share: an event's recordings, and the latest that has been reached.
+#[derive(Clone)]
+pub struct SharedEvent(Arc<Storage>);
+
+impl SharedEvent {
+    const BYTES: usize = size_of::<[AtomicU64; 2]>();
+
+    pub(super) fn new() -> Result<Self> {
+        let storage = Storage::new(Self::BYTES)?;
+        storage.share().map(|_| Self(Arc::new(storage)))
+    }
+
+    fn counters(&self) -> &[AtomicU64; 2] {
+        // SAFETY: the storage starts on a page, has this size, and is only used as these atomics.
+        unsafe { &*(self.0.address() as *const _) }
+    }
+
+    pub(super) fn is_complete(&self) -> bool {
+        let [recorded, reached] = self.counters();
+        recorded.load(SeqCst) <= reached.load(SeqCst)
+    }
+
+    pub(super) fn record(self, driver: &mut Driver, stream: Id<Stream>) -> Result {
+        driver.stream_outside_capture(stream)?;
+        let number = self.counters()[0].fetch_add(1, SeqCst) + 1;
+        let call = Box::new(move |_| _ = self.counters()[1].fetch_max(number, SeqCst));
+        driver.submit(stream, Work::Host(HostFunction { call, runs_after_errors: true })).map(drop)
+    }
+
+    /// A function that blocks until the latest recording is reached, or the context is lost.
+    pub(super) fn waiter(&self, context: &Context) -> impl Fn() + use<> {
+        let (event, lost) = (self.clone(), context.cancelled.clone());
+        let number = self.counters()[0].load(SeqCst);
+        move || {
+            while event.counters()[1].load(SeqCst) < number && !lost.load(SeqCst) {
+                std::thread::sleep(std::time::Duration::from_micros(200));
+            }
+        }
+    }
+
+    pub(super) fn hold_back(&self, driver: &mut Driver, stream: Id<Stream>) -> Result {
+        driver.stream_outside_capture(stream)?;
+        let wait = self.waiter(&driver.contexts[driver.streams[stream].context]);
+        let function = HostFunction { call: Box::new(move |_| wait()), runs_after_errors: false };
+        driver.submit(stream, Work::Host(function)).map(drop)
+    }
+}
+
+pub fn cuIpcGetEventHandle(
+    driver: &mut Locked,
+    handle: Out<CUipcEventHandle>,
+    id: Id<Event>,
+) -> Result {
+    let shared = usable_event(driver, id)?.shared.as_ref().ok_or(INVALID_HANDLE)?;
+    handle.set(CUipcEventHandle { reserved: encode(shared.0.share()?) })
+}
+
+pub fn cuIpcOpenEventHandle(
+    driver: &mut Locked,
+    event: Out<CUevent>,
+    handle: CUipcEventHandle,
+) -> Result {
+    let context = driver.current()?;
+    let (storage, bytes) = Storage::open(decode(handle.reserved))?;
+    valid(bytes == SharedEvent::BYTES)?;
+    let (flags, shared) = (INTERPROCESS | UNTIMED, Some(SharedEvent(Arc::new(storage))));
+    event.set_with(|| {
+        Ok(driver.events.add(Event { context, flags, recording: Recording::Never, shared }).raw())
+    })
+}

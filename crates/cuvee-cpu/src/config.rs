@@ -1,0 +1,117 @@
+//! What the devices and the driver look like.
+
+use std::str::FromStr;
+use std::sync::LazyLock;
+
+/// What one CPU device looks like, and what it checks.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DeviceConfig {
+    /// Bytes of device memory. Only pages that are touched take up the host's memory.
+    pub memory: usize,
+    /// Decides which PTX loads, and whether clusters can be launched.
+    pub compute_capability: (u32, u32),
+    /// The count that programs size their grids by. It does not change how many cores run them.
+    pub multiprocessors: u32,
+    /// Whether the device claims that the host may touch managed memory while kernels run.
+    pub concurrent_managed_access: bool,
+    /// Reports conflicting accesses that nothing orders, between streams and in shared memory.
+    pub check_races: bool,
+    /// Reports reads of device memory that nothing has written.
+    pub check_unwritten: bool,
+}
+
+impl Default for DeviceConfig {
+    fn default() -> Self {
+        Self {
+            memory: (16_u64 << 30).try_into().unwrap_or(usize::MAX),
+            compute_capability: (9, 0),
+            multiprocessors: 4,
+            concurrent_managed_access: true,
+            check_races: true,
+            check_unwritten: false,
+        }
+    }
+}
+
+impl DeviceConfig {
+    /// The compute capability as PTX targets write it: 90 for 9.0.
+    pub(crate) fn architecture(&self) -> u32 {
+        self.compute_capability.0 * 10 + self.compute_capability.1
+    }
+}
+
+const DEFAULT_DRIVER_VERSION: i32 = 13_000;
+
+/// The ordinals from here up belong to [`add_device`](crate::control::add_device).
+pub const FIRST_PRIVATE_ORDINAL: i32 = 1000;
+
+/// What the environment asks of this process.
+pub struct Settings {
+    pub devices: i32,
+    pub driver_version: i32,
+    pub device: DeviceConfig,
+}
+
+/// The settings, or what is wrong with them, which `cuInit` reports.
+pub static SETTINGS: LazyLock<Result<Settings, String>> = LazyLock::new(|| {
+    let usual = DeviceConfig::default();
+    let count = |text: &str| number(text).filter(|n| (0..FIRST_PRIVATE_ORDINAL).contains(n));
+    let positive = |text: &str| number(text).filter(|n| (1..=1024).contains(n));
+    let driver = read("DRIVER_VERSION", "a version such as 12.4", version)?;
+    Ok(Settings {
+        devices: read("DEVICES", "a number below 1000", count)?.unwrap_or(1),
+        driver_version: driver
+            .map_or(DEFAULT_DRIVER_VERSION, |(major, minor)| (major * 1000 + minor * 10) as i32),
+        device: DeviceConfig {
+            memory: read("MEMORY", "a number of bytes", number)?.unwrap_or(usual.memory),
+            compute_capability: read("COMPUTE_CAPABILITY", "a version such as 7.5", version)?
+                .unwrap_or(usual.compute_capability),
+            multiprocessors: read("MULTIPROCESSORS", "a number from 1 to 1024", positive)?
+                .unwrap_or(usual.multiprocessors),
+            concurrent_managed_access: switch("CONCURRENT_MANAGED_ACCESS")?
+                .unwrap_or(usual.concurrent_managed_access),
+            check_races: switch("CHECK_RACES")?.unwrap_or(usual.check_races),
+            check_unwritten: switch("CHECK_UNWRITTEN")?.unwrap_or(usual.check_unwritten),
+        },
+    })
+});
+
+pub fn driver_version() -> i32 {
+    SETTINGS.as_ref().map_or(DEFAULT_DRIVER_VERSION, |settings| settings.driver_version)
+}
+
+/// The newest PTX that the driver's version accepts.
+pub fn newest_ptx() -> (u32, u32) {
+    let version = driver_version() as u32;
+    match (version / 1000, version % 1000 / 10) {
+        (12, 6) => (8, 5),
+        (12, minor @ 7..) => (8, minor - 1),
+        (major, minor) => (major.saturating_sub(4), minor),
+    }
+}
+
+fn read<T>(
+    name: &str,
+    expected: &str,
+    parse: impl Fn(&str) -> Option<T>,
+) -> Result<Option<T>, String> {
+    let name = format!("CUVEE_CPU_{name}");
+    let Some(text) = std::env::var_os(&name).filter(|text| !text.is_empty()) else {
+        return Ok(None);
+    };
+    let value = parse(text.to_string_lossy().trim());
+    value.map(Some).ok_or_else(|| format!("{name} is {text:?}, and must be {expected}"))
+}
+
+fn number<T: FromStr>(text: &str) -> Option<T> {
+    text.parse().ok()
+}
+
+fn version(text: &str) -> Option<(u32, u32)> {
+    let (major, minor) = text.split_once('.')?;
+    Some((number::<u8>(major)?.into(), number::<u8>(minor)?.into()))
+}
+
+fn switch(name: &str) -> Result<Option<bool>, String> {
+    read(name, "0 or 1", |text| ["0", "1"].contains(&text).then_some(text == "1"))
+}

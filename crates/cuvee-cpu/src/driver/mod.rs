@@ -1,0 +1,73 @@
+//! The driver's objects, and the threads that run their work.
+//!
+//! One lock guards them all. Kernels, copies and host functions run outside it.
+
+mod allocation;
+mod capture;
+mod code;
+mod context;
+mod device;
+mod graph;
+mod kernel;
+mod memory;
+mod pool;
+mod races;
+mod registry;
+pub mod shared_pages;
+mod storage;
+mod stream;
+pub mod thread;
+mod transfer;
+mod wait;
+mod work;
+mod worker;
+
+pub use allocation::{Allocation, Kind, State};
+pub use capture::{Capture, Tail};
+pub use code::{Code, Function, Library, Module};
+pub use context::{Context, warn};
+pub use device::Device;
+pub use graph::{Graph, Node, Runnable};
+pub use kernel::{Launch, Shape, failure_of};
+pub use pool::Pool;
+pub use registry::{Id, Registry};
+pub use storage::Storage;
+pub use stream::{Event, Mark, Recording, Stream};
+pub use transfer::{Rows, Source, Transfer};
+pub use wait::{announce_progress, drain, wait_for, wait_for_drains, wait_until};
+pub use work::{HostFunction, Task, Work};
+
+use crate::check::Timelines;
+use crate::control::watch::Tally;
+use parking_lot::{Mutex, MutexGuard};
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+#[derive(Default)]
+pub struct Driver {
+    pub initialised: bool,
+    pub devices: BTreeMap<i32, Device>,
+    pub contexts: Registry<Context>,
+    pub streams: Registry<Stream>,
+    pub events: Registry<Event>,
+    pub memory: memory::AddressSpace,
+    pub pools: Registry<Pool>,
+    pub libraries: Registry<Library>,
+    pub modules: Registry<Module>,
+    pub functions: Registry<Function>,
+    /// What `CUkernel` handles stand for: a library, and an index among its kernels.
+    pub kernels: Registry<(Id<Library>, usize)>,
+    pub captures: Registry<Capture>,
+    pub graphs: Registry<Graph>,
+    pub runnables: Registry<Runnable>,
+    pub virtual_memory: crate::api::VirtualMemory,
+    pub timelines: Timelines,
+    pub watches: Registry<Tally>,
+}
+
+pub type Locked = MutexGuard<'static, Driver>;
+
+pub fn lock() -> Locked {
+    static DRIVER: LazyLock<Mutex<Driver>> = LazyLock::new(Mutex::default);
+    DRIVER.lock()
+}

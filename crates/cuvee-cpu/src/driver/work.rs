@@ -1,0 +1,151 @@
+//! The kinds of work that a stream runs.
+
+use super::wait::{pause, wait_until};
+use super::{Allocation, Id, Launch, Locked, Stream, Transfer, thread};
+use crate::check::{Access, Bounds, Clock, Stamp};
+use crate::status::{ILLEGAL_ADDRESS, Result};
+use cuvee_sys::*;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+
+/// Work, and the bounds that buffers had when it was queued or captured.
+pub struct Task {
+    pub work: Work,
+    pub bounds: Bounds,
+}
+
+pub enum Work {
+    /// A point that events and waits refer to.
+    Nothing,
+    Transfer(Transfer),
+    Kernel(Launch),
+    Host(HostFunction),
+    WaitValue {
+        address: u64,
+        value: u32,
+        test: CUstreamWaitValue_flags,
+    },
+    WriteValue {
+        address: u64,
+        value: u32,
+    },
+    Hold(Arc<AtomicBool>),
+    /// A graph makes the same allocation at every launch, so this keeps a copy to make it from.
+    Allocate(Allocation),
+    Free(u64),
+}
+
+pub struct HostFunction {
+    /// Takes the context's status.
+    pub call: Box<dyn Fn(CUresult) + Send + Sync>,
+    pub runs_after_errors: bool,
+}
+
+impl Work {
+    pub fn name(&self) -> String {
+        match self {
+            Self::Kernel(launch) => return format!("kernel `{}`", launch.kernel().name),
+            Self::Transfer(transfer) => transfer.name(),
+            Self::Nothing => "an event",
+            Self::Host(_) => "a host function",
+            Self::WaitValue { .. } => "a wait for a value",
+            Self::WriteValue { .. } => "a write of a value",
+            Self::Hold(_) => "a hold",
+            Self::Allocate(_) => "the allocation",
+            Self::Free(_) => "the free",
+        }
+        .into()
+    }
+
+    pub fn waits_for_host(&self) -> bool {
+        matches!(self, Self::Host(_) | Self::WaitValue { .. } | Self::Hold(_))
+    }
+}
+
+impl Task {
+    pub fn perform(&self, driver: &mut Locked, stream: Id<Stream>, stamp: &Arc<Stamp>) -> Result {
+        let context = driver.streams[stream].context;
+        let health = driver.check_health(context);
+        match &self.work {
+            Work::Host(function) if health.is_ok() || function.runs_after_errors => {
+                // The function and the host's other threads may signal each other.
+                driver.timelines.host_learns(&stamp.clock);
+                Locked::unlocked(driver, || {
+                    thread::IN_HOST_FUNCTION.set(true);
+                    (function.call)(health.map_or_else(|failure| failure.status, |()| 0));
+                });
+                let host = driver.timelines.host().clone();
+                driver.streams[stream].clock.join(&host);
+                Ok(())
+            }
+            &Work::Free(start) => {
+                let race = driver.note_whole(context, stamp, start);
+                driver.memory.discard(start);
+                race
+            }
+            _ if health.is_err() => Ok(()),
+            Work::Nothing | Work::Host(_) => Ok(()),
+            Work::Transfer(transfer) => transfer.perform(driver, context, stamp, &self.bounds),
+            Work::Kernel(launch) => launch.perform(driver, stream, stamp, &self.bounds),
+            &Work::WaitValue { address, value, test } => {
+                while !passes(
+                    self.word(driver, address, |word| word.load(Ordering::Acquire))?,
+                    test,
+                    value,
+                ) {
+                    driver.check_health(context)?;
+                    pause(driver);
+                }
+                let released_by: Clock = driver.possible_writers(address);
+                driver.streams[stream].clock.join(&released_by);
+                Ok(())
+            }
+            &Work::WriteValue { address, value } => {
+                let start = driver.memory.find(address).map_or(0, |allocation| allocation.start);
+                driver.note(
+                    context,
+                    stamp,
+                    start,
+                    Access::Atomic,
+                    (address..address + 4).into(),
+                )?;
+                driver.signal_if_host_memory(address, stamp);
+                self.word(driver, address, |word| word.store(value, Ordering::Release))
+            }
+            Work::Hold(released) => {
+                wait_until(driver, |driver| {
+                    released.load(Ordering::Relaxed) || driver.check_health(context).is_err()
+                });
+                Ok(())
+            }
+            Work::Allocate(allocation) => {
+                driver.memory.revive(allocation);
+                driver.note_whole(context, stamp, allocation.start)
+            }
+        }
+    }
+
+    fn word<T>(
+        &self,
+        driver: &Locked,
+        address: u64,
+        action: impl Fn(&AtomicU32) -> T,
+    ) -> Result<T> {
+        let spans = driver.memory.spans(address..address + 4, &self.bounds);
+        for span in spans.map_err(|reason| ILLEGAL_ADDRESS.because(reason))? {
+            span.mark_written(address..address + 4);
+        }
+        // SAFETY: the word is allocated, which the lock keeps so, and was checked to be aligned.
+        Ok(action(unsafe { AtomicU32::from_ptr(address as *mut u32) }))
+    }
+}
+
+#[allow(non_upper_case_globals)]
+fn passes(found: u32, test: CUstreamWaitValue_flags, value: u32) -> bool {
+    match test {
+        CUstreamWaitValue_flags_enum_CU_STREAM_WAIT_VALUE_EQ => found == value,
+        CUstreamWaitValue_flags_enum_CU_STREAM_WAIT_VALUE_AND => found & value != 0,
+        CUstreamWaitValue_flags_enum_CU_STREAM_WAIT_VALUE_NOR => !(found | value) != 0,
+        _ => found.wrapping_sub(value).cast_signed() >= 0,
+    }
+}
