@@ -24,6 +24,7 @@ macro_rules! with_entry_points {
             cuDriverGetVersion = cuDriverGetVersion @ 2020 (driver_version: *mut c_int);
             cuGetErrorName = cuGetErrorName @ 6000 (error: CUresult, text: *mut *const c_char);
             cuGetErrorString = cuGetErrorString @ 6000 (error: CUresult, text: *mut *const c_char);
+            cuGetExportTable = cuGetExportTable @ 3000 (table: *mut *const c_void, id: *const CUuuid);
 
             // Devices
             cuDeviceGet = cuDeviceGet @ 2000 (device: *mut CUdevice, ordinal: c_int);

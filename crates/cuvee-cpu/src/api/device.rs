@@ -34,6 +34,12 @@ pub fn cuGetErrorString(_: &mut Locked, status: CUresult, text: Out<*const c_cha
     set_words(text, describe(status).map(|(_, meaning)| meaning))
 }
 
+/// NVRTC looks this up in any driver that it finds, and copes with a refusal.
+pub fn cuGetExportTable(_: &mut Locked, table: Out<*const c_void>, _: In<CUuuid>) -> Result {
+    table.set(std::ptr::null())?;
+    Err(NOT_SUPPORTED.because("the CPU device has none of NVIDIA's private tables"))
+}
+
 pub fn cuDeviceGet(driver: &mut Locked, device: Out<CUdevice>, ordinal: c_int) -> Result {
     driver.device(ordinal)?;
     device.set(ordinal)
