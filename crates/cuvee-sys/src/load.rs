@@ -1,7 +1,7 @@
 //! Finding NVIDIA's driver.
 
-use crate::{GetProcAddress, Table};
-use std::error::Error;
+use crate::{CUresult, GetProcAddress, Table};
+use std::{error::Error, ffi::c_int};
 
 /// The file name of the driver's shared library.
 pub const DRIVER_LIBRARY: &str = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };
@@ -18,6 +18,9 @@ pub enum LoadError {
     /// The library predates CUDA 12.0.
     #[error("{DRIVER_LIBRARY} is older than CUDA 12.0")]
     TooOld,
+    /// The library is the toolkit's stub, which exists only to be linked against.
+    #[error("{DRIVER_LIBRARY} is the CUDA toolkit's stub")]
+    Stub,
 }
 
 /// Loads NVIDIA's driver, which then stays loaded for the life of the process.
@@ -28,11 +31,22 @@ pub fn load() -> Result<Table, LoadError> {
         if means_absent(&cause) { LoadError::NotInstalled } else { LoadError::Broken(cause) }
     })?;
     let library = std::mem::ManuallyDrop::new(library);
+    if is_stub(&library) {
+        return Err(LoadError::Stub);
+    }
     // SAFETY: this is the symbol's signature in cuda.h.
     let get_proc_address = unsafe { library.get::<GetProcAddress>("cuGetProcAddress_v2") }
         .map_err(|_| LoadError::TooOld)?;
     // SAFETY: it is the driver's own function, and the driver stays loaded.
     Ok(unsafe { Table::resolve(*get_proc_address) })
+}
+
+/// The stub gives the same status from every function.
+fn is_stub(library: &libloading::Library) -> bool {
+    type GetVersion = unsafe extern "C" fn(*mut c_int) -> CUresult;
+    // SAFETY: this is the symbol's signature in cuda.h, and it may be called before `cuInit`.
+    let status = unsafe { library.get::<GetVersion>("cuDriverGetVersion").map(|get| get(&mut 0)) };
+    matches!(status, Ok(crate::cudaError_enum_CUDA_ERROR_STUB_LIBRARY))
 }
 
 /// Loaders tell an absent library from a broken one, or an absent dependency, only in words.

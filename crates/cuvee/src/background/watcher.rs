@@ -1,0 +1,92 @@
+//! One thread that tells any number of waiters when the device has reached their points.
+//!
+//! It polls, because the driver's host functions stall their stream and never run after a fault.
+
+use super::exit;
+use crate::Result;
+use crate::stream::{Point, Timeline};
+use crate::sync::{Mutex, unpoison};
+use std::collections::BTreeMap;
+use std::sync::{Arc, Condvar};
+use std::time::{Duration, Instant};
+
+type Callback = Box<dyn FnOnce(Result<()>) + Send>;
+
+/// The pause between rounds is an eighth of the time since anything happened, within these bounds.
+const SHORTEST_PAUSE: Duration = Duration::from_micros(10);
+const LONGEST_PAUSE: Duration = Duration::from_millis(1);
+
+/// Names a waiter: its timeline's id, its position, and a serial number.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Ticket(u64, u64, u64);
+
+struct Waiters {
+    waiting: BTreeMap<Ticket, (Arc<Timeline>, Callback)>,
+    serial: u64,
+    has_thread: bool,
+}
+
+static WAITERS: Mutex<Waiters> =
+    Mutex::new(Waiters { waiting: BTreeMap::new(), serial: 0, has_thread: false });
+static NEW_WAITER: Condvar = Condvar::new();
+
+/// Calls `then` on the watcher's thread when `point` is reached or fails. It must not block.
+pub(crate) fn watch(point: Point, then: impl FnOnce(Result<()>) + Send + 'static) -> Ticket {
+    let mut waiters = WAITERS.lock();
+    waiters.serial += 1;
+    let ticket = Ticket(point.timeline.id(), point.position, waiters.serial);
+    waiters.waiting.insert(ticket, (point.timeline, Box::new(then)));
+    waiters.has_thread = waiters.has_thread || super::spawn("watcher", work);
+    NEW_WAITER.notify_one();
+    ticket
+}
+
+/// Drops the waiter's callback, unless it has been called.
+pub(crate) fn cancel(ticket: Ticket) {
+    drop(take(ticket));
+}
+
+fn take(ticket: Ticket) -> Option<(Arc<Timeline>, Callback)> {
+    WAITERS.lock().waiting.remove(&ticket)
+}
+
+fn work() {
+    crate::device::relax_capture_mode();
+    let (mut last_change, mut last_serial) = (Instant::now(), 0);
+    loop {
+        exit::unless_exiting(|| {
+            if poll_each_timeline() {
+                last_change = Instant::now();
+            }
+        });
+        let waiters = unpoison(NEW_WAITER.wait_while(WAITERS.lock(), |w| w.waiting.is_empty()));
+        if waiters.serial == last_serial {
+            let pause = (last_change.elapsed() / 8).clamp(SHORTEST_PAUSE, LONGEST_PAUSE);
+            drop(NEW_WAITER.wait_timeout(waiters, pause));
+        } else {
+            (last_change, last_serial) = (Instant::now(), waiters.serial);
+        }
+    }
+}
+
+/// Answers each timeline's waiters in order, up to the first that is not due.
+fn poll_each_timeline() -> bool {
+    let (mut from, mut answered) = (Ticket(0, 0, 0), false);
+    loop {
+        let waiters = WAITERS.lock();
+        let Some((&ticket, (timeline, _))) = waiters.waiting.range(from..).next() else {
+            return answered;
+        };
+        let timeline = timeline.clone();
+        drop(waiters);
+        match timeline.poll(ticket.1) {
+            Ok(false) => from = Ticket(ticket.0 + 1, 0, 0),
+            outcome => {
+                answered = true;
+                if let Some((_, then)) = take(ticket) {
+                    then(outcome.map(drop));
+                }
+            }
+        }
+    }
+}

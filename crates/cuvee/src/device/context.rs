@@ -1,0 +1,143 @@
+//! A driver context, and making it current.
+
+use crate::background::Owner;
+use crate::driver::{self, Handle, ask, call};
+use crate::stream::in_host_closure;
+use crate::sync::Mutex;
+use crate::{Error, ErrorKind, Result, sys};
+use std::sync::RwLock;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicI64};
+
+const UNREAD: i64 = i64::MIN;
+
+/// What every handle keeps of its device. It holds no handle itself, so there are no cycles.
+pub(crate) struct Context {
+    raw: Handle<sys::CUctx_st>,
+    pub device: sys::CUdevice,
+    pub ordinal: usize,
+    /// Cuvee retains a primary context for good, so it is safe to leave current on a thread.
+    pub is_primary: bool,
+    /// Whether waiting threads should sleep rather than spin.
+    pub sleeps: AtomicBool,
+    /// The contexts whose memory this one's kernels can reach.
+    pub peers: Mutex<Vec<Handle<sys::CUctx_st>>>,
+    /// Captures share this lock. Synchronising the context, which would ruin them, takes it alone.
+    pub captures: RwLock<()>,
+    attributes: [AtomicI64; 160],
+    pub(super) service: super::service::Service,
+    pub(super) owner: Owner,
+}
+
+impl Context {
+    pub fn new(
+        raw: sys::CUcontext,
+        device: sys::CUdevice,
+        ordinal: usize,
+        is_primary: bool,
+        owner: Owner,
+    ) -> Self {
+        Self {
+            raw: Handle::new(raw),
+            device,
+            ordinal,
+            is_primary,
+            sleeps: AtomicBool::new(false),
+            peers: Mutex::default(),
+            captures: RwLock::new(()),
+            attributes: [const { AtomicI64::new(UNREAD) }; _],
+            service: Default::default(),
+            owner,
+        }
+    }
+
+    #[inline]
+    pub fn raw(&self) -> sys::CUcontext {
+        self.raw.get()
+    }
+
+    /// Makes this context current until the guard drops.
+    #[inline]
+    pub fn enter(&self) -> Result<Entered> {
+        refuse_in_host_closure()?;
+        // SAFETY: the call only writes its answer.
+        let current = unsafe { ask!(cuCtxGetCurrent()) }?;
+        if current == self.raw() {
+            return Ok(Entered(None));
+        }
+        // SAFETY: the context lives as long as `self`.
+        unsafe { call!(cuCtxSetCurrent(self.raw())) }?;
+        Ok(Entered((!current.is_null() || !self.is_primary).then_some(current)))
+    }
+
+    /// Like `enter`, for calls that another library's capture would otherwise forbid, although
+    /// they have nothing to do with it.
+    pub fn enter_relaxed(&self) -> Result<(RelaxedMode, Entered)> {
+        let entered = self.enter()?;
+        Ok((RelaxedMode(exchange_capture_mode(RELAXED)?), entered))
+    }
+
+    /// An attribute that does not change.
+    #[inline]
+    pub fn attribute(&self, attribute: sys::CUdevice_attribute) -> Result<i32> {
+        let cached = &self.attributes[attribute as usize];
+        if cached.load(Relaxed) == UNREAD {
+            refuse_in_host_closure()?;
+            // SAFETY: the call only writes its answer.
+            let value: i32 = unsafe { ask!(cuDeviceGetAttribute(attribute, self.device)) }?;
+            cached.store(value.into(), Relaxed);
+        }
+        Ok(cached.load(Relaxed) as i32)
+    }
+
+    /// Whether this context's kernels can use the device memory of `other`.
+    #[inline]
+    pub fn reaches(&self, other: &Self) -> bool {
+        self.raw() == other.raw() || self.peers.lock().iter().any(|peer| peer.get() == other.raw())
+    }
+}
+
+#[inline]
+pub(crate) fn refuse_in_host_closure() -> Result<()> {
+    if in_host_closure() {
+        let message = "the driver cannot be called from here; hand the work to another thread";
+        return Err(Error::new(ErrorKind::InHostClosure, "host closure", message));
+    }
+    Ok(())
+}
+
+/// Restores the thread's earlier context, if it had another.
+pub(crate) struct Entered(Option<sys::CUcontext>);
+
+impl Drop for Entered {
+    #[inline]
+    fn drop(&mut self) {
+        if let Some(earlier) = self.0 {
+            // SAFETY: it was current on this thread a moment ago.
+            drop(unsafe { call!(cuCtxSetCurrent(earlier)) });
+        }
+    }
+}
+
+const RELAXED: sys::CUstreamCaptureMode =
+    sys::CUstreamCaptureMode_enum_CU_STREAM_CAPTURE_MODE_RELAXED;
+
+/// Restores the thread's earlier capture mode.
+pub(crate) struct RelaxedMode(sys::CUstreamCaptureMode);
+
+impl Drop for RelaxedMode {
+    fn drop(&mut self) {
+        drop(exchange_capture_mode(self.0));
+    }
+}
+
+fn exchange_capture_mode(mut mode: sys::CUstreamCaptureMode) -> Result<sys::CUstreamCaptureMode> {
+    // SAFETY: the mode is live.
+    let status = unsafe { (driver::table()?.cuThreadExchangeStreamCaptureMode)(&mut mode) };
+    driver::check("cuThreadExchangeStreamCaptureMode", status).map(|()| mode)
+}
+
+/// Keeps a helper thread's calls from ruining captures on other threads.
+pub(crate) fn relax_capture_mode() {
+    drop(exchange_capture_mode(RELAXED));
+}

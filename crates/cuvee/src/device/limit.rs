@@ -1,0 +1,71 @@
+//! A context's resource limits.
+
+use super::Device;
+use crate::driver::{ask, call};
+use crate::{Result, sys};
+
+/// A limit that every user of a context shares.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ContextLimit {
+    /// Bytes of stack for each GPU thread.
+    StackSize,
+    /// Bytes for the output of `printf`. Fixed once a kernel has printed.
+    PrintfFifoSize,
+    /// Bytes for `malloc` in kernels. Fixed once a kernel has used it.
+    MallocHeapSize,
+    /// How deeply nested a launch may still synchronise. Unsupported from compute capability 9.0.
+    DevRuntimeSyncDepth,
+    /// How many launches made by kernels may be pending.
+    DevRuntimePendingLaunchCount,
+    /// A hint for how many bytes the L2 cache fetches at once, up to 128.
+    MaxL2FetchGranularity,
+    /// Bytes of L2 cache set aside for persisting accesses.
+    PersistingL2CacheSize,
+}
+
+impl ContextLimit {
+    fn raw(self) -> sys::CUlimit {
+        match self {
+            Self::StackSize => sys::CUlimit_enum_CU_LIMIT_STACK_SIZE,
+            Self::PrintfFifoSize => sys::CUlimit_enum_CU_LIMIT_PRINTF_FIFO_SIZE,
+            Self::MallocHeapSize => sys::CUlimit_enum_CU_LIMIT_MALLOC_HEAP_SIZE,
+            Self::DevRuntimeSyncDepth => sys::CUlimit_enum_CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH,
+            Self::DevRuntimePendingLaunchCount => {
+                sys::CUlimit_enum_CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT
+            }
+            Self::MaxL2FetchGranularity => sys::CUlimit_enum_CU_LIMIT_MAX_L2_FETCH_GRANULARITY,
+            Self::PersistingL2CacheSize => sys::CUlimit_enum_CU_LIMIT_PERSISTING_L2_CACHE_SIZE,
+        }
+    }
+}
+
+impl Device {
+    /// The current value of a limit.
+    #[doc(alias = "cuCtxGetLimit")]
+    pub fn limit(&self, limit: ContextLimit) -> Result<usize> {
+        let _entered = self.context().enter()?;
+        // SAFETY: the call only writes its answer.
+        unsafe { ask!(cuCtxGetLimit(limit.raw())) }
+            .map_err(|error| error.explain(format!("The limit was {limit:?}.")))
+    }
+
+    /// Changes a limit. The driver may round the value.
+    #[doc(alias = "cuCtxSetLimit")]
+    pub fn set_limit(&self, limit: ContextLimit, value: usize) -> Result<()> {
+        let _entered = self.context().enter()?;
+        // SAFETY: the driver checks the value.
+        unsafe { call!(cuCtxSetLimit(limit.raw(), value)) }
+            .map_err(|error| error.explain(format!("{limit:?} was to become {value}.")))
+    }
+
+    /// Bytes of stack for each GPU thread.
+    pub fn stack_size(&self) -> Result<usize> {
+        self.limit(ContextLimit::StackSize)
+    }
+
+    /// Changes the bytes of stack for each GPU thread.
+    pub fn set_stack_size(&self, bytes: usize) -> Result<()> {
+        self.set_limit(ContextLimit::StackSize, bytes)
+    }
+}

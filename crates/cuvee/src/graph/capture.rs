@@ -1,0 +1,102 @@
+//! A capture in progress.
+
+use super::executable::Template;
+use super::recording::Footprint;
+use super::{Recording, Scratch};
+use crate::driver::{Handle, call};
+use crate::stream::Point;
+use crate::sync::{Mutex, unpoison};
+use crate::{Device, Error, ErrorKind, Result, Stream, sys};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::{cell::Cell, fmt, ops::Deref, sync::Arc};
+
+thread_local! {
+    static CAPTURING: Cell<bool> = const { Cell::new(false) };
+}
+
+pub(crate) fn is_capturing_on_this_thread() -> bool {
+    CAPTURING.get()
+}
+
+/// The private stream of a [`Graph::capture`](super::Graph::capture). It derefs to a [`Stream`], so
+/// ordinary code runs on it.
+pub struct Capture {
+    origin: Arc<Stream>,
+    /// The start of the capture, from which further streams branch.
+    start: Point,
+    branches: Mutex<Vec<Arc<Stream>>>,
+    recording: Arc<Recording>,
+    pub(super) graph: Arc<u64>,
+}
+
+impl Capture {
+    pub(super) fn run<R>(
+        device: &Arc<Device>,
+        graph: &Arc<u64>,
+        scratch: &Scratch,
+        record: impl FnOnce(&Self) -> Result<R>,
+    ) -> Result<(Template, Footprint, R)> {
+        if is_capturing_on_this_thread() {
+            return Err(Error::new(ErrorKind::Capture, "Graph::capture", "captures cannot nest"));
+        }
+        let context = device.context();
+        let _entered = context.enter()?;
+        let _no_synchronising = unpoison(context.captures.read());
+        let recording = Arc::new(Recording::new(**graph, scratch.clone()));
+        let origin = Stream::for_capture(device, recording.clone())?;
+        // The relaxed mode leaves this and other threads free to allocate, load and wait.
+        let mode = sys::CUstreamCaptureMode_enum_CU_STREAM_CAPTURE_MODE_RELAXED;
+        // SAFETY: the stream is new, and the capture is ended below whatever happens.
+        unsafe { call!(cuStreamBeginCapture(origin.cu_stream(), mode)) }?;
+
+        CAPTURING.set(true);
+        let capture = origin.mark().map(|start| {
+            let (origin, recording) = (origin.clone(), recording.clone());
+            Self { origin, start, branches: Mutex::default(), recording, graph: graph.clone() }
+        });
+        let outcome =
+            catch_unwind(AssertUnwindSafe(|| record(capture.as_ref().map_err(Error::clone)?)));
+        CAPTURING.set(false);
+
+        let footprint = recording.end();
+        let joined = capture.as_ref().map_or(Ok(()), Self::join_branches);
+        let mut raw = std::ptr::null_mut();
+        // SAFETY: this stream began the capture, and the call writes its answer.
+        let ended = unsafe { call!(cuStreamEndCapture(origin.cu_stream(), &mut raw)) };
+        let template = ended.map(|()| Template { context: context.clone(), raw: Handle::new(raw) });
+        let returned = outcome.unwrap_or_else(|panic| resume_unwind(panic))?;
+        joined?;
+        Ok((template?, footprint, returned))
+    }
+
+    /// Another stream of this capture. Its work runs beside the rest, except where they conflict.
+    pub fn new_stream(&self) -> Result<Arc<Stream>> {
+        let branch = Stream::for_capture(self.device(), self.recording.clone())?;
+        self.branches.lock().push(branch.clone());
+        branch.timeline()?.wait_for(&self.start)?;
+        branch.mark()?;
+        Ok(branch)
+    }
+
+    fn join_branches(&self) -> Result<()> {
+        let origin = self.origin.timeline()?;
+        self.branches
+            .lock()
+            .iter()
+            .try_for_each(|branch| origin.wait_for(&branch.timeline()?.end()))
+    }
+}
+
+impl Deref for Capture {
+    type Target = Stream;
+
+    fn deref(&self) -> &Stream {
+        &self.origin
+    }
+}
+
+impl fmt::Debug for Capture {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Capture").field(&self.origin).finish()
+    }
+}

@@ -1,0 +1,89 @@
+//! Owners of the driver's two graph handles.
+
+use crate::background::outside_host_closure;
+use crate::device::Context;
+use crate::driver::{Handle, ask, call};
+use crate::{Error, Result, sys};
+use std::{ffi::CString, path::Path, sync::Arc};
+
+/// A graph as it was captured.
+pub(super) struct Template {
+    pub context: Arc<Context>,
+    pub raw: Handle<sys::CUgraph_st>,
+}
+
+impl Template {
+    pub fn node_count(&mut self) -> Result<usize> {
+        let _entered = self.context.enter()?;
+        let mut count = 0;
+        // SAFETY: with no list, the call only writes the count.
+        unsafe { call!(cuGraphGetNodes(self.raw.get(), std::ptr::null_mut(), &mut count)) }?;
+        Ok(count)
+    }
+
+    pub fn write_dot(&mut self, path: &Path) -> Result<()> {
+        let _entered = self.context.enter()?;
+        let name = CString::new(path.as_os_str().as_encoded_bytes())
+            .map_err(|error| Error::invalid("Graph::write_dot", error))?;
+        let flags = sys::CUgraphDebugDot_flags_enum_CU_GRAPH_DEBUG_DOT_FLAGS_KERNEL_NODE_PARAMS;
+        // SAFETY: the graph is live, and the path is a C string.
+        unsafe { call!(cuGraphDebugDotPrint(self.raw.get(), name.as_ptr(), flags)) }
+            .map_err(|error| error.explain(format!("The file is {}.", path.display())))
+    }
+}
+
+impl Drop for Template {
+    fn drop(&mut self) {
+        let (context, raw) = (self.context.clone(), self.raw);
+        outside_host_closure(move || {
+            let _entered = context.enter_relaxed();
+            // SAFETY: this was its only owner.
+            drop(unsafe { call!(cuGraphDestroy(raw.get())) });
+        });
+    }
+}
+
+/// A graph as it is launched.
+pub(super) struct Executable {
+    context: Arc<Context>,
+    raw: Handle<sys::CUgraphExec_st>,
+}
+
+impl Executable {
+    pub fn new(template: &Template) -> Result<Self> {
+        let _entered = template.context.enter_relaxed()?;
+        // SAFETY: the graph is live, and the call writes its answer.
+        let raw = unsafe { ask!(cuGraphInstantiateWithFlags(template.raw.get(), 0)) }?;
+        Ok(Self { context: template.context.clone(), raw: Handle::new(raw) })
+    }
+
+    pub fn raw(&mut self) -> sys::CUgraphExec {
+        self.raw.get()
+    }
+
+    /// Takes on the work of `template`, in place if the driver can.
+    pub fn update(&mut self, template: &Template) -> Result<()> {
+        let _entered = self.context.enter_relaxed()?;
+        let mut outcome = sys::CUgraphExecUpdateResultInfo::default();
+        // SAFETY: both graphs are live. Replays that are already queued keep their old work.
+        match unsafe { call!(cuGraphExecUpdate(self.raw.get(), template.raw.get(), &mut outcome)) }
+        {
+            Err(error) if error.0 == sys::cudaError_enum_CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE => {
+                *self = Self::new(template)?;
+                Ok(())
+            }
+            updated => updated,
+        }
+    }
+}
+
+impl Drop for Executable {
+    fn drop(&mut self) {
+        let (context, raw) = (self.context.clone(), self.raw);
+        outside_host_closure(move || {
+            let _entered = context.enter_relaxed();
+            // SAFETY: this was its only owner. The driver lets queued replays finish.
+            drop(unsafe { call!(cuGraphExecDestroy(raw.get())) });
+        });
+    }
+}

@@ -1,0 +1,149 @@
+//! Graphs: work that is captured once and replayed with one driver call.
+
+mod adopted;
+mod capture;
+mod executable;
+mod recording;
+mod scratch;
+
+pub use adopted::Adopted;
+pub use capture::Capture;
+pub(crate) use capture::is_capturing_on_this_thread;
+pub(crate) use recording::Recording;
+pub use scratch::Scratch;
+
+use crate::driver::call;
+use crate::{Device, Error, ErrorKind, Result, Stream};
+use executable::{Executable, Template};
+use recording::Footprint;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::{fmt, path::Path, sync::Arc};
+
+#[cold]
+pub(crate) fn not_in_capture(operation: &'static str) -> Error {
+    let message = "this cannot be done in a capture, whose work has not run; keep results on the \
+                   device, or copy them to a buffer from `Capture::adopt`";
+    Error::new(ErrorKind::Capture, operation, message)
+}
+
+/// Captured work, ready to replay.
+///
+/// A graph keeps alive the buffers and code that it touches. Each replay is ordered, like any other
+/// work, against what else uses them at that time.
+///
+/// ```
+/// use cuvee::{Device, DeviceBuffer, Graph};
+///
+/// let device = Device::new(0)?;
+/// let stream = device.new_stream()?;
+/// let mut input = DeviceBuffer::<u32>::zeroed(&stream, 2)?;
+/// let (mut graph, output) = Graph::capture(&device, |stream| DeviceBuffer::copy_of(stream, &input))?;
+/// for step in 0..3 {
+///     input.copy_from_slice(&stream, &[step, step + 1])?;
+///     graph.replay(&stream)?;
+///     assert_eq!(output.to_vec(&stream)?, [step, step + 1]);
+/// }
+/// # Ok::<(), cuvee::Error>(())
+/// ```
+pub struct Graph {
+    executable: Executable,
+    template: Template,
+    footprint: Footprint,
+    scratch: Scratch,
+    /// Names the graph to the buffers that it has adopted, and tells them whether it still exists.
+    id: Arc<u64>,
+    device: Arc<Device>,
+}
+
+impl Graph {
+    /// Records the work that `record` queues on the stream that it is given, without running it.
+    /// Work on other streams runs as usual.
+    ///
+    /// Buffers allocated on that stream stay reserved for the graph. `record` can return some of
+    /// them, and they hold results from the first replay on. Captures do not nest.
+    #[doc(alias = "cuStreamBeginCapture")]
+    pub fn capture<R>(
+        device: &Arc<Device>,
+        record: impl FnOnce(&Capture) -> Result<R>,
+    ) -> Result<(Self, R)> {
+        Self::capture_in(device, &Scratch::new(), record)
+    }
+
+    /// Like [`capture`](Self::capture), with memory that other graphs share.
+    pub fn capture_in<R>(
+        device: &Arc<Device>,
+        scratch: &Scratch,
+        record: impl FnOnce(&Capture) -> Result<R>,
+    ) -> Result<(Self, R)> {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(1);
+        let id = Arc::new(NEXT_ID.fetch_add(1, Relaxed));
+        let (template, footprint, returned) = Capture::run(device, &id, scratch, record)?;
+        let executable = Executable::new(&template)?;
+        let (scratch, device) = (scratch.clone(), device.clone());
+        Ok((Self { executable, template, footprint, scratch, id, device }, returned))
+    }
+
+    /// Replaces its work with a new capture. If only sizes, addresses and arguments differ, that is
+    /// much quicker than making a new graph. On an error the graph is as it was.
+    #[doc(alias = "cuGraphExecUpdate")]
+    pub fn update<R>(&mut self, record: impl FnOnce(&Capture) -> Result<R>) -> Result<R> {
+        let (template, footprint, returned) =
+            Capture::run(&self.device, &self.id, &self.scratch, record)?;
+        self.executable.update(&template)?;
+        (self.template, self.footprint) = (template, footprint);
+        Ok(returned)
+    }
+
+    /// Queues the graph's work on `stream`.
+    #[doc(alias = "cuGraphLaunch")]
+    pub fn replay(&mut self, stream: &Stream) -> Result<()> {
+        if stream.is_capturing() {
+            return Err(Error::new(
+                ErrorKind::Capture,
+                "Graph::replay",
+                "a replay cannot be captured",
+            ));
+        }
+        if stream.device() != &self.device {
+            let message =
+                format!("it was captured for device {}, not the stream's", self.device.ordinal());
+            return Err(Error::invalid("Graph::replay", message));
+        }
+        let (footprint, executable) = (&self.footprint, self.executable.raw());
+        let replayed = stream.submit_unchecked(footprint.uses(), false, |raw| {
+            footprint.check_inputs()?;
+            // SAFETY: the graph is live, and its footprint keeps its memory alive and ordered.
+            unsafe { call!(cuGraphLaunch(executable, raw)) }?;
+            footprint.set_outputs_written();
+            Ok(())
+        });
+        replayed?;
+        if crate::debug::is_on() {
+            stream
+                .synchronize()
+                .map_err(|error| error.explain("The fault is in a replayed graph."))?;
+        }
+        Ok(())
+    }
+
+    /// How many launches, copies and other operations it has.
+    pub fn node_count(&mut self) -> Result<usize> {
+        self.template.node_count()
+    }
+
+    /// Writes a picture of its operations and their order, for Graphviz.
+    #[doc(alias = "cuGraphDebugDotPrint")]
+    pub fn write_dot(&mut self, path: impl AsRef<Path>) -> Result<()> {
+        self.template.write_dot(path.as_ref())
+    }
+}
+
+impl fmt::Debug for Graph {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Graph")
+            .field("id", &self.id)
+            .field("device", &self.device.ordinal())
+            .finish()
+    }
+}

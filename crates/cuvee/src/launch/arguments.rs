@@ -1,0 +1,123 @@
+//! An argument list that is built at run time.
+
+use super::{Argument, Uses, Writable};
+use crate::memory::{AsDeviceSlice, AsDeviceSliceMut};
+use bytemuck::Pod;
+use smallvec::SmallVec;
+use std::ffi::c_void;
+
+/// The arguments of a [`Function`](crate::Function), in order. Typed launches build one too.
+///
+/// ```
+/// use cuvee::{Arguments, Device, DeviceBuffer, Launch, Library};
+///
+/// # let image = include_bytes!("../../../../fixtures/kernels.fatbin");
+/// let stream = Device::new(0)?.new_stream()?;
+/// let add_to = Library::from_bytes(image)?.load_function("add_to")?;
+/// let mut data = DeviceBuffer::from_slice(&stream, &[1_u32, 2])?;
+/// let mut arguments = Arguments::new();
+/// arguments.write(&mut data).value(10_u32).value(2_u32);
+/// // SAFETY: add_to(data, amount, n) touches the first n elements.
+/// unsafe { add_to.launch(&stream, Launch::for_elements(2), &arguments) }?;
+/// assert_eq!(data.to_vec(&stream)?, [11, 12]);
+/// # Ok::<(), cuvee::Error>(())
+/// ```
+#[derive(Debug, Default)]
+pub struct Arguments<'a> {
+    /// The values, each padded to whole words.
+    words: SmallVec<[u64; 32]>,
+    pub(super) sizes: SmallVec<[usize; 16]>,
+    pub(super) uses: Uses<'a>,
+}
+
+impl<'a> Arguments<'a> {
+    /// An empty list.
+    #[inline]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a parameter given as its bytes.
+    #[inline]
+    pub fn bytes(&mut self, bytes: &[u8]) -> &mut Self {
+        for chunk in bytes.chunks(8) {
+            let mut word = [0; 8];
+            word[..chunk.len()].copy_from_slice(chunk);
+            self.words.push(u64::from_ne_bytes(word));
+        }
+        self.sizes.push(bytes.len());
+        self
+    }
+
+    /// Adds a scalar or a struct.
+    #[inline]
+    pub fn value(&mut self, value: impl Pod) -> &mut Self {
+        self.bytes(bytemuck::bytes_of(&value))
+    }
+
+    /// Adds a pointer through which the kernel reads.
+    #[inline]
+    pub fn read(&mut self, memory: &'a (impl AsDeviceSlice<Element: 'a> + ?Sized)) -> &mut Self {
+        let slice = memory.as_device_slice();
+        self.value(slice.address()).reads(slice)
+    }
+
+    /// Adds a pointer through which the kernel writes.
+    #[inline]
+    pub fn write(
+        &mut self,
+        memory: &'a mut (impl AsDeviceSliceMut<Element: 'a> + ?Sized),
+    ) -> &mut Self {
+        let slice = memory.as_device_slice_mut();
+        self.value(slice.address()).writes(slice)
+    }
+
+    /// Adds any argument that a typed launch takes for a parameter of type `P`.
+    #[inline]
+    pub fn push<P>(&mut self, argument: impl Argument<'a, P>) -> &mut Self {
+        argument.push_to(self);
+        self
+    }
+
+    /// Declares a read, without adding a parameter.
+    #[inline]
+    pub fn reads(&mut self, memory: &'a (impl AsDeviceSlice<Element: 'a> + ?Sized)) -> &mut Self {
+        self.uses.reads(memory);
+        self
+    }
+
+    /// Declares a write, without adding a parameter.
+    #[inline]
+    pub fn writes(
+        &mut self,
+        memory: &'a mut (impl AsDeviceSliceMut<Element: 'a> + ?Sized),
+    ) -> &mut Self {
+        self.uses.writes(memory);
+        self
+    }
+
+    /// Declares an aliased or shared write, without adding a parameter.
+    #[inline]
+    pub fn writes_shared<T>(&mut self, memory: Writable<'a, T>) -> &mut Self {
+        self.uses.writes_shared(memory);
+        self
+    }
+
+    /// Declares all of `uses`, without adding a parameter.
+    pub fn declare(&mut self, uses: &Uses<'a>) -> &mut Self {
+        for use_ in uses.iter() {
+            self.uses.push(use_);
+        }
+        self
+    }
+
+    /// A pointer to each value, as the driver takes them. It puts each at its parameter's offset.
+    #[inline]
+    pub(super) fn pointers(&self) -> impl Iterator<Item = *mut c_void> {
+        self.sizes.iter().scan(self.words.as_ptr(), |next, size| {
+            let value = *next;
+            *next = value.wrapping_add(size.div_ceil(8));
+            Some(value.cast_mut().cast())
+        })
+    }
+}

@@ -1,0 +1,166 @@
+//! The shape and options of a launch.
+
+use crate::module::Loaded;
+use crate::{Error, Result};
+
+const DEFAULT_BLOCK: u32 = 256;
+
+/// A size along three axes. It converts from `x`, `(x, y)` and `(x, y, z)`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Dim3 {
+    /// The axis that varies fastest.
+    pub x: u32,
+    /// The second axis.
+    pub y: u32,
+    /// The third axis.
+    pub z: u32,
+}
+
+impl Dim3 {
+    pub(super) fn axes(self) -> [u32; 3] {
+        [self.x, self.y, self.z]
+    }
+}
+
+impl From<u32> for Dim3 {
+    fn from(x: u32) -> Self {
+        Self { x, y: 1, z: 1 }
+    }
+}
+
+impl From<(u32, u32)> for Dim3 {
+    fn from((x, y): (u32, u32)) -> Self {
+        Self { x, y, z: 1 }
+    }
+}
+
+impl From<(u32, u32, u32)> for Dim3 {
+    fn from((x, y, z): (u32, u32, u32)) -> Self {
+        Self { x, y, z }
+    }
+}
+
+/// How to launch a kernel. The options combine freely, and are checked against the device.
+///
+/// A launch of no blocks does nothing.
+///
+/// ```
+/// use cuvee::Launch;
+///
+/// let one_thread_each = Launch::for_elements(1_000_000);
+/// let tiles = Launch::new((64, 64), (16, 16)).shared_bytes(100 << 10).cluster((2, 1));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use]
+pub struct Launch {
+    grid: Grid,
+    block: Block,
+    pub(super) shared_bytes: usize,
+    pub(super) cluster: Option<Dim3>,
+    pub(super) cooperative: bool,
+    pub(super) overlaps_previous: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Grid {
+    Blocks(Dim3),
+    Threads(usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Block {
+    Exactly(Dim3),
+    Default,
+    FromOccupancy,
+}
+
+impl Launch {
+    #[inline]
+    fn with(grid: Grid, block: Block) -> Self {
+        Self {
+            grid,
+            block,
+            shared_bytes: 0,
+            cluster: None,
+            cooperative: false,
+            overlaps_previous: false,
+        }
+    }
+
+    /// A grid of blocks, and a block of threads.
+    #[inline]
+    pub fn new(grid: impl Into<Dim3>, block: impl Into<Dim3>) -> Self {
+        Self::with(Grid::Blocks(grid.into()), Block::Exactly(block.into()))
+    }
+
+    /// At least `count` threads along x, in blocks of 256 or as many as the kernel allows. The last
+    /// block may have threads past the count.
+    #[inline]
+    pub fn for_elements(count: usize) -> Self {
+        Self::with(Grid::Threads(count), Block::Default)
+    }
+
+    /// Uses blocks of this many threads.
+    #[inline]
+    pub fn block_size(self, threads: u32) -> Self {
+        Self { block: Block::Exactly(threads.into()), ..self }
+    }
+
+    /// Uses the block size that keeps the most threads resident.
+    #[inline]
+    pub fn block_size_from_occupancy(self) -> Self {
+        Self { block: Block::FromOccupancy, ..self }
+    }
+
+    /// Gives each block dynamic shared memory, up to the device's limit.
+    #[inline]
+    pub fn shared_bytes(self, bytes: usize) -> Self {
+        Self { shared_bytes: bytes, ..self }
+    }
+
+    /// Groups the blocks in clusters of this shape, from compute capability 9.0. A grid made by
+    /// `for_elements` is rounded up to whole clusters.
+    #[inline]
+    pub fn cluster(self, blocks: impl Into<Dim3>) -> Self {
+        Self { cluster: Some(blocks.into()), ..self }
+    }
+
+    /// Runs all blocks at once, so that they can wait for each other. They must all fit.
+    #[doc(alias = "cuLaunchCooperativeKernel")]
+    #[inline]
+    pub fn cooperative(self) -> Self {
+        Self { cooperative: true, ..self }
+    }
+
+    /// Lets the kernel start before the previous one on its stream has ended. It must then run
+    /// `cudaGridDependencySynchronize` before it touches memory that earlier work uses. Before
+    /// compute capability 9.0 it simply starts afterwards.
+    #[doc(alias = "programmatic dependent launch")]
+    #[inline]
+    pub fn overlap_previous(self) -> Self {
+        Self { overlaps_previous: true, ..self }
+    }
+
+    /// The grid and the block for this kernel.
+    #[inline]
+    pub(super) fn resolve(&self, kernel: &Loaded) -> Result<(Dim3, Dim3)> {
+        let block = match self.block {
+            Block::Exactly(block) => block,
+            Block::Default => DEFAULT_BLOCK.min(kernel.attributes.max_threads_per_block).into(),
+            Block::FromOccupancy => kernel.best_block(self.shared_bytes)?.threads.into(),
+        };
+        let grid = match self.grid {
+            Grid::Blocks(grid) => grid,
+            Grid::Threads(count) => {
+                let cluster = self.cluster.map_or(1, |cluster| cluster.x.max(1));
+                let blocks = u32::try_from(count.div_ceil(block.x.max(1) as usize)).ok();
+                let blocks = blocks.and_then(|blocks| blocks.checked_next_multiple_of(cluster));
+                let too_many = || {
+                    format!("{count} threads in blocks of {} are more than a grid holds", block.x)
+                };
+                blocks.ok_or_else(|| Error::invalid("launching", too_many()))?.into()
+            }
+        };
+        Ok((grid, block))
+    }
+}

@@ -1,0 +1,62 @@
+//! A CUDA runtime in which asynchronous work is safe and the obvious code is fast.
+//!
+//! It needs only the NVIDIA driver, from CUDA 12.0 up. With the `cpu` feature, tests run and are
+//! checked without a GPU.
+//!
+//! ```
+//! use cuvee::{Device, DeviceBuffer, Launch, Library};
+//!
+//! # let image = include_bytes!("../../../fixtures/kernels.fatbin");
+//! let device = Device::new(0)?;
+//! let (stream, other) = (device.new_stream()?, device.new_stream()?);
+//! let x = DeviceBuffer::from_slice(&stream, &[1.0, 2.0, 3.0])?;
+//! let mut y = DeviceBuffer::<f32>::zeroed(&stream, x.len())?;
+//!
+//! let saxpy = Library::from_bytes(image)?.kernel::<fn(f32, *const f32, *mut f32, u32)>("saxpy")?;
+//! // SAFETY: saxpy touches the first n elements of x and y.
+//! unsafe { saxpy.launch(&stream, Launch::for_elements(3), (2.0, &x, &mut y, 3)) }?;
+//!
+//! // This is ordered after saxpy, although the stream differs.
+//! assert_eq!(y.to_vec(&other)?, [2.0, 4.0, 6.0]);
+//! # Ok::<(), cuvee::Error>(())
+//! ```
+//!
+//! | For | Start at |
+//! |---|---|
+//! | GPUs and queues of work | [`Device`], [`Stream`], [`Event`] |
+//! | Memory | [`DeviceBuffer`], [`PinnedHostBuffer`], [`DeviceSlice`], [`memory`] |
+//! | Your own kernels | [`Library`], [`Kernel`], [`Launch`] |
+//! | Replaying work | [`Graph`] |
+
+#[cfg(not(target_pointer_width = "64"))]
+compile_error!("CUDA 12 runs only on 64-bit targets");
+
+mod append_list;
+mod background;
+mod debug;
+mod device;
+pub mod driver;
+mod error;
+pub mod graph;
+pub mod launch;
+pub mod memory;
+pub mod module;
+mod ordering;
+mod stream;
+mod sync;
+
+pub use background::finish_drops;
+pub use bytemuck::{self, Pod, Zeroable};
+pub use cuvee_sys as sys;
+pub use device::{
+    Attribute, ContextLimit, CudaContext, Device, MemoryInfo, SyncPolicy, attributes,
+};
+pub use error::{Error, ErrorKind, Result};
+pub use graph::Graph;
+pub use launch::{Arguments, Dim3, Launch, Uses};
+pub use memory::{
+    AsDeviceSlice, AsDeviceSliceMut, Buffer, DeviceBuffer, DeviceSlice, Element, Mailbox,
+    ManagedBuffer, PinnedHostBuffer, SharedSlice,
+};
+pub use module::{Function, Kernel, Library, LibraryRef, Module, Symbol};
+pub use stream::{Event, Finished, Stream};

@@ -1,0 +1,207 @@
+//! A block while it is in use, shared by its buffer and by the graphs that touch it.
+
+use super::{AnyResource, Block};
+use crate::background::outside_host_closure;
+use crate::device::Context;
+use crate::driver::{self, call};
+use crate::stream::Tracker;
+use crate::{Error, ErrorKind, Result, Stream, debug};
+use std::mem::ManuallyDrop;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU64};
+
+pub(crate) type SharedAllocation = triomphe::Arc<Allocation>;
+
+/// Who may touch the memory from the host: one of the constants, or the id of a graph.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct HostUser(pub u64);
+
+impl HostUser {
+    pub const NOBODY: Self = Self(0);
+    /// Cuvee stages a copy in it.
+    pub const RUNTIME: Self = Self(u64::MAX - 1);
+    /// Its buffer lends it as a slice.
+    pub const BUFFER: Self = Self(u64::MAX);
+}
+
+// A device slice packs this address without its low four bits.
+#[repr(align(16))]
+pub(crate) struct Allocation {
+    block: ManuallyDrop<Block>,
+    /// Where the block goes back to.
+    source: Option<AnyResource>,
+    host_user: AtomicU64,
+    /// Goes up when a capture takes on the job of writing the contents.
+    generation: AtomicU64,
+    /// The generation whose contents the memory holds.
+    written: AtomicU64,
+    /// Whether its buffer's elements are `MaybeUninit`.
+    pub is_uninit: AtomicBool,
+    /// Whether a buffer holds it. A graph's scratch can be handed out again when none does.
+    is_leased: AtomicBool,
+}
+
+impl Allocation {
+    #[inline]
+    fn share(block: Block, source: Option<AnyResource>, host_user: HostUser) -> SharedAllocation {
+        SharedAllocation::new(Self {
+            block: ManuallyDrop::new(block),
+            host_user: AtomicU64::new(host_user.0),
+            generation: AtomicU64::new(0),
+            written: AtomicU64::new(0),
+            is_uninit: AtomicBool::new(source.is_some()),
+            is_leased: AtomicBool::new(true),
+            source,
+        })
+    }
+
+    /// For a block that came from no resource.
+    pub fn of(block: Block, host_user: HostUser) -> SharedAllocation {
+        Self::share(block, None, host_user)
+    }
+
+    /// At least `bytes` from `resource`, which is not asked for none.
+    #[inline]
+    pub fn new(
+        resource: &AnyResource,
+        bytes: usize,
+        stream: Option<&Stream>,
+        host_user: HostUser,
+    ) -> Result<SharedAllocation> {
+        crate::device::refuse_in_host_closure()?;
+        if bytes == 0 {
+            return Ok(Self::share(Block::empty(), Some(resource.clone()), host_user));
+        }
+        let allocation =
+            Self::share(resource.allocate(bytes, stream)?, Some(resource.clone()), host_user);
+        allocation.set_live_bytes(bytes);
+        if debug::is_on() {
+            allocation.poison(bytes)?;
+        }
+        Ok(allocation)
+    }
+
+    #[inline]
+    pub fn block(&self) -> &Block {
+        &self.block
+    }
+
+    #[inline]
+    pub fn tracker(&self) -> &Tracker {
+        self.block.tracker()
+    }
+
+    /// Unique among live allocations.
+    pub fn id(&self) -> usize {
+        std::ptr::from_ref(self).addr()
+    }
+
+    pub fn source(&self) -> Option<&AnyResource> {
+        self.source.as_ref()
+    }
+
+    #[inline]
+    pub fn host_user(&self) -> HostUser {
+        HostUser(self.host_user.load(Relaxed))
+    }
+
+    pub fn set_host_user(&self, user: HostUser) {
+        self.host_user.store(user.0, Relaxed);
+    }
+
+    #[inline]
+    pub fn is_host_visible(&self) -> bool {
+        self.host_user() != HostUser::NOBODY
+    }
+
+    /// Makes the memory unusable until `set_written` is given the returned generation.
+    pub fn await_replay(&self) -> u64 {
+        self.generation.fetch_add(1, Relaxed) + 1
+    }
+
+    pub fn set_written(&self, generation: u64) {
+        self.written.store(generation, Relaxed);
+    }
+
+    #[inline]
+    pub fn check_written(&self) -> Result<()> {
+        if self.written.load(Relaxed) == self.generation.load(Relaxed) {
+            return Ok(());
+        }
+        let message = "it was made in a capture, and holds nothing until that graph is replayed; \
+                       nor after a replay of another graph that shares its scratch";
+        Err(Error::new(ErrorKind::Capture, "using a buffer", message))
+    }
+
+    #[inline]
+    pub fn check_reach(&self, from: &Context) -> Result<()> {
+        match self.block.owning_context() {
+            Some(owner) if !from.reaches(owner) => Err(unreachable(owner, from)),
+            _ => Ok(()),
+        }
+    }
+
+    /// Takes an allocation that no buffer holds.
+    pub fn try_lease(this: &SharedAllocation) -> Option<Lease> {
+        this.is_leased.compare_exchange(false, true, Acquire, Relaxed).ok()?;
+        this.is_uninit.store(true, Relaxed);
+        Some(Lease(this.clone()))
+    }
+
+    /// Tells a checker how much of the block work may touch from now on.
+    #[inline]
+    pub fn set_live_bytes(&self, live: usize) {
+        if let Some(table) = driver::checker() {
+            // SAFETY: it is only a hint.
+            unsafe { (table.cuveeSetLiveBytes)(self.block.address(), self.block.bytes(), live) };
+        }
+    }
+
+    #[cold]
+    fn poison(&self, bytes: usize) -> Result<()> {
+        let Some(context) = self.block.context() else { return Ok(()) };
+        self.block.unfinished_uses().iter().try_for_each(|point| point.block_on())?;
+        let stream = context.service_stream()?;
+        let _entered = context.enter_relaxed()?;
+        // SAFETY: the block is new and idle, and is this long.
+        unsafe {
+            call!(cuMemsetD8Async(self.block.address(), debug::POISON, bytes, stream))?;
+            call!(cuStreamSynchronize(stream))
+        }
+    }
+}
+
+#[cold]
+fn unreachable(owner: &Context, from: &Context) -> Error {
+    let (there, here) = (owner.ordinal, from.ordinal);
+    let message = format!(
+        "it belongs to a context on device {there}, and the stream to another on device {here}; \
+         copy it over, or call `Device::enable_peer_access`"
+    );
+    Error::invalid("using a buffer", message)
+}
+
+impl Drop for Allocation {
+    #[inline]
+    fn drop(&mut self) {
+        let source = self.source.take().filter(|_| self.block.bytes() > 0);
+        if source.is_some() {
+            self.set_live_bytes(0);
+        }
+        // SAFETY: the field is not used again.
+        let block = unsafe { ManuallyDrop::take(&mut self.block) };
+        if let Some(source) = source {
+            outside_host_closure(move || source.deallocate(block));
+        }
+    }
+}
+
+/// A buffer's hold on an allocation.
+pub(crate) struct Lease(pub SharedAllocation);
+
+impl Drop for Lease {
+    #[inline]
+    fn drop(&mut self) {
+        self.0.is_leased.store(false, Release);
+    }
+}

@@ -1,0 +1,121 @@
+//! From the device to ordinary host memory.
+
+use super::relay::{Direction, Plan, Relay};
+use super::{SMALL_BYTES, staging, transfer};
+use crate::memory::Region;
+use crate::ordering::Kind;
+use crate::{Error, ErrorKind, Result, Stream};
+use bytemuck::Pod;
+
+/// Copies `from`, and has done with `to` on return. `is_new` says that its pages are untouched.
+///
+/// # Safety
+///
+/// `to` is valid for writing the bytes of `from`.
+pub(crate) unsafe fn download(
+    stream: &Stream,
+    from: Region<'_>,
+    to: *mut u8,
+    is_new: bool,
+) -> Result<()> {
+    stream.refuse_capture("copying to a host slice")?;
+    if from.bytes == 0 {
+        return Ok(());
+    }
+    let plan =
+        Plan::new(if is_new { Direction::DownToNewPages } else { Direction::Down }, from.bytes);
+    let bytes = if from.bytes > SMALL_BYTES { plan.ring } else { from.bytes };
+    let staging = staging(stream, bytes)?;
+    let staged = Region { allocation: staging.borrow_arc(), offset: 0, bytes };
+    if from.bytes > SMALL_BYTES {
+        // SAFETY: both outlive the relay.
+        let relay = unsafe { Relay::new(plan, to, staged.host_pointer()) };
+        return download_through_ring(stream, from, staged, plan, &relay);
+    }
+    transfer(stream, staged, from)?;
+    staged.settle(Kind::Read)?;
+    // SAFETY: the device has written the staging memory, and the caller vouches for `to`.
+    unsafe { staged.host_pointer().copy_to_nonoverlapping(to, bytes) };
+    Ok(())
+}
+
+fn download_through_ring(
+    stream: &Stream,
+    from: Region<'_>,
+    ring: Region<'_>,
+    plan: Plan,
+    relay: &Relay,
+) -> Result<()> {
+    let timeline = stream.timeline()?;
+    let mut queued = Vec::with_capacity(plan.chunks());
+    let mut landed = 0;
+    while landed < plan.chunks() {
+        let next = queued.len();
+        let can_queue = next < plan.chunks()
+            && next.checked_sub(plan.slots()).is_none_or(|old| relay.is_copied(old));
+        let oldest = queued.get(landed).copied();
+        // Keeping the device busy comes before asking how far it is.
+        let should_ask = !can_queue || next >= landed + 2;
+        if oldest.filter(|_| should_ask).map_or(Ok(false), |position| timeline.poll(position))? {
+            landed += 1;
+            relay.allow(landed);
+        } else if can_queue {
+            let chunk = plan.chunk(next);
+            let slot = ring.part(chunk.start % plan.ring, chunk.len());
+            queued.push(transfer(stream, slot, from.part(chunk.start, chunk.len()))?);
+            if next == 0 {
+                relay.allow(0);
+            }
+        } else if !relay.step() {
+            match oldest {
+                Some(position) => timeline.block_on(position)?,
+                None => std::thread::yield_now(),
+            }
+        }
+    }
+    while relay.step() {}
+    Ok(())
+}
+
+/// An empty vector with room for `len` elements, on huge pages where the system has them.
+pub(super) fn new_vec<T>(len: usize) -> Result<Vec<T>> {
+    let mut vec = Vec::<T>::new();
+    vec.try_reserve_exact(len).map_err(|error| {
+        Error::new(
+            ErrorKind::OutOfMemory,
+            "allocating host memory",
+            format!("{len} elements: {error}"),
+        )
+    })?;
+    #[cfg(target_os = "linux")]
+    {
+        const HUGE_PAGE: usize = 2 << 20;
+        let start = vec.as_mut_ptr().cast::<u8>();
+        let skipped = start.align_offset(HUGE_PAGE);
+        let whole = (len * size_of::<T>()).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+        if whole > 0 {
+            // SAFETY: the range is inside the vector's allocation, and advice changes no contents.
+            unsafe { libc::madvise(start.add(skipped).cast(), whole, libc::MADV_HUGEPAGE) };
+        }
+    }
+    Ok(vec)
+}
+
+/// `from.to_vec()`, on several threads if it is large.
+pub(super) fn vec_of<T: Pod>(from: &[T]) -> Result<Vec<T>> {
+    let mut vec = new_vec::<T>(from.len())?;
+    if size_of_val(from) <= SMALL_BYTES {
+        vec.extend_from_slice(from);
+        return Ok(vec);
+    }
+    let plan = Plan::new(Direction::DownToNewPages, size_of_val(from)).in_place();
+    // SAFETY: both have the plan's bytes and outlive the relay, and a download only reads its ring.
+    let relay =
+        unsafe { Relay::new(plan, vec.as_mut_ptr().cast(), from.as_ptr().cast_mut().cast()) };
+    relay.allow(plan.chunks());
+    while relay.step() {}
+    drop(relay);
+    // SAFETY: every piece was taken, and dropping the relay waited for them.
+    unsafe { vec.set_len(from.len()) };
+    Ok(vec)
+}

@@ -1,0 +1,141 @@
+//! The quickest way for a kernel to hand the host a small result.
+
+use super::copy::staging;
+use super::{Region, SharedAllocation};
+use crate::stream::{Finished, Timeline};
+use crate::sync::Mutex;
+use crate::{Error, Result, Stream, sys};
+use std::pin::Pin;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::{Acquire, Relaxed};
+use std::task::Poll;
+use std::time::{Duration, Instant};
+
+/// For this long, `wait` looks only at the slot. Later it also asks the driver about faults.
+const SPIN: Duration = Duration::from_micros(100);
+
+/// A slot in pinned memory that a kernel writes and the host polls.
+///
+/// That saves a copy and the wait for the kernel's end. The slot is 32 `u64`s, all zero at first.
+/// It counts as written once the words that it was made to expect are all non-zero. So a kernel
+/// either tags each word that it stores, or stores a flag last, with release order at system scope.
+/// It must not touch the slot afterwards.
+///
+/// Queue that kernel on the stream that the mailbox was made for, before you wait or drop it.
+pub struct Mailbox {
+    slot: SharedAllocation,
+    expected: usize,
+    timeline: Arc<Timeline>,
+    spare: Arc<Mutex<Vec<SharedAllocation>>>,
+}
+
+/// A stream's used mailboxes, which no kernel will write again.
+#[derive(Default)]
+struct Spare(Arc<Mutex<Vec<SharedAllocation>>>);
+
+impl Mailbox {
+    /// The `u64`s in the slot.
+    pub const WORDS: usize = 32;
+    const BYTES: usize = Self::WORDS * 8;
+
+    /// An empty mailbox for a kernel on `stream` that will set its first `expected` words. A capture
+    /// cannot have one.
+    #[inline]
+    pub fn new(stream: &Stream, expected: usize) -> Result<Self> {
+        stream.refuse_capture("reading a result on the host")?;
+        if !(1..=Self::WORDS).contains(&expected) {
+            return Err(Error::invalid(
+                "Mailbox::new",
+                format!("it holds from 1 to 32 words, not {expected}"),
+            ));
+        }
+        let spare = stream.local::<Spare>().0.clone();
+        let reused = spare.lock().pop();
+        let slot = reused.map_or_else(|| staging(stream, Self::BYTES), Ok)?;
+        let mailbox = Self { slot, expected, timeline: stream.timeline()?.into_owned(), spare };
+        mailbox.words().iter().for_each(|word| word.store(0, Relaxed));
+        Ok(mailbox)
+    }
+
+    fn region(&self) -> Region<'_> {
+        Region { allocation: self.slot.borrow_arc(), offset: 0, bytes: Self::BYTES }
+    }
+
+    /// The slot's device address, aligned to 256 bytes.
+    #[inline]
+    pub fn address(&self) -> sys::CUdeviceptr {
+        self.region().address()
+    }
+
+    #[inline]
+    fn words(&self) -> &[AtomicU64; Self::WORDS] {
+        // SAFETY: the slot is this long and aligned, and the kernel's stores are atomic.
+        unsafe { &*self.region().host_pointer().cast() }
+    }
+
+    #[inline]
+    fn is_full(&self) -> bool {
+        self.words()[..self.expected].iter().all(|word| word.load(Acquire) != 0)
+    }
+
+    #[inline]
+    fn contents(&self) -> Result<[u64; Self::WORDS]> {
+        if !self.is_full() {
+            return Err(Error::invalid("Mailbox::wait", "the stream finished without writing it"));
+        }
+        Ok(self.words().each_ref().map(|word| word.load(Relaxed)))
+    }
+
+    /// Blocks until the kernel has written the slot, and returns it. A fault is an error.
+    #[inline]
+    pub fn wait(self) -> Result<[u64; Self::WORDS]> {
+        let (end, start) = (self.timeline.queued(), Instant::now());
+        while !self.is_full() {
+            if start.elapsed() < SPIN {
+                std::hint::spin_loop();
+            } else if self.timeline.backend.context.sleeps.load(Relaxed) {
+                self.timeline.block_on(end)?;
+                break;
+            } else if self.timeline.poll(end)? {
+                break;
+            } else {
+                std::thread::yield_now();
+            }
+        }
+        self.contents()
+    }
+}
+
+impl IntoFuture for Mailbox {
+    type Output = Result<[u64; Self::WORDS]>;
+    type IntoFuture = Pin<Box<dyn Future<Output = Self::Output> + Send + Sync>>;
+
+    fn into_future(self) -> Self::IntoFuture {
+        let end = self.timeline.end();
+        // The first look records the event, while the kernel is still the stream's last work.
+        let mut finished = Finished::at(end.poll().map(|_| end));
+        Box::pin(std::future::poll_fn(move |context| {
+            if !self.is_full() {
+                std::task::ready!(Pin::new(&mut finished).poll(context))?;
+            }
+            Poll::Ready(self.contents())
+        }))
+    }
+}
+
+impl Drop for Mailbox {
+    #[inline]
+    fn drop(&mut self) {
+        self.slot.tracker().note_queued_write(&self.timeline);
+        if self.is_full() {
+            self.spare.lock().push(self.slot.clone());
+        }
+    }
+}
+
+impl std::fmt::Debug for Mailbox {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Mailbox({:#x})", self.address())
+    }
+}

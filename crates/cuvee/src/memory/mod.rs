@@ -1,0 +1,39 @@
+//! Buffers, slices of them, and the resources that their memory comes from.
+
+mod access;
+mod allocation;
+mod block;
+mod buffer;
+mod copy;
+mod device_buffer;
+mod element;
+mod host_buffer;
+mod mailbox;
+mod property;
+mod region;
+mod register;
+mod resource;
+mod shared_slice;
+mod slice;
+mod subslice;
+
+pub use access::{Access, HostAccess, Managed, OnDevice, Pinned};
+pub(crate) use allocation::{Allocation, HostUser, Lease, SharedAllocation};
+pub use block::{Block, Location};
+pub use buffer::Buffer;
+pub use copy::Pitched;
+pub(crate) use copy::{download, upload};
+pub use device_buffer::DeviceBuffer;
+pub use element::Element;
+pub use host_buffer::{ManagedBuffer, PinnedHostBuffer};
+pub use mailbox::Mailbox;
+pub use property::{HasProperties, HasProperty, Head, Tail};
+pub(crate) use region::{Region, Use};
+pub use register::RegisterError;
+pub(crate) use resource::{AnyResource, Slabs};
+pub use resource::{
+    Cache, CacheUsage, Counts, DriverPool, Limit, ManagedMemory, MemoryResource, PinnedMemory,
+    PlainMemory, Resource, Statistics,
+};
+pub use shared_slice::SharedSlice;
+pub use slice::{AsDeviceSlice, AsDeviceSliceMut, DeviceSlice};

@@ -1,0 +1,126 @@
+//! Keeping freed blocks for reuse.
+
+use super::MemoryResource;
+use super::shelves::{Found, Shelves, size_class};
+use crate::memory::Block;
+use crate::sync::Mutex;
+use crate::{ErrorKind, Result, Stream, debug};
+
+/// Keeps freed blocks, so that allocating again calls no driver.
+///
+/// A stream gets a block that it can use without waiting for another stream, unless it has run far
+/// ahead of one. The cache gives everything back before it reports that memory has run out.
+pub struct Cache<R: MemoryResource> {
+    shelves: Mutex<Shelves>,
+    limit: usize,
+    upstream: R,
+}
+
+/// The bytes that a [`Cache`] has taken from its upstream.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct CacheUsage {
+    /// In buffers.
+    pub used: usize,
+    /// Kept for reuse.
+    pub cached: usize,
+}
+
+impl<R: MemoryResource> Cache<R> {
+    /// A cache that keeps at most `limit` unused bytes, and gives the oldest back first.
+    pub fn new(upstream: R, limit: usize) -> Self {
+        Self { shelves: Mutex::default(), limit: if debug::is_on() { 0 } else { limit }, upstream }
+    }
+
+    /// What it has handed out, and what it keeps.
+    pub fn usage(&self) -> CacheUsage {
+        let shelves = self.shelves.lock();
+        CacheUsage { used: shelves.used, cached: shelves.cached }
+    }
+
+    #[inline]
+    fn reuse(&self, size: usize, timeline: u64) -> Option<Block> {
+        let found = self.shelves.lock().take(size, timeline)?;
+        match found {
+            Found::Usable(block) => Some(block),
+            Found::Doubtful(block) => {
+                let mut elsewhere = block.unfinished_uses();
+                elsewhere.retain(|point| point.timeline.id() != timeline);
+                if elsewhere.iter().all(|point| point.poll().unwrap_or(false)) {
+                    return Some(block);
+                }
+                self.shelves.lock().put(block);
+                None
+            }
+        }
+    }
+
+    #[cold]
+    fn grow(&self, asked: usize, size: usize) -> Result<Block> {
+        let CacheUsage { used, cached } = self.usage();
+        // With no stream, the block is free of any stream's queue.
+        let block = self.upstream.allocate(size, None).or_else(|error| {
+            if error.kind() != ErrorKind::OutOfMemory {
+                return Err(error);
+            }
+            self.trim()?;
+            self.upstream.allocate(asked, None).map_err(|error| {
+                error.explain(format!(
+                    "{asked} bytes were asked for. Buffers use {used} bytes; another {cached} were \
+                     cached, and have been given back."
+                ))
+            })
+        })?;
+        self.shelves.lock().used += block.bytes();
+        Ok(block)
+    }
+
+    fn give_back(&self, blocks: Vec<Block>) {
+        blocks.into_iter().for_each(|block| self.upstream.deallocate(block));
+    }
+}
+
+// SAFETY: the blocks come from the upstream, and are at least the size class of what was asked.
+unsafe impl<R: MemoryResource> MemoryResource for Cache<R> {
+    type Access = R::Access;
+
+    #[inline]
+    fn allocate(&self, bytes: usize, stream: Option<&Stream>) -> Result<Block> {
+        let size = if debug::is_on() { bytes } else { size_class(bytes).max(bytes) };
+        let timeline =
+            stream.map_or(Ok(0), |stream| stream.timeline().map(|timeline| timeline.id()))?;
+        let mut block = self.reuse(size, timeline).map_or_else(|| self.grow(bytes, size), Ok)?;
+        *block.home() = timeline;
+        Ok(block)
+    }
+
+    #[inline]
+    fn deallocate(&self, block: Block) {
+        let mut shelves = self.shelves.lock();
+        let evicted = if block.bytes() > self.limit {
+            shelves.used = shelves.used.saturating_sub(block.bytes());
+            vec![block]
+        } else {
+            shelves.put(block);
+            if shelves.cached <= self.limit {
+                return;
+            }
+            shelves.evict_down_to(self.limit)
+        };
+        drop(shelves);
+        self.give_back(evicted);
+    }
+
+    fn trim(&self) -> Result<()> {
+        crate::device::refuse_in_host_closure()?;
+        let blocks = self.shelves.lock().evict_down_to(0);
+        self.give_back(blocks);
+        self.upstream.trim()
+    }
+}
+
+impl<R: MemoryResource> Drop for Cache<R> {
+    fn drop(&mut self) {
+        let blocks = self.shelves.get_mut().evict_down_to(0);
+        self.give_back(blocks);
+    }
+}

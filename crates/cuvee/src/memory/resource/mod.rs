@@ -1,0 +1,77 @@
+//! Where memory comes from.
+
+mod cache;
+mod erased;
+mod limit;
+mod managed;
+mod pinned;
+mod plain;
+mod pool;
+mod shelves;
+mod slabs;
+mod statistics;
+
+pub use cache::{Cache, CacheUsage};
+pub(crate) use erased::AnyResource;
+pub use erased::Resource;
+pub use limit::Limit;
+pub use managed::ManagedMemory;
+pub use pinned::PinnedMemory;
+pub use plain::PlainMemory;
+pub use pool::DriverPool;
+pub(crate) use slabs::Slabs;
+pub use statistics::{Counts, Statistics};
+
+use super::{Access, Block};
+use crate::{Result, Stream};
+
+/// A stream-ordered source of memory. Wrap one in a [`Resource`] to make buffers from it.
+///
+/// ```
+/// use cuvee::memory::{Block, Buffer, MemoryResource, OnDevice, Resource};
+///
+/// struct Logged(Resource<OnDevice>);
+///
+/// // SAFETY: every block comes from a resource with the same access.
+/// unsafe impl MemoryResource for Logged {
+///     type Access = OnDevice;
+///
+///     fn allocate(&self, bytes: usize, stream: Option<&cuvee::Stream>) -> cuvee::Result<Block> {
+///         println!("{bytes} bytes");
+///         self.0.allocate(bytes, stream)
+///     }
+///
+///     fn deallocate(&self, block: Block) {
+///         self.0.deallocate(block);
+///     }
+/// }
+///
+/// let logged = Resource::new(Logged(cuvee::Device::new(0)?.memory()?.clone()));
+/// let buffer = Buffer::<u8, _>::uninit_in(&logged, 100)?;
+/// # Ok::<(), cuvee::Error>(())
+/// ```
+///
+/// # Safety
+///
+/// Each block has at least the bytes asked for, and is memory that `Access` describes.
+pub unsafe trait MemoryResource: Send + Sync + 'static {
+    /// Who can reach its memory.
+    type Access: Access;
+
+    /// A block of at least `bytes`, aligned to 256. Buffers never ask for 0.
+    ///
+    /// `stream` is where it will first be used, if that is known; it is never being captured.
+    fn allocate(&self, bytes: usize, stream: Option<&Stream>) -> Result<Block>;
+
+    /// Takes back one of its blocks, which queued work may still use. It runs inside `Drop`, so it
+    /// should neither block nor panic.
+    fn deallocate(&self, block: Block) {
+        drop(block);
+    }
+
+    /// Gives back the memory that it keeps unused, waiting for the work that still uses that.
+    fn trim(&self) -> Result<()> {
+        crate::finish_drops();
+        Ok(())
+    }
+}

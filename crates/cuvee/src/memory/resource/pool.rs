@@ -1,0 +1,147 @@
+//! The driver's stream-ordered pools.
+
+use super::MemoryResource;
+use crate::background::outside_host_closure;
+use crate::device::Context;
+use crate::driver::{Handle, ask, call};
+use crate::memory::{Block, Location, OnDevice};
+use crate::{Device, Result, Stream, sys};
+use std::sync::Arc;
+
+/// One of the driver's stream-ordered memory pools.
+#[doc(alias = "cuMemAllocAsync", alias = "CUmemoryPool")]
+pub struct DriverPool {
+    pool: Arc<Pool>,
+    /// Whether a busy block may be freed on its stream. Such memory is out of `trim`'s reach until
+    /// that stream gets there, so the default cache's pool does without.
+    frees_in_order: bool,
+}
+
+struct Pool {
+    context: Arc<Context>,
+    raw: Handle<sys::CUmemPoolHandle_st>,
+    is_owned: bool,
+}
+
+fn location(device: &Device) -> sys::CUmemLocation {
+    sys::CUmemLocation {
+        type_: sys::CUmemLocationType_enum_CU_MEM_LOCATION_TYPE_DEVICE,
+        id: device.cu_device(),
+    }
+}
+
+impl DriverPool {
+    /// A new pool, which keeps up to `keep` unused bytes when a stream is synchronised.
+    pub fn new(device: &Device, keep: usize) -> Result<Self> {
+        let _entered = device.context().enter_relaxed()?;
+        let properties = sys::CUmemPoolProps {
+            allocType: sys::CUmemAllocationType_enum_CU_MEM_ALLOCATION_TYPE_PINNED,
+            location: location(device),
+            ..Default::default()
+        };
+        // SAFETY: the properties are live, and the call writes its answer.
+        let pool = Self::wrap(device, unsafe { ask!(cuMemPoolCreate(&properties)) }?, true);
+        let (mut keep, mut off) = (keep as u64, 0_i32);
+        // SAFETY: each value has its attribute's type. Without internal dependencies, no stream is
+        // made to wait for another's frees.
+        unsafe {
+            let threshold = sys::CUmemPool_attribute_enum_CU_MEMPOOL_ATTR_RELEASE_THRESHOLD;
+            call!(cuMemPoolSetAttribute(pool.cu_pool(), threshold, (&raw mut keep).cast()))?;
+            let reuse =
+                sys::CUmemPool_attribute_enum_CU_MEMPOOL_ATTR_REUSE_ALLOW_INTERNAL_DEPENDENCIES;
+            call!(cuMemPoolSetAttribute(pool.cu_pool(), reuse, (&raw mut off).cast()))?;
+        }
+        Ok(pool)
+    }
+
+    /// The device's default pool, which other libraries share. Its settings are left as they are.
+    #[doc(alias = "cuDeviceGetDefaultMemPool")]
+    pub fn default_of(device: &Device) -> Result<Self> {
+        let _entered = device.context().enter()?;
+        // SAFETY: the call only writes its answer.
+        Ok(Self::wrap(
+            device,
+            unsafe { ask!(cuDeviceGetDefaultMemPool(device.cu_device())) }?,
+            false,
+        ))
+    }
+
+    pub(crate) fn for_cache(device: &Device) -> Result<Self> {
+        Ok(Self { frees_in_order: false, ..Self::new(device, 0)? })
+    }
+
+    fn wrap(device: &Device, raw: sys::CUmemoryPool, is_owned: bool) -> Self {
+        let pool = Pool { context: device.context().clone(), raw: Handle::new(raw), is_owned };
+        Self { pool: Arc::new(pool), frees_in_order: true }
+    }
+
+    /// The driver's handle.
+    pub fn cu_pool(&self) -> sys::CUmemoryPool {
+        self.pool.raw.get()
+    }
+
+    /// Lets the kernels of `peer` use this pool's memory, once peer access is enabled.
+    #[doc(alias = "cuMemPoolSetAccess")]
+    pub fn share_with(&self, peer: &Device) -> Result<()> {
+        let _entered = self.pool.context.enter()?;
+        let flags = sys::CUmemAccess_flags_enum_CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
+        let access = sys::CUmemAccessDesc { location: location(peer), flags };
+        // SAFETY: the list has one entry.
+        unsafe { call!(cuMemPoolSetAccess(self.cu_pool(), &access, 1)) }
+    }
+}
+
+// SAFETY: each block is a new device allocation, ordered after the stream that it was made on.
+unsafe impl MemoryResource for DriverPool {
+    type Access = OnDevice;
+
+    fn allocate(&self, bytes: usize, stream: Option<&Stream>) -> Result<Block> {
+        let (pool, context) = (self.pool.clone(), &self.pool.context);
+        let stream = stream.filter(|stream| Arc::ptr_eq(stream.device().context(), context));
+        let service = Handle::new(context.service_stream()?);
+        let raw = stream.map_or(service.get(), Stream::cu_stream);
+        // SAFETY: the pool and the stream are live, and the call writes its answer.
+        let allocate = || unsafe { ask!(cuMemAllocFromPoolAsync(bytes, self.cu_pool(), raw)) };
+        let address = context.allocate(bytes, allocate)?;
+        let mut block =
+            Block::new(Some(context), Location::Device, address, bytes).released_by(move || {
+                // SAFETY: the block owned the memory, and no work uses it any more.
+                drop(unsafe { call!(cuMemFreeAsync(address, service.get())) });
+                // Only a synchronisation makes the pool give memory back.
+                drop(pool.context.drain_service_stream());
+            });
+        match stream {
+            Some(stream) => block.valid_after(stream)?,
+            None => context.drain_service_stream()?,
+        }
+        Ok(block)
+    }
+
+    fn deallocate(&self, block: Block) {
+        if self.frees_in_order {
+            let address = block.address();
+            // SAFETY: the block owns the memory, and all that uses it is earlier on this stream.
+            block.free_in_order(|stream| unsafe { call!(cuMemFreeAsync(address, stream)) });
+        }
+    }
+
+    fn trim(&self) -> Result<()> {
+        crate::finish_drops();
+        let _entered = self.pool.context.enter_relaxed()?;
+        // SAFETY: the pool is live.
+        unsafe { call!(cuMemPoolTrimTo(self.cu_pool(), 0)) }
+    }
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        if self.is_owned {
+            let (context, raw) = (self.context.clone(), self.raw);
+            outside_host_closure(move || {
+                let _entered = context.enter_relaxed();
+                // SAFETY: this was its only owner. The driver lets queued frees finish first.
+                drop(unsafe { call!(cuMemPoolDestroy(raw.get())) });
+            });
+        }
+    }
+}

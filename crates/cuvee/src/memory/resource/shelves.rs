@@ -1,0 +1,93 @@
+//! The cache's unused blocks, by size.
+
+use crate::memory::Block;
+use std::collections::{BTreeMap, VecDeque};
+
+/// How many of a size's newest blocks are looked at, so that a search takes constant time.
+const WINDOW: usize = 96;
+
+/// With this many of its own blocks waiting on other streams, a stream waits too instead of
+/// growing the cache.
+const RUN_AHEAD: usize = 8;
+
+#[derive(Default)]
+pub(super) struct Shelves {
+    /// Oldest first, each with the time when it was shelved.
+    by_size: BTreeMap<usize, VecDeque<(u64, Block)>>,
+    clock: u64,
+    pub cached: usize,
+    pub used: usize,
+}
+
+pub(super) enum Found {
+    Usable(Block),
+    /// It was busy on another stream when last seen.
+    Doubtful(Block),
+}
+
+/// The size to allocate for `bytes`: four steps to each doubling, and at most 2 MiB apart.
+#[inline]
+pub(super) fn size_class(bytes: usize) -> usize {
+    let step = (1_usize << bytes.max(1).ilog2()) / 4;
+    let mask = step.clamp(512, 2 << 20) - 1;
+    bytes.saturating_add(mask) & !mask
+}
+
+impl Shelves {
+    /// The best block of `size` or up to a quarter more, for the timeline with this id, or 0.
+    #[inline]
+    pub fn take(&mut self, size: usize, timeline: u64) -> Option<Found> {
+        let sizes = size..=size.saturating_add(size / 4);
+        let ready = self.by_size.range_mut(sizes.clone()).find_map(|(_, shelf)| {
+            let age = shelf
+                .iter_mut()
+                .rev()
+                .take(WINDOW)
+                .position(|(_, block)| block.is_ready_for(timeline))?;
+            shelf.remove(shelf.len() - 1 - age)
+        });
+        if let Some((_, block)) = ready {
+            return Some(Found::Usable(self.hand_out(block)));
+        }
+        let (_, shelf) = self.by_size.range_mut(sizes).find(|(_, shelf)| !shelf.is_empty())?;
+        let (mut own, mut oldest_own) = (0, 0);
+        for (index, (_, block)) in shelf.iter_mut().enumerate().rev().take(WINDOW) {
+            if timeline != 0 && *block.home() == timeline {
+                (own, oldest_own) = (own + 1, index);
+            }
+        }
+        let (_, block) = shelf.remove(oldest_own)?;
+        let block = self.hand_out(block);
+        Some(if own >= RUN_AHEAD { Found::Usable(block) } else { Found::Doubtful(block) })
+    }
+
+    #[inline]
+    fn hand_out(&mut self, block: Block) -> Block {
+        self.cached -= block.bytes();
+        self.used += block.bytes();
+        block
+    }
+
+    /// Shelves a block as the newest, which also lets another be the next doubtful one.
+    #[inline]
+    pub fn put(&mut self, block: Block) {
+        self.used = self.used.saturating_sub(block.bytes());
+        self.cached += block.bytes();
+        self.clock += 1;
+        self.by_size.entry(block.bytes()).or_default().push_back((self.clock, block));
+    }
+
+    /// Removes the oldest blocks until at most `limit` bytes are left.
+    #[cold]
+    pub fn evict_down_to(&mut self, limit: usize) -> Vec<Block> {
+        let mut evicted = Vec::new();
+        while self.cached > limit {
+            self.by_size.retain(|_, shelf| !shelf.is_empty());
+            let oldest = self.by_size.values_mut().min_by_key(|shelf| shelf[0].0);
+            let Some((_, block)) = oldest.and_then(VecDeque::pop_front) else { break };
+            self.cached -= block.bytes();
+            evicted.push(block);
+        }
+        evicted
+    }
+}

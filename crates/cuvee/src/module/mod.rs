@@ -1,0 +1,40 @@
+//! Loaded code: modules, libraries, their kernels and their symbols.
+
+mod function;
+mod kernel;
+mod library;
+mod library_ref;
+mod load;
+mod loaded;
+#[allow(clippy::module_inception)]
+mod module;
+mod names;
+mod occupancy;
+mod symbol;
+
+pub use function::Function;
+pub use kernel::Kernel;
+pub use library::Library;
+pub use library_ref::LibraryRef;
+pub(crate) use loaded::Loaded;
+pub use loaded::{FunctionAttributes, Parameter};
+pub use module::Module;
+pub use occupancy::BestBlock;
+pub use symbol::Symbol;
+
+use crate::device::Context;
+use crate::memory::{Allocation, Block, HostUser, Location, SharedAllocation};
+use std::sync::Arc;
+
+/// Loaded code, tracked as an allocation that spans all addresses. A launch is a shared write of all
+/// of it, and a symbol is the range at its own address. So symbols are ordered against launches,
+/// graphs keep the code alive, and `unload` waits for the last launch.
+fn track_code(
+    context: Option<&Arc<Context>>,
+    unload: impl FnOnce() + Send + Sync + 'static,
+) -> SharedAllocation {
+    Allocation::of(
+        Block::new(context, Location::Shared, 0, usize::MAX).released_by(unload),
+        HostUser::NOBODY,
+    )
+}

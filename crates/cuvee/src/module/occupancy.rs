@@ -1,0 +1,66 @@
+//! How many blocks of a kernel fit on a device.
+
+use super::{Function, Loaded};
+use crate::driver::{ask, call};
+use crate::{Device, Result};
+
+/// The block size that keeps the most threads resident.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BestBlock {
+    /// Threads in each block.
+    pub threads: u32,
+    /// The fewest such blocks that fill the device.
+    pub blocks: u32,
+}
+
+impl Function {
+    /// How many blocks of `threads`, with this much dynamic shared memory, fit on one
+    /// multiprocessor of `device` at once.
+    #[doc(alias = "cuOccupancyMaxActiveBlocksPerMultiprocessor")]
+    pub fn max_active_blocks(
+        &self,
+        device: &Device,
+        threads: u32,
+        shared_bytes: usize,
+    ) -> Result<u32> {
+        let loaded = self.loaded(device.context())?;
+        loaded.allow_shared_bytes(shared_bytes)?;
+        let _entered = loaded.context.enter()?;
+        let threads = i32::try_from(threads).unwrap_or(i32::MAX);
+        // SAFETY: the function is live, and the call writes its answer.
+        let blocks: i32 = unsafe {
+            ask!(cuOccupancyMaxActiveBlocksPerMultiprocessor(
+                loaded.raw.get(),
+                threads,
+                shared_bytes
+            ))
+        }?;
+        Ok(blocks as u32)
+    }
+
+    /// The best block size on `device`, with this much dynamic shared memory for each block.
+    #[doc(alias = "cuOccupancyMaxPotentialBlockSize")]
+    pub fn best_block(&self, device: &Device, shared_bytes: usize) -> Result<BestBlock> {
+        self.loaded(device.context())?.best_block(shared_bytes)
+    }
+}
+
+impl Loaded {
+    pub fn best_block(&self, shared_bytes: usize) -> Result<BestBlock> {
+        self.allow_shared_bytes(shared_bytes)?;
+        let _entered = self.context.enter()?;
+        let (mut blocks, mut threads) = (0, 0);
+        // SAFETY: the function is live, and the call writes its answers.
+        unsafe {
+            call!(cuOccupancyMaxPotentialBlockSize(
+                &mut blocks,
+                &mut threads,
+                self.raw.get(),
+                None,
+                shared_bytes,
+                0
+            ))
+        }?;
+        Ok(BestBlock { threads: threads as u32, blocks: blocks as u32 })
+    }
+}

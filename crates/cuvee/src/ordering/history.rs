@@ -1,0 +1,190 @@
+//! Which stream positions use which bytes of an allocation.
+
+use super::{Backend, Point, Timeline};
+use smallvec::{SmallVec, smallvec};
+use std::{ops::Range, sync::Arc};
+
+/// Every byte of any allocation.
+pub(crate) const WHOLE: Range<usize> = 0..usize::MAX;
+
+/// Past this many ranges, neighbours merge: a use may then wait for more than it has to.
+const MAX_SEGMENTS: usize = 512;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Read,
+    Write,
+    /// A write that is ordered against reads and writes, but not against others of its kind.
+    SharedWrite,
+}
+
+impl Kind {
+    #[inline]
+    fn conflicts_with(self, other: Self) -> bool {
+        self != other || self == Self::Write
+    }
+}
+
+/// The allocation cut into segments, sorted, the first at 0 and the last without an end.
+pub(super) struct History<B: Backend> {
+    segments: SmallVec<[Segment<B>; 2]>,
+}
+
+struct Segment<B: Backend> {
+    start: usize,
+    /// The latest use of each kind on each timeline.
+    uses: SmallVec<[(Kind, Point<B>); 2]>,
+}
+
+impl<B: Backend> Default for History<B> {
+    fn default() -> Self {
+        Self { segments: smallvec![Segment { start: 0, uses: SmallVec::new() }] }
+    }
+}
+
+impl<B: Backend> History<B> {
+    /// The uses, not known to have finished, that must come before one of `kind` on `range`.
+    #[inline]
+    pub fn conflicts(&self, range: &Range<usize>, kind: Kind) -> impl Iterator<Item = &Point<B>> {
+        let end = range.end;
+        self.segments[self.index_of(range.start)..]
+            .iter()
+            .take_while(move |segment| segment.start < end)
+            .flat_map(|segment| &segment.uses)
+            .filter(move |(earlier, point)| earlier.conflicts_with(kind) && !point.is_reached())
+            .map(|(_, point)| point)
+    }
+
+    /// Notes a use that has been ordered after all its conflicts.
+    #[inline]
+    pub fn note(&mut self, range: &Range<usize>, kind: Kind, on: &Arc<Timeline<B>>, position: u64) {
+        let (first, last) = (self.split_at(range.start), self.split_at(range.end));
+        for segment in &mut self.segments[first..last] {
+            segment.note(kind, on, position);
+        }
+        if last - first > 1 {
+            self.segments.dedup_by(|next, segment| segment.has_same_uses(next));
+        }
+        if self.segments.len() > MAX_SEGMENTS {
+            self.coarsen();
+        }
+    }
+
+    /// Every range in use, once for each kind of use.
+    pub fn footprint(&self) -> Vec<(Range<usize>, Kind)> {
+        let mut footprint: Vec<(Range<usize>, Kind)> = Vec::new();
+        for kind in [Kind::Read, Kind::SharedWrite, Kind::Write] {
+            for (index, segment) in self.segments.iter().enumerate() {
+                let has = |wanted| segment.uses.iter().any(|(kind, _)| *kind == wanted);
+                if !has(kind) || (kind != Kind::Write && has(Kind::Write)) {
+                    continue;
+                }
+                let end = self.segments.get(index + 1).map_or(usize::MAX, |next| next.start);
+                match footprint.last_mut() {
+                    Some((range, last)) if *last == kind && range.end == segment.start => {
+                        range.end = end;
+                    }
+                    _ => footprint.push((segment.start..end, kind)),
+                }
+            }
+        }
+        footprint
+    }
+
+    #[inline]
+    fn index_of(&self, byte: usize) -> usize {
+        match byte {
+            0 => 0,
+            _ => self.segments.partition_point(|segment| segment.start <= byte) - 1,
+        }
+    }
+
+    /// The index of the segment that starts at `byte`, which is made if there is none.
+    #[inline]
+    fn split_at(&mut self, byte: usize) -> usize {
+        if byte == usize::MAX {
+            return self.segments.len();
+        }
+        let index = self.index_of(byte);
+        if self.segments[index].start == byte {
+            return index;
+        }
+        let uses = self.segments[index].uses.clone();
+        self.segments.insert(index + 1, Segment { start: byte, uses });
+        index + 1
+    }
+
+    /// Frees a quarter of the segments, in the way that costs the least precision.
+    #[cold]
+    fn coarsen(&mut self) {
+        for segment in &mut self.segments {
+            segment.uses.retain(|(_, point)| !point.is_reached());
+        }
+        self.segments.dedup_by(|next, segment| segment.has_same_uses(next));
+        self.merge_pairs(|a, b| a.has_users_of(b) && b.has_users_of(a));
+        self.merge_pairs(|a, b| a.has_users_of(b) || b.has_users_of(a));
+        self.merge_pairs(|_, _| true);
+    }
+
+    fn merge_pairs(&mut self, may_merge: impl Fn(&Segment<B>, &Segment<B>) -> bool) {
+        if self.segments.len() <= MAX_SEGMENTS * 3 / 4 {
+            return;
+        }
+        let mut merged = false;
+        self.segments.dedup_by(|next, segment| {
+            merged = !merged && may_merge(segment, next);
+            if merged {
+                next.uses.drain(..).for_each(|(kind, point)| segment.absorb(kind, point));
+            }
+            merged
+        });
+    }
+}
+
+impl<B: Backend> Segment<B> {
+    #[inline]
+    fn note(&mut self, kind: Kind, on: &Arc<Timeline<B>>, position: u64) {
+        if let [(earlier, point)] = &mut self.uses[..]
+            && *earlier == kind
+            && point.is_on(on)
+        {
+            point.position = position;
+            return;
+        }
+        let mut noted = false;
+        self.uses.retain(|(earlier, point)| {
+            if *earlier == kind && point.is_on(on) {
+                (point.position, noted) = (position, true);
+                return true;
+            }
+            // A write comes after every earlier use, so it stands for them.
+            kind != Kind::Write && !point.is_reached()
+        });
+        if !noted {
+            self.uses.push((kind, Point { timeline: on.clone(), position }));
+        }
+    }
+
+    fn position_of(&self, kind: Kind, on: &Timeline<B>) -> Option<u64> {
+        let found = self.uses.iter().find(|(own, point)| *own == kind && point.is_on(on));
+        found.map(|(_, point)| point.position)
+    }
+
+    fn has_users_of(&self, other: &Self) -> bool {
+        other.uses.iter().all(|(kind, point)| self.position_of(*kind, &point.timeline).is_some())
+    }
+
+    fn has_same_uses(&self, other: &Self) -> bool {
+        self.uses.len() == other.uses.len()
+            && other.uses.iter().all(|(kind, point)| {
+                self.position_of(*kind, &point.timeline) == Some(point.position)
+            })
+    }
+
+    fn absorb(&mut self, kind: Kind, point: Point<B>) {
+        match self.uses.iter_mut().find(|(k, own)| *k == kind && own.is_on(&point.timeline)) {
+            Some((_, own)) => own.position = own.position.max(point.position),
+            None => self.uses.push((kind, point)),
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! Waiting, queueing and noting an operation's uses, as one step.
+
+use super::timeline::Queue;
+use super::{Backend, Claim, Marking, Point, Timeline};
+use crate::Result;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{Relaxed, Release};
+
+/// Forgetting a wait costs at most a repeated wait, so the record of them stays small.
+const MAX_REMEMBERED_WAITS: usize = 4096;
+
+impl<B: Backend> Timeline<B> {
+    /// Runs `enqueue` once the stream waits for all that conflicts with `claims`, and returns the
+    /// operation's position. With `mark`, an event follows it in any case.
+    ///
+    /// Claims are noted before the operation is queued, under the queue's lock. A thread that sees
+    /// one needs an event after it, and so that lock. No thread holds two queues' locks: after a
+    /// conflict this one lets go of its own, adds the waits and starts again. What it had noted by
+    /// then stays, as an empty operation.
+    #[inline]
+    pub fn submit<'a>(
+        self: &Arc<Self>,
+        claims: impl Iterator<Item = Claim<'a, B>> + Clone,
+        mark: bool,
+        enqueue: impl FnOnce() -> Result<()>,
+    ) -> Result<u64>
+    where
+        B: 'a,
+    {
+        loop {
+            let mut queue = self.queue.lock();
+            let position = self.queued() + 1;
+            let blockers = self.claim(claims.clone(), position, &queue);
+            if blockers.is_empty() {
+                let result = enqueue();
+                self.advance(position, mark || self.has_crossed.load(Relaxed), &mut queue);
+                return result.map(|()| position);
+            }
+            self.advance(position, false, &mut queue);
+            if queue.waited.len() > MAX_REMEMBERED_WAITS && !queue.has_waited_for_any(&blockers) {
+                queue.waited.clear();
+            }
+            drop(queue);
+            blockers.iter().try_for_each(|blocker| self.wait_for(blocker))?;
+        }
+    }
+
+    /// Notes claims until one has a conflict that the stream does not wait for, and lists those.
+    #[inline]
+    fn claim<'a>(
+        self: &Arc<Self>,
+        claims: impl Iterator<Item = Claim<'a, B>>,
+        position: u64,
+        queue: &Queue,
+    ) -> Vec<Point<B>>
+    where
+        B: 'a,
+    {
+        let mut blockers = Vec::new();
+        for Claim { tracker, range, kind } in claims {
+            let mut history = tracker.history.lock();
+            history.conflicts(&range, kind).for_each(|point| {
+                if !point.is_on(self) && !queue.has_waited_for(point) {
+                    point.add_to(&mut blockers);
+                }
+            });
+            if blockers.is_empty() {
+                history.note(&range, kind, self, position);
+                tracker.unsettle(kind);
+            }
+        }
+        blockers
+    }
+
+    #[inline]
+    fn advance(&self, position: u64, mark: bool, queue: &mut Queue) {
+        self.queued.store(position, Release);
+        match self.marking {
+            // If this fails, whoever needs the event records it, and gets any error.
+            Marking::OnDemand if mark => drop(self.mark_end(queue)),
+            Marking::OnDemand => {}
+            Marking::Always => {
+                queue.failure = self.mark_end(queue).err().and_then(|_| self.drain().err());
+            }
+        }
+    }
+
+    /// Makes what is queued from now on wait for `point`.
+    pub fn wait_for(&self, point: &Point<B>) -> Result<()> {
+        point.timeline.has_crossed.store(true, Relaxed);
+        if let Some((position, event)) = point.timeline.mark_for(point.position)? {
+            let mut queue = self.queue.lock();
+            self.backend.wait(&event)?;
+            let waited = queue.waited.entry(point.timeline.id()).or_default();
+            *waited = position.max(*waited);
+        }
+        Ok(())
+    }
+
+    /// Runs `enqueue` at the end of the stream, unless another thread is queueing work there.
+    pub fn try_append(&self, enqueue: impl FnOnce(&B)) {
+        if self.marking == Marking::OnDemand
+            && let Some(_queue) = self.queue.try_lock()
+            && !self.has_reached(self.queued())
+        {
+            enqueue(&self.backend);
+        }
+    }
+}
+
+impl Queue {
+    #[inline]
+    fn has_waited_for<B: Backend>(&self, point: &Point<B>) -> bool {
+        self.waited.get(&point.timeline.id()).is_some_and(|&waited| waited >= point.position)
+    }
+
+    fn has_waited_for_any<B: Backend>(&self, points: &[Point<B>]) -> bool {
+        points.iter().any(|point| self.waited.contains_key(&point.timeline.id()))
+    }
+}

@@ -1,0 +1,120 @@
+//! The driver's streams and events, as ordering sees them.
+
+use crate::background::outside_host_closure;
+use crate::device::Context;
+use crate::driver::{self, Handle, ask, call};
+use crate::ordering::Backend;
+use crate::{Result, sys};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// A stream handle. Whoever creates it decides when it is destroyed.
+#[derive(Clone)]
+pub(crate) struct DriverStream {
+    pub context: Arc<Context>,
+    pub raw: Handle<sys::CUstream_st>,
+    /// Its work does not run, and asking about it would ruin the capture.
+    pub is_capturing: bool,
+}
+
+impl DriverStream {
+    pub fn create(context: &Arc<Context>, priority: i32) -> Result<Self> {
+        let _entered = context.enter_relaxed()?;
+        let flags = sys::CUstream_flags_enum_CU_STREAM_NON_BLOCKING;
+        // SAFETY: the call only writes its answer.
+        let raw = Handle::new(unsafe { ask!(cuStreamCreateWithPriority(flags, priority)) }?);
+        Ok(Self { context: context.clone(), raw, is_capturing: false })
+    }
+
+    /// # Safety
+    ///
+    /// It came from `create`, and no copy of it is used again.
+    pub unsafe fn destroy(self) {
+        outside_host_closure(move || {
+            let _entered = self.context.enter_relaxed();
+            // SAFETY: the caller owns the stream. Its queued work still runs.
+            drop(unsafe { call!(cuStreamDestroy(self.raw.get())) });
+        });
+    }
+}
+
+impl Backend for DriverStream {
+    type Event = DriverEvent;
+
+    fn new_event(&self) -> Result<DriverEvent> {
+        DriverEvent::create(&self.context, sys::CUevent_flags_enum_CU_EVENT_DISABLE_TIMING)
+    }
+
+    fn record(&self, event: &DriverEvent) -> Result<()> {
+        let _entered = self.context.enter()?;
+        // SAFETY: a timeline records only while its stream lives.
+        unsafe { call!(cuEventRecord(event.raw.get(), self.raw.get())) }
+    }
+
+    fn wait(&self, event: &DriverEvent) -> Result<()> {
+        let _entered = self.context.enter()?;
+        // SAFETY: a timeline waits only while its stream lives.
+        unsafe { call!(cuStreamWaitEvent(self.raw.get(), event.raw.get(), 0)) }
+    }
+
+    fn has_finished(&self, event: &DriverEvent) -> Result<bool> {
+        if self.is_capturing { Ok(false) } else { event.has_finished() }
+    }
+
+    fn block_on(&self, event: &DriverEvent) -> Result<()> {
+        event.block_on()
+    }
+
+    fn drain(&self) -> Result<()> {
+        if self.is_capturing {
+            return Err(crate::graph::not_in_capture("waiting for a stream"));
+        }
+        let _entered = self.context.enter_relaxed()?;
+        // SAFETY: a timeline drains only while its stream lives.
+        unsafe { call!(cuStreamSynchronize(self.raw.get())) }
+    }
+}
+
+pub(crate) struct DriverEvent {
+    pub context: Arc<Context>,
+    pub raw: Handle<sys::CUevent_st>,
+    pub is_owned: bool,
+}
+
+impl DriverEvent {
+    pub fn create(context: &Arc<Context>, mut flags: u32) -> Result<Self> {
+        let _entered = context.enter()?;
+        if context.sleeps.load(Relaxed) {
+            flags |= sys::CUevent_flags_enum_CU_EVENT_BLOCKING_SYNC;
+        }
+        // SAFETY: the call only writes its answer.
+        let raw = Handle::new(unsafe { ask!(cuEventCreate(flags)) }?);
+        Ok(Self { context: context.clone(), raw, is_owned: true })
+    }
+
+    pub fn has_finished(&self) -> Result<bool> {
+        let _entered = self.context.enter_relaxed()?;
+        // SAFETY: the event lives as long as `self`.
+        let status = unsafe { (driver::table()?.cuEventQuery)(self.raw.get()) };
+        driver::check_finished("cuEventQuery", status)
+    }
+
+    pub fn block_on(&self) -> Result<()> {
+        let _entered = self.context.enter_relaxed()?;
+        // SAFETY: the event lives as long as `self`.
+        unsafe { call!(cuEventSynchronize(self.raw.get())) }
+    }
+}
+
+impl Drop for DriverEvent {
+    fn drop(&mut self) {
+        if self.is_owned {
+            let (context, raw) = (self.context.clone(), self.raw);
+            outside_host_closure(move || {
+                let _entered = context.enter();
+                // SAFETY: this was the event's only owner. Waits already queued on it still hold.
+                drop(unsafe { call!(cuEventDestroy(raw.get())) });
+            });
+        }
+    }
+}

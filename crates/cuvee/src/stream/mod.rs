@@ -1,0 +1,228 @@
+//! Streams, events, and waiting for them.
+
+mod backend;
+mod borrow;
+mod event;
+mod finished;
+mod host_closure;
+mod lend;
+mod submit;
+
+pub(crate) use backend::DriverStream;
+pub use event::Event;
+pub use finished::Finished;
+pub(crate) use host_closure::in_host_closure;
+
+use crate::append_list::Locals;
+use crate::driver::{self, Handle, call};
+use crate::graph::{Recording, not_in_capture};
+use crate::ordering::{self, Marking};
+use crate::{Device, Error, ErrorKind, Result, background, sys};
+use std::{borrow::Cow, fmt, ops::RangeInclusive, sync::Arc};
+
+pub(crate) type Timeline = ordering::Timeline<DriverStream>;
+pub(crate) type Point = ordering::Point<DriverStream>;
+pub(crate) type Tracker = ordering::Tracker<DriverStream>;
+
+/// A queue of work that the GPU runs in order.
+///
+/// Work on different streams overlaps, except where it conflicts over memory: there cuvee makes
+/// the later stream wait, on the GPU. Dropping a stream does not wait, and its work still runs.
+///
+/// ```
+/// use cuvee::{Device, DeviceBuffer};
+///
+/// let device = Device::new(0)?;
+/// let (first, second) = (device.new_stream()?, device.new_stream()?);
+/// let data = DeviceBuffer::from_slice(&first, &[1, 2, 3])?;
+/// assert_eq!(data.to_vec(&second)?, [1, 2, 3]); // ordered after the upload
+/// # Ok::<(), cuvee::Error>(())
+/// ```
+pub struct Stream {
+    locals: Locals,
+    role: Role,
+    raw: Handle<sys::CUstream_st>,
+    device: Arc<Device>,
+}
+
+enum Role {
+    Owned(Arc<Timeline>),
+    Borrowed(borrow::Borrowed),
+    Capturing(Arc<Timeline>, Arc<Recording>),
+}
+
+impl Device {
+    /// A new stream, which does not wait for the legacy default stream.
+    #[doc(alias = "cuStreamCreate")]
+    pub fn new_stream(self: &Arc<Self>) -> Result<Arc<Stream>> {
+        self.new_stream_with_priority(0)
+    }
+
+    /// A new stream whose kernels are scheduled before those of higher numbers. The priority is
+    /// clamped to [`stream_priorities`](Self::stream_priorities).
+    #[doc(alias = "cuStreamCreateWithPriority")]
+    pub fn new_stream_with_priority(self: &Arc<Self>, priority: i32) -> Result<Arc<Stream>> {
+        let stream = DriverStream::create(self.context(), priority)?;
+        Ok(Stream::new(self, stream.raw, Role::Owned(Timeline::new(stream, Marking::OnDemand))))
+    }
+
+    /// The priorities that streams can have, from the most urgent to the default.
+    #[doc(alias = "cuCtxGetStreamPriorityRange")]
+    pub fn stream_priorities(&self) -> Result<RangeInclusive<i32>> {
+        let _entered = self.context().enter()?;
+        let (mut least, mut greatest) = (0, 0);
+        // SAFETY: the call only writes its answers.
+        unsafe { call!(cuCtxGetStreamPriorityRange(&mut least, &mut greatest)) }?;
+        Ok(greatest..=least)
+    }
+}
+
+impl Stream {
+    fn new(device: &Arc<Device>, raw: Handle<sys::CUstream_st>, role: Role) -> Arc<Self> {
+        Arc::new(Self { locals: Locals::default(), role, raw, device: device.clone() })
+    }
+
+    /// A private stream whose work goes into `recording`.
+    pub(crate) fn for_capture(
+        device: &Arc<Device>,
+        recording: Arc<Recording>,
+    ) -> Result<Arc<Self>> {
+        let stream =
+            DriverStream { is_capturing: true, ..DriverStream::create(device.context(), 0)? };
+        let raw = stream.raw;
+        // An event after each operation gives the graph exactly the edges that it needs.
+        Ok(Self::new(
+            device,
+            raw,
+            Role::Capturing(Timeline::new(stream, Marking::Always), recording),
+        ))
+    }
+
+    /// The device that it belongs to.
+    #[inline]
+    pub fn device(&self) -> &Arc<Device> {
+        &self.device
+    }
+
+    /// The driver's handle. To queue work on cuvee's buffers with it, use [`lend`](Self::lend).
+    pub fn cu_stream(&self) -> sys::CUstream {
+        self.raw.get()
+    }
+
+    /// Its priority; lower numbers are more urgent.
+    #[doc(alias = "cuStreamGetPriority")]
+    pub fn priority(&self) -> Result<i32> {
+        let _entered = self.device.context().enter()?;
+        let mut priority = 0;
+        // SAFETY: the stream lives as long as `self`.
+        unsafe { call!(cuStreamGetPriority(self.cu_stream(), &mut priority)) }?;
+        Ok(priority)
+    }
+
+    /// Blocks until all its work has finished, and reports any fault in that work.
+    #[doc(alias = "cuStreamSynchronize")]
+    pub fn synchronize(&self) -> Result<()> {
+        self.refuse_capture("Stream::synchronize")?;
+        self.timeline()?.drain()
+    }
+
+    /// Whether all its work has finished.
+    #[doc(alias = "cuStreamQuery")]
+    pub fn query(&self) -> Result<bool> {
+        self.refuse_capture("Stream::query")?;
+        let _entered = self.device.context().enter_relaxed()?;
+        let end = self.timeline()?.end();
+        // SAFETY: the stream lives as long as `self`.
+        let status = unsafe { (driver::table()?.cuStreamQuery)(self.cu_stream()) };
+        let finished = driver::check_finished("cuStreamQuery", status)?;
+        if finished {
+            end.timeline.reach(end.position);
+        }
+        Ok(finished)
+    }
+
+    /// Makes later work on this stream wait for all that is now queued on `other`. Buffers need
+    /// no such call: it is for effects that cuvee cannot see.
+    pub fn wait_for(&self, other: &Stream) -> Result<()> {
+        if self.recording().map(Arc::as_ptr) != other.recording().map(Arc::as_ptr) {
+            let message = "both streams must be in one capture, or neither in any";
+            return Err(Error::new(ErrorKind::Capture, "Stream::wait_for", message));
+        }
+        let end = other.mark()?;
+        self.timeline()?.wait_for(&end)?;
+        self.submit([], |_| Ok(())).map(drop)
+    }
+
+    /// Whether its work goes into a graph instead of running.
+    #[inline]
+    pub fn is_capturing(&self) -> bool {
+        match self.role {
+            Role::Owned(_) => false,
+            Role::Borrowed(_) => self.is_captured_by_owner().unwrap_or(false),
+            Role::Capturing(..) => true,
+        }
+    }
+
+    /// This stream's one value of type `T`, made on first use: a place for a library to keep its
+    /// scratch buffers. The value must not hold the stream, or neither is ever freed.
+    #[inline]
+    pub fn local<T: Default + Send + Sync + 'static>(&self) -> &T {
+        self.locals.get()
+    }
+
+    #[inline]
+    pub(crate) fn refuse_capture(&self, operation: &'static str) -> Result<()> {
+        if self.is_capturing() { Err(not_in_capture(operation)) } else { Ok(()) }
+    }
+
+    #[inline]
+    pub(crate) fn recording(&self) -> Option<&Arc<Recording>> {
+        match &self.role {
+            Role::Capturing(_, recording) => Some(recording),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn timeline(&self) -> Result<Cow<'_, Arc<Timeline>>> {
+        match &self.role {
+            Role::Owned(timeline) | Role::Capturing(timeline, _) => Ok(Cow::Borrowed(timeline)),
+            Role::Borrowed(borrowed) => borrowed.timeline(self),
+        }
+    }
+}
+
+impl Drop for Stream {
+    fn drop(&mut self) {
+        match &self.role {
+            Role::Borrowed(_) => {}
+            // SAFETY: the capture has ended, as it holds its streams until then.
+            Role::Capturing(timeline, _) => unsafe { timeline.backend.clone().destroy() },
+            // Buffers may still need an event on this stream, until its work is known to be done.
+            Role::Owned(timeline) => {
+                let end = timeline.end();
+                if end.is_reached() {
+                    retire(&end);
+                } else {
+                    background::defer(vec![end.clone()], move || retire(&end));
+                }
+            }
+        }
+    }
+}
+
+fn retire(end: &Point) {
+    // A lost context never reaches the end, and its handles are beyond use anyway.
+    if end.is_reached() {
+        end.timeline.retire();
+        // SAFETY: its `Stream` is gone, and a retired timeline makes no more calls.
+        unsafe { end.timeline.backend.clone().destroy() };
+    }
+}
+
+impl fmt::Debug for Stream {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Stream");
+        fields.field("device", &self.device.ordinal()).field("raw", &self.cu_stream()).finish()
+    }
+}

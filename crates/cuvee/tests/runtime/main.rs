@@ -1,0 +1,3 @@
+//! The runtime's behaviour, through its public API.
+
+mod support;
