@@ -76,6 +76,9 @@ impl In<c_char> {
     }
 }
 
+/// An image, or why its length cannot be told.
+pub type ImageBytes<'a> = std::result::Result<&'a [u8], cuvee_image::ImageError>;
+
 /// A pointer to a PTX, cubin or fatbin image.
 pub struct ImagePointer(*const c_void);
 
@@ -86,7 +89,7 @@ impl Argument<*const c_void> for ImagePointer {
 }
 
 impl ImagePointer {
-    pub fn bytes(&self) -> Result<std::result::Result<&[u8], cuvee_image::ImageError>> {
+    pub fn bytes(&self) -> Result<ImageBytes<'_>> {
         valid(!self.0.is_null())?;
         // SAFETY: `from_raw`'s caller vouches for a whole image.
         Ok(unsafe { cuvee_image::bytes_at(self.0) })

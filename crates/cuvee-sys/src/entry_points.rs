@@ -40,6 +40,7 @@ macro_rules! with_entry_points {
             cuDevicePrimaryCtxGetState = cuDevicePrimaryCtxGetState @ 7000 (dev: CUdevice, flags: *mut c_uint, active: *mut c_int);
             cuDevicePrimaryCtxReset = cuDevicePrimaryCtxReset_v2 @ 11000 (dev: CUdevice);
             cuDeviceGetPCIBusId = cuDeviceGetPCIBusId @ 4010 (pci_bus_id: *mut c_char, len: c_int, dev: CUdevice);
+            cuDeviceComputeCapability = cuDeviceComputeCapability @ 2000 (major: *mut c_int, minor: *mut c_int, dev: CUdevice);
 
             // Contexts
             cuCtxCreate = cuCtxCreate_v2 @ 3020 (pctx: *mut CUcontext, flags: c_uint, dev: CUdevice);
@@ -63,6 +64,8 @@ macro_rules! with_entry_points {
             cuCtxGetApiVersion = cuCtxGetApiVersion @ 3020 (ctx: CUcontext, version: *mut c_uint);
             cuCtxGetCacheConfig = cuCtxGetCacheConfig @ 3020 (pconfig: *mut CUfunc_cache);
             cuCtxSetCacheConfig = cuCtxSetCacheConfig @ 3020 (config: CUfunc_cache);
+            cuCtxSynchronize_v2 = cuCtxSynchronize_v2 @ 13000 (ctx: CUcontext);
+            cuCtxGetDevice_v2 = cuCtxGetDevice_v2 @ 13000 (device: *mut CUdevice, ctx: CUcontext);
 
             // Streams
             cuStreamCreate = cuStreamCreate @ 2000 (stream: *mut CUstream, flags: c_uint);
@@ -160,12 +163,19 @@ macro_rules! with_entry_points {
             cuMemsetD8 = cuMemsetD8_v2 @ 3020 (dst_device: CUdeviceptr, uc: u8, n: usize);
             cuMemsetD16 = cuMemsetD16_v2 @ 3020 (dst_device: CUdeviceptr, us: u16, n: usize);
             cuMemsetD32 = cuMemsetD32_v2 @ 3020 (dst_device: CUdeviceptr, ui: c_uint, n: usize);
+            cuMemsetD2D8 = cuMemsetD2D8_v2 @ 3020 (dst_device: CUdeviceptr, dst_pitch: usize, uc: u8, width: usize, height: usize);
+            cuMemsetD2D16 = cuMemsetD2D16_v2 @ 3020 (dst_device: CUdeviceptr, dst_pitch: usize, us: u16, width: usize, height: usize);
+            cuMemsetD2D32 = cuMemsetD2D32_v2 @ 3020 (dst_device: CUdeviceptr, dst_pitch: usize, ui: c_uint, width: usize, height: usize);
+            cuMemsetD2D8Async = cuMemsetD2D8Async @ 3020 (dst_device: CUdeviceptr, dst_pitch: usize, uc: u8, width: usize, height: usize, stream: CUstream);
+            cuMemsetD2D16Async = cuMemsetD2D16Async @ 3020 (dst_device: CUdeviceptr, dst_pitch: usize, us: u16, width: usize, height: usize, stream: CUstream);
+            cuMemsetD2D32Async = cuMemsetD2D32Async @ 3020 (dst_device: CUdeviceptr, dst_pitch: usize, ui: c_uint, width: usize, height: usize, stream: CUstream);
 
             // Modules
             cuModuleLoadData = cuModuleLoadData @ 2000 (module: *mut CUmodule, image: *const c_void);
             cuModuleLoadDataEx = cuModuleLoadDataEx @ 2010 (module: *mut CUmodule, image: *const c_void, num_options: c_uint, options: *mut CUjit_option, option_values: *mut *mut c_void);
             cuModuleLoad = cuModuleLoad @ 2000 (module: *mut CUmodule, fname: *const c_char);
             cuModuleLoadFatBinary = cuModuleLoadFatBinary @ 2000 (module: *mut CUmodule, fat_cubin: *const c_void);
+            cuModuleGetLoadingMode = cuModuleGetLoadingMode @ 11070 (mode: *mut CUmoduleLoadingMode);
             cuModuleUnload = cuModuleUnload @ 2000 (module: CUmodule);
             cuModuleGetFunction = cuModuleGetFunction @ 2000 (func: *mut CUfunction, module: CUmodule, name: *const c_char);
             cuModuleGetGlobal = cuModuleGetGlobal_v2 @ 3020 (dptr: *mut CUdeviceptr, bytes: *mut usize, module: CUmodule, name: *const c_char);
@@ -174,6 +184,7 @@ macro_rules! with_entry_points {
 
             // Libraries
             cuLibraryLoadData = cuLibraryLoadData @ 12000 (library: *mut CUlibrary, code: *const c_void, jit_options: *mut CUjit_option, jit_options_values: *mut *mut c_void, num_jit_options: c_uint, library_options: *mut CUlibraryOption, library_option_values: *mut *mut c_void, num_library_options: c_uint);
+            cuLibraryLoadFromFile = cuLibraryLoadFromFile @ 12000 (library: *mut CUlibrary, file_name: *const c_char, jit_options: *mut CUjit_option, jit_options_values: *mut *mut c_void, num_jit_options: c_uint, library_options: *mut CUlibraryOption, library_option_values: *mut *mut c_void, num_library_options: c_uint);
             cuLibraryUnload = cuLibraryUnload @ 12000 (library: CUlibrary);
             cuLibraryGetKernel = cuLibraryGetKernel @ 12000 (kernel: *mut CUkernel, library: CUlibrary, name: *const c_char);
             cuLibraryGetModule = cuLibraryGetModule @ 12000 (module: *mut CUmodule, library: CUlibrary);
@@ -191,6 +202,7 @@ macro_rules! with_entry_points {
             cuFuncGetAttribute = cuFuncGetAttribute @ 2020 (pi: *mut c_int, attrib: CUfunction_attribute, func: CUfunction);
             cuFuncSetAttribute = cuFuncSetAttribute @ 9000 (func: CUfunction, attrib: CUfunction_attribute, value: c_int);
             cuFuncGetName = cuFuncGetName @ 12030 (name: *mut *const c_char, func: CUfunction);
+            cuFuncGetModule = cuFuncGetModule @ 11000 (module: *mut CUmodule, hfunc: CUfunction);
             cuFuncGetParamInfo = cuFuncGetParamInfo @ 12040 (func: CUfunction, param_index: usize, param_offset: *mut usize, param_size: *mut usize);
             cuOccupancyMaxActiveBlocksPerMultiprocessor = cuOccupancyMaxActiveBlocksPerMultiprocessor @ 6050 (num_blocks: *mut c_int, func: CUfunction, block_size: c_int, dynamic_smem_size: usize);
             cuOccupancyMaxPotentialBlockSize = cuOccupancyMaxPotentialBlockSize @ 6050 (min_grid_size: *mut c_int, block_size: *mut c_int, func: CUfunction, block_size_to_dynamic_smem_size: CUoccupancyB2DSize, dynamic_smem_size: usize, block_size_limit: c_int);

@@ -126,7 +126,7 @@ pub fn cuDeviceGetAttribute(
         | CUdevice_attribute_enum_CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR
         | CUdevice_attribute_enum_CU_DEVICE_ATTRIBUTE_MEM_SYNC_DOMAIN_COUNT => 1,
         // The rest are features that it lacks, such as textures, and their sizes.
-        1..CUdevice_attribute_enum_CU_DEVICE_ATTRIBUTE_MAX => 0,
+        _ if (1..CUdevice_attribute_enum_CU_DEVICE_ATTRIBUTE_MAX).contains(&attribute) => 0,
         _ => return Err(INVALID_VALUE),
     })
 }

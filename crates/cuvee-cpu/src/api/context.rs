@@ -159,6 +159,10 @@ pub fn cuCtxGetDevice(driver: &mut Locked, device: Out<CUdevice>) -> Result {
     device.set(device_of(driver, thread::CONTEXT.get())?)
 }
 
+pub fn cuCtxGetDevice_v2(driver: &mut Locked, device: Out<CUdevice>, id: Id<Context>) -> Result {
+    device.set(named_or_current(driver, id)?.device)
+}
+
 pub fn cuCtxGetFlags(driver: &mut Locked, flags: Out<c_uint>) -> Result {
     flags.set(driver.current_mut()?.flags | MAP_HOST)
 }
@@ -182,7 +186,12 @@ pub fn cuCtxGetApiVersion(driver: &mut Locked, id: Id<Context>, version: Out<c_u
 }
 
 pub fn cuCtxSynchronize(driver: &mut Locked) -> Result {
-    let id = driver.current()?;
+    cuCtxSynchronize_v2(driver, Id::NULL)
+}
+
+pub fn cuCtxSynchronize_v2(driver: &mut Locked, id: Id<Context>) -> Result {
+    let id = if id == Id::NULL { driver.bound_context()? } else { id };
+    driver.check_health(id)?;
     driver.forbid_captures_in(id)?;
     let (ends, retired) = (driver.ends_of_work(id), driver.contexts[id].retired.clone());
     driver.timelines.host_learns(&retired);

@@ -94,10 +94,22 @@ fn copy_rows(driver: &mut Locked, request: In<CUDA_MEMCPY2D>, queue: Queue) -> R
 }
 
 fn fill(driver: &mut Locked, to: u64, element: &[u8], count: usize, queue: Queue) -> Result {
+    fill_rows(driver, to, 0, element, [count, 1], queue)
+}
+
+fn fill_rows(
+    driver: &mut Locked,
+    to: u64,
+    pitch: usize,
+    element: &[u8],
+    [count, height]: [usize; 2],
+    queue: Queue,
+) -> Result {
     valid(to.is_multiple_of(element.len() as u64))?;
     let width = count.checked_mul(element.len()).ok_or(INVALID_VALUE)?;
-    let (to, from) = (rows(driver, Known(to), 0), Source::Pattern(element.into()));
-    submit(driver, Transfer { to, from, width, height: 1 }, queue)
+    valid(height <= 1 || width <= pitch && pitch.is_multiple_of(element.len()))?;
+    let (to, from) = (rows(driver, Known(to), pitch), Source::Pattern(element.into()));
+    submit(driver, Transfer { to, from, width, height }, queue)
 }
 
 /// Writes each call in its two forms, without a stream and with one.
@@ -134,4 +146,10 @@ with_and_without_stream! {
         => fill(to, &value.to_ne_bytes(), count);
     cuMemsetD32, cuMemsetD32Async(to: u64, value: u32, count: usize)
         => fill(to, &value.to_ne_bytes(), count);
+    cuMemsetD2D8, cuMemsetD2D8Async(to: u64, pitch: usize, value: u8, count: usize, rows: usize)
+        => fill_rows(to, pitch, &value.to_ne_bytes(), [count, rows]);
+    cuMemsetD2D16, cuMemsetD2D16Async(to: u64, pitch: usize, value: u16, count: usize, rows: usize)
+        => fill_rows(to, pitch, &value.to_ne_bytes(), [count, rows]);
+    cuMemsetD2D32, cuMemsetD2D32Async(to: u64, pitch: usize, value: u32, count: usize, rows: usize)
+        => fill_rows(to, pitch, &value.to_ne_bytes(), [count, rows]);
 }

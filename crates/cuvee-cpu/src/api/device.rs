@@ -79,6 +79,16 @@ pub fn cuDeviceTotalMem(driver: &mut Locked, bytes: Out<usize>, device: CUdevice
     bytes.set(driver.device(device)?.config.memory)
 }
 
+pub fn cuDeviceComputeCapability(
+    driver: &mut Locked,
+    major: Out<c_int>,
+    minor: Out<c_int>,
+    device: CUdevice,
+) -> Result {
+    let capability = driver.device(device)?.config.compute_capability;
+    major.set(capability.0 as c_int).and(minor.set(capability.1 as c_int))
+}
+
 pub fn cuDeviceCanAccessPeer(
     driver: &mut Locked,
     can: Out<c_int>,

@@ -72,7 +72,7 @@ pub(super) fn attribute_of(
         CLUSTER_WIDTH..=CLUSTER_DEPTH => kernel.required_cluster.unwrap_or_default()
             [(attribute - CLUSTER_WIDTH) as usize]
             as c_int,
-        ..CUfunction_attribute_enum_CU_FUNC_ATTRIBUTE_MAX => 0,
+        _ if attribute < CUfunction_attribute_enum_CU_FUNC_ATTRIBUTE_MAX => 0,
         _ => return Err(INVALID_VALUE),
     })
 }
@@ -115,6 +115,10 @@ pub fn cuFuncSetCacheConfig(driver: &mut Locked, id: Id<Function>, config: CUfun
 pub fn cuFuncGetName(driver: &mut Locked, name: Out<*const c_char>, id: Id<Function>) -> Result {
     let function = driver.functions.get(id)?;
     name.set(driver.modules[function.module].code.names[function.index].as_ptr())
+}
+
+pub fn cuFuncGetModule(driver: &mut Locked, module: Out<CUmodule>, id: Id<Function>) -> Result {
+    module.set(driver.functions.get(id)?.module.raw())
 }
 
 pub(super) fn describe_parameter(

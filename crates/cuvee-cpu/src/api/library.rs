@@ -15,10 +15,28 @@ pub fn cuLibraryLoadData(
     _: In<*mut c_void>,
     _: c_uint,
 ) -> Result {
+    load(driver, library, image.bytes()?, Logs { count, options, values })
+}
+
+pub fn cuLibraryLoadFromFile(
+    driver: &mut Locked,
+    library: Out<CUlibrary>,
+    path: In<c_char>,
+    options: In<CUjit_option>,
+    values: Out<*mut c_void>,
+    count: c_uint,
+    _: In<CUlibraryOption>,
+    _: In<*mut c_void>,
+    _: c_uint,
+) -> Result {
+    load(driver, library, Ok(&read_image(path)?), Logs { count, options, values })
+}
+
+fn load(driver: &mut Locked, library: Out<CUlibrary>, image: ImageBytes, logs: Logs) -> Result {
     let device = driver.bound_context().map_or(0, |context| driver.contexts[context].device);
-    let (config, image) = (driver.device(device)?.config.clone(), image.bytes()?);
+    let config = driver.device(device)?.config.clone();
     let code = Locked::unlocked(driver, || Code::new(image, &config));
-    Logs { count, options: &options, values: &values }.write(code.as_ref().err())?;
+    logs.write(code.as_ref().err())?;
     let id = Id::fresh();
     library.set(id.raw())?;
     let kernels = 0..code.as_ref().map_or(0, |code| code.names.len());

@@ -27,7 +27,7 @@ pub use {
     sharing::*, stream::*, virtual_memory::*,
 };
 
-use crate::argument::{ImagePointer, In, Out};
+use crate::argument::{ImageBytes, ImagePointer, In, Out};
 use crate::driver::*;
 use crate::status::*;
 use cuvee_sys::*;

@@ -4,13 +4,13 @@ use super::*;
 use cuvee_exec::VariableSpace;
 
 /// The buffers that a load's options offer for its logs.
-pub(super) struct Logs<'a> {
+pub(super) struct Logs {
     pub count: c_uint,
-    pub options: &'a In<CUjit_option>,
-    pub values: &'a Out<*mut c_void>,
+    pub options: In<CUjit_option>,
+    pub values: Out<*mut c_void>,
 }
 
-impl Logs<'_> {
+impl Logs {
     /// Writes the report of a failed load as the error log, and empties the other log.
     pub fn write(&self, failure: Option<&Failure>) -> Result {
         let report = failure.and_then(|failure| failure.report.as_deref()).unwrap_or("");
@@ -41,10 +41,7 @@ impl Logs<'_> {
     }
 }
 
-fn load(
-    driver: &mut Locked,
-    image: std::result::Result<&[u8], cuvee_image::ImageError>,
-) -> Result<CUmodule> {
+fn load(driver: &mut Locked, image: ImageBytes) -> Result<CUmodule> {
     let context = driver.current()?;
     let config = driver.config_of(context).clone();
     let code = Locked::unlocked(driver, || Code::new(image, &config))?;
@@ -68,11 +65,19 @@ pub fn cuModuleLoadDataEx(
     values: Out<*mut c_void>,
 ) -> Result {
     let loaded = cuModuleLoadData(driver, module, image);
-    Logs { count, options: &options, values: &values }.write(loaded.as_ref().err()).and(loaded)
+    Logs { count, options, values }.write(loaded.as_ref().err()).and(loaded)
+}
+
+pub(super) fn read_image(path: In<c_char>) -> Result<Vec<u8>> {
+    std::fs::read(path.text()?).map_err(|error| FILE_NOT_FOUND.because(error))
+}
+
+pub fn cuModuleGetLoadingMode(_: &mut Locked, mode: Out<CUmoduleLoadingMode>) -> Result {
+    mode.set(CUmoduleLoadingMode_enum_CU_MODULE_LAZY_LOADING)
 }
 
 pub fn cuModuleLoad(driver: &mut Locked, module: Out<CUmodule>, path: In<c_char>) -> Result {
-    let image = std::fs::read(path.text()?).map_err(|error| FILE_NOT_FOUND.because(error))?;
+    let image = read_image(path)?;
     module.set_with(|| load(driver, Ok(&image)))
 }
 

@@ -167,7 +167,7 @@ pub fn cuMemFreeAsync(driver: &mut Locked, start: CUdeviceptr, stream: Id<Stream
     }
     if let Some(capture) = driver.capture_of(stream)? {
         valid(driver.capture_holds(capture, start))?;
-        return driver.submit(stream, Work::Free(start)).map(drop);
+        return driver.submit(stream, Work::CapturedFree(start)).map(drop);
     }
     driver.forbid_strict_captures()?;
     freeable(driver, start, |kind| matches!(kind, Kind::Device | Kind::Pooled(_) | Kind::Graph))?;

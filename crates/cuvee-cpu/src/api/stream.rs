@@ -48,7 +48,8 @@ pub fn cuStreamGetPriority(
 }
 
 pub fn cuStreamGetFlags(driver: &mut Locked, handle: Id<Stream>, flags: Out<c_uint>) -> Result {
-    flags.set(stream_behind(driver, handle)?.flags)
+    let id = driver.stream_outside_capture(handle)?;
+    flags.set(driver.streams[id].flags)
 }
 
 pub fn cuStreamGetCtx(driver: &mut Locked, handle: Id<Stream>, context: Out<CUcontext>) -> Result {

@@ -11,6 +11,11 @@ use std::sync::Arc;
 /// Older records of an allocation are forgotten, which can hide a race but never invent one.
 const MOST_RECORDS: usize = 4096;
 
+/// An access of more runs than this, such as a gather's, is too costly to subtract from older
+/// records. Only the latest few of those are kept.
+const SCATTERED_RUNS: usize = 256;
+const MOST_SCATTERED: usize = 16;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
     Read,
@@ -48,6 +53,7 @@ struct Record {
     bytes: ByteSet,
     /// No byte lies outside this.
     hull: Range<u64>,
+    scattered: bool,
 }
 
 /// An earlier access that nothing orders against a new one.
@@ -72,8 +78,15 @@ impl History {
                 return Err(Rival { name: old.by.name.clone(), access: old.access, address });
             }
         }
+        let scattered = bytes.ranges().nth(SCATTERED_RUNS).is_some();
+        let all_scattered = self.0.iter().filter(|old| old.scattered).count();
+        let mut needs_room = scattered && all_scattered == MOST_SCATTERED;
         self.0.retain_mut(|old| {
-            if is_near(old) && access.supersedes(old.access) && old.by.precedes(&by.clock) {
+            if old.scattered && std::mem::take(&mut needs_room) {
+                return false;
+            }
+            let is_superseded = access.supersedes(old.access) && old.by.precedes(&by.clock);
+            if !scattered && is_near(old) && is_superseded {
                 bytes.ranges().for_each(|range| old.bytes.remove(range));
                 return !old.bytes.is_empty();
             }
@@ -82,7 +95,7 @@ impl History {
         if self.0.len() == MOST_RECORDS {
             self.0.pop_front();
         }
-        self.0.push_back(Record { by: by.clone(), access, bytes, hull });
+        self.0.push_back(Record { by: by.clone(), access, bytes, hull, scattered });
         Ok(())
     }
 
@@ -106,4 +119,29 @@ pub fn race_report(
         a_does.verb(),
         b_does.verb(),
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::check::Clock;
+
+    fn next(clock: &mut Clock, timeline: usize) -> Arc<Stamp> {
+        clock.tick(timeline);
+        Arc::new(Stamp { timeline, clock: clock.clone(), name: format!("stream {timeline}") })
+    }
+
+    #[test]
+    fn endless_gathers_keep_a_short_history_that_still_shows_a_race() {
+        let (mut history, mut reader) = (History::default(), Clock::default());
+        let mut every_other = ByteSet::default();
+        (0..1000).for_each(|index| every_other.insert(8 * index..8 * index + 4));
+        for _ in 0..100 {
+            assert!(history.note(&next(&mut reader, 1), Access::Read, every_other.clone()).is_ok());
+        }
+        assert_eq!(history.0.len(), MOST_SCATTERED);
+        let writer = next(&mut Clock::default(), 2);
+        assert!(history.note(&writer, Access::Write, (4..8).into()).is_ok());
+        assert_eq!(history.note(&writer, Access::Write, (4..9).into()).err().unwrap().address, 8);
+    }
 }

@@ -176,7 +176,8 @@ impl Driver {
     /// Whether a capture made this allocation and has not freed it.
     pub fn capture_holds(&self, capture: Id<Capture>, start: u64) -> bool {
         let graph = &self.captures[capture].graph;
-        let frees = |node: &Node| matches!(node.task.work, Work::Free(freed) if freed == start);
+        let frees =
+            |node: &Node| matches!(node.task.work, Work::CapturedFree(freed) if freed == start);
         graph.allocations().any(|it| it.start == start) && !graph.nodes.iter().any(frees)
     }
 }

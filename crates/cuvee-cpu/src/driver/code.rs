@@ -1,6 +1,7 @@
 //! Images, and the libraries, modules and functions made of them.
 
 use super::{Context, Driver, Id, Kind, failure_of};
+use crate::argument::ImageBytes;
 use crate::config::{DeviceConfig, newest_ptx};
 use crate::status::*;
 use cuvee_exec::{FaultKind, Kernel, Program, VariableSpace};
@@ -47,10 +48,7 @@ pub struct Function {
 }
 
 impl Code {
-    pub fn new(
-        bytes: std::result::Result<&[u8], ImageError>,
-        device: &DeviceConfig,
-    ) -> Result<Self> {
+    pub fn new(bytes: ImageBytes, device: &DeviceConfig) -> Result<Self> {
         let unusable = |error| match error {
             ImageError::StrayByte { .. } => INVALID_PTX.because(error),
             _ => INVALID_IMAGE.because(error),

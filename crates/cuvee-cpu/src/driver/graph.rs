@@ -92,9 +92,9 @@ impl Driver {
     /// Makes what a graph allocates and does not free usable by work that is queued after it.
     fn hand_out_allocations(&mut self, graph: &Graph, frees_on_launch: bool) -> Result {
         let freed: Vec<u64> = (graph.nodes.iter())
-            .filter_map(
-                |node| if let Work::Free(start) = node.task.work { Some(start) } else { None },
-            )
+            .filter_map(|node| {
+                if let Work::CapturedFree(start) = node.task.work { Some(start) } else { None }
+            })
             .collect();
         for allocation in graph.allocations().filter(|it| !freed.contains(&it.start)) {
             let is_live =

@@ -3,6 +3,7 @@
 //! One lock guards them all. Kernels, copies and host functions run outside it.
 
 mod allocation;
+mod allocator;
 mod capture;
 mod code;
 mod context;

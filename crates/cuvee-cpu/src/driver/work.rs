@@ -1,7 +1,7 @@
 //! The kinds of work that a stream runs.
 
 use super::wait::{pause, wait_until};
-use super::{Allocation, Id, Launch, Locked, Stream, Transfer, thread};
+use super::{Allocation, Id, Kind, Launch, Locked, State, Stream, Transfer, thread};
 use crate::check::{Access, Bounds, Clock, Stamp};
 use crate::status::{ILLEGAL_ADDRESS, Result};
 use cuvee_sys::*;
@@ -33,6 +33,8 @@ pub enum Work {
     /// A graph makes the same allocation at every launch, so this keeps a copy to make it from.
     Allocate(Allocation),
     Free(u64),
+    /// A free that is a node of the graph that allocates.
+    CapturedFree(u64),
 }
 
 pub struct HostFunction {
@@ -52,7 +54,7 @@ impl Work {
             Self::WriteValue { .. } => "a write of a value",
             Self::Hold(_) => "a hold",
             Self::Allocate(_) => "the allocation",
-            Self::Free(_) => "the free",
+            Self::Free(_) | Self::CapturedFree(_) => "the free",
         }
         .into()
     }
@@ -78,9 +80,13 @@ impl Task {
                 driver.streams[stream].clock.join(&host);
                 Ok(())
             }
-            &Work::Free(start) => {
+            &(Work::Free(start) | Work::CapturedFree(start)) => {
                 let race = driver.note_whole(context, stamp, start);
-                driver.memory.discard(start);
+                // A graph's next launch may have been handed the same allocation again by now.
+                let is_due = driver.memory.find(start).is_some_and(|it| it.state == State::Freeing);
+                if is_due || matches!(self.work, Work::CapturedFree(_)) {
+                    driver.memory.discard(start);
+                }
                 race
             }
             _ if health.is_err() => Ok(()),
@@ -119,7 +125,11 @@ impl Task {
                 Ok(())
             }
             Work::Allocate(allocation) => {
-                driver.memory.revive(allocation);
+                if allocation.kind == Kind::Graph
+                    && driver.memory.find_live(allocation.start).is_none()
+                {
+                    driver.memory.revive(allocation);
+                }
                 driver.note_whole(context, stamp, allocation.start)
             }
         }

@@ -62,7 +62,8 @@ fn a_declaration_forbids_stores_through_a_read_for_one_launch() {
 
 #[test]
 fn unwritten_memory_is_reported_on_request_also_in_a_reused_block() {
-    let reads: [fn((CUstream, CUfunction), CUdeviceptr) -> CUresult; 2] = [
+    type Read = fn((CUstream, CUfunction), CUdeviceptr) -> CUresult;
+    let reads: [Read; 2] = [
         |device, memory| touch(device, memory, 2),
         |_, memory| status!(cuMemcpyDtoH(ignored::<u64>().cast(), memory, 8)),
     ];

@@ -122,3 +122,20 @@ fn the_picture_shows_nodes_and_edges() {
         dot.starts_with("digraph") && dot.contains("add_one") && dot.contains("node_0 -> node_1")
     );
 }
+
+#[test]
+fn what_a_graph_allocates_can_be_freed_between_launches_that_are_all_still_queued() {
+    let (stream, add_one) = set_up();
+    let result = allocate(4);
+    begin_capture(stream);
+    let output = ok!(cuMemAllocAsync(_, 4, stream));
+    fill(output, 4, 1, stream);
+    let (runnable, hold) = (instantiate(end_capture(stream)), control::hold(stream));
+    for _ in 0..3 {
+        ok!(cuGraphLaunch(runnable, stream));
+        assert_eq!(launch(add_one, 1, stream, &[result, output, 4]), 0);
+        ok!(cuMemFreeAsync(output, stream));
+    }
+    drop(hold);
+    assert_eq!(download(result, stream), [5]);
+}

@@ -8,6 +8,7 @@ mod controls;
 mod graphs;
 mod memory;
 
+mod misuse;
 mod process;
 mod races;
 mod settings;

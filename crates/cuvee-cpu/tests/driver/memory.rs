@@ -33,7 +33,7 @@ fn the_last_release_frees_everything_and_clears_the_error() {
 }
 
 #[test]
-fn a_pitched_copy_moves_only_its_rectangle() {
+fn pitched_copies_and_fills_touch_only_their_rectangles() {
     let (stream, _) = set_up();
     let (memory, source) = (allocate(36), [1_u32, 2, 3, 4, 5, 6]);
     fill(memory, 0, 9, stream);
@@ -52,6 +52,8 @@ fn a_pitched_copy_moves_only_its_rectangle() {
     };
     ok!(cuMemcpy2DAsync(&request, stream));
     assert_eq!(download(memory, stream), [0, 0, 0, 0, 1, 2, 0, 4, 5]);
+    ok!(cuMemsetD2D32Async(memory, 12, 9, 2, 2, stream));
+    assert_eq!(download(memory, stream), [9, 9, 0, 9, 9, 2, 0, 4, 5]);
 }
 
 #[test]
