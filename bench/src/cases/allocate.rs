@@ -1,5 +1,7 @@
 //! Allocating uninitialised memory and dropping it.
 
+use cuvee::{DeviceBuffer, PinnedHostBuffer};
+
 use super::succeeded;
 use crate::peers::Gpu;
 use crate::peers::driver::{HostMemory, call};
@@ -15,6 +17,16 @@ pub fn device_and_synchronize(gpu: &Gpu, bytes: usize) -> Timings {
 }
 
 fn allocate_and_drop<'a>(mut race: Race<'a>, gpu: &'a Gpu, bytes: usize, wait: bool) -> Timings {
+    race.enter(
+        "cuvee",
+        || Ok(&gpu.cuvee),
+        move |stream| {
+            let len = DeviceBuffer::<u8>::uninit(stream, bytes)?.len();
+            wait.then(|| stream.synchronize()).transpose()?;
+            Ok(len)
+        },
+        move |_, len| Ok(len == bytes),
+    )?;
     race.enter(
         "driver",
         || Ok(()),
@@ -56,6 +68,12 @@ fn allocate_and_drop<'a>(mut race: Race<'a>, gpu: &'a Gpu, bytes: usize, wait: b
 
 pub fn pinned(gpu: &Gpu, bytes: usize) -> Timings {
     let mut race = Race::of_single_calls(gpu);
+    race.enter(
+        "cuvee",
+        || Ok(gpu.cuvee.device()),
+        |device| Ok(PinnedHostBuffer::<u8>::uninit(device, bytes)?),
+        |_, buffer| Ok(buffer.len() == bytes),
+    )?;
     race.enter(
         "driver",
         || Ok(()),

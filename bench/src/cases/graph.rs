@@ -1,6 +1,7 @@
 //! Replaying a graph of small launches, each of which adds 1 to a buffer of its own.
 
 use anyhow::Result;
+use cuvee::{DeviceBuffer, Graph, Launch};
 
 use crate::peers::Gpu;
 use crate::peers::driver::{Kernel, Memory, call};
@@ -12,6 +13,30 @@ const LEN: u32 = 256;
 pub fn replay(gpu: &Gpu, launches: usize) -> Timings {
     let zeros = [0u32; LEN as usize];
     let mut race = Race::of_batches(gpu, REPLAYS);
+    race.enter(
+        "cuvee",
+        || {
+            let kernel = gpu.kernel::<fn(*mut u32, u32, u32)>("add_to")?;
+            let buffers = (0..launches).map(|_| DeviceBuffer::from_slice(&gpu.cuvee, &zeros));
+            let mut buffers = buffers.collect::<Result<Vec<_>, _>>()?;
+            let (graph, ()) = Graph::capture(gpu.cuvee.device(), |stream| {
+                // SAFETY: the kernel touches the first `LEN` elements.
+                let add = |buffer| unsafe {
+                    kernel.launch(stream, Launch::new(1, LEN), (buffer, 1, LEN))
+                };
+                buffers.iter_mut().try_for_each(add)
+            })?;
+            Ok((graph, 0, buffers))
+        },
+        |(graph, replays, _)| {
+            graph.replay(&gpu.cuvee)?;
+            *replays += 1;
+            Ok(*replays)
+        },
+        |(_, _, buffers), replays| {
+            all_hold(buffers.iter().map(|b| Ok(b.to_vec(&gpu.cuvee)?)), replays)
+        },
+    )?;
     race.enter(
         "driver",
         || {

@@ -3,6 +3,7 @@
 
 use anyhow::Result;
 use cudarc::driver::{CudaFunction, CudaSlice, LaunchConfig, PushKernelArg};
+use cuvee::{DeviceBuffer, Element, Launch};
 
 use super::succeeded;
 use crate::peers::driver::{Kernel, Memory, call, pointers_to};
@@ -15,6 +16,12 @@ const THREADS: u32 = 256;
 pub fn launch(gpu: &Gpu, bytes: usize) -> Timings {
     let len = bytes.div_ceil(4);
     let mut race = Race::of_batches(gpu, CALLS);
+    race.enter(
+        "cuvee",
+        || Ok((Cuvee::new(gpu, len)?, DeviceBuffer::<f32>::zeroed(&gpu.cuvee, len)?)),
+        |(cuvee, output)| cuvee.launch(gpu, output),
+        succeeded,
+    )?;
     race.enter(
         "driver",
         || Ok((Bare::new(bytes)?, Memory::poisoned(bytes)?)),
@@ -40,6 +47,12 @@ pub fn launch(gpu: &Gpu, bytes: usize) -> Timings {
 pub fn step(gpu: &Gpu, bytes: usize) -> Timings {
     let len = bytes.div_ceil(4);
     let mut race = Race::of_batches(gpu, CALLS / 2);
+    race.enter(
+        "cuvee",
+        || Cuvee::new(gpu, len),
+        |cuvee| cuvee.launch(gpu, &mut DeviceBuffer::<f32>::uninit(&gpu.cuvee, len)?),
+        succeeded,
+    )?;
     race.enter(
         "driver",
         || Bare::new(bytes),
@@ -71,6 +84,44 @@ pub fn step(gpu: &Gpu, bytes: usize) -> Timings {
         succeeded,
     )?;
     race.run()
+}
+
+/// A launch and the wait for it, awaited or blocking.
+pub fn awaited(gpu: &Gpu, bytes: usize) -> Timings {
+    let len = bytes.div_ceil(4);
+    let mut race = Race::of_single_calls(gpu);
+    for (name, is_awaited) in [("cuvee", true), ("blocking", false)] {
+        race.enter(
+            name,
+            || Ok((Cuvee::new(gpu, len)?, DeviceBuffer::<f32>::zeroed(&gpu.cuvee, len)?)),
+            move |(cuvee, output)| {
+                cuvee.launch(gpu, output)?;
+                match is_awaited {
+                    true => Ok(pollster::block_on(gpu.cuvee.finished())?),
+                    false => Ok(gpu.cuvee.synchronize()?),
+                }
+            },
+            succeeded,
+        )?;
+    }
+    race.run()
+}
+
+type Empty = fn(*const f32, *const f32, *mut f32, u32);
+
+struct Cuvee(cuvee::Kernel<Empty>, [DeviceBuffer<f32>; 2]);
+
+impl Cuvee {
+    fn new(gpu: &Gpu, len: usize) -> Result<Self> {
+        let input = || DeviceBuffer::zeroed(&gpu.cuvee, len);
+        Ok(Self(gpu.kernel("empty")?, [input()?, input()?]))
+    }
+
+    fn launch(&self, gpu: &Gpu, output: &mut DeviceBuffer<impl Element<f32>>) -> Result<()> {
+        let Self(kernel, [a, b]) = self;
+        // SAFETY: the kernel touches nothing.
+        Ok(unsafe { kernel.launch(&gpu.cuvee, Launch::new(1, THREADS), (a, b, output, 1)) }?)
+    }
 }
 
 struct Bare(Kernel, [Memory; 2]);

@@ -20,6 +20,7 @@ type Run = fn(&Gpu, usize) -> Timings;
 const FAMILIES: &[(&str, Run, &[&str])] = &[
     ("launch", launch::launch, &["[4KiB]"]),
     ("step", launch::step, &["[1MiB]"]),
+    ("await", launch::awaited, &["[4KiB]"]),
     ("alloc", allocate::device, &["4KiB"]),
     ("alloc_sync", allocate::device_and_synchronize, &["64MiB"]),
     ("alloc_pinned", allocate::pinned, &["64MiB"]),

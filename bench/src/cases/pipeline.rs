@@ -1,6 +1,9 @@
 //! One buffer in chunks: a stream uploads each, a second adds to it, and a third downloads it.
 
+use std::sync::Arc;
+
 use anyhow::Result;
+use cuvee::{DeviceBuffer, Launch, PinnedHostBuffer};
 use rayon::prelude::*;
 
 use crate::data::{random, resident};
@@ -22,12 +25,56 @@ pub fn pipeline(gpu: &Gpu, bytes: usize) -> Timings {
     };
     let mut race = Race::of_single_calls(gpu);
     race.enter(
+        "cuvee",
+        || Tracked::new(gpu, &source),
+        Tracked::run,
+        |tracked, ()| Ok(is_right(&tracked.output)),
+    )?;
+    race.enter(
         "driver",
         || ByHand::new(&source),
         ByHand::run,
         |hand, ()| Ok(is_right(&hand.output)),
     )?;
     race.run()
+}
+
+/// Ordered by cuvee, from the borrows alone.
+struct Tracked {
+    input: PinnedHostBuffer<u32>,
+    output: PinnedHostBuffer<u32>,
+    buffer: DeviceBuffer<u32>,
+    kernel: cuvee::Kernel<fn(*mut u32, u32, u32)>,
+    streams: [Arc<cuvee::Stream>; 3],
+}
+
+impl Tracked {
+    fn new(gpu: &Gpu, source: &[u32]) -> Result<Self> {
+        let device = gpu.cuvee.device();
+        Ok(Self {
+            input: PinnedHostBuffer::from_slice(device, source)?,
+            output: PinnedHostBuffer::zeroed(device, source.len())?,
+            buffer: DeviceBuffer::zeroed(&gpu.cuvee, source.len())?,
+            kernel: gpu.kernel("add_to")?,
+            streams: [device.new_stream()?, device.new_stream()?, device.new_stream()?],
+        })
+    }
+
+    fn run(&mut self) -> Result<()> {
+        let [up, compute, down] = &self.streams;
+        let chunk = self.input.len().div_ceil(CHUNKS);
+        let ends =
+            self.input.on_device().chunks(chunk).zip(self.output.on_device_mut().chunks_mut(chunk));
+        for ((input, output), part) in ends.zip(self.buffer.chunks_mut(chunk)) {
+            let len = input.len() as u32;
+            part.copy_from(up, input)?;
+            let shape = Launch::new(len.div_ceil(THREADS), THREADS);
+            // SAFETY: the kernel touches the first `len` elements.
+            unsafe { self.kernel.launch(compute, shape, (&mut *part, AMOUNT, len)) }?;
+            output.copy_from(down, part)?;
+        }
+        Ok(down.synchronize()?)
+    }
 }
 
 /// Ordered with an event at each crossing.

@@ -1,5 +1,7 @@
 //! Copies between the host and the device, each timed until its bytes have arrived.
 
+use cuvee::{DeviceBuffer, PinnedHostBuffer};
+
 use crate::data::{random, resident};
 use crate::peers::Gpu;
 use crate::peers::driver::{Memory, Pinned, call};
@@ -8,6 +10,15 @@ use crate::race::{Race, Timings};
 pub fn upload(gpu: &Gpu, bytes: usize) -> Timings {
     let source = random(bytes, |word| word as u8);
     let mut race = Race::of_single_calls(gpu);
+    race.enter(
+        "cuvee",
+        || Ok(DeviceBuffer::<u8>::zeroed(&gpu.cuvee, bytes)?),
+        |buffer| {
+            buffer.copy_from_slice(&gpu.cuvee, &source)?;
+            Ok(gpu.cuvee.synchronize()?)
+        },
+        |buffer, ()| Ok(buffer.to_vec(&gpu.cuvee)? == source),
+    )?;
     race.enter(
         "cudarc",
         || Ok(gpu.cudarc.alloc_zeros(bytes)?),
@@ -39,6 +50,12 @@ pub fn download(gpu: &Gpu, bytes: usize) -> Timings {
     let source = random(bytes, |word| word as u8);
     let mut race = Race::of_single_calls(gpu);
     race.enter(
+        "cuvee",
+        || Ok((DeviceBuffer::from_slice(&gpu.cuvee, &source)?, resident(bytes, 0))),
+        |(buffer, host)| Ok(buffer.copy_to_slice(&gpu.cuvee, host)?),
+        |(_, host), ()| Ok(*host == source),
+    )?;
+    race.enter(
         "cudarc",
         || Ok((gpu.cudarc.clone_htod(&source)?, resident(bytes, 0))),
         |(buffer, host)| {
@@ -61,6 +78,12 @@ pub fn to_vec(gpu: &Gpu, bytes: usize) -> Timings {
     let source = random(bytes, |word| word as u8);
     let mut race = Race::of_single_calls(gpu);
     race.enter(
+        "cuvee",
+        || Ok(DeviceBuffer::from_slice(&gpu.cuvee, &source)?),
+        |buffer| Ok(buffer.to_vec(&gpu.cuvee)?),
+        |_, host| Ok(host == source),
+    )?;
+    race.enter(
         "cudarc",
         || Ok(gpu.cudarc.clone_htod(&source)?),
         |buffer| Ok(gpu.cudarc.clone_dtoh(buffer)?),
@@ -78,6 +101,18 @@ pub fn to_vec(gpu: &Gpu, bytes: usize) -> Timings {
 pub fn upload_pinned(gpu: &Gpu, bytes: usize) -> Timings {
     let source = random(bytes, |word| word as u8);
     let mut race = Race::of_single_calls(gpu);
+    race.enter(
+        "cuvee",
+        || {
+            let host = PinnedHostBuffer::from_slice(gpu.cuvee.device(), &source)?;
+            Ok((host, DeviceBuffer::<u8>::zeroed(&gpu.cuvee, bytes)?))
+        },
+        |(host, buffer)| {
+            buffer.copy_from(&gpu.cuvee, host)?;
+            Ok(gpu.cuvee.synchronize()?)
+        },
+        |(_, buffer), ()| Ok(buffer.to_vec(&gpu.cuvee)? == source),
+    )?;
     race.enter(
         "driver",
         || Ok((Pinned::holding(&source)?, Memory::poisoned(bytes)?)),

@@ -9,9 +9,13 @@ use anyhow::{Result, ensure};
 
 /// The kernels that every contender launches.
 pub const KERNELS: &str = include_str!("../../../fixtures/kernels.ptx");
-const CONTENDERS: [&str; 6] = ["cuvee", "driver", "cudarc", "cuda-core", "thrust", "cub"];
+const CONTENDERS: [&str; 8] =
+    ["cuvee", "driver", "cudarc", "cuda-core", "thrust", "cub", "blocking", "cold"];
 
 pub struct Gpu {
+    pub cuvee: Arc<cuvee::Stream>,
+    /// So that cuvee is timed in a program with several streams, as the others are.
+    _second_stream: Arc<cuvee::Stream>,
     pub cudarc: Arc<cudarc::driver::CudaStream>,
     pub cuda_core: Arc<cuda_core::Stream>,
     /// For the bare driver, Thrust and CUB.
@@ -27,7 +31,10 @@ impl Gpu {
         for name in &only {
             ensure!(CONTENDERS.contains(&name.as_str()), "{name} is not one of {CONTENDERS:?}");
         }
+        let device = cuvee::Device::new(0)?;
         Ok(Self {
+            cuvee: device.new_stream()?,
+            _second_stream: device.new_stream()?,
             cudarc: cudarc::driver::CudaContext::new(0)?.new_stream()?,
             cuda_core: cuda_core::CudaContext::new(0)?.new_stream()?,
             bare: driver::Stream::new()?,
@@ -38,6 +45,11 @@ impl Gpu {
 
     pub fn name(&self) -> Result<String> {
         Ok(self.cudarc.context().name()?)
+    }
+
+    /// One of [`KERNELS`], loaded by cuvee.
+    pub fn kernel<S: cuvee::launch::Signature>(&self, name: &str) -> Result<cuvee::Kernel<S>> {
+        Ok(cuvee::Library::from_bytes(KERNELS.as_bytes())?.kernel(name)?)
     }
 
     pub fn wants(&self, contender: &str) -> bool {
