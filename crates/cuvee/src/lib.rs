@@ -25,12 +25,14 @@
 //! |---|---|
 //! | GPUs and queues of work | [`Device`], [`Stream`], [`Event`] |
 //! | Memory | [`DeviceBuffer`], [`PinnedHostBuffer`], [`DeviceSlice`], [`memory`] |
+//! | Maps, sums, scans and sorts from closures | [`algorithm`] |
 //! | Your own kernels | [`Library`], [`Kernel`], [`Launch`] |
 //! | Replaying work | [`Graph`] |
 
 #[cfg(not(target_pointer_width = "64"))]
 compile_error!("CUDA 12 runs only on 64-bit targets");
 
+pub mod algorithm;
 mod append_list;
 mod background;
 mod debug;

@@ -1,0 +1,86 @@
+//! Clusters points by k-means. Each round is two launches, and the host waits only at the end.
+//!
+//! `cargo run --release --example kmeans [POINTS]`
+
+use cuvee::algorithm::prelude::*;
+use cuvee::{Device, DeviceBuffer, DeviceSlice, Stream};
+
+const CLUSTERS: usize = 8;
+const ROUNDS: usize = 10;
+
+type Point = [f32; 2];
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let count = std::env::args().nth(1).map_or(Ok(50_000), |count| count.parse())?;
+    let points = blobs(count.max(CLUSTERS));
+    let first_guess = &points[..CLUSTERS];
+
+    let stream = Device::new(0)?.new_stream()?;
+    let on_device = DeviceBuffer::from_slice(&stream, &points)?;
+    let mut centres = DeviceBuffer::from_slice(&stream, first_guess)?;
+    for _ in 0..ROUNDS {
+        improve(&stream, &on_device, &mut centres)?;
+    }
+    let centres = centres.to_vec(&stream)?;
+
+    let expected = (0..ROUNDS).fold(first_guess.to_vec(), |old, _| improve_on_host(&points, &old));
+    for ([x, y], [host_x, host_y]) in centres.iter().zip(expected) {
+        println!("centre at ({x:7.3}, {y:7.3})");
+        assert!((x - host_x).hypot(y - host_y) < 0.01, "the host has ({host_x}, {host_y})");
+    }
+    println!("The host finds the same {CLUSTERS} centres in {} points.", points.len());
+    Ok(())
+}
+
+/// Moves each centre to the mean of the points that are nearest to it.
+fn improve(
+    stream: &Stream,
+    points: &DeviceSlice<Point>,
+    centres: &mut DeviceSlice<Point>,
+) -> cuvee::Result<()> {
+    let totals = points
+        .iter()
+        .with(&*centres)
+        .map(|([x, y], centres)| {
+            // This loop runs on the host, and so is unrolled in the kernel.
+            let (mut nearest, mut least) = (val(0u32), val(f32::INFINITY));
+            for cluster in 0..CLUSTERS as u32 {
+                let [centre_x, centre_y] = centres.get_or(cluster, val([0.0f32; 2]));
+                let distance = (x - centre_x) * (x - centre_x) + (y - centre_y) * (y - centre_y);
+                (nearest, least) =
+                    distance.lt(least).select((val(cluster), distance), (nearest, least));
+            }
+            let (share, nothing) = ((x, y, val(1u32)), val((0.0f32, 0.0f32, 0u32)));
+            std::array::from_fn::<_, CLUSTERS, _>(|i| nearest.eq(i as u32).select(share, nothing))
+        })
+        .sum(stream.deferred())?;
+
+    centres.update_with(stream, range(0..CLUSTERS).with(&totals), |centre, (cluster, totals)| {
+        let (x, y, count) =
+            (1..CLUSTERS).fold(totals[0], |own, i| cluster.eq(i).select(totals[i], own));
+        count.gt(0).select([x, y].map(|sum| sum / count.cast::<f32>()), centre)
+    })
+}
+
+fn improve_on_host(points: &[Point], centres: &[Point]) -> Vec<Point> {
+    let mut totals = [[0.0f64; 3]; CLUSTERS];
+    for &[x, y] in points {
+        let distance = |&i: &usize| (x - centres[i][0]).powi(2) + (y - centres[i][1]).powi(2);
+        let nearest = (0..CLUSTERS).min_by(|a, b| distance(a).total_cmp(&distance(b)));
+        let [sum_x, sum_y, count] = &mut totals[nearest.expect("there are clusters")];
+        (*sum_x, *sum_y, *count) = (*sum_x + f64::from(x), *sum_y + f64::from(y), *count + 1.0);
+    }
+    let mean = |([x, y, count], &old): ([f64; 3], &Point)| match count > 0.0 {
+        true => [(x / count) as f32, (y / count) as f32],
+        false => old,
+    };
+    totals.into_iter().zip(centres).map(mean).collect()
+}
+
+/// Points scattered around places on a circle.
+fn blobs(count: usize) -> Vec<Point> {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut noise = || (0..4).map(|_| 2.0 * rng.f32() - 1.0).sum::<f32>();
+    let angle = |i: usize| (i % CLUSTERS) as f32 / CLUSTERS as f32 * std::f32::consts::TAU;
+    (0..count).map(|i| [10.0 * angle(i).cos() + noise(), 10.0 * angle(i).sin() + noise()]).collect()
+}

@@ -1,0 +1,163 @@
+use bytemuck::Pod;
+
+use super::call::Call;
+use super::iter::Kind;
+use super::kernel::select::generate_partition;
+use super::launch::Plan;
+use super::receipt::LENGTH_WORDS;
+use super::reduce::Host;
+use super::submit::{Mode, allocate};
+use super::trace::{close, position};
+use super::{DeviceIterator, Integer, Submit, Symbolic, Traceable, Unscanned, Val};
+use crate::{DeviceBuffer, DeviceSlice, Element, Result};
+
+const PARTITION: Plan =
+    Plan::new("cuvee_partition", generate_partition).publishing(2 * LENGTH_WORDS);
+
+/// Two sequences, in the form that `S` asks for.
+pub(super) type Buffers<S, A, B> = (<S as Submit>::Buffer<A>, <S as Submit>::Buffer<B>);
+
+/// Ends a chain in device memory.
+pub trait Collect: DeviceIterator {
+    /// The items in a new buffer.
+    fn collect<S: Submit>(self, stream: S) -> Result<S::Buffer<Host<Self>>>
+    where
+        Self::Item: Symbolic<Host: Pod>,
+    {
+        let mut call = Call::new("collect");
+        close(self.trace(&mut call));
+        let mut output = allocate::<S, Host<Self>>(stream, call.most_items()?)?;
+        call.output::<Host<Self>>(&mut output);
+        let receipt = call.run(stream, Self::Kind::STORE)?;
+        // SAFETY: the kernel writes as many items as its receipt says.
+        unsafe { stream.buffer(output, &receipt, 0) }
+    }
+
+    /// The two halves of each item in two new buffers.
+    fn unzip<S: Submit, A, B>(self, stream: S) -> Result<Buffers<S, A::Host, B::Host>>
+    where
+        Self: DeviceIterator<Item = (A, B)>,
+        A: Symbolic<Host: Pod>,
+        B: Symbolic<Host: Pod>,
+    {
+        let mut call = Call::new("unzip");
+        close(self.trace(&mut call));
+        two_outputs(call, stream, Self::Kind::STORE, 0)
+    }
+
+    /// The items for which `predicate` holds and the others, each in their order.
+    fn partition<S: Submit>(
+        self,
+        stream: S,
+        predicate: impl FnOnce(Self::Item) -> Val<bool>,
+    ) -> Result<Buffers<S, Host<Self>, Host<Self>>>
+    where
+        Self: DeviceIterator<Item: Symbolic<Host: Pod>, Kind: Unscanned>,
+    {
+        let mut call = Call::new("partition");
+        let item = self.trace(&mut call);
+        close((item, predicate(item)));
+        two_outputs(call, stream, PARTITION, 1)
+    }
+
+    /// Writes the items to the start of `output`, and gives their number.
+    ///
+    /// `output` must be as long as the chain. If the host cannot know that length, as after a
+    /// filter, it must have room for the most that there can be.
+    ///
+    /// ```
+    /// # use cuvee::{Device, DeviceBuffer, algorithm::prelude::*};
+    /// # let stream = Device::new(0)?.new_stream()?;
+    /// let mut out = DeviceBuffer::<i32>::zeroed(&stream, 4)?;
+    /// assert_eq!(range(1..5).filter(|i| i.gt(2)).write_to(&stream, &mut out)?, 2);
+    /// assert_eq!(out.to_vec(&stream)?, [3, 4, 0, 0]);
+    /// # Ok::<(), cuvee::Error>(())
+    /// ```
+    fn write_to<S: Submit>(
+        self,
+        stream: S,
+        output: &mut DeviceSlice<impl Element<Host<Self>>>,
+    ) -> Result<S::Scalar<usize>>
+    where
+        Self::Item: Symbolic<Host: Pod>,
+    {
+        let mut call = Call::new("write_to");
+        close(self.trace(&mut call));
+        let (most, room) = (call.most_items()?, output.len());
+        if call.host_len().is_some() && !Self::Kind::MAY_DROP_ITEMS {
+            call.require_len(room);
+        } else if room < most {
+            call.fail(format!("there may be {most} items, and the output has room for {room}"));
+        }
+        call.output::<Host<Self>>(output);
+        Ok(S::scalar(&call.run(stream, Self::Kind::STORE)?))
+    }
+
+    /// Does `output[index] = value` for each `(index, value)`. Of those that share an index the
+    /// last wins, as in a loop. An index out of range is an error; the others are still written.
+    ///
+    /// Finding the winners takes a second pass and a word of scratch for each element of
+    /// `output`. [`scatter_unique`](Self::scatter_unique) needs neither.
+    fn scatter<S: Submit, I: Integer, V>(
+        self,
+        stream: S,
+        output: &mut DeviceSlice<impl Element<V::Host>>,
+    ) -> Result<S::Scalar<()>>
+    where
+        Self: DeviceIterator<Item = (Val<I>, V), Kind: Unscanned>,
+        V: Symbolic<Host: Pod>,
+    {
+        let mut call = Call::new("scatter");
+        let (index, value) = self.trace(&mut call);
+        let (index, slots) =
+            (index.cast(), if S::MODE == Mode::LoadOnly { 0 } else { output.len() });
+        call.most_items()?;
+        let mut last_writers = DeviceBuffer::<usize>::zeroed(stream.stream(), slots)?;
+        // The first launch never finds its own mark, and the second finds only the winner's.
+        let mark = position() + Val::constant(1);
+        let is_last = call.sink::<usize>(&mut last_writers).raise(index, mark).eq(mark);
+        call.sink::<V::Host>(output).store_in_range(index, value, is_last);
+        close(());
+        Ok(S::scalar(&call.run(stream, Plan::MAP.twice())?))
+    }
+
+    /// Like [`scatter`](Self::scatter), in one pass, for indices that all differ. An element that
+    /// several items write gets its bytes from any of them.
+    fn scatter_unique<S: Submit, I: Integer, V>(
+        self,
+        stream: S,
+        output: &mut DeviceSlice<impl Element<V::Host>>,
+    ) -> Result<S::Scalar<()>>
+    where
+        Self: DeviceIterator<Item = (Val<I>, V)>,
+        V: Symbolic<Host: Pod>,
+    {
+        let mut call = Call::new("scatter_unique");
+        let (index, value) = self.trace(&mut call);
+        call.sink::<V::Host>(output).store(index.cast(), value, Val::constant(true));
+        close(());
+        Ok(S::scalar(&call.run(stream, Self::Kind::VISIT)?))
+    }
+}
+
+impl<I: DeviceIterator> Collect for I {}
+
+/// Runs a kernel with two outputs. The second's length is in slot `second_slot` of the receipt.
+fn two_outputs<S: Submit, A: Traceable + Pod, B: Traceable + Pod>(
+    call: Call<'_>,
+    stream: S,
+    plan: Plan,
+    second_slot: usize,
+) -> Result<Buffers<S, A, B>> {
+    let most = call.most_items()?;
+    let (mut first, mut second) =
+        (allocate::<S, A>(stream, most)?, allocate::<S, B>(stream, most)?);
+    let mut call = call;
+    call.output::<A>(&mut first);
+    call.output::<B>(&mut second);
+    let receipt = call.run(stream, plan)?;
+    // SAFETY: the kernel writes as many items to each as its receipt says.
+    unsafe {
+        Ok((stream.buffer(first, &receipt, 0)?, stream.buffer(second, &receipt, second_slot)?))
+    }
+}

@@ -1,0 +1,68 @@
+use bytemuck::Pod;
+
+use super::{DeviceScalar, Iter, Traceable};
+use crate::{DeviceBuffer, DeviceSlice, Result, Stream};
+
+/// A sequence that an algorithm left on the device, together with its length or its error.
+///
+/// ```
+/// # use cuvee::{Device, algorithm::prelude::*};
+/// # let stream = Device::new(0)?.new_stream()?;
+/// let odd = range(0..10u32).filter(|i| (i & 1).eq(1)).collect(stream.deferred())?;
+/// let running = odd.iter().inclusive_sum().collect(stream.deferred())?;
+/// assert_eq!(running.to_vec(&stream)?, [1, 4, 9, 16, 25]); // the only wait
+/// # Ok::<(), cuvee::Error>(())
+/// ```
+#[derive(Debug)]
+#[must_use = "an index out of range is reported only when the result is read"]
+pub struct DeviceVec<T: Pod> {
+    /// Only the first `len` are written.
+    pub(crate) elements: DeviceBuffer<T>,
+    pub(crate) len: DeviceScalar<usize>,
+}
+
+impl<T: Pod> DeviceVec<T> {
+    /// The number of elements.
+    #[allow(clippy::len_without_is_empty, reason = "the host would have to wait for it")]
+    pub fn len(&self) -> &DeviceScalar<usize> {
+        &self.len
+    }
+
+    /// The most elements that it can have.
+    pub fn capacity(&self) -> usize {
+        self.elements.len()
+    }
+
+    /// Starts another chain from the elements, without waiting for their number.
+    pub fn iter(&self) -> Iter<'_, T>
+    where
+        T: Traceable,
+    {
+        Iter { elements: &self.elements, len: Some(&self.len) }
+    }
+
+    /// Waits for the length, and lends the elements.
+    pub fn as_slice(&self, stream: &Stream) -> Result<&DeviceSlice<T>> {
+        self.elements.get(..self.len.read(stream)?)
+    }
+
+    /// Downloads the elements.
+    pub fn to_vec(&self, stream: &Stream) -> Result<Vec<T>> {
+        self.as_slice(stream)?.to_vec(stream)
+    }
+
+    /// Waits for the length, and gives the elements as a buffer. If they fill less than a quarter
+    /// of their memory they move, so that the rest is freed.
+    pub fn into_buffer(mut self, stream: &Stream) -> Result<DeviceBuffer<T>> {
+        let (len, capacity) = (self.len.read(stream)?, self.capacity());
+        self.elements.truncate(len);
+        let spare_bytes = (capacity - self.elements.len()) * size_of::<T>();
+        if len >= capacity / 4 || spare_bytes < LEAST_RECLAIMED_BYTES {
+            return Ok(self.elements);
+        }
+        DeviceBuffer::copy_of(stream, &self.elements)
+    }
+}
+
+/// Less is not worth the launch of a copy.
+const LEAST_RECLAIMED_BYTES: usize = 64 << 10;

@@ -1,0 +1,127 @@
+use bytemuck::Pod;
+use cuvee_ptx::Type;
+
+use super::call::Call;
+use super::collect::Buffers;
+use super::iter::starts_run;
+use super::kernel::segments::{self, LONGEST_FOR_THREAD, LONGEST_FOR_WARP, THREADS};
+use super::launch::Plan;
+use super::receipt::{LENGTH_WORDS, invalid};
+use super::reduce::{Host, start};
+use super::submit::allocate;
+use super::trace::{Op, Role, close, length, open, position, record, routine};
+use super::{DeviceIterator, Exact, Integer, Maybe, Submit, Symbolic, Val, val};
+use crate::{DeviceSlice, Result};
+
+const SEGMENTS: Plan = Plan::new("cuvee_reduce_segments", segments::generate);
+
+/// Ends a chain in one value for each group of consecutive items.
+///
+/// Each operation must be associative, and need not commute.
+pub trait Group: DeviceIterator<Kind = Exact> {
+    /// For each run of `(key, value)` items with equal keys: its first key, and its values
+    /// combined. Sort by key first to get one result for each distinct key.
+    ///
+    /// ```
+    /// # use cuvee::{Device, DeviceBuffer, algorithm::prelude::*};
+    /// # let stream = Device::new(0)?.new_stream()?;
+    /// let text = DeviceBuffer::from_slice(&stream, b"aaabcc")?;
+    /// let (letters, runs) = text.iter().zip(repeat(1u32)).reduce_by_key(&stream, |a, b| a + b)?;
+    /// assert_eq!(letters.to_vec(&stream)?, b"abc");
+    /// assert_eq!(runs.to_vec(&stream)?, [3, 1, 2]);
+    /// # Ok::<(), cuvee::Error>(())
+    /// ```
+    fn reduce_by_key<S: Submit, K, V>(
+        self,
+        stream: S,
+        op: impl FnOnce(V, V) -> V,
+    ) -> Result<Buffers<S, K::Host, V::Host>>
+    where
+        Self: DeviceIterator<Item = (K, V)>,
+        K: Symbolic<Host: Pod>,
+        V: Symbolic<Host: Pod>,
+    {
+        // A scan of how many runs have started, and of the values since the last start.
+        type State<V> = (Val<usize>, V);
+        type Scanned<K, V> = ((State<V>, K), Maybe<State<V>>, State<V>);
+        let mut call = Call::new("reduce_by_key");
+        let (key, value) = self.trace(&mut call);
+        close(((starts_run(key).cast::<usize>(), value), key));
+        routine(Role::Combine, |(a, b): (State<V>, State<V>)| {
+            (a.0 + b.0, b.0.eq(Val::constant(0)).select(op(a.1, b.1), b.1))
+        });
+
+        let most = call.most_items()?;
+        let mut keys = allocate::<S, K::Host>(stream, most)?;
+        let mut totals = allocate::<S, V::Host>(stream, most)?;
+        let ((own, key), before, (runs, total)): Scanned<K, V> = open(Role::Finish);
+        let one = Val::constant(1);
+        let (is_start, is_last) = (own.0.eq(one), (position() + one).eq(length()));
+        call.sink::<K::Host>(&mut keys).store_in_range(runs - one, key, is_start);
+        let sink = call.sink::<V::Host>(&mut totals);
+        sink.store_in_range(before.value.0 - one, before.value.1, is_start & before.is_some);
+        sink.store_in_range(runs - one, total, is_last);
+        record(|trace| {
+            let args = [trace.node_of(is_last.leaf), trace.node_of(runs.leaf), 0];
+            trace.push(Op::Publish, Type::Bool, args);
+        });
+        close(());
+        let receipt = call.run(stream, Plan::SCAN.publishing(LENGTH_WORDS))?;
+        // SAFETY: the kernel writes a key and a total for each run, and publishes their number.
+        unsafe { Ok((stream.buffer(keys, &receipt, 0)?, stream.buffer(totals, &receipt, 0)?)) }
+    }
+
+    /// For each pair of neighbours in `offsets`: `initial` combined with the items from the first
+    /// offset up to the second. Offsets that fall or pass the end are an error.
+    ///
+    /// ```
+    /// # use cuvee::{Device, DeviceBuffer, algorithm::prelude::*};
+    /// # let stream = Device::new(0)?.new_stream()?;
+    /// let offsets = DeviceBuffer::from_slice(&stream, &[0u32, 2, 2, 5])?;
+    /// let sums = range(1..6).reduce_segments(&stream, &offsets, 0, |a, b| a + b)?;
+    /// assert_eq!(sums.to_vec(&stream)?, [3, 0, 12]);
+    /// # Ok::<(), cuvee::Error>(())
+    /// ```
+    fn reduce_segments<S: Submit, I: Integer>(
+        self,
+        stream: S,
+        offsets: &DeviceSlice<I>,
+        initial: Host<Self>,
+        op: impl FnOnce(Self::Item, Self::Item) -> Self::Item,
+    ) -> Result<S::Buffer<Host<Self>>>
+    where
+        Self::Item: Symbolic<Host: Pod>,
+    {
+        let Some(segments) = offsets.len().checked_sub(1) else {
+            return Err(invalid("reduce_segments", "there must be one more offset than segments"));
+        };
+        let mut output = allocate::<S, Host<Self>>(stream, segments)?;
+        let mut call = start("reduce_segments", self, op);
+        routine(Role::Seed, |()| val(initial));
+        routine(Role::Segment, |()| {
+            let (offsets, one) = (call.table(offsets, val(offsets.len())), Val::constant(1));
+            let bound = |index: Val<usize>| offsets.at(index).cast::<usize>();
+            let (start, end) = (bound(position()), bound(position() + one));
+            let is_valid =
+                start.check_at_most(end, end.check_at_most(length(), Val::constant(true)));
+            is_valid.select([start, end], [Val::constant(0); 2])
+        });
+        let per_block = segments_per_block(call.most_items()?, segments);
+        routine(Role::Settings, |()| val((segments, per_block)));
+        call.output::<Host<Self>>(&mut output);
+        let receipt = call.run(stream, SEGMENTS.blocks(segments.div_ceil(per_block as usize)))?;
+        // SAFETY: the kernel writes an element for each segment, and publishes their number.
+        unsafe { stream.buffer(output, &receipt, 0) }
+    }
+}
+
+impl<I: DeviceIterator<Kind = Exact>> Group for I {}
+
+/// As many as keep a block's threads or warps busy, if the segments are of the mean length.
+fn segments_per_block(items: usize, segments: usize) -> u32 {
+    match items / segments.max(1) {
+        mean if mean <= LONGEST_FOR_THREAD as usize => THREADS,
+        mean if mean <= LONGEST_FOR_WARP as usize => THREADS / cuvee_ptx::WARP_SIZE,
+        _ => 1,
+    }
+}

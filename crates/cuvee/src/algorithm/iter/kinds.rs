@@ -1,0 +1,47 @@
+//! What a chain has been through, which decides the kernel that it needs.
+
+use crate::algorithm::launch::Plan;
+
+/// A chain in which every position has an item. Anything can follow it.
+#[derive(Clone, Copy, Debug)]
+pub enum Exact {}
+
+/// A chain that may have dropped items. What needs their positions, such as `zip`, `enumerate` or
+/// a scan, can follow only once it has been collected.
+#[derive(Clone, Copy, Debug)]
+pub enum Filtered {}
+
+/// A chain that has been scanned. It can be mapped, and then collected, written or scattered.
+#[derive(Clone, Copy, Debug)]
+pub enum Scanned {}
+
+pub trait Kind {
+    /// Writes the items to consecutive elements.
+    const STORE: Plan;
+    /// Evaluates the items for their effects.
+    const VISIT: Plan;
+    const MAY_DROP_ITEMS: bool = false;
+}
+
+impl Kind for Exact {
+    const STORE: Plan = Plan::MAP;
+    const VISIT: Plan = Plan::MAP;
+}
+
+impl Kind for Filtered {
+    const STORE: Plan = Plan::SELECT;
+    const VISIT: Plan = Plan::MAP;
+    const MAY_DROP_ITEMS: bool = true;
+}
+
+impl Kind for Scanned {
+    const STORE: Plan = Plan::SCAN;
+    const VISIT: Plan = Plan::SCAN;
+}
+
+/// [`Exact`] or [`Filtered`]: a chain that can be filtered and reduced.
+#[diagnostic::on_unimplemented(message = "a scanned chain must be collected before this")]
+pub trait Unscanned: Kind {}
+
+impl Unscanned for Exact {}
+impl Unscanned for Filtered {}

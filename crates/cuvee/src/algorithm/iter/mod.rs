@@ -1,0 +1,175 @@
+//! Chains: lazy sequences whose item is a function of its position.
+
+mod adaptors;
+mod kinds;
+mod scan;
+mod shared;
+mod sources;
+
+pub use adaptors::Map;
+pub(crate) use adaptors::starts_run;
+use adaptors::{Rev, Zip, keep_if};
+pub use kinds::{Exact, Filtered, Kind, Scanned, Unscanned};
+pub use shared::Shared;
+use shared::With;
+pub use sources::{IntoDeviceIterator, Iter, range, repeat, repeat_n};
+
+use super::call::Call;
+use super::trace::position;
+use super::{Integer, Lookup, Symbolic, Traceable, Val};
+
+/// A lazy sequence on the device. Nothing runs until a method of [`Reduce`](super::Reduce),
+/// [`Collect`](super::Collect) or [`Group`](super::Group) ends the chain, which is then one kernel.
+#[must_use = "a chain does nothing until it is reduced, collected or written"]
+pub trait DeviceIterator: Sized {
+    /// What the next closure is given: a [`Val`], or a tuple, array or struct of them.
+    type Item;
+
+    /// [`Exact`], [`Filtered`] or [`Scanned`], which decides what can follow.
+    type Kind: Kind;
+
+    #[doc(hidden)]
+    fn trace<'a>(self, call: &mut Call<'a>) -> Self::Item
+    where
+        Self: 'a;
+
+    /// Replaces each item by what `f` makes of it.
+    fn map<U, F: FnOnce(Self::Item) -> U>(self, f: F) -> Map<Self, F, Self::Kind> {
+        Map::new(self, f)
+    }
+
+    /// Pairs each item with that of another sequence. Unequal lengths are an error.
+    fn zip<O: IntoDeviceIterator>(
+        self,
+        other: O,
+    ) -> impl DeviceIterator<Item = (Self::Item, O::Item), Kind = Exact>
+    where
+        Self: DeviceIterator<Kind = Exact>,
+    {
+        Zip(self, other.into_device_iter())
+    }
+
+    /// Pairs each item with its index, which comes first.
+    fn enumerate(self) -> impl DeviceIterator<Item = (Val<usize>, Self::Item), Kind = Exact>
+    where
+        Self: DeviceIterator<Kind = Exact>,
+    {
+        Map::new(self, |item| (position(), item))
+    }
+
+    /// The items from last to first.
+    fn rev(self) -> impl DeviceIterator<Item = Self::Item, Kind = Exact>
+    where
+        Self: DeviceIterator<Kind = Exact>,
+    {
+        Rev(self)
+    }
+
+    /// Pairs every item with the same thing: a [`Lookup`] into a buffer, or the value of a
+    /// [`DeviceScalar`](super::DeviceScalar).
+    ///
+    /// ```
+    /// # use cuvee::{Device, DeviceBuffer, algorithm::prelude::*};
+    /// # let stream = Device::new(0)?.new_stream()?;
+    /// let x = DeviceBuffer::from_slice(&stream, &[1, 4, 9])?;
+    /// let steps = range(0..3i64).with(&x).map(|(i, x)| x.at(i) - x.get_or(i - 1, 0));
+    /// assert_eq!(steps.collect(&stream)?.to_vec(&stream)?, [1, 3, 5]);
+    /// # Ok::<(), cuvee::Error>(())
+    /// ```
+    fn with<S: Shared>(
+        self,
+        shared: S,
+    ) -> impl DeviceIterator<Item = (Self::Item, S::Item), Kind = Self::Kind> {
+        With(self, shared)
+    }
+
+    /// Replaces each index by that element of `table`. An index out of range is an error.
+    fn gather<I: Integer, T: Traceable>(
+        self,
+        table: impl Shared<Item = Lookup<T>>,
+    ) -> impl DeviceIterator<Item = T::Val, Kind = Self::Kind>
+    where
+        Self: DeviceIterator<Item = Val<I>>,
+    {
+        self.with(table).map(|(index, table)| table.at(index))
+    }
+
+    /// Keeps the items for which `predicate` holds, in their order.
+    fn filter(
+        self,
+        predicate: impl FnOnce(Self::Item) -> Val<bool>,
+    ) -> impl DeviceIterator<Item = Self::Item, Kind = Filtered>
+    where
+        Self: DeviceIterator<Item: Copy, Kind: Unscanned>,
+    {
+        Map::new(self, |item| keep_if(predicate(item), item))
+    }
+
+    /// Keeps the first of each run of equal items, as `Vec::dedup` does.
+    fn dedup(self) -> impl DeviceIterator<Item = Self::Item, Kind = Filtered>
+    where
+        Self: DeviceIterator<Item: Symbolic, Kind = Exact>,
+    {
+        self.dedup_by_key(|item| item)
+    }
+
+    /// Keeps the first of each run of items that have equal keys.
+    fn dedup_by_key<K: Symbolic>(
+        self,
+        key: impl FnOnce(Self::Item) -> K,
+    ) -> impl DeviceIterator<Item = Self::Item, Kind = Filtered>
+    where
+        Self: DeviceIterator<Item: Copy, Kind = Exact>,
+    {
+        Map::new(self, |item| keep_if(starts_run(key(item)), item))
+    }
+
+    /// Replaces each item by the combination of the items up to and with it. `op` must be
+    /// associative, and need not commute.
+    ///
+    /// ```
+    /// # use cuvee::{Device, DeviceBuffer, algorithm::prelude::*};
+    /// # let stream = Device::new(0)?.new_stream()?;
+    /// let x = DeviceBuffer::from_slice(&stream, &[3u32, 1, 4, 1, 5])?;
+    /// let peaks = x.iter().inclusive_scan(|a, b| a.max(b)).collect(&stream)?;
+    /// assert_eq!(peaks.to_vec(&stream)?, [3, 3, 4, 4, 5]);
+    /// # Ok::<(), cuvee::Error>(())
+    /// ```
+    fn inclusive_scan(
+        self,
+        op: impl FnOnce(Self::Item, Self::Item) -> Self::Item,
+    ) -> impl DeviceIterator<Item = Self::Item, Kind = Scanned>
+    where
+        Self: DeviceIterator<Item: Symbolic, Kind = Exact>,
+    {
+        Map::new(self, |item| scan::with_operation(item, None, op))
+    }
+
+    /// Replaces each item by the combination of `initial` and the items before it.
+    fn exclusive_scan(
+        self,
+        initial: <Self::Item as Symbolic>::Host,
+        op: impl FnOnce(Self::Item, Self::Item) -> Self::Item,
+    ) -> impl DeviceIterator<Item = Self::Item, Kind = Scanned>
+    where
+        Self: DeviceIterator<Item: Symbolic, Kind = Exact>,
+    {
+        Map::new(self, move |item| scan::with_operation(item, Some(initial), op))
+    }
+
+    /// Replaces each item by the [`sum`](super::Reduce::sum) of the items up to and with it.
+    fn inclusive_sum(self) -> impl DeviceIterator<Item = Self::Item, Kind = Scanned>
+    where
+        Self: DeviceIterator<Item: Symbolic, Kind = Exact>,
+    {
+        scan::Sum { items: self, is_inclusive: true }
+    }
+
+    /// Replaces each item by the [`sum`](super::Reduce::sum) of the items before it.
+    fn exclusive_sum(self) -> impl DeviceIterator<Item = Self::Item, Kind = Scanned>
+    where
+        Self: DeviceIterator<Item: Symbolic, Kind = Exact>,
+    {
+        scan::Sum { items: self, is_inclusive: false }
+    }
+}

@@ -1,0 +1,158 @@
+use cuvee_ptx::{Access, Address, Kernel, Scope, Type, Value, Variable};
+
+use super::tagged::{self, WORD_BYTES};
+use crate::algorithm::receipt::{FAILURE_BITS, Failure};
+use crate::algorithm::trace::{BufferShape, BufferUse, Node, Op, Shape};
+
+/// What every traced kernel starts from: its parameters, its length and its way to report errors.
+pub(crate) struct Frame<'k> {
+    pub kernel: &'k Kernel,
+    pub shape: &'k Shape,
+    /// The number of items, as a `U64`.
+    pub len: Value<'k>,
+    /// What marks the words that this launch writes to `scratch`.
+    pub tag: Value<'k>,
+    pub scratch: Address<'k>,
+    pub lane: Value<'k>,
+    status: Address<'k>,
+    results: Address<'k>,
+    buffers: Vec<Address<'k>>,
+    /// The values of the nodes that are the same for every item.
+    pub(super) uniforms: Vec<Option<Value<'k>>>,
+    /// Whether this thread met an index out of range, the index, and the length. Reporting waits
+    /// for the end, because a branch after each lookup would keep the loads from overlapping.
+    bad_index: Option<[Variable<'k>; 3]>,
+}
+
+/// A buffer of the kernel.
+#[derive(Clone, Copy)]
+pub(crate) struct Buffer<'k> {
+    pub number: usize,
+    pub shape: BufferShape,
+    pub start: Address<'k>,
+}
+
+impl<'k> Buffer<'k> {
+    pub fn element(self, index: Value<'k>) -> Address<'k> {
+        self.start.index(index, self.shape.bytes)
+    }
+}
+
+impl<'k> Frame<'k> {
+    /// Declares the parameters, in the order in which `Call` passes them.
+    pub fn new(kernel: &'k Kernel, shape: &'k Shape) -> Self {
+        let host = kernel.struct_parameter(4 * shape.host_words, 8);
+        let [status, results, scratch] = [(); 3].map(|()| kernel.pointer_parameter());
+        let buffers: Vec<_> = shape.buffers.iter().map(|_| kernel.pointer_parameter()).collect();
+        let words = |ty, start: Address<'k>, first: u32, stride: u32| {
+            let mut offsets = (first..).map(|word| word * stride);
+            tagged::from_words(ty, || start.offset(offsets.next().unwrap_or(0)).load(Type::U32))
+        };
+        let uniform = |&Node { op, ty, args: [a, b, _] }: &Node| match op {
+            Op::Host => Some(words(ty, host, a, 4)),
+            Op::Constant => Some(kernel.from_bits(ty, u64::from(b) << 32 | u64::from(a))),
+            Op::Recorded => Some(words(ty, buffers[a as usize], b, WORD_BYTES)),
+            _ => None,
+        };
+        let variables = || [Type::Bool, Type::U64, Type::U64].map(|ty| kernel.from_bits(ty, 0));
+        let mut frame = Self {
+            kernel,
+            shape,
+            len: host.load(Type::U64),
+            tag: host.offset(8).load(Type::U32),
+            scratch,
+            lane: kernel.lane(),
+            status: status.with(Access::Relaxed(Scope::System)),
+            results,
+            uniforms: shape.nodes.iter().map(uniform).collect(),
+            buffers,
+            bad_index: shape.fallible.then(|| variables().map(|zero| kernel.variable(zero))),
+        };
+        frame.settle_length();
+        frame
+    }
+
+    /// Takes the length from the sources that have it on the device. After an error it is zero.
+    fn settle_length(&mut self) {
+        let bound = self.len;
+        let mut lengths = self.shape.device_lengths.iter().flat_map(|&n| self.uniforms[n as usize]);
+        let first = if self.shape.has_host_length { None } else { lengths.next() };
+        let expected = first.unwrap_or(bound);
+        let mut errors = Vec::new();
+        for status in self.buffers_where(|buffer| buffer.usage == BufferUse::Status) {
+            errors.push([0, 1].map(|i| status.start.offset(i * WORD_BYTES).load(Type::U64)));
+        }
+        for other in lengths {
+            let unequal = describe(Failure::UnequalLengths, other);
+            errors.push([expected, other.ne(expected).select(unequal, 0)]);
+        }
+        let mut len = first.map_or(bound, |first| first.min(bound));
+        // Of several, the earliest is the cause, and so is written last.
+        for error in errors.into_iter().rev() {
+            self.status.when(error[1].ne(0) & self.is_first_thread()).store_vector(&error);
+            len = error[1].eq(0).select(len, 0);
+        }
+        self.len = len;
+    }
+
+    pub fn buffer(&self, number: u32) -> Buffer<'k> {
+        let number = number as usize;
+        Buffer { number, shape: self.shape.buffers[number], start: self.buffers[number] }
+    }
+
+    pub fn buffers_where(&self, test: impl Fn(&BufferShape) -> bool) -> Vec<Buffer<'k>> {
+        let all = (0..self.buffers.len() as u32).map(|number| self.buffer(number));
+        all.filter(|buffer| test(&buffer.shape)).collect()
+    }
+
+    /// The columns, set up for reading.
+    pub fn columns(&self) -> Vec<Buffer<'k>> {
+        let mut columns = self.buffers_where(BufferShape::is_column);
+        for column in columns.iter_mut().filter(|column| !column.shape.is_output()) {
+            column.start = column.start.with(Access::ReadOnly);
+        }
+        columns
+    }
+
+    pub fn outputs(&self) -> Vec<Buffer<'k>> {
+        self.buffers_where(BufferShape::is_output)
+    }
+
+    pub fn is_first_thread(&self) -> Value<'k> {
+        (self.kernel.thread_index() | self.kernel.block_index()).eq(0)
+    }
+
+    /// Delivers the result of the kernel from the thread where `guard` holds.
+    pub fn publish(&self, guard: Value<'k>, values: &[Value<'k>]) {
+        tagged::write(self.results.when(guard), values, self.tag, Scope::System);
+    }
+
+    /// Delivers the length as the result, unless the host knows that already.
+    pub fn publish_length(&self) {
+        if self.shape.fallible {
+            self.publish(self.is_first_thread(), &[self.len]);
+        }
+    }
+
+    pub(super) fn note_bad_index(&self, failed: Value<'k>, index: Value<'k>, len: Value<'k>) {
+        let variables = self.bad_index.expect("a trace that checks an index is fallible");
+        for (variable, value) in variables.into_iter().zip([failed, index, len]) {
+            variable.set(failed.select(value, variable.get()));
+        }
+    }
+
+    /// Ends the kernel. Every warp that has evaluated a routine must get here whole.
+    pub fn finish(&self) {
+        if let Some([failed, index, len]) = self.bad_index.map(|all| all.map(Variable::get)) {
+            // The status may be in the host's memory, so only one lane of a warp writes it.
+            let is_first = (self.kernel.ballot(failed) & self.kernel.lanes_before()).eq(0);
+            let error = [index, describe(Failure::IndexOutOfRange, len)];
+            self.status.when(failed & is_first).store_vector(&error);
+        }
+    }
+}
+
+/// The second word of a status.
+fn describe(failure: Failure, len: Value<'_>) -> Value<'_> {
+    len << FAILURE_BITS | failure as u64
+}

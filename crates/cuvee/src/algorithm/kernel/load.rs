@@ -1,0 +1,135 @@
+//! Loads the columns of a tile and evaluates the chain on them.
+
+use cuvee_ptx::{Address, Type, Value};
+
+use super::bytes::{Unaligned, access_width, load_bytes, pieces, recut};
+use super::evaluate::both;
+use super::frame::Buffer;
+use super::{Frame, Item, Window};
+use crate::algorithm::trace::BufferUse;
+
+/// One column, as one lane of a window sees it.
+struct Reader<'k> {
+    column: Buffer<'k>,
+    window: Window<'k>,
+    /// The lowest address of the lane's run in the first row.
+    first_run: Address<'k>,
+    run_bytes: u32,
+    is_reversed: bool,
+    /// Whether a run is read as the aligned words around it, because its elements are narrower.
+    overreads: bool,
+    /// The types in which a run waits in registers.
+    pieces: Vec<Type>,
+}
+
+impl<'k> Reader<'k> {
+    fn new(frame: &Frame<'k>, window: Window<'k>, column: Buffer<'k>) -> Self {
+        let (shape, run) = (column.shape, window.tile.run);
+        let is_reversed = shape.usage == BufferUse::ReversedColumn;
+        let first =
+            if is_reversed { frame.len - window.lane_start - run } else { window.lane_start };
+        let run_bytes = run * shape.bytes;
+        let fills_words = run_bytes > 0 && run_bytes.is_multiple_of(4);
+        let overreads = shape.align < 4 && fills_words && !shape.is_output();
+        let pieces =
+            pieces(run_bytes, if overreads { 4 } else { access_width(run_bytes, shape.align) });
+        let first_run = column.element(first);
+        Self { column, window, first_run, run_bytes, is_reversed, overreads, pieces }
+    }
+
+    fn row_offset(&self, row: u32) -> i64 {
+        let bytes = i64::from(row * self.window.tile.row_items() * self.column.shape.bytes);
+        if self.is_reversed { -bytes } else { bytes }
+    }
+
+    /// Where in its run the lane's item `column` lies.
+    fn slot(&self, column: u32) -> u32 {
+        if self.is_reversed { self.window.tile.run - 1 - column } else { column }
+    }
+
+    /// The pieces of every row, in wide accesses.
+    fn load_whole(&self) -> Vec<Value<'k>> {
+        let offsets = (0..self.window.tile.rows).map(|row| self.row_offset(row));
+        if self.overreads {
+            let words = Unaligned::new(self.first_run);
+            return offsets
+                .flat_map(|at| words.load(words.aligned.offset(at), self.run_bytes / 4))
+                .collect();
+        }
+        let align = self.column.shape.align;
+        offsets.flat_map(|at| load_bytes(self.first_run.offset(at), &self.pieces, align)).collect()
+    }
+
+    /// The same pieces, an element at a time, with zeros for what is out of range.
+    fn load_each(&self) -> Vec<Value<'k>> {
+        let (shape, tile) = (self.column.shape, self.window.tile);
+        let element = pieces(shape.bytes, access_width(shape.bytes, shape.align));
+        let load = |row, slot| {
+            let at = self.first_run.offset(self.row_offset(row)).offset(slot * shape.bytes);
+            let live = self.window.place(row, self.slot(slot)).live;
+            load_bytes(live.map_or(at, |live| at.when(live)), &element, shape.align)
+        };
+        let run = |row| (0..tile.run).flat_map(|slot| load(row, slot)).collect::<Vec<_>>();
+        (0..tile.rows).flat_map(|row| recut(&run(row), &self.pieces)).collect()
+    }
+
+    /// The fields of each item of the lane's run in `row`.
+    fn fields(&self, loaded: &[Value<'k>], row: u32) -> Vec<Vec<Value<'k>>> {
+        let (types, run) = ((self.column.shape.fields)(), self.window.tile.run);
+        let pieces = &loaded[row as usize * self.pieces.len()..][..self.pieces.len()];
+        let all = recut(pieces, &types.repeat(run as usize));
+        let item = |column| all[self.slot(column) as usize * types.len()..][..types.len()].to_vec();
+        (0..run).map(item).collect()
+    }
+}
+
+impl<'k> Window<'k> {
+    /// This lane's items, row by row.
+    pub fn items(self, frame: &Frame<'k>) -> Vec<Item<'k>> {
+        let readers: Vec<_> =
+            frame.columns().into_iter().map(|column| Reader::new(frame, self, column)).collect();
+        let loaded = self.load(frame, &readers);
+        let mut items: Vec<Item<'k>> = Vec::new();
+        for row in 0..self.tile.rows {
+            let mut fields =
+                vec![vec![Vec::new(); frame.shape.buffers.len()]; self.tile.run as usize];
+            for (reader, loaded) in readers.iter().zip(&loaded) {
+                for (item, values) in fields.iter_mut().zip(reader.fields(loaded, row)) {
+                    item[reader.column.number] = values;
+                }
+            }
+            for (column, fields) in (0..).zip(&fields) {
+                let neighbour = items.last().filter(|_| column > 0);
+                items.push(frame.chain(fields, self.place(row, column), neighbour));
+            }
+        }
+        items
+    }
+
+    /// Only the loads differ at the ends of the sequence, so the chain is written once, and the
+    /// order of a float sum does not depend on alignment.
+    fn load(self, frame: &Frame<'k>, readers: &[Reader<'k>]) -> Vec<Vec<Value<'k>>> {
+        let kernel = frame.kernel;
+        let has_margins =
+            || self.start.ge(4) & (self.start + (self.tile.items() + 4)).le(frame.len);
+        let overreads = readers.iter().any(|reader| reader.overreads);
+        let Some(is_interior) = both(self.is_whole(), overreads.then(has_margins)) else {
+            return readers.iter().map(Reader::load_whole).collect();
+        };
+        let variables = |reader: &Reader<'k>| {
+            let types = reader.pieces.repeat(self.tile.rows as usize);
+            types.into_iter().map(|ty| kernel.variable(kernel.from_bits(ty, 0))).collect::<Vec<_>>()
+        };
+        let variables: Vec<_> = readers.iter().map(variables).collect();
+        let fill = |load: fn(&Reader<'k>) -> Vec<Value<'k>>| {
+            for (reader, variables) in readers.iter().zip(&variables) {
+                variables
+                    .iter()
+                    .zip(load(reader))
+                    .for_each(|(variable, value)| variable.set(value));
+            }
+        };
+        kernel.if_else(is_interior, || fill(Reader::load_whole), || fill(Reader::load_each));
+        variables.iter().map(|column| column.iter().map(|piece| piece.get()).collect()).collect()
+    }
+}

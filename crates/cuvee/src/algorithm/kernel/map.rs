@@ -1,0 +1,15 @@
+//! Evaluates the chain at every position, for its results or its effects.
+
+use super::{Budget, Frame, Geometry, Tile};
+
+const THREADS: u32 = 256;
+const BUDGET: Budget = Budget { items: 16, bytes: 16, holds_items: false };
+
+pub(crate) fn generate(frame: &Frame<'_>) -> Geometry {
+    frame.kernel.launch_bounds(THREADS, 1);
+    frame.publish_length();
+    let tile = Tile::fit(frame, BUDGET);
+    let window = tile.of_warp(frame, THREADS);
+    window.store(frame, THREADS, &window.items(frame));
+    Geometry::tiled(THREADS, tile)
+}

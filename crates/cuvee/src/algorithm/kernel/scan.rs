@@ -1,0 +1,62 @@
+//! Scans in one pass.
+//!
+//! The operation combines the first values of each item. `Finish` is then given the whole item,
+//! the combination before it as a `Maybe`, and the combination with it.
+
+use cuvee_ptx::{Shuffle, WARP_SIZE};
+
+use super::lookback::dismiss_idle_blocks;
+use super::operation::{Operation, Partial};
+use super::{Budget, Frame, Geometry, Item, Tile};
+use crate::algorithm::trace::{Op, Role};
+
+const THREADS: u32 = 256;
+const RESIDENT_BLOCKS: u32 = 4;
+const BUDGET: Budget = Budget { items: 32, bytes: 128, holds_items: true };
+
+pub(crate) fn generate<'k>(frame: &Frame<'k>) -> Geometry {
+    let kernel = frame.kernel;
+    kernel.launch_bounds(THREADS, RESIDENT_BLOCKS);
+    let tile = Tile::fit(frame, BUDGET);
+    dismiss_idle_blocks(frame, THREADS, tile);
+    if frame.shape.nodes.iter().any(|node| node.op == Op::Publish) {
+        // There is no last item to do it.
+        frame.publish(frame.is_first_thread() & frame.len.eq(0), &[frame.len]);
+    } else {
+        frame.publish_length();
+    }
+    let operation = Operation::traced(frame);
+    let window = tile.of_warp(frame, THREADS);
+    let items = window.items(frame);
+    let runs = || items.chunks(tile.run as usize);
+    // Items past the end hold nothing of use, but they come after all that do.
+    let state = |item: &Item<'k>| Partial::certain(item.values[..operation.types.len()].to_vec());
+
+    let mut rows_so_far: Option<Partial<'k>> = None;
+    let mut before_runs = Vec::new();
+    for run in runs() {
+        let of_run = operation.combine_all(&run.iter().map(state).collect::<Vec<_>>());
+        let up_to_run = operation.scan_lanes(of_run.values, WARP_SIZE);
+        let after_rows = |partial: Partial<'k>| match &rows_so_far {
+            Some(rows) => operation.combine(rows, &partial),
+            None => partial,
+        };
+        before_runs.push(after_rows(up_to_run.shuffle(Shuffle::Up, 1).only_if(frame.lane.gt(0))));
+        rows_so_far = Some(after_rows(up_to_run.shuffle(Shuffle::Index, WARP_SIZE - 1)));
+    }
+    let of_warp = rows_so_far.expect("a tile has a row").values;
+    let before_warp = operation.look_back(&of_warp, THREADS, || {});
+
+    let mut results = Vec::new();
+    for (run, before_run) in runs().zip(before_runs) {
+        let mut before = operation.combine(&before_warp, &before_run);
+        for item in run {
+            let with_item = operation.combine(&before, &state(item));
+            let inputs = [&item.values[..], &before.as_maybe(kernel), &with_item.values].concat();
+            results.push(frame.call_at(Role::Finish, &inputs, item.place));
+            before = with_item;
+        }
+    }
+    window.store(frame, THREADS, &results);
+    operation.lookback_geometry(THREADS, tile)
+}

@@ -1,0 +1,143 @@
+//! Finds the kernel of a traced call, launches it, and takes its results where they belong.
+
+use cuvee_ptx::{Kernel, Target};
+
+use super::cache::{self, Generator};
+use super::call::{Binding, Call};
+use super::destination::Destination;
+use super::kernel::{Frame, Geometry};
+use super::receipt::{LENGTH_WORDS, Receipt, invalid};
+use super::submit::Mode;
+use super::trace::{Generate, HEADER_WORDS, Shape};
+use super::{Submit, kernel, scratch};
+use crate::{Arguments, DeviceSlice, Launch, Result, Stream};
+
+/// What every driver allows for the parameters of a kernel.
+const MOST_PARAMETER_BYTES: usize = 4096;
+
+/// How a traced call is run.
+#[derive(Clone, Copy)]
+pub struct Plan {
+    name: &'static str,
+    generate: Generate,
+    /// The size of what the kernel publishes, unless that is the number of its items.
+    result_words: Option<usize>,
+    /// The size of the grid, unless it follows from the number of items.
+    blocks: Option<usize>,
+    launches: u32,
+}
+
+impl Plan {
+    pub(crate) const MAP: Self = Self::new("cuvee_map", kernel::map::generate);
+    pub(crate) const SCAN: Self = Self::new("cuvee_scan", kernel::scan::generate);
+    pub(crate) const SELECT: Self =
+        Self::new("cuvee_select", kernel::select::generate_select).publishing(LENGTH_WORDS);
+
+    pub(crate) const fn new(name: &'static str, generate: Generate) -> Self {
+        Self { name, generate, result_words: None, blocks: None, launches: 1 }
+    }
+
+    pub(crate) const fn publishing(self, words: usize) -> Self {
+        Self { result_words: Some(words), ..self }
+    }
+
+    pub(crate) const fn blocks(self, blocks: usize) -> Self {
+        Self { blocks: Some(blocks), ..self }
+    }
+
+    /// Only for a kernel that uses no scratch.
+    pub(crate) const fn twice(self) -> Self {
+        Self { launches: 2, ..self }
+    }
+}
+
+impl Generator for Shape {
+    type Facts = Geometry;
+
+    fn generate(&self, target: Target) -> (Kernel, Geometry) {
+        let (name, generate) = self.generator.expect("the plan has named a generator");
+        let kernel = Kernel::new(name, target);
+        let frame = Frame::new(&kernel, self);
+        let geometry = generate(&frame);
+        frame.finish();
+        (kernel, geometry)
+    }
+}
+
+impl Call<'_> {
+    /// Ends the tracing and runs the kernel. Every routine must be closed.
+    pub(crate) fn run<S: Submit>(self, stream: S, plan: Plan) -> Result<Receipt> {
+        self.run_in_mode(stream.stream(), S::MODE, plan)
+    }
+
+    fn run_in_mode(mut self, stream: &Stream, mode: Mode, plan: Plan) -> Result<Receipt> {
+        let (operation, items) = (self.operation, self.most_items()?);
+        let has_host_length = self.host_len().is_some();
+        let trace = self.session.stop();
+        if trace.misused {
+            return Err(invalid(
+                operation,
+                "a Val was used outside the closure that it belongs to",
+            ));
+        }
+        let parameter_bytes =
+            4 * trace.host_words.len().next_multiple_of(2) + 8 * (3 + self.bindings.len());
+        if parameter_bytes > MOST_PARAMETER_BYTES {
+            let message = format!(
+                "the closures use {parameter_bytes} bytes of host values, and a kernel takes \
+                 {MOST_PARAMETER_BYTES}: put them in a buffer, and pass it by `with`"
+            );
+            return Err(invalid(operation, message));
+        }
+        let (shape, host_words) = (&mut trace.shape, &mut trace.host_words);
+        (shape.generator, shape.has_host_length) =
+            (Some((plan.name, plan.generate)), has_host_length);
+        shape.host_words = host_words.len() as u32;
+        let kernel = cache::load(stream.device(), shape)?;
+        if mode == Mode::LoadOnly {
+            return Ok(Receipt::known(0));
+        }
+
+        let fallible = shape.fallible;
+        let result_words = plan.result_words.unwrap_or(if fallible { LENGTH_WORDS } else { 0 });
+        let mut destination = Destination::new(stream, mode, operation, fallible, result_words)?;
+        let geometry = kernel.facts;
+        let blocks =
+            plan.blocks.map_or_else(|| geometry.blocks(items, stream.device()), Ok)?.max(1);
+        let mut launch = |scratch: Option<&mut DeviceSlice<u64>>, tag: u32| {
+            host_words[..HEADER_WORDS].copy_from_slice(&[
+                items as u32,
+                (items >> 32) as u32,
+                tag,
+                0,
+            ]);
+            let mut arguments = Arguments::new();
+            arguments.bytes(bytemuck::cast_slice(host_words));
+            destination.pass(&mut arguments);
+            match scratch {
+                Some(scratch) => arguments.write(scratch),
+                None => arguments.value(0u64),
+            };
+            for binding in &mut self.bindings {
+                match binding {
+                    Binding::Read(bytes) => arguments.read(*bytes),
+                    Binding::Write(bytes) => arguments.write(*bytes),
+                };
+            }
+            let shape = Launch::new(blocks as u32, geometry.threads);
+            // SAFETY: the arguments follow `Frame::new`. The kernel reaches columns and outputs only
+            // below the number of items, which their lengths were held to, and checks every other
+            // index. Its scratch and its record have the sizes that its generator and plan gave.
+            (0..plan.launches)
+                .try_for_each(|_| unsafe { kernel.function.launch(stream, shape, &arguments) })
+        };
+        match geometry.scratch_words_per_block as usize * blocks {
+            words if words > 0 && blocks > 1 => {
+                scratch::with(stream, words, |scratch, tag| launch(Some(scratch), tag))?;
+            }
+            _ => launch(None, scratch::FIRST_TAG)?,
+        }
+
+        destination.collect(stream, mode, items)
+    }
+}

@@ -1,0 +1,72 @@
+//! Parallel algorithms that read like iterators, and need no `unsafe` and no toolkit.
+//!
+//! ```
+//! use cuvee::{Device, DeviceBuffer, algorithm::prelude::*};
+//!
+//! let stream = Device::new(0)?.new_stream()?;
+//! let x = DeviceBuffer::from_slice(&stream, &[1.0f32, 2.0, 3.0])?;
+//! let y = DeviceBuffer::from_slice(&stream, &[4.0f32, 5.0, 6.0])?;
+//!
+//! let dot = x.iter().zip(&y).map(|(a, b)| a * b).sum(&stream)?;
+//! assert_eq!(dot, 32.0);
+//!
+//! let large = y.iter().filter(|y| y.gt(4.5)).collect(&stream)?;
+//! assert_eq!(large.to_vec(&stream)?, [5.0, 6.0]);
+//! # Ok::<(), cuvee::Error>(())
+//! ```
+//!
+//! A chain starts from a slice, a [`range`] or a [`repeat`], passes through the adaptors of
+//! [`DeviceIterator`], and ends in a method of [`Reduce`], [`Collect`] or [`Group`]. Its closures
+//! run once, on the host, over symbolic [`Val`]s, and the whole chain becomes one kernel, which is
+//! compiled on first use. [`Submit`] chooses whether a result comes to the host or stays on the
+//! device.
+
+mod cache;
+mod call;
+mod collect;
+mod destination;
+mod device_scalar;
+mod device_vec;
+mod fill;
+mod group;
+mod iter;
+mod kernel;
+mod launch;
+mod receipt;
+mod reduce;
+mod scratch;
+mod submit;
+mod sum;
+mod trace;
+mod update;
+mod val;
+
+pub use collect::Collect;
+pub use device_scalar::DeviceScalar;
+pub use device_vec::DeviceVec;
+pub use group::Group;
+pub use iter::{
+    DeviceIterator, Exact, Filtered, IntoDeviceIterator, Iter, Map, Scanned, Shared, Unscanned,
+    range, repeat, repeat_n,
+};
+pub use reduce::Reduce;
+pub use submit::{Deferred, LoadOnly, Submit};
+pub use val::{
+    Float, Integer, IntoVal, Lookup, Maybe, Number, Scalar, Symbolic, Traceable, Val, val,
+};
+
+/// The traits that give chains their methods, and what closures need.
+pub mod prelude {
+    pub use super::{Collect, DeviceIterator, Group, Reduce, Val, range, repeat, repeat_n, val};
+}
+
+#[doc(hidden)]
+pub mod macro_support {
+    pub use cuvee_ptx::Type;
+
+    pub use super::trace::Leaf;
+
+    pub const fn pod_size<T: bytemuck::Pod>() -> usize {
+        size_of::<T>()
+    }
+}

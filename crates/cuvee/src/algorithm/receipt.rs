@@ -1,0 +1,124 @@
+//! Where the results of a kernel are, and how they are read.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::Traceable;
+use crate::{DeviceBuffer, Error, ErrorKind, Result, Stream};
+
+/// The words in which a kernel reports an error, with one store. Both are zero until it does. The
+/// first is a number, and the second another number above the [`Failure`].
+pub(crate) const STATUS_WORDS: usize = 2;
+
+/// The low bits of the second status word, which hold the [`Failure`].
+pub(crate) const FAILURE_BITS: u32 = 2;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Failure {
+    /// With the index and the length.
+    IndexOutOfRange = 1,
+    /// With the two lengths.
+    UnequalLengths = 2,
+}
+
+pub(crate) fn invalid(operation: &'static str, message: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::InvalidArgument, operation, message)
+}
+
+pub(crate) fn unequal_lengths(operation: &'static str, a: u64, b: u64) -> Error {
+    invalid(operation, format!("the lengths {a} and {b} must be equal"))
+}
+
+/// The 32-bit pieces of a kernel's results.
+pub(crate) type Words = SmallVec<[u32; 4]>;
+
+/// The value that starts at word `first`.
+pub(crate) fn decode<T: Traceable>(words: &[u32], first: usize) -> T {
+    let mut words = words[first..].iter().map(|&word| u64::from(word));
+    T::from_fields(&mut |ty| {
+        words
+            .by_ref()
+            .take(ty.bytes().div_ceil(4) as usize)
+            .zip([0, 32])
+            .map(|(w, by)| w << by)
+            .sum()
+    })
+}
+
+/// The words of a length.
+pub(crate) const LENGTH_WORDS: usize = 2;
+
+/// The results of a kernel.
+#[derive(Clone, Debug)]
+pub enum Receipt {
+    Known(Words),
+    OnDevice(Arc<Record>),
+}
+
+/// Results in device memory, as tagged words.
+#[derive(Debug)]
+pub struct Record {
+    pub(crate) words: DeviceBuffer<u64>,
+    /// Whether a status comes before the results.
+    pub(crate) fallible: bool,
+    pub(crate) operation: &'static str,
+}
+
+impl Receipt {
+    /// The receipt of a kernel whose only result is a length that the host knows.
+    pub(crate) fn known(len: usize) -> Self {
+        Self::Known([len as u32, (len >> 32) as u32].into_iter().collect())
+    }
+
+    /// Waits for the results, or for the error that the kernel or one before it met.
+    pub(crate) fn read(&self, stream: &Stream) -> Result<Words> {
+        match self {
+            Self::Known(words) => Ok(words.clone()),
+            Self::OnDevice(record) => record.interpret(&record.words.to_vec(stream)?),
+        }
+    }
+
+    pub(crate) fn read_async(
+        &self,
+        stream: &Stream,
+    ) -> impl Future<Output = Result<Words>> + use<> {
+        let queued = match self {
+            Self::Known(words) => ControlFlow::Break(words.clone()),
+            Self::OnDevice(record) => {
+                ControlFlow::Continue((record.clone(), record.words.to_vec_async(stream)))
+            }
+        };
+        async move {
+            match queued {
+                ControlFlow::Break(words) => Ok(words),
+                ControlFlow::Continue((record, download)) => record.interpret(&download.await?),
+            }
+        }
+    }
+}
+
+impl Record {
+    pub(crate) fn first_result(&self) -> usize {
+        if self.fallible { STATUS_WORDS } else { 0 }
+    }
+
+    pub(crate) fn interpret(&self, words: &[u64]) -> Result<Words> {
+        let (status, results) = words.split_at(self.first_result());
+        interpret(self.operation, status, results)
+    }
+}
+
+/// The data of the tagged results, or the error in the status, which may be absent.
+pub(crate) fn interpret(operation: &'static str, status: &[u64], results: &[u64]) -> Result<Words> {
+    let &[first, second @ (1..)] = status else {
+        return Ok(results.iter().map(|&word| word as u32).collect());
+    };
+    let (failure, len) = (second % (1 << FAILURE_BITS), second >> FAILURE_BITS);
+    if failure == Failure::UnequalLengths as u64 {
+        return Err(unequal_lengths(operation, first, len));
+    }
+    // A negative index has wrapped, and no length comes near those numbers.
+    Err(invalid(operation, format!("index {} is out of range for length {len}", first as i64)))
+}

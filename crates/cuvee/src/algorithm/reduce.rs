@@ -1,0 +1,239 @@
+use cuvee_ptx::{Type, Value};
+
+use super::call::Call;
+use super::kernel::reduce::{generate_ordered, generate_sum, generate_unordered};
+use super::launch::Plan;
+use super::trace::{Role, close, routine, untyped_routine};
+use super::val::{leaves, word_count};
+use super::{
+    DeviceIterator, Exact, Maybe, Number, Submit, Symbolic, Traceable, Unscanned, Val, sum, val,
+};
+use crate::Result;
+
+const SUM: Plan = Plan::new("cuvee_sum", generate_sum);
+const ORDERED: Plan = Plan::new("cuvee_reduce", generate_ordered);
+const UNORDERED: Plan = Plan::new("cuvee_reduce_unordered", generate_unordered);
+
+/// The host's type for the items of a chain.
+pub(crate) type Host<I> = <<I as DeviceIterator>::Item as Symbolic>::Host;
+
+/// Ends a chain in one value, in one launch.
+pub trait Reduce: DeviceIterator<Kind: Unscanned> {
+    /// The sum of the items; for tuples, arrays and structs, of each field. Integers wrap.
+    ///
+    /// Floats are added in a fixed order, so the same items give the same bits on the same device.
+    /// 16-bit floats are added up in `f32`.
+    fn sum<S: Submit>(self, stream: S) -> Result<S::Scalar<Host<Self>>>
+    where
+        Self::Item: Symbolic,
+    {
+        let mut call = Call::new("sum");
+        let item = leaves(self.trace(&mut call));
+        let mut totals = sum::trace_addition(&mut call, &item);
+        sum::trace_zeros(Role::Identity, &totals, -0.0);
+        totals.insert(0, Type::Bool);
+        untyped_routine(Role::Finish, &totals, |total| sum::narrow(&total[1..], &item));
+        deliver(call, stream, SUM)
+    }
+
+    /// Combines the items in their order, or gives `None` if there are none. `op` must be
+    /// associative, and need not commute.
+    ///
+    /// ```
+    /// # use cuvee::{Device, DeviceBuffer, algorithm::prelude::*};
+    /// # let stream = Device::new(0)?.new_stream()?;
+    /// let digits = DeviceBuffer::from_slice(&stream, &[4u32, 0, 9, 6])?;
+    /// let number = digits
+    ///     .iter()
+    ///     .zip(repeat(10u32))
+    ///     .reduce(&stream, |(a, a_scale), (b, b_scale)| (a * b_scale + b, a_scale * b_scale))?;
+    /// assert_eq!(number, Some((4096, 10_000)));
+    /// # Ok::<(), cuvee::Error>(())
+    /// ```
+    fn reduce<S: Submit>(
+        self,
+        stream: S,
+        op: impl FnOnce(Self::Item, Self::Item) -> Self::Item,
+    ) -> Result<S::Scalar<Option<Host<Self>>>>
+    where
+        Self::Item: Symbolic,
+    {
+        let call = start("reduce", self, op);
+        routine(Role::Finish, |total: Maybe<Self::Item>| total);
+        deliver(call, stream, ORDERED)
+    }
+
+    /// Like [`reduce`](Self::reduce), starting from `initial`, which is used once.
+    fn fold<S: Submit>(
+        self,
+        stream: S,
+        initial: Host<Self>,
+        op: impl FnOnce(Self::Item, Self::Item) -> Self::Item,
+    ) -> Result<S::Scalar<Host<Self>>>
+    where
+        Self::Item: Symbolic,
+    {
+        let call = start("fold", self, op);
+        routine(Role::Seed, |()| val(initial));
+        routine(Role::Finish, |total: Maybe<Self::Item>| total.value);
+        deliver(call, stream, ORDERED)
+    }
+
+    /// The number of items.
+    fn count<S: Submit>(self, stream: S) -> Result<S::Scalar<usize>> {
+        let ones = self.map(|_| Val::constant(1));
+        with_identity("count", ones, stream, 0, |a, b| a + b, |count| count)
+    }
+
+    /// Whether `predicate` holds for any item.
+    fn any<S: Submit>(
+        self,
+        stream: S,
+        predicate: impl FnOnce(Self::Item) -> Val<bool>,
+    ) -> Result<S::Scalar<bool>> {
+        with_identity("any", self.map(predicate), stream, false, |a, b| a | b, |any| any)
+    }
+
+    /// Whether `predicate` holds for every item.
+    fn all<S: Submit>(
+        self,
+        stream: S,
+        predicate: impl FnOnce(Self::Item) -> Val<bool>,
+    ) -> Result<S::Scalar<bool>> {
+        with_identity("all", self.map(predicate), stream, true, |a, b| a & b, |all| all)
+    }
+
+    /// The index of the first item for which `predicate` holds.
+    fn position<S: Submit>(
+        self,
+        stream: S,
+        predicate: impl FnOnce(Self::Item) -> Val<bool>,
+    ) -> Result<S::Scalar<Option<usize>>>
+    where
+        Self: DeviceIterator<Kind = Exact>,
+    {
+        let found = self.map(predicate).enumerate().filter(|(_, holds)| holds).map(|(i, _)| i);
+        let finish =
+            |value: Val<usize>| Maybe { is_some: value.ne(Val::constant(usize::MAX)), value };
+        with_identity("position", found, stream, usize::MAX, |a, b| a.min(b), finish)
+    }
+
+    /// The least item. Floats compare as in `total_cmp`.
+    fn min<S: Submit, T: Number>(self, stream: S) -> Result<S::Scalar<Option<T>>>
+    where
+        Self: DeviceIterator<Item = Val<T>>,
+    {
+        extreme("min", self, stream, |a, b| {
+            a.binary(b, |a, b| signed(a).min(signed(b)).bitcast(a.ty()))
+        })
+    }
+
+    /// The greatest item. Floats compare as in `total_cmp`.
+    fn max<S: Submit, T: Number>(self, stream: S) -> Result<S::Scalar<Option<T>>>
+    where
+        Self: DeviceIterator<Item = Val<T>>,
+    {
+        extreme("max", self, stream, |a, b| {
+            a.binary(b, |a, b| signed(a).max(signed(b)).bitcast(a.ty()))
+        })
+    }
+
+    /// The index of the first item that is the [`min`](Self::min).
+    fn argmin<S: Submit, T: Number>(self, stream: S) -> Result<S::Scalar<Option<usize>>>
+    where
+        Self: DeviceIterator<Item = Val<T>, Kind = Exact>,
+    {
+        index_of_extreme("argmin", self, stream, |a, b| precedes(a, b))
+    }
+
+    /// The index of the first item that is the [`max`](Self::max).
+    fn argmax<S: Submit, T: Number>(self, stream: S) -> Result<S::Scalar<Option<usize>>>
+    where
+        Self: DeviceIterator<Item = Val<T>, Kind = Exact>,
+    {
+        index_of_extreme("argmax", self, stream, |a, b| precedes(b, a))
+    }
+}
+
+impl<I: DeviceIterator<Kind: Unscanned>> Reduce for I {}
+
+/// Traces the chain and the operation.
+pub(super) fn start<'a, I: DeviceIterator<Item: Symbolic> + 'a>(
+    operation: &'static str,
+    items: I,
+    op: impl FnOnce(I::Item, I::Item) -> I::Item,
+) -> Call<'a> {
+    let mut call = Call::new(operation);
+    close(items.trace(&mut call));
+    routine(Role::Combine, |(a, b)| op(a, b));
+    call
+}
+
+fn deliver<S: Submit, T: Traceable>(call: Call<'_>, stream: S, plan: Plan) -> Result<S::Scalar<T>> {
+    Ok(S::scalar(&call.run(stream, plan.publishing(word_count::<T>()))?))
+}
+
+/// A reduction that commutes and has an identity.
+fn with_identity<S: Submit, T: super::Scalar, R: Symbolic>(
+    operation: &'static str,
+    items: impl DeviceIterator<Item = Val<T>>,
+    stream: S,
+    identity: T,
+    op: fn(Val<T>, Val<T>) -> Val<T>,
+    finish: fn(Val<T>) -> R,
+) -> Result<S::Scalar<R::Host>> {
+    let call = start(operation, items, op);
+    routine(Role::Identity, |()| Val::constant(identity));
+    routine(Role::Finish, |total: Maybe<Val<T>>| finish(total.value));
+    deliver(call, stream, UNORDERED)
+}
+
+fn extreme<S: Submit, T: Number>(
+    operation: &'static str,
+    items: impl DeviceIterator<Item = Val<T>>,
+    stream: S,
+    pick: fn(Val<T>, Val<T>) -> Val<T>,
+) -> Result<S::Scalar<Option<T>>> {
+    let call = start(operation, items.map(ordinal), pick);
+    routine(Role::Finish, |best: Maybe<Val<T>>| Maybe { value: ordinal(best.value), ..best });
+    deliver(call, stream, UNORDERED)
+}
+
+fn index_of_extreme<S: Submit, T: Number>(
+    operation: &'static str,
+    items: impl DeviceIterator<Item = Val<T>, Kind = Exact>,
+    stream: S,
+    beats: fn(Val<T>, Val<T>) -> Val<bool>,
+) -> Result<S::Scalar<Option<usize>>> {
+    let call = start(operation, items.map(ordinal).enumerate(), |a, b| {
+        (beats(b.1, a.1) | !beats(a.1, b.1) & b.0.lt(a.0)).select(b, a)
+    });
+    routine(Role::Finish, |best: Maybe<(Val<usize>, Val<T>)>| Maybe {
+        is_some: best.is_some,
+        value: best.value.0,
+    });
+    deliver(call, stream, UNORDERED)
+}
+
+/// Flips the magnitude of a negative float, so that its [`signed`] bits order as `total_cmp` does.
+/// Doing it again gives the float back.
+fn ordinal<T: Number>(number: Val<T>) -> Val<T> {
+    number.unary(|a| {
+        let flip = || (signed(a) >> (a.ty().bits() - 1)).to_bits() >> 1;
+        if a.ty().is_float() { (a.to_bits() ^ flip()).bitcast(a.ty()) } else { a }
+    })
+}
+
+/// The bits of a float as a signed integer. An integer stays as it is.
+fn signed(number: Value<'_>) -> Value<'_> {
+    number.bitcast(match number.ty() {
+        Type::F16 | Type::BF16 => Type::I16,
+        Type::F32 => Type::I32,
+        Type::F64 => Type::I64,
+        integer => integer,
+    })
+}
+
+fn precedes<T: Number>(a: Val<T>, b: Val<T>) -> Val<bool> {
+    a.binary(b, |a, b| signed(a).lt(signed(b)))
+}

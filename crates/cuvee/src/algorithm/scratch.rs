@@ -1,0 +1,44 @@
+//! The memory through which the blocks of a kernel talk to each other.
+//!
+//! It holds only [tagged words](super::kernel::tagged), and each launch gets a new tag. So a stream
+//! keeps one piece for all its launches, and nothing has to clear it between them.
+
+use std::sync::{Mutex, PoisonError};
+
+use crate::{DeviceBuffer, DeviceSlice, Result, Stream};
+
+/// A stream keeps up to 4 MiB. A kernel that needs more runs long enough to hide the clearing.
+const MOST_KEPT_WORDS: usize = 1 << 19;
+const FEWEST_KEPT_WORDS: usize = 1 << 12;
+
+/// The tag of the first launch on cleared words.
+pub(crate) const FIRST_TAG: u32 = 1;
+
+struct Kept {
+    words: DeviceBuffer<u64>,
+    last_tag: u32,
+}
+
+/// Calls `launch` with at least `words` words, and a tag that none of them carries.
+pub(crate) fn with<R>(
+    stream: &Stream,
+    words: usize,
+    launch: impl FnOnce(&mut DeviceSlice<u64>, u32) -> Result<R>,
+) -> Result<R> {
+    // A graph repeats its tag, so it has words of its own, which each replay clears.
+    if words > MOST_KEPT_WORDS || stream.is_capturing() {
+        return launch(&mut DeviceBuffer::zeroed(stream, words)?, FIRST_TAG);
+    }
+    let mut slot =
+        stream.local::<Mutex<Option<Kept>>>().lock().unwrap_or_else(PoisonError::into_inner);
+    let kept = match &mut *slot {
+        Some(kept) if kept.words.len() >= words && kept.last_tag < u32::MAX => kept,
+        slot => {
+            let words =
+                DeviceBuffer::zeroed(stream, words.next_power_of_two().max(FEWEST_KEPT_WORDS))?;
+            slot.insert(Kept { words, last_tag: FIRST_TAG - 1 })
+        }
+    };
+    kept.last_tag += 1;
+    launch(&mut kept.words, kept.last_tag)
+}

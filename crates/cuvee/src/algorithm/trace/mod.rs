@@ -1,0 +1,13 @@
+//! What a call's closures did, written down.
+//!
+//! Running the closures fills a [`Shape`], which is both the recipe of the kernel and its key in
+//! the cache. Host values are kept beside it, so they never cause a second kernel.
+
+mod recorder;
+mod routine;
+mod shape;
+
+pub use recorder::Leaf;
+pub(crate) use recorder::{HEADER_WORDS, Session, record};
+pub(crate) use routine::{close, length, open, position, routine, untyped_routine};
+pub(crate) use shape::{BufferShape, BufferUse, Generate, Lower, Node, Op, Role, Routine, Shape};

@@ -1,0 +1,44 @@
+use bytemuck::Pod;
+
+use super::call::Call;
+use super::launch::Plan;
+use super::trace::close;
+use super::val::has_failed;
+use super::{DeviceIterator, IntoDeviceIterator, Submit, Traceable, repeat};
+use crate::{DeviceSlice, Result};
+
+impl<T: Traceable + Pod> DeviceSlice<T> {
+    /// Replaces each element by what `f` makes of it.
+    pub fn update<S: Submit>(
+        &mut self,
+        stream: S,
+        f: impl FnOnce(T::Val) -> T::Val,
+    ) -> Result<S::Scalar<()>> {
+        self.update_with(stream, repeat(()), |element, ()| f(element))
+    }
+
+    /// Replaces each element by what `f` makes of it and of the matching item of `other`.
+    /// Unequal lengths are an error. An element for which an index is out of range stays as it is.
+    ///
+    /// ```
+    /// # use cuvee::{Device, DeviceBuffer};
+    /// # let stream = Device::new(0)?.new_stream()?;
+    /// let x = DeviceBuffer::from_slice(&stream, &[1.0f32, 2.0])?;
+    /// let mut y = DeviceBuffer::from_slice(&stream, &[10.0f32, 20.0])?;
+    /// y.update_with(&stream, &x, |y, x| 2.0 * x + y)?;
+    /// assert_eq!(y.to_vec(&stream)?, [12.0, 24.0]);
+    /// # Ok::<(), cuvee::Error>(())
+    /// ```
+    pub fn update_with<S: Submit, O: IntoDeviceIterator>(
+        &mut self,
+        stream: S,
+        other: O,
+        f: impl FnOnce(T::Val, O::Item) -> T::Val,
+    ) -> Result<S::Scalar<()>> {
+        let mut call = Call::new("update");
+        let element = call.in_place(self);
+        let updated = f(element, other.into_device_iter().trace(&mut call));
+        close(has_failed().map_or(updated, |failed| failed.select(element, updated)));
+        Ok(S::scalar(&call.run(stream, Plan::MAP)?))
+    }
+}

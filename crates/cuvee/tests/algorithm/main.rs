@@ -1,0 +1,15 @@
+//! Holds every algorithm to `std`, on seeded inputs.
+
+mod arithmetic;
+mod deferred;
+mod elementwise;
+mod fill;
+mod graph;
+mod group;
+mod large;
+mod misuse;
+mod reduce;
+mod scan;
+mod scatter;
+mod select;
+mod support;

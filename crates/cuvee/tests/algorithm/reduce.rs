@@ -1,0 +1,149 @@
+use std::cmp::Ordering;
+use std::fmt::Debug;
+
+use cuvee::algorithm::{Number, prelude::*};
+use fastrand::Rng;
+use half::f16;
+
+use crate::support::{Affine, AffineVal, for_each_input, random, stream, upload};
+
+macro_rules! sums {
+    ($($ty:ty)*) => {
+        let stream = stream();
+        $(
+        for_each_input::<$ty>(&stream, |host, device| {
+            let expected = host.iter().fold(0, |sum: $ty, &x| sum.wrapping_add(x));
+            assert_eq!(device.iter().sum(&stream).unwrap(), expected);
+        });)*
+    };
+}
+
+#[test]
+fn integer_sums_wrap() {
+    sums!(u8 i16 u32 i64);
+}
+
+#[test]
+fn a_sum_adds_tuples_and_arrays_field_by_field() {
+    let stream = stream();
+    let found = range(0..1000u32).map(|i| (i, [i.cast::<f64>(), val(0.5)])).sum(&stream).unwrap();
+    assert_eq!(found, (499_500, [499_500.0, 500.0]));
+}
+
+#[test]
+fn a_result_larger_than_a_mailbox_arrives() {
+    let stream = stream();
+    let row: [u32; 70] = std::array::from_fn(|i| i as u32);
+    assert_eq!(repeat_n(row, 3).sum(&stream).unwrap(), row.map(|x| 3 * x));
+}
+
+#[test]
+fn a_float_sum_is_close_and_repeats_bit_for_bit_at_any_offset() {
+    let (stream, mut rng) = (stream(), Rng::with_seed(4));
+    let host: Vec<f32> = (0..100_003).map(|_| rng.f32() * 100.0 - 20.0).collect();
+    let sum = upload(&stream, &host).iter().sum(&stream).unwrap();
+    let exact: f64 = host.iter().map(|&x| f64::from(x)).sum();
+    let magnitude: f64 = host.iter().map(|&x| f64::from(x.abs())).sum();
+    assert!((f64::from(sum) - exact).abs() <= 16.0 * f64::from(f32::EPSILON) * magnitude);
+    for offset in 0..4 {
+        let shifted = upload(&stream, &[&vec![0.0; offset], &host[..]].concat());
+        assert_eq!(shifted[offset..].iter().sum(&stream).unwrap().to_bits(), sum.to_bits());
+    }
+}
+
+#[test]
+fn float_sums_treat_zeros_and_nan_as_std_does() {
+    let stream = stream();
+    for host in [&[][..], &[-0.0f64], &[0.0, -0.0], &[1.0, f64::NAN], &[f64::INFINITY, 1.0]] {
+        let found = upload(&stream, host).iter().sum(&stream).unwrap();
+        assert_eq!(format!("{found:?}"), format!("{:?}", host.iter().sum::<f64>()));
+    }
+}
+
+#[test]
+fn a_sum_of_halves_keeps_growing() {
+    let stream = stream();
+    assert_eq!(repeat_n(f16::ONE, 10_000).sum(&stream).unwrap(), f16::from_f32(10_000.0));
+}
+
+#[test]
+fn reduce_and_fold_keep_the_order() {
+    let stream = stream();
+    for_each_input::<Affine>(&stream, |host, device| {
+        let (maps, expected) =
+            (device.iter().map(AffineVal::odd), host.iter().map(|map| map.odd()));
+        assert_eq!(
+            maps.reduce(&stream, AffineVal::then).unwrap(),
+            expected.clone().reduce(Affine::then)
+        );
+        let found =
+            maps.filter(|map| (map.shift % 3).eq(0)).fold(&stream, Affine::DOUBLE, AffineVal::then);
+        let expected = expected.filter(|map| map.shift % 3 == 0).fold(Affine::DOUBLE, Affine::then);
+        assert_eq!(found.unwrap(), expected);
+    });
+}
+
+#[test]
+fn order_is_kept_when_each_warp_has_many_tiles() {
+    let stream = stream();
+    let host = random::<Affine>(&mut Rng::with_seed(5), 150_001);
+    let found = upload(&stream, &host).iter().map(AffineVal::odd).reduce(&stream, AffineVal::then);
+    assert_eq!(found.unwrap(), host.into_iter().map(Affine::odd).reduce(Affine::then));
+}
+
+fn extremes<T: Number + Debug>(compare: fn(&T, &T) -> Ordering) {
+    let stream = stream();
+    let bits = |value: Option<T>| value.map(|value| bytemuck::bytes_of(&value).to_vec());
+    for_each_input::<T>(&stream, |host, device| {
+        let least = (0..host.len()).min_by(|&i, &j| compare(&host[i], &host[j]));
+        let greatest = (0..host.len()).min_by(|&i, &j| compare(&host[j], &host[i]));
+        assert_eq!(device.iter().argmin(&stream).unwrap(), least);
+        assert_eq!(device.iter().argmax(&stream).unwrap(), greatest);
+        assert_eq!(bits(device.iter().min(&stream).unwrap()), bits(least.map(|i| host[i])));
+        assert_eq!(bits(device.iter().max(&stream).unwrap()), bits(greatest.map(|i| host[i])));
+    });
+}
+
+#[test]
+fn extremes_of_integers_are_the_first_of_their_kind() {
+    extremes(i8::cmp);
+    extremes(u64::cmp);
+}
+
+#[test]
+fn extremes_of_floats_follow_total_cmp() {
+    extremes(f16::total_cmp);
+    extremes(f32::total_cmp);
+}
+
+#[test]
+fn count_any_all_and_position_match_std() {
+    let stream = stream();
+    for_each_input::<u16>(&stream, |host, device| {
+        let (is_rare, rare) = (|x: Val<u16>| x.lt(40), |x: &u16| *x < 40);
+        let count = device.iter().filter(is_rare).count(&stream).unwrap();
+        assert_eq!(count, host.iter().copied().filter(rare).count());
+        assert_eq!(device.iter().any(&stream, is_rare).unwrap(), host.iter().any(rare));
+        assert_eq!(device.iter().all(&stream, |x| !is_rare(x)).unwrap(), !host.iter().any(rare));
+        assert_eq!(device.iter().position(&stream, is_rare).unwrap(), host.iter().position(rare));
+    });
+}
+
+#[test]
+fn threads_share_streams_without_sharing_scratch() {
+    let streams = [stream(), stream()];
+    let ones = upload(&streams[0], &[1u32; 20_000]);
+    std::thread::scope(|scope| {
+        for thread in 0..4 {
+            let (stream, ones) = (&streams[thread as usize % 2], &ones);
+            scope.spawn(move || {
+                for scale in (0..5).map(|round| 10 * thread + round) {
+                    let scaled = ones.iter().map(|one| one * scale);
+                    let running = scaled.inclusive_sum().collect(stream).unwrap();
+                    assert_eq!(scaled.sum(stream).unwrap(), 20_000 * scale);
+                    assert_eq!(running.iter().max(stream).unwrap(), Some(20_000 * scale));
+                }
+            });
+        }
+    });
+}

@@ -1,0 +1,91 @@
+use cuvee::DeviceBuffer;
+use cuvee::algorithm::prelude::*;
+
+use crate::support::{assert_holds, assert_refused, for_each_input, stream, upload};
+
+#[test]
+fn gather_reads_at_each_index() {
+    let stream = stream();
+    let table: Vec<[u16; 3]> = (0..256).map(|i| [i, 2 * i, 3 * i]).collect();
+    let on_device = upload(&stream, &table);
+    for_each_input::<u8>(&stream, |host, device| {
+        let found = device.iter().gather(&on_device).collect(&stream).unwrap();
+        assert_holds(&stream, &found, host.iter().map(|&i| table[usize::from(i)]));
+    });
+}
+
+#[test]
+fn an_index_out_of_range_is_an_error_that_leaves_the_device_usable() {
+    let stream = stream();
+    let table = upload(&stream, &[5i32, 6, 7]);
+    for (index, cause) in [(3, "index 3 is out of range for length 3"), (-1, "index -1 ")] {
+        let indices = upload(&stream, &[0, index, 2]);
+        assert_refused(indices.iter().gather(&table).collect(&stream), cause);
+        assert_refused(indices.iter().gather(&table).sum(&stream), cause);
+        assert_refused(indices.iter().gather(&table).inclusive_sum().collect(&stream), cause);
+        assert_refused(indices.iter().gather(&table).filter(|x| x.gt(9)).collect(&stream), cause);
+    }
+    assert_refused(range(0..1).gather(&table[..0]).sum(&stream), "length 0");
+    assert_eq!(table.iter().sum(&stream).unwrap(), 18);
+}
+
+#[test]
+fn a_filter_or_a_default_shields_an_index() {
+    let stream = stream();
+    let table = upload(&stream, &[5i32, 6, 7]);
+    assert_eq!(range(0..99).filter(|i| i.lt(3)).gather(&table).sum(&stream).unwrap(), 18);
+    let padded = range(-1..4).with(&table).map(|(i, table)| table.get_or(i, -1));
+    assert_holds(&stream, &padded.collect(&stream).unwrap(), [-1, 5, 6, 7, -1]);
+}
+
+#[test]
+fn an_item_whose_index_is_bad_overwrites_nothing() {
+    let stream = stream();
+    let (table, indices) = (upload(&stream, &[5, 6]), upload(&stream, &[0, 9, 1]));
+    let mut target = upload(&stream, &[2, 3, 4]);
+    assert_refused(
+        target.update_with(&stream, indices.iter().gather(&table), |x, y| x * y),
+        "index 9",
+    );
+    assert_holds(&stream, &target, [10, 3, 24]);
+    let pairs = range(0..3).zip(indices.iter().gather(&table));
+    assert_refused(pairs.scatter(&stream, &mut target), "index 9");
+    assert_holds(&stream, &target, [5, 3, 6]);
+}
+
+#[test]
+fn the_last_item_with_an_index_wins_a_scatter() {
+    let stream = stream();
+    for_each_input::<u8>(&stream, |host, device| {
+        let mut expected = vec![[0; 3]; 256];
+        host.iter().enumerate().for_each(|(i, &slot)| expected[usize::from(slot)] = [i; 3]);
+        let mut found = DeviceBuffer::<[usize; 3]>::zeroed(&stream, 256).unwrap();
+        device
+            .iter()
+            .enumerate()
+            .map(|(i, slot)| (slot, [i; 3]))
+            .scatter(&stream, &mut found)
+            .unwrap();
+        assert_holds(&stream, &found, expected);
+    });
+}
+
+#[test]
+fn a_scatter_stays_inside_its_slice() {
+    let stream = stream();
+    let mut target = DeviceBuffer::<u8>::zeroed(&stream, 5).unwrap();
+    let pairs = || range(0..4u32).zip(repeat(9u8));
+    assert_refused(pairs().scatter_unique(&stream, &mut target[1..4]), "index 3");
+    assert_refused(pairs().scatter(&stream, &mut target[1..4]), "index 3");
+    assert_holds(&stream, &target, [0, 9, 9, 9, 0]);
+}
+
+#[test]
+fn filtered_and_scanned_chains_scatter() {
+    let stream = stream();
+    let mut target = DeviceBuffer::<u32>::zeroed(&stream, 7).unwrap();
+    let sums = range(0..4u32).inclusive_sum().map(|sum| (sum, sum + 10));
+    sums.scatter_unique(&stream, &mut target).unwrap();
+    range(5..99u32).filter(|i| i.eq(5)).map(|i| (i, i)).scatter(&stream, &mut target).unwrap();
+    assert_holds(&stream, &target, [10, 11, 0, 13, 0, 5, 16]);
+}
