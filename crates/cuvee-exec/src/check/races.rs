@@ -1,16 +1,25 @@
 //! Finds races in shared memory, from the last write and two of the reads of each word.
+//!
+//! Two plain writes that race are reported only when the result is read: libraries send the values
+//! that they discard to one spare slot.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use super::Clocks;
 
-/// An access: from the top, its time, thread, two flags and instruction.
+/// An access: from the top, its time, thread, three flags and instruction.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Accessor(u64);
 
 impl Accessor {
+    /// The number for an instruction that has none of its own.
+    pub const NO_SITE: u16 = (1 << 15) - 1;
     const ATOMIC: u64 = 1 << 17;
+    /// A write that ordinary reads may race with.
     const HARMLESS: u64 = 1 << 16;
+    /// A write that raced with one of another value.
+    const CONTESTED: u64 = 1 << 15;
 
     #[inline]
     pub fn new(time: u32, thread: usize, atomic: bool, site: u16) -> Self {
@@ -24,13 +33,12 @@ impl Accessor {
         Self(self.0 + ((lanes as u64) << 18))
     }
 
-    /// The same, for a write that ordinary reads may race with.
     pub fn harmless(self) -> Self {
         Self(self.0 | Self::HARMLESS)
     }
 
-    fn is_harmless(self) -> bool {
-        self.0 & Self::HARMLESS != 0
+    fn is(self, flag: u64) -> bool {
+        self.0 & flag != 0
     }
 
     fn time(self) -> u32 {
@@ -42,7 +50,7 @@ impl Accessor {
     }
 
     pub fn site(self) -> u16 {
-        self.0 as u16
+        self.0 as u16 & Self::NO_SITE
     }
 
     /// Whether the earlier access `self` races with `later`.
@@ -62,33 +70,37 @@ struct Cell {
     reads: [Accessor; 2],
 }
 
-/// The earlier access of a race.
-pub(crate) struct Conflict {
-    pub earlier: Accessor,
-    pub wrote: bool,
+/// What an access races with.
+pub(crate) enum Conflict {
+    Read(Accessor),
+    Write(Accessor),
+    /// It reads a word that these two raced to write.
+    Writes([Accessor; 2]),
 }
 
 pub(crate) struct Races {
     cells: Vec<Cell>,
     /// A cell covers `1 << granule` bytes: no more than the kernel's narrowest access.
     granule: u32,
+    /// The write that each contested cell's latest one raced with.
+    rivals: HashMap<usize, Accessor>,
 }
 
 impl Races {
     pub fn new(bytes: usize, granule: u32) -> Self {
-        Self { cells: vec![Cell::default(); bytes >> granule], granule }
+        Self { cells: vec![Cell::default(); bytes >> granule], granule, rivals: HashMap::new() }
     }
 
     #[inline]
-    fn cells(&mut self, bytes: Range<usize>) -> &mut [Cell] {
-        &mut self.cells[bytes.start >> self.granule..((bytes.end - 1) >> self.granule) + 1]
+    fn indices(&self, bytes: Range<usize>) -> Range<usize> {
+        bytes.start >> self.granule..((bytes.end - 1) >> self.granule) + 1
     }
 
-    pub fn is_written(&mut self, bytes: Range<usize>, clocks: &Clocks) -> bool {
-        self.cells(bytes).iter().all(|cell| cell.write.time() >= clocks.born)
+    pub fn is_written(&self, bytes: Range<usize>, clocks: &Clocks) -> bool {
+        self.cells[self.indices(bytes)].iter().all(|cell| cell.write.time() >= clocks.born)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn read(
         &mut self,
         bytes: Range<usize>,
@@ -96,9 +108,13 @@ impl Races {
         horizon: u32,
         clocks: &Clocks,
     ) -> Option<Conflict> {
-        for cell in self.cells(bytes) {
-            if cell.write.races(reader, horizon, clocks) && !cell.write.is_harmless() {
-                return Some(Conflict { earlier: cell.write, wrote: true });
+        for index in self.indices(bytes) {
+            let cell = &mut self.cells[index];
+            if cell.write.is(Accessor::CONTESTED) && cell.write.time() >= clocks.born {
+                return Some(Conflict::Writes([self.rivals[&index], cell.write]));
+            }
+            if cell.write.races(reader, horizon, clocks) && !cell.write.is(Accessor::HARMLESS) {
+                return Some(Conflict::Write(cell.write));
             }
             let [latest, other] = cell.reads;
             // A reader in another warp is the better witness: fewer things order it.
@@ -111,27 +127,37 @@ impl Races {
         None
     }
 
-    #[inline]
+    /// Many threads may set one flag, so a write that leaves memory `unchanged` races with nothing earlier.
+    #[inline(always)]
     pub fn write(
         &mut self,
-        bytes: Range<usize>,
+        (bytes, unchanged): (Range<usize>, bool),
         writer: Accessor,
         horizon: u32,
         clocks: &Clocks,
     ) -> Option<Conflict> {
-        let mut conflict = None;
-        for cell in self.cells(bytes) {
+        for index in self.indices(bytes) {
+            let cell = &mut self.cells[index];
             let earlier = std::mem::replace(&mut cell.write, writer);
             if earlier.races(writer, horizon, clocks) {
-                cell.write = writer.harmless();
-                conflict = Some(Conflict { earlier, wrote: true });
+                if unchanged {
+                    cell.write.0 |= Accessor::HARMLESS | earlier.0 & Accessor::CONTESTED;
+                } else if earlier.is(Accessor::ATOMIC) || writer.is(Accessor::ATOMIC) {
+                    return Some(Conflict::Write(earlier));
+                } else {
+                    cell.write.0 |= Accessor::CONTESTED;
+                    self.rivals.insert(index, earlier);
+                }
             }
-            for earlier in cell.reads {
-                if earlier.races(writer, horizon, clocks) && !writer.is_harmless() {
-                    conflict = Some(Conflict { earlier, wrote: false });
+            for reader in cell.reads {
+                if reader.races(writer, horizon, clocks)
+                    && !unchanged
+                    && !writer.is(Accessor::HARMLESS)
+                {
+                    return Some(Conflict::Read(reader));
                 }
             }
         }
-        conflict
+        None
     }
 }

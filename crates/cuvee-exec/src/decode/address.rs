@@ -3,6 +3,7 @@
 use super::lowering::Lowering;
 use super::{Access, Kind, Lowered, Order, Slot, Space, Special, invalid, unsupported};
 use crate::VariableSpace;
+use crate::check::Accessor;
 use crate::execute::window;
 use crate::parse::{Number, Operand, Symbol, Type};
 
@@ -92,7 +93,7 @@ impl Lowering<'_, '_, '_> {
         count: usize,
     ) -> Access {
         let code = &mut self.unit.code;
-        let mut site = u16::MAX;
+        let mut site = Accessor::NO_SITE;
         if matches!(space, Space::Generic | Space::Shared) {
             code.granule = code.granule.min((element * count).ilog2());
         }

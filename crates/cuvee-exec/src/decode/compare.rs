@@ -10,7 +10,7 @@ const COMPARABLE: &str = "b16 b32 b64 u16 u32 u64 s16 s32 s64 f32 f64 f16 f16x2 
 
 /// The outcomes for which a comparison holds.
 #[derive(Clone, Copy)]
-struct Relation {
+pub(super) struct Relation {
     less: bool,
     equal: bool,
     greater: bool,
@@ -18,7 +18,7 @@ struct Relation {
 }
 
 impl Relation {
-    fn named(name: &str) -> Self {
+    pub fn named(name: &str) -> Self {
         let among = |names: &str| names.split(' ').any(|known| known == name);
         Self {
             less: among("ne lt le lo ls neu ltu leu num"),
@@ -29,7 +29,7 @@ impl Relation {
     }
 
     #[inline]
-    fn holds<T: PartialOrd>(self, a: T, b: T) -> bool {
+    pub fn holds<T: PartialOrd>(self, a: T, b: T) -> bool {
         let (less, equal, greater) = (a < b, a == b, a > b);
         less & self.less
             | equal & self.equal

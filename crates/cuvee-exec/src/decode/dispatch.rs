@@ -25,6 +25,9 @@ impl Lowering<'_, '_, '_> {
             "popc" | "clz" | "brev" | "bfind" | "fns" => self.scan_bits(operation),
             "bfe" | "bfi" | "bmsk" | "szext" => self.bit_field(operation),
             "prmt" => self.permute(),
+            _ if operation.starts_with('v') && operation.ends_with(['2', '4']) => {
+                self.video(operation)
+            }
             "setp" => self.set_predicate(),
             "set" => self.set(),
             "selp" | "slct" => self.select(operation == "slct"),

@@ -23,6 +23,7 @@ mod operands;
 mod registers;
 mod special;
 mod synchronize;
+mod video;
 
 use std::collections::HashMap;
 

@@ -2,6 +2,7 @@
 
 use super::lowering::Lowering;
 use super::{Kind, Lowered, Slot, Special, unsupported};
+use crate::execute::window;
 
 impl Lowering<'_, '_, '_> {
     pub fn special(&mut self, name: &str, wide: bool) -> Lowered<Slot> {
@@ -16,6 +17,14 @@ impl Lowering<'_, '_, '_> {
             "%nwarpid" => [64; 32],
             "%gridid" => [1; 32],
             "%envreg0" | "%current_graph_exec" => [0; 32],
+            // Cooperative groups keep the state of tiles larger than a warp here.
+            "%reserved_smem_offset_1" => {
+                let shared = &mut self.unit.code.shared;
+                if shared.first().is_none_or(|(range, _)| *range != window::RESERVED_SHARED) {
+                    shared.insert(0, (window::RESERVED_SHARED, "reserved shared memory".into()));
+                }
+                [window::RESERVED_SHARED.start; 32]
+            }
             _ => {
                 let Some(special) = varying(name) else {
                     return unsupported(&format!("`{name:.80}` is not implemented"));

@@ -2,6 +2,7 @@
 
 use super::machine::Machine;
 use super::printf::{self, Arguments};
+use crate::check::Accessor;
 use crate::decode::{Access, Builtin, Call, Order, Space};
 use crate::fault::{Checked, problem};
 use crate::{FaultKind, limits};
@@ -18,8 +19,15 @@ struct Reader<'r, 'm, 'g> {
 impl Reader<'_, '_, '_> {
     fn read(&mut self, address: u64, element: u8) -> Checked<u64> {
         let (space, order) = (Space::Generic, Order::Weak);
-        let access =
-            Access { space, order, offset: 0, element, count: 1, signed: false, site: u16::MAX };
+        let access = Access {
+            space,
+            order,
+            offset: 0,
+            element,
+            count: 1,
+            signed: false,
+            site: Accessor::NO_SITE,
+        };
         Ok(self.machine.peek(&access, self.lane, address)? as u64)
     }
 

@@ -85,11 +85,14 @@ impl Machine<'_, '_> {
         let horizon = clocks.horizon(self.place.rank);
         for lane in lanes(at.mask) {
             let (start, unchanged) = ((at.host_address(lane) - origin) as usize, write(lane));
-            // Many threads may set one flag, so a store that changes nothing races with nothing earlier.
+
             if let Some(races) = races
-                && let Some(conflict) =
-                    races.write(start..start + at.bytes, first.plus_lanes(lane), horizon, clocks)
-                && !unchanged
+                && let Some(conflict) = races.write(
+                    (start..start + at.bytes, unchanged),
+                    first.plus_lanes(lane),
+                    horizon,
+                    clocks,
+                )
                 && self.grid.launch.check_races
             {
                 return Err(self.race(at, lane, "write", &conflict));
@@ -104,27 +107,33 @@ impl Machine<'_, '_> {
         format!("a {}-byte {verb} at offset {} in {name}", at.bytes, address - range.start)
     }
 
-    #[cold]
-    fn race(&self, at: &Located<'_>, lane: usize, verb: &str, conflict: &Conflict) -> Box<Problem> {
-        let (grid, earlier) = (self.grid, conflict.earlier);
-        let threads = grid.warps_per_block * 32;
-        let [x, y, z] = coordinates((earlier.thread() % threads) as u64, grid.launch.block);
-        let mut other = format!("thread ({x}, {y}, {z})");
-        if earlier.thread() / threads != self.place.rank {
-            other += &format!(" of the cluster's block {}", earlier.thread() / threads);
+    fn author(&self, access: Accessor) -> String {
+        let (grid, threads) = (self.grid, self.grid.warps_per_block * 32);
+        let [x, y, z] = coordinates((access.thread() % threads) as u64, grid.launch.block);
+        let mut text = format!("thread ({x}, {y}, {z})");
+        if access.thread() / threads != self.place.rank {
+            text += &format!(" of the cluster's block {}", access.thread() / threads);
         }
-        if let Some(&position) = grid.code.sites.get(usize::from(earlier.site())) {
-            other += &format!(" at PTX line {}", position.line);
-            other.extend(
+        if let Some(&position) = grid.code.sites.get(usize::from(access.site())) {
+            text += &format!(" at PTX line {}", position.line);
+            text.extend(
                 grid.program.source(position).map(|(file, line)| format!(" ({file}:{line})")),
             );
         }
-        let (own, their) =
-            (self.shared_access(at, lane, verb), if conflict.wrote { "write" } else { "read" });
-        problem(
-            FaultKind::SharedRace,
-            lane,
-            format!("no barrier separates {own} from a {their} by {other}"),
-        )
+        text
+    }
+
+    #[cold]
+    fn race(&self, at: &Located<'_>, lane: usize, verb: &str, conflict: &Conflict) -> Box<Problem> {
+        let own = self.shared_access(at, lane, verb);
+        let why = match *conflict {
+            Conflict::Read(other) => format!("{own} from a read by {}", self.author(other)),
+            Conflict::Write(other) => format!("{own} from a write by {}", self.author(other)),
+            Conflict::Writes(writes) => {
+                let [first, second] = writes.map(|write| self.author(write));
+                format!("the writes by {first} and by {second}, one of which {own} gets")
+            }
+        };
+        problem(FaultKind::SharedRace, lane, format!("no barrier separates {why}"))
     }
 }

@@ -9,6 +9,7 @@ const FUNCTION: u64 = 0xffff_d000 << 32;
 
 /// As on a GPU, the first kilobyte of shared memory is reserved for libraries.
 pub const FIRST_SHARED: u64 = 1024;
+pub const RESERVED_SHARED: std::ops::Range<u64> = 64..768;
 /// Above this bit, a shared address holds 0 for the thread's own block, or a block's rank plus one.
 const RANK_SHIFT: u32 = 24;
 

@@ -117,6 +117,12 @@ impl<'a> Cursor<'a> {
         std::mem::replace(&mut self.next, next)
     }
 
+    /// Whether the token after the next is a name.
+    pub fn precedes_name(&self) -> bool {
+        let after = Self::new(self.source, self.next.offset + self.next.text.len(), 0).next;
+        after.kind == Kind::Word && after.text != "WARP_SZ"
+    }
+
     /// The line of the next token.
     pub fn line(&mut self) -> u32 {
         let passed = &self.source.as_bytes()[self.counted.0..self.next.offset];

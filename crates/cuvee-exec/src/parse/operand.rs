@@ -63,6 +63,12 @@ impl<'a> FunctionParser<'_, 'a> {
                 self.cursor.advance();
                 Operand::Sink
             }
+            // Only `vmad` negates a register, and it is not implemented.
+            "-" if self.cursor.precedes_name() => {
+                self.cursor.advance();
+                let name = self.cursor.advance();
+                Operand::List(vec![self.named(name)?])
+            }
             "(" | "+" | "-" | "~" | "WARP_SZ" => Operand::Number(self.cursor.constant()?),
             _ if next.kind == Kind::Number => Operand::Number(self.cursor.constant()?),
             _ => {
@@ -85,8 +91,7 @@ impl<'a> FunctionParser<'_, 'a> {
                     offset => Operand::Sum(first, offset),
                 }
             }
-            // A selector of bytes or halves, which only the video instructions take.
-            Some(Binding::Registers { width: 1, .. }) => Operand::Special(name.text),
+            Some(Binding::Registers { first, width: 1 }) => Operand::Selected(first, selector),
             Some(Binding::Registers { first, width }) => {
                 let element = |index| Operand::Register(Register { id: first.id + index, ..first });
                 let index =

@@ -67,6 +67,8 @@ pub(crate) enum Operand<'a> {
     Register(Register),
     /// `!p`
     Not(Register),
+    /// `a.b3210`, which only the video instructions take.
+    Selected(Register, &'a str),
     /// `%tid.x` and the like.
     Special(&'a str),
     Number(Number),
