@@ -39,10 +39,12 @@ fn compile(shell: &Shell, name: &str) -> Result<()> {
         .run()
     };
     pack(&format!("{name}.fatbin"), "default")?;
-    // The default is zstd. The image tests also read the other two ways to store PTX.
+    // The default is zstd. The image tests also read the other two ways to store PTX, and the
+    // loader's tests need machine code for another architecture.
     if name == "symbols" {
         pack("packed/symbols-lz4.fatbin", "speed")?;
         pack("packed/symbols-none.fatbin", "none")?;
+        cmd!(shell, "{tools}/ptxas -arch=sm_75 symbols.ptx -o packed/symbols-sm_75.cubin").run()?;
     }
     Ok(())
 }
