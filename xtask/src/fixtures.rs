@@ -8,6 +8,9 @@ const ARCHITECTURE_LINE: &str = "// Needs compute_";
 const DEFAULT_PTX_ARCHITECTURE: &str = "75";
 
 pub fn run(shell: &Shell, names: &[String]) -> Result<()> {
+    if names.is_empty() || names == ["saxpy"] {
+        compile_quickstart(shell)?;
+    }
     // Relative names keep this machine's paths out of the results.
     let _folder = shell.push_dir("fixtures");
     let mut names = names.to_vec();
@@ -16,7 +19,22 @@ pub fn run(shell: &Shell, names: &[String]) -> Result<()> {
         let sources = files.iter().filter(|file| file.extension() == Some("cu".as_ref()));
         names.extend(sources.filter_map(|file| Some(file.file_stem()?.to_str()?.to_owned())));
     }
-    names.iter().try_for_each(|name| compile(shell, name))
+    names.iter().filter(|name| *name != "saxpy").try_for_each(|name| compile(shell, name))
+}
+
+/// A new user's first program has to load on every driver from CUDA 12.0, which reads neither newer
+/// PTX nor zstd. ptxas checks that the kernel is valid as PTX 8.0.
+fn compile_quickstart(shell: &Shell) -> Result<()> {
+    let tools = crate::toolkit()?.join("bin");
+    let _folder = shell.push_dir("crates/cuvee/examples/kernels");
+    cmd!(shell, "{tools}/nvcc -ptx -arch=compute_75 saxpy.cu -o saxpy.ptx").run()?;
+    let ptx = shell.read_file("saxpy.ptx")?;
+    let lines =
+        ptx.lines().map(|line| if line.starts_with(".version") { ".version 8.0" } else { line });
+    shell.write_file("saxpy.ptx", lines.collect::<Vec<_>>().join("\n"))?;
+    cmd!(shell, "{tools}/ptxas -arch=sm_75 saxpy.ptx -o saxpy.cubin").run()?;
+    cmd!(shell, "{tools}/fatbinary --64 --create=saxpy.fatbin --compress-mode=none --image3=kind=ptx,sm=75,file=saxpy.ptx").run()?;
+    ["saxpy.ptx", "saxpy.cubin"].into_iter().try_for_each(|file| Ok(shell.remove_path(file)?))
 }
 
 fn compile(shell: &Shell, name: &str) -> Result<()> {
