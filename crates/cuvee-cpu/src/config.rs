@@ -48,7 +48,7 @@ pub const FIRST_PRIVATE_ORDINAL: i32 = 1000;
 /// What the environment asks of this process.
 pub struct Settings {
     pub devices: i32,
-    pub driver_version: i32,
+    pub driver_version: Option<i32>,
     pub device: DeviceConfig,
 }
 
@@ -60,8 +60,7 @@ pub static SETTINGS: LazyLock<Result<Settings, String>> = LazyLock::new(|| {
     let driver = read("DRIVER_VERSION", "a version such as 12.4", version)?;
     Ok(Settings {
         devices: read("DEVICES", "a number below 1000", count)?.unwrap_or(1),
-        driver_version: driver
-            .map_or(DEFAULT_DRIVER_VERSION, |(major, minor)| (major * 1000 + minor * 10) as i32),
+        driver_version: driver.map(|(major, minor)| (major * 1000 + minor * 10) as i32),
         device: DeviceConfig {
             memory: read("MEMORY", "a number of bytes", number)?.unwrap_or(usual.memory),
             compute_capability: read("COMPUTE_CAPABILITY", "a version such as 7.5", version)?
@@ -76,13 +75,18 @@ pub static SETTINGS: LazyLock<Result<Settings, String>> = LazyLock::new(|| {
     })
 });
 
-pub fn driver_version() -> i32 {
-    SETTINGS.as_ref().map_or(DEFAULT_DRIVER_VERSION, |settings| settings.driver_version)
+fn chosen_driver_version() -> Option<i32> {
+    SETTINGS.as_ref().ok()?.driver_version
 }
 
-/// The newest PTX that the driver's version accepts.
+pub fn driver_version() -> i32 {
+    chosen_driver_version().unwrap_or(DEFAULT_DRIVER_VERSION)
+}
+
+/// The newest PTX that loads. Unless a driver's version was asked for, that is whatever any CUDA 13
+/// toolkit writes: an instruction that the executor lacks is still an error.
 pub fn newest_ptx() -> (u32, u32) {
-    let version = driver_version() as u32;
+    let Some(version) = chosen_driver_version().map(i32::cast_unsigned) else { return (9, 99) };
     match (version / 1000, version % 1000 / 10) {
         (12, 6) => (8, 5),
         (12, minor @ 7..) => (8, minor - 1),

@@ -71,18 +71,19 @@ fn observe(driver: &mut Driver, id: Id<Event>) -> Result<(Id<Context>, Option<Ma
     let Event { context, recording, .. } = usable_event(driver, id)?;
     let (context, recording) = (*context, recording.clone());
     driver.forbid_captured(&recording)?;
-    driver.forbid_strict_captures()?;
     Ok((context, if let Recording::Queued(mark) = recording { Some(mark) } else { None }))
 }
 
 pub fn cuEventQuery(driver: &mut Locked, id: Id<Event>) -> Result {
     let (context, mark) = observe(driver, id)?;
+    driver.forbid_strict_captures()?;
     require(driver.events[id].shared.as_ref().is_none_or(SharedEvent::is_complete), NOT_READY)?;
     query(driver, context, mark.as_slice())
 }
 
 pub fn cuEventSynchronize(driver: &mut Locked, id: Id<Event>) -> Result {
     let (context, mark) = observe(driver, id)?;
+    driver.forbid_strict_captures()?;
     if let Some(shared) = &driver.events[id].shared {
         let wait = shared.waiter(&driver.contexts[context]);
         Locked::unlocked(driver, wait);

@@ -94,6 +94,7 @@ pub fn cuGraphInstantiateWithFlags(
     valid([0, auto_free, on_device].contains(&(flags & !priority)))?;
     let graph = known(&driver.graphs, source)?.clone();
     driver.check_health(graph.branches[0])?;
+    driver.forbid_strict_captures()?;
     let is_taken = driver.runnables.iter().any(|(_, runnable)| runnable.source == source);
     require(!is_taken || graph.allocations().next().is_none(), NOT_SUPPORTED)?;
     let new =
@@ -150,5 +151,6 @@ pub fn cuGraphExecUpdate(
 }
 
 pub fn cuGraphExecDestroy(driver: &mut Locked, id: Id<Runnable>) -> Result {
+    driver.forbid_strict_captures()?;
     valid(driver.runnables.remove(id).is_some())
 }

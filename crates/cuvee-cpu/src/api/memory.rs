@@ -183,7 +183,7 @@ pub fn cuMemPrefetchAsync_v2(
     stream: Id<Stream>,
 ) -> Result {
     valid(flags == 0)?;
-    driver.stream(stream)?;
+    driver.stream_outside_capture(stream)?;
     check_hint(driver, start, bytes, device_in(location))
 }
 

@@ -115,7 +115,7 @@ pub fn race_report(
     (b, b_does): (&str, Access),
 ) -> String {
     format!(
-        "race on {place}: {a} {} it and {b} {} it, and no stream, event or wait orders the two",
+        "race at {place}: {a} {} it and {b} {} it, and no stream, event or wait orders the two",
         a_does.verb(),
         b_does.verb(),
     )

@@ -72,14 +72,14 @@ impl Allocation {
     /// What reports call it.
     pub fn label(&self) -> String {
         match &self.kind {
-            Kind::Variable { name, .. } => format!("the {}-byte variable `{name}`", self.len),
-            _ => format!("a {}-byte {} allocation", self.len, self.memory_name()),
+            Kind::Variable { name, .. } => format!("the variable `{name}`"),
+            _ => format!("a {} allocation", self.memory_name()),
         }
     }
 
     /// What reports call a buffer that an allocator made of it.
-    pub fn buffer_label(&self, buffer: &Range<u64>) -> String {
-        format!("a {}-byte {} buffer", buffer.end - buffer.start, self.memory_name())
+    pub fn buffer_label(&self) -> String {
+        format!("a {} buffer", self.memory_name())
     }
 
     fn memory_name(&self) -> &'static str {

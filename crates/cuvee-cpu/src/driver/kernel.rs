@@ -1,14 +1,14 @@
-//! Running a kernel, and showing it the memory that it may touch.
+//! Running a kernel.
 
-use super::{Allocation, Context, Driver, Id, Kind, Locked, Module, State, Storage, Stream, lock};
-use crate::check::{Access, Bounds, Place, Stamp};
+use super::view::View;
+use super::{Context, Id, Locked, Module, Stream};
+use crate::check::{Access, Bounds, Stamp};
 use crate::status::*;
-use cuvee_exec::{ByteSet, Fault, FaultKind, Heap, Kernel, Permission, Program, Region};
+use cuvee_exec::{ByteSet, Fault, FaultKind, Heap, Kernel, Program};
 use cuvee_sys::{CUlimit_enum_CU_LIMIT_MALLOC_HEAP_SIZE, DeclaredUse};
-use parking_lot::Mutex;
 use std::io::Write;
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 #[derive(Clone, Copy)]
 pub struct Shape {
@@ -34,7 +34,7 @@ pub struct Launch {
     pub uses: Vec<DeclaredUse>,
 }
 
-fn range_of(declared: &DeclaredUse) -> Range<u64> {
+pub fn range_of(declared: &DeclaredUse) -> Range<u64> {
     declared.address..declared.address.saturating_add(declared.bytes as u64)
 }
 
@@ -87,7 +87,7 @@ impl Launch {
         });
         if let Some(fault) = outcome.fault {
             let failure = failure_of(&fault);
-            return Err(match view.foreign_device.get() {
+            return Err(match view.foreign_device.get().copied().flatten() {
                 Some(device) => failure.because(format!(
                     "{fault}\n  it reached for memory of device {device}, without access to it"
                 )),
@@ -119,89 +119,4 @@ pub fn failure_of(fault: &Fault) -> Failure {
         _ => LAUNCH_FAILED,
     };
     failure.because(fault)
-}
-
-/// Memory as one launch sees it.
-struct View<'a> {
-    stream: Id<Stream>,
-    stamp: &'a Stamp,
-    bounds: &'a Bounds,
-    uses: &'a [DeclaredUse],
-    kept: Mutex<Vec<Arc<Storage>>>,
-    foreign_device: OnceLock<i32>,
-}
-
-// SAFETY: `kept` holds the storage of each region until the launch ends. Registered memory is
-// valid until it is unregistered, which waits for the work that has reached it.
-unsafe impl cuvee_exec::Memory for View<'_> {
-    fn region(&self, address: u64) -> Option<Region> {
-        let driver = &mut *lock();
-        let allocation = driver.memory.find(address)?;
-        let Some(writable) = driver.access(driver.streams[self.stream].context, allocation) else {
-            self.foreign_device.get_or_init(|| allocation.device);
-            return None;
-        };
-        let place = self.bounds.place(address, allocation.range());
-        let freed = allocation.state == State::Freed || matches!(place, Place::Freed(_));
-        let (mut label, range, written) = match place {
-            Place::Slack => return None,
-            Place::Freed(range) => ("a buffer".into(), range, None),
-            Place::Unmarked(range) => (allocation.label(), range, allocation.written.clone()),
-            Place::Buffer(range, written) => (allocation.buffer_label(&range), range, written),
-        };
-        let (part, declared_write) = self.declared_part(address, range.clone());
-        if part != range {
-            let (from, to) = (part.start - range.start, part.end - range.start);
-            label = format!("bytes {from}..{to} of {label}");
-        }
-        let permission = match declared_write {
-            _ if freed => Permission::Freed,
-            None | Some(true) if writable => Permission::ReadWrite,
-            _ => Permission::ReadOnly,
-        };
-        let id = allocation.start;
-        self.kept.lock().extend(allocation.storage.clone());
-        if declared_write.is_none() {
-            driver.signal_if_host_memory(address, self.stamp);
-        }
-        if let Some(running) = &mut driver.streams[self.stream].running {
-            running.touched.push(id);
-        }
-        let region = Region::new(part.start, part.end - part.start, permission);
-        Some(Region { id, label: label.into(), written, ..region })
-    }
-}
-
-impl View<'_> {
-    /// The part of a range around an address that is declared alike, and whether as a write.
-    fn declared_part(&self, address: u64, mut part: Range<u64>) -> (Range<u64>, Option<bool>) {
-        let mut writes = None;
-        for (declared, range) in self.uses.iter().map(|declared| (declared, range_of(declared))) {
-            for edge in [range.start, range.end] {
-                match edge <= address {
-                    true => part.start = part.start.max(edge),
-                    false => part.end = part.end.min(edge),
-                }
-            }
-            if range.contains(&address) {
-                writes = writes.max(Some(declared.writes));
-            }
-        }
-        (part, writes)
-    }
-}
-
-impl Driver {
-    /// Whether a context's kernels may write an allocation, if they may touch it at all.
-    fn access(&self, context: Id<Context>, allocation: &Allocation) -> Option<bool> {
-        let Context { device, peers, .. } = &self.contexts[context];
-        match &allocation.kind {
-            Kind::Mapped(devices) => devices.get(device).copied(),
-            _ if allocation.device == *device || allocation.is_host_visible() => Some(true),
-            &Kind::Pooled(pool) => {
-                self.pools.get(pool).ok()?.peers.contains(device).then_some(true)
-            }
-            _ => peers.contains(&allocation.device).then_some(true),
-        }
-    }
 }

@@ -157,10 +157,10 @@ impl AddressSpace {
 
     fn place(&self, address: u64, bounds: &Bounds) -> String {
         let Some(allocation) = self.find(address) else { return format!("{address:#x}") };
-        let (start, label) = match bounds.place(address, allocation.range()) {
-            Place::Buffer(buffer, _) => (buffer.start, allocation.buffer_label(&buffer)),
-            _ => (allocation.start, allocation.label()),
+        let (Range { start, end }, label) = match bounds.place(address, allocation.range()) {
+            Place::Buffer(buffer, _) => (buffer, allocation.buffer_label()),
+            _ => (allocation.range(), allocation.label()),
         };
-        format!("byte {} of {label} at {start:#x}", address - start)
+        format!("offset {} in {label} ({} bytes at {start:#x})", address - start, end - start)
     }
 }

@@ -19,6 +19,7 @@ mod storage;
 mod stream;
 pub mod thread;
 mod transfer;
+mod view;
 mod wait;
 mod work;
 mod worker;

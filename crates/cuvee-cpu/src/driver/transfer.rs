@@ -3,7 +3,7 @@
 use super::memory::Span;
 use super::{Context, Driver, Id, Locked};
 use crate::check::{Access, Bounds, Stamp};
-use crate::status::{ILLEGAL_ADDRESS, INVALID_VALUE, Result};
+use crate::status::{Failure, ILLEGAL_ADDRESS, INVALID_VALUE, Result};
 use cuvee_exec::ByteSet;
 use std::ops::Range;
 use std::sync::Arc;
@@ -100,15 +100,15 @@ impl Transfer {
         let mut kept = Vec::new();
         for (access, side) in self.sides() {
             let spans = self.spans(driver, side, bounds);
-            let illegal =
-                |refusal| crate::status::Failure { status: ILLEGAL_ADDRESS.status, ..refusal };
+            let illegal = |refusal| Failure { status: ILLEGAL_ADDRESS.status, ..refusal };
             for span in spans.map_err(illegal)? {
                 driver.note(context, stamp, span.allocation, access, self.bytes(side))?;
                 if access == Access::Write {
                     self.rows(side).for_each(|row| span.mark_written(row));
                 } else if let Some(at) = self.rows(side).find_map(|row| span.first_unwritten(row)) {
                     let (name, place) = (&stamp.name, driver.memory.describe(at));
-                    return Err(ILLEGAL_ADDRESS.because(format!("{name} reads unwritten {place}")));
+                    return Err(ILLEGAL_ADDRESS
+                        .because(format!("{name} reads unwritten memory at {place}")));
                 }
                 kept.push(span);
             }

@@ -15,7 +15,11 @@ fn touch((stream, add_one): (CUstream, CUfunction), memory: CUdeviceptr, words: 
 fn a_kernel_may_not_pass_the_end_of_an_allocation() {
     let (device, memory) = (set_up(), allocate(40));
     assert_eq!(touch(device, memory, 10), 0);
-    assert_reported(touch(device, memory, 11), ILLEGAL, &["add_one", "40-byte device allocation"]);
+    assert_reported(
+        touch(device, memory, 11),
+        ILLEGAL,
+        &["add_one", "device allocation (40 bytes"],
+    );
 }
 
 #[test]
@@ -32,8 +36,8 @@ fn a_buffer_in_a_cached_block_has_its_own_bounds() {
     ok!(cuveeSetLiveBytes(block, 512, 40));
     assert_eq!(touch(device, block, 10), 0);
     let status = status!(cuMemsetD8Async(block, 0, 41, device.0));
-    assert_reported(status, INVALID, &["41 bytes", "40-byte device buffer"]);
-    assert_reported(touch(device, block, 11), ILLEGAL, &["40-byte device buffer"]);
+    assert_reported(status, INVALID, &["41 bytes", "device buffer (40 bytes"]);
+    assert_reported(touch(device, block, 11), ILLEGAL, &["device buffer (40 bytes"]);
 }
 
 #[test]

@@ -109,6 +109,16 @@ pub fn end_capture(stream: CUstream) -> CUgraph {
     graph
 }
 
+pub fn instantiate(graph: CUgraph) -> CUgraphExec {
+    ok!(cuGraphInstantiateWithFlags(_, graph, 0))
+}
+
+pub fn load_library(image: &CStr) -> (CUresult, CUlibrary) {
+    let (mut library, image, none) = (null_mut(), image.as_ptr().cast(), null_mut());
+    let values = null_mut();
+    (status!(cuLibraryLoadData(&mut library, image, none, values, 0, none, values, 0)), library)
+}
+
 pub fn on_device(id: i32) -> CUmemLocation {
     CUmemLocation { type_: CUmemLocationType_enum_CU_MEM_LOCATION_TYPE_DEVICE, id }
 }

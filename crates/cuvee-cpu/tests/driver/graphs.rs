@@ -1,9 +1,5 @@
 use crate::*;
 
-fn instantiate(graph: CUgraph) -> CUgraphExec {
-    ok!(cuGraphInstantiateWithFlags(_, graph, 0))
-}
-
 /// Captures work on a stream and on a branch of it.
 fn forked(origin: CUstream, work: impl Fn(CUstream)) -> CUgraph {
     let branch = stream();

@@ -71,18 +71,8 @@ fn kernels_reach_registered_memory_until_it_is_unregistered() {
 
 #[test]
 fn a_library_has_globals_for_each_context_and_one_managed_variable() {
-    let (text, none, mut library) = (c_text(KERNELS), null_mut(), null_mut());
     set_up();
-    ok!(cuLibraryLoadData(
-        &mut library,
-        text.as_ptr().cast(),
-        none,
-        none.cast(),
-        0,
-        none,
-        none.cast(),
-        0
-    ));
+    let (_, library) = load_library(&c_text(KERNELS));
     let [first, second] = [(); 2].map(|()| {
         let (stream, _) = set_up();
         let global = ok!(cuLibraryGetGlobal(_, null_mut(), library, c"counter".as_ptr()));

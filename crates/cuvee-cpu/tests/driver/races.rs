@@ -28,7 +28,8 @@ fn a_write_and_a_read_on_two_streams_race_whichever_runs_first() {
         assert_eq!(launch(add_one, 16, reader, &[to, from, 4]), 0);
         finish_unseen(early);
         drop(hold);
-        let parts = ["race on byte 8 of a 64-byte device allocation", "a fill", "kernel `add_one`"];
+        let parts =
+            ["race at offset 8 in a device allocation (64 bytes", "a fill", "kernel `add_one`"];
         assert_reported(status!(cuCtxSynchronize()), RACE, &parts);
     }
 }

@@ -35,6 +35,18 @@ fn an_older_driver_lacks_newer_calls_and_refuses_newer_ptx() {
 }
 
 #[test]
+fn ptx_from_any_cuda_13_toolkit_loads_unless_a_version_is_asked_for() {
+    set_up();
+    let statuses = ["9.5", "10.0"].map(|version| {
+        status!(cuModuleLoadData(
+            ignored(),
+            c_text(&KERNELS.replace("7.8", version)).as_ptr().cast()
+        ))
+    });
+    assert_eq!(statuses, [0, cudaError_enum_CUDA_ERROR_UNSUPPORTED_PTX_VERSION]);
+}
+
+#[test]
 fn a_mistaken_setting_is_named() {
     under("CUVEE_CPU_MEMORY", "lots", || {
         let parts = ["CUVEE_CPU_MEMORY", "lots"];

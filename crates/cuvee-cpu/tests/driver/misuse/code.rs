@@ -51,21 +51,7 @@ pub fn modules() {
 
 pub fn libraries() {
     ok!(cuInit(0));
-    let load = |image: &CString| {
-        let (mut library, image, none) = (null_mut(), image.as_ptr().cast(), null_mut());
-        let status = status!(cuLibraryLoadData(
-            &mut library,
-            image,
-            none,
-            none.cast(),
-            0,
-            none,
-            none.cast(),
-            0
-        ));
-        (status, library)
-    };
-    let (_, library) = load(&c_text(KERNELS));
+    let (_, library) = load_library(&c_text(KERNELS));
     let kernel = ok!(cuLibraryGetKernel(_, library, c"nothing".as_ptr()));
     ask! {
         "no context" => cuKernelGetFunction(ignored(), kernel);
@@ -74,7 +60,7 @@ pub fn libraries() {
     }
     enter(0);
     for (name, image) in images() {
-        let (status, library) = load(&image);
+        let (status, library) = load_library(&image);
         note(format_args!("cuLibraryLoadData: {name}"), status);
         ask! {
             name => cuLibraryGetKernel(ignored(), library, c"count".as_ptr());

@@ -24,6 +24,6 @@ pub const GROUPS: &[(&str, fn())] = &[
     ("bad-addresses", code::bad_address),
     ("misalignment", code::misalignment),
     ("capture", graphs::capture),
-    ("capture-modes", graphs::calls_during_capture),
+    ("capture-modes", capture_modes::calls_during_capture),
     ("graphs", graphs::graphs),
 ];

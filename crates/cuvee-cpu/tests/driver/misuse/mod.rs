@@ -3,6 +3,7 @@
 #[macro_use]
 mod probe;
 
+mod capture_modes;
 mod code;
 mod contexts;
 mod graphs;
@@ -33,16 +34,18 @@ fn answers(environment: &[(&str, &str)]) -> String {
 
 fn assert_as_recorded(answers: &str) {
     let recorded = include_str!("h100.txt");
-    let differing = recorded.lines().zip(answers.lines()).filter(|(then, now)| then != now);
-    let differences: String = differing.map(|(then, now)| format!("- {then}\n+ {now}\n")).collect();
-    assert!(differences.is_empty(), "{differences}");
-    assert_eq!(answers.lines().count(), recorded.lines().count());
+    let only_in = |text: &str, other: &str, sign: char| -> String {
+        let own = text.lines().filter(|line| !other.lines().any(|theirs| theirs == *line));
+        own.map(|line| format!("{sign} {line}\n")).collect()
+    };
+    let differences = only_in(recorded, answers, '-') + &only_in(answers, recorded, '+');
+    assert!(recorded.lines().eq(answers.lines()), "{differences}");
 }
 
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "mapping and sharing memory need Linux")]
 fn the_cpu_device_answers_as_the_h100_did() {
-    assert_as_recorded(&answers(&[]));
+    assert_as_recorded(&answers(&[("CUVEE_CPU_DRIVER_VERSION", "13.0")]));
 }
 
 /// With `CUVEE_RECORD=FILE`, it also writes a new recording.

@@ -108,7 +108,7 @@ pub fn blocking() {
     let (from_pool, managed) =
         (ok!(cuMemAllocAsync(_, 64, held)), ok!(cuMemAllocManaged(_, 64, 1)));
     let (mut library, none) = (null_mut(), null_mut());
-    let image = text.as_ptr().cast();
+    let (image, (_, unused), mut kernel) = (text.as_ptr().cast(), load_library(&text), null_mut());
     waits! {
         "", LONG => cuMemAlloc(ignored(), 64);
         "", LONG => cuMemHostAlloc(ignored(), 64, 0);
@@ -123,6 +123,8 @@ pub fn blocking() {
         "", BRIEFLY => cuModuleUnload(module);
         "", LONG => cuLibraryLoadData(&mut library, image, none, none.cast(), 0, none, none.cast(), 0);
         "", BRIEFLY => cuLibraryGetModule(ignored(), library);
+        "", BRIEFLY => cuLibraryGetKernel(&mut kernel, unused, c"count".as_ptr());
+        "", BRIEFLY => cuKernelGetFunction(ignored(), kernel);
         "", BRIEFLY => cuLibraryUnload(library);
         "", BRIEFLY => cuCtxSetLimit(0, 2048);
         "of 64 pageable KiB", LONG => cuMemcpyHtoDAsync(memory, pageable, 64 << 10, held);
