@@ -61,6 +61,10 @@ pub enum ErrorKind {
     ContextLost,
     /// A file could not be read or written.
     Io,
+    /// CUDA C++ does not compile or link. The message holds the whole log.
+    Compile,
+    /// A library that is loaded on demand, such as NVRTC, is absent or does not load.
+    MissingLibrary,
     /// Any other status from the driver.
     Driver,
 }
@@ -124,6 +128,8 @@ impl ErrorKind {
             Self::InHostClosure => sys::cudaError_enum_CUDA_ERROR_NOT_PERMITTED,
             Self::ContextLost => sys::cudaError_enum_CUDA_ERROR_LAUNCH_FAILED,
             Self::Io => sys::cudaError_enum_CUDA_ERROR_OPERATING_SYSTEM,
+            Self::Compile => sys::cudaError_enum_CUDA_ERROR_INVALID_SOURCE,
+            Self::MissingLibrary => sys::cudaError_enum_CUDA_ERROR_SHARED_OBJECT_INIT_FAILED,
             Self::Driver => sys::cudaError_enum_CUDA_ERROR_UNKNOWN,
             Self::InvalidArgument | Self::SignatureMismatch => {
                 sys::cudaError_enum_CUDA_ERROR_INVALID_VALUE

@@ -35,6 +35,8 @@ compile_error!("CUDA 12 runs only on 64-bit targets");
 pub mod algorithm;
 mod append_list;
 mod background;
+#[cfg(feature = "compile")]
+pub mod compile;
 mod debug;
 mod device;
 pub mod driver;
