@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use crate::peers::Gpu;
 
 /// A slow case stops early, but not before its median means something.
-const ROUNDS: std::ops::RangeInclusive<usize> = 5..=21;
+const ROUNDS: std::ops::RangeInclusive<usize> = 3..=21;
 const TIME_FOR_A_CASE: Duration = Duration::from_millis(700);
 /// How long one contender repeats a short call before the next has its turn.
 const TIME_FOR_A_TURN: Duration = Duration::from_millis(2);

@@ -1,6 +1,7 @@
 //! The list of cases. Each is a function that enters its contenders in a race.
 
 mod allocate;
+mod compile;
 mod graph;
 mod launch;
 mod pipeline;
@@ -30,6 +31,8 @@ const FAMILIES: &[(&str, Run, &[&str])] = &[
     ("upload_pinned", transfer::upload_pinned, &["512MiB"]),
     ("pipeline", pipeline::pipeline, &["[256MiB]"]),
     ("graph", graph::replay, &["100"]),
+    ("compile", compile::plain, &["1"]),
+    ("compile_cub", compile::with_cub, &["1"]),
     ("fill", scan::fill, &["2^28"]),
     ("sum", reduce::sum, &["2^10", "2^20", "2^28"]),
     ("dot", reduce::dot, &["2^20", "2^28"]),
