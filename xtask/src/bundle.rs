@@ -31,14 +31,16 @@ pub fn run(shell: &Shell, options: &[String]) -> Result<()> {
 
     start_afresh(shell, &folder)?;
     for part in parts {
-        let options = match part {
-            "bench" => vec!["--release", "--manifest-path", "bench/Cargo.toml"],
-            "tests" => [&["--tests"], &cargo_options[..]].concat(),
-            _ => [&["--examples"], &cargo_options[..]].concat(),
-        };
+        let mut options = cargo_options.clone();
+        match part {
+            "bench" => options = vec!["--release", "--manifest-path", "bench/Cargo.toml"],
+            "tests" if !options.contains(&"--test") => options.push("--tests"),
+            "examples" if !options.contains(&"--example") => options.push("--examples"),
+            _ => {}
+        }
         let part_folder = shell.create_dir(folder.join(part))?;
-        for Program { name, path, is_test } in build(shell, &options)? {
-            if is_test == (part == "tests") {
+        for Program { name, path, part: its_part } in build(shell, &options)? {
+            if its_part == part {
                 cmd!(shell, "strip -o {part_folder}/{name} {path}").quiet().run()?;
             }
         }
@@ -64,7 +66,7 @@ fn start_afresh(shell: &Shell, folder: &Path) -> Result<()> {
 struct Program {
     name: String,
     path: PathBuf,
-    is_test: bool,
+    part: &'static str,
 }
 
 fn build(shell: &Shell, options: &[&str]) -> Result<Vec<Program>> {
@@ -84,5 +86,10 @@ fn program(message: &Value) -> Option<Program> {
         let is_unit_test = message["target"]["kind"][0] != "test";
         name = format!("{}-{}", package.display(), if is_unit_test { "unit" } else { &name });
     }
-    Some(Program { name, path, is_test })
+    let part = match message["target"]["kind"][0].as_str()? {
+        _ if is_test => "tests",
+        "example" => "examples",
+        _ => "bench",
+    };
+    Some(Program { name, path, part })
 }
