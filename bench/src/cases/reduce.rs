@@ -1,5 +1,7 @@
 //! Reductions, timed until the result is on the host.
 
+use cuvee::DeviceBuffer;
+use cuvee::algorithm::prelude::*;
 use rayon::prelude::*;
 
 use crate::data::random;
@@ -13,6 +15,12 @@ pub fn sum(gpu: &Gpu, len: usize) -> Timings {
     let expected = values.par_iter().copied().reduce(|| 0, u32::wrapping_add);
     let input = Memory::holding(&values)?;
     let mut race = Race::of_single_calls(gpu);
+    race.enter(
+        "cuvee",
+        || Ok(DeviceBuffer::from_slice(&gpu.cuvee, &values)?),
+        |input| Ok(input.iter().sum(&gpu.cuvee)?),
+        |_, sum| Ok(sum == expected),
+    )?;
     for peer in [("thrust", thrust_sum as Algorithm), ("cub", cub_sum)] {
         let setup = || Job::new(gpu, peer, len, &[&input], &[]);
         race.enter(peer.0, setup, Job::run, |_, sum| Ok(sum == expected))?;
@@ -27,6 +35,13 @@ pub fn dot(gpu: &Gpu, len: usize) -> Timings {
     let is_right = |dot: f32| (f64::from(dot) - expected).abs() <= expected * 1e-5;
     let inputs = [&Memory::holding(&x)?, &Memory::holding(&y)?];
     let mut race = Race::of_single_calls(gpu);
+    let upload = |values| DeviceBuffer::from_slice(&gpu.cuvee, values);
+    race.enter(
+        "cuvee",
+        || Ok((upload(&x)?, upload(&y)?)),
+        |(x, y)| Ok(x.iter().zip(&*y).map(|(x, y)| x * y).sum(&gpu.cuvee)?),
+        |_, dot| Ok(is_right(dot)),
+    )?;
     let setup = || Job::new(gpu, ("thrust", thrust_dot), len, &inputs, &[]);
     race.enter("thrust", setup, Job::run, |_, bits| Ok(is_right(f32::from_bits(bits))))?;
     race.run()

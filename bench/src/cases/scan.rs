@@ -1,5 +1,8 @@
 //! Algorithms that stream `u32` into an output allocated beforehand, timed until they are done.
 
+use anyhow::Result;
+use cuvee::DeviceBuffer;
+use cuvee::algorithm::prelude::*;
 use rayon::prelude::*;
 
 use crate::data::random;
@@ -11,6 +14,15 @@ use crate::race::{Race, Timings};
 pub fn fill(gpu: &Gpu, len: usize) -> Timings {
     let is_right = |output: Vec<u32>| output.par_iter().all(|&value| value == FILL_VALUE);
     let mut race = Race::of_single_calls(gpu);
+    race.enter(
+        "cuvee",
+        || Ok(DeviceBuffer::<u32>::zeroed(&gpu.cuvee, len)?),
+        |output| {
+            output.fill(&gpu.cuvee, FILL_VALUE)?;
+            Ok(gpu.cuvee.synchronize()?)
+        },
+        |output, ()| Ok(is_right(output.to_vec(&gpu.cuvee)?)),
+    )?;
     let setup = || Job::new(gpu, ("thrust", cccl::thrust_fill), len, &[], &[4]);
     race.enter("thrust", setup, Job::run, |job, _| Ok(is_right(job.outputs[0].read(len)?)))?;
     race.run()
@@ -25,6 +37,15 @@ pub fn scan(gpu: &Gpu, len: usize) -> Timings {
     };
     let input = Memory::holding(&values)?;
     let mut race = Race::of_single_calls(gpu);
+    race.enter(
+        "cuvee",
+        || input_and_output(gpu, &values),
+        |(input, output)| {
+            input.iter().inclusive_sum().write_to(&gpu.cuvee, output)?;
+            Ok(gpu.cuvee.synchronize()?)
+        },
+        |(_, output), ()| Ok(is_right(output.to_vec(&gpu.cuvee)?)),
+    )?;
     for peer in [("thrust", cccl::thrust_scan as Algorithm), ("cub", cccl::cub_scan)] {
         let setup = || Job::new(gpu, peer, len, &[&input], &[4]);
         race.enter(peer.0, setup, Job::run, |job, _| Ok(is_right(job.outputs[0].read(len)?)))?;
@@ -38,6 +59,17 @@ pub fn select(gpu: &Gpu, len: usize) -> Timings {
     let expected: Vec<_> = values.par_iter().copied().filter(|value| value & 1 == 1).collect();
     let input = Memory::holding(&values)?;
     let mut race = Race::of_single_calls(gpu);
+    race.enter(
+        "cuvee",
+        || input_and_output(gpu, &values),
+        |(input, output)| {
+            let count = input.iter().filter(|x| (x & 1).eq(1)).write_to(&gpu.cuvee, output)?;
+            // The count arrives before the last elements are written, and the peers wait for those.
+            gpu.cuvee.synchronize()?;
+            Ok(count)
+        },
+        |(_, output), count| Ok(output[..count].to_vec(&gpu.cuvee)? == expected),
+    )?;
     for peer in [("thrust", cccl::thrust_select as Algorithm), ("cub", cccl::cub_select)] {
         let setup = || Job::new(gpu, peer, len, &[&input], &[4]);
         race.enter(peer.0, setup, Job::run, |job, count| {
@@ -45,4 +77,9 @@ pub fn select(gpu: &Gpu, len: usize) -> Timings {
         })?;
     }
     race.run()
+}
+
+fn input_and_output(gpu: &Gpu, values: &[u32]) -> Result<(DeviceBuffer<u32>, DeviceBuffer<u32>)> {
+    let stream = &gpu.cuvee;
+    Ok((DeviceBuffer::from_slice(stream, values)?, DeviceBuffer::zeroed(stream, values.len())?))
 }

@@ -143,7 +143,7 @@ pub trait Collect: DeviceIterator {
 impl<I: DeviceIterator> Collect for I {}
 
 /// Runs a kernel with two outputs. The second's length is in slot `second_slot` of the receipt.
-fn two_outputs<S: Submit, A: Traceable + Pod, B: Traceable + Pod>(
+pub(super) fn two_outputs<S: Submit, A: Traceable + Pod, B: Traceable + Pod>(
     call: Call<'_>,
     stream: S,
     plan: Plan,

@@ -1,18 +1,19 @@
 use bytemuck::Pod;
-use cuvee_ptx::Type;
 
 use super::call::Call;
-use super::collect::Buffers;
+use super::collect::{Buffers, two_outputs};
 use super::iter::starts_run;
+use super::kernel::runs;
 use super::kernel::segments::{self, LONGEST_FOR_THREAD, LONGEST_FOR_WARP, THREADS};
 use super::launch::Plan;
 use super::receipt::{LENGTH_WORDS, invalid};
 use super::reduce::{Host, start};
 use super::submit::allocate;
-use super::trace::{Op, Role, close, length, open, position, record, routine};
-use super::{DeviceIterator, Exact, Integer, Maybe, Submit, Symbolic, Val, val};
+use super::trace::{Role, close, length, position, routine};
+use super::{DeviceIterator, Exact, Integer, Submit, Symbolic, Val, val};
 use crate::{DeviceSlice, Result};
 
+const RUNS: Plan = Plan::new("cuvee_reduce_by_key", runs::generate).publishing(LENGTH_WORDS);
 const SEGMENTS: Plan = Plan::new("cuvee_reduce_segments", segments::generate);
 
 /// Ends a chain in one value for each group of consecutive items.
@@ -41,34 +42,11 @@ pub trait Group: DeviceIterator<Kind = Exact> {
         K: Symbolic<Host: Pod>,
         V: Symbolic<Host: Pod>,
     {
-        // A scan of how many runs have started, and of the values since the last start.
-        type State<V> = (Val<usize>, V);
-        type Scanned<K, V> = ((State<V>, K), Maybe<State<V>>, State<V>);
         let mut call = Call::new("reduce_by_key");
         let (key, value) = self.trace(&mut call);
-        close(((starts_run(key).cast::<usize>(), value), key));
-        routine(Role::Combine, |(a, b): (State<V>, State<V>)| {
-            (a.0 + b.0, b.0.eq(Val::constant(0)).select(op(a.1, b.1), b.1))
-        });
-
-        let most = call.most_items()?;
-        let mut keys = allocate::<S, K::Host>(stream, most)?;
-        let mut totals = allocate::<S, V::Host>(stream, most)?;
-        let ((own, key), before, (runs, total)): Scanned<K, V> = open(Role::Finish);
-        let one = Val::constant(1);
-        let (is_start, is_last) = (own.0.eq(one), (position() + one).eq(length()));
-        call.sink::<K::Host>(&mut keys).store_in_range(runs - one, key, is_start);
-        let sink = call.sink::<V::Host>(&mut totals);
-        sink.store_in_range(before.value.0 - one, before.value.1, is_start & before.is_some);
-        sink.store_in_range(runs - one, total, is_last);
-        record(|trace| {
-            let args = [trace.node_of(is_last.leaf), trace.node_of(runs.leaf), 0];
-            trace.push(Op::Publish, Type::Bool, args);
-        });
-        close(());
-        let receipt = call.run(stream, Plan::SCAN.publishing(LENGTH_WORDS))?;
-        // SAFETY: the kernel writes a key and a total for each run, and publishes their number.
-        unsafe { Ok((stream.buffer(keys, &receipt, 0)?, stream.buffer(totals, &receipt, 0)?)) }
+        close((starts_run(key), value, key));
+        routine(Role::Combine, |(a, b)| op(a, b));
+        two_outputs(call, stream, RUNS, 0)
     }
 
     /// For each pair of neighbours in `offsets`: `initial` combined with the items from the first

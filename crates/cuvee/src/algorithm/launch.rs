@@ -10,6 +10,7 @@ use super::receipt::{LENGTH_WORDS, Receipt, invalid};
 use super::submit::Mode;
 use super::trace::{Generate, HEADER_WORDS, Shape};
 use super::{Submit, kernel, scratch};
+use crate::attributes::L2_CACHE_SIZE;
 use crate::{Arguments, DeviceSlice, Launch, Result, Stream};
 
 /// What every driver allows for the parameters of a kernel.
@@ -104,12 +105,13 @@ impl Call<'_> {
         let geometry = kernel.facts;
         let blocks =
             plan.blocks.map_or_else(|| geometry.blocks(items, stream.device()), Ok)?.max(1);
+        let ahead = kernel::prefetch::distance(stream.device().attribute(L2_CACHE_SIZE)?);
         let mut launch = |scratch: Option<&mut DeviceSlice<u64>>, tag: u32| {
             host_words[..HEADER_WORDS].copy_from_slice(&[
                 items as u32,
                 (items >> 32) as u32,
                 tag,
-                0,
+                ahead,
             ]);
             let mut arguments = Arguments::new();
             arguments.bytes(bytemuck::cast_slice(host_words));

@@ -22,6 +22,15 @@ fn reduce_by_key_combines_each_run_in_order() {
 }
 
 #[test]
+fn runs_of_values_too_large_for_shared_memory_are_reduced() {
+    let stream = stream();
+    let pairs = range(0..700u64).map(|i| (i / 7, [i; 17]));
+    let (keys, lasts) = pairs.reduce_by_key(&stream, |_, later| later).unwrap();
+    assert_holds(&stream, &keys, 0..100);
+    assert_holds(&stream, &lasts, (0..100).map(|key| [7 * key + 6; 17]));
+}
+
+#[test]
 fn segments_of_any_mix_of_lengths_are_combined_in_order() {
     let (stream, mut rng) = (stream(), Rng::with_seed(9));
     let short: Vec<u32> = (0..700).map(|_| rng.u32(..12)).collect();

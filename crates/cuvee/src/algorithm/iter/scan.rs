@@ -4,7 +4,7 @@ use super::{DeviceIterator, Exact, Scanned};
 use crate::algorithm::call::Call;
 use crate::algorithm::trace::{Role, close, open, record, routine};
 use crate::algorithm::val::{Leaves, from_each, leaves};
-use crate::algorithm::{Maybe, Symbolic, sum, val};
+use crate::algorithm::{Symbolic, sum, val};
 
 /// An inclusive scan, or an exclusive one from `initial`.
 pub(super) fn with_operation<V: Symbolic>(
@@ -17,8 +17,8 @@ pub(super) fn with_operation<V: Symbolic>(
     if let Some(initial) = initial {
         routine(Role::Seed, |()| val(initial));
     }
-    let (_, before, with_item): (V, Maybe<V>, V) = open(Role::Finish);
-    if initial.is_some() { before.value } else { with_item }
+    let (before, with_item): (V, V) = open(Role::Finish);
+    if initial.is_some() { before } else { with_item }
 }
 
 pub(super) struct Sum<I> {
@@ -41,9 +41,8 @@ impl<I: DeviceIterator<Item: Symbolic, Kind = Exact>> DeviceIterator for Sum<I> 
         }
         let chosen: Leaves = record(|trace| {
             trace.open(Role::Finish);
-            let [_item, _, before, with_item] =
-                [&totals[..], &[cuvee_ptx::Type::Bool], &totals, &totals]
-                    .map(|types| types.iter().map(|&ty| trace.input(ty)).collect());
+            let [before, with_item] =
+                [(); 2].map(|()| totals.iter().map(|&ty| trace.input(ty)).collect());
             if self.is_inclusive { with_item } else { before }
         });
         from_each(sum::narrow(&chosen, &item))

@@ -153,10 +153,6 @@ impl<'k> Frame<'k> {
                     self.note_bad_index(guard(a), value(b), value(c));
                     value(a)
                 }
-                Op::Publish => {
-                    self.publish(guard(a), &[value(b)]);
-                    value(a)
-                }
             };
             assert_eq!(result.ty(), ty, "an operation gave another type than it declared");
             values.push(result);

@@ -13,6 +13,7 @@ pub(crate) struct Frame<'k> {
     /// What marks the words that this launch writes to `scratch`.
     pub tag: Value<'k>,
     pub scratch: Address<'k>,
+    pub(super) prefetch_distance: Value<'k>,
     pub lane: Value<'k>,
     status: Address<'k>,
     results: Address<'k>,
@@ -61,6 +62,7 @@ impl<'k> Frame<'k> {
             len: host.load(Type::U64),
             tag: host.offset(8).load(Type::U32),
             scratch,
+            prefetch_distance: host.offset(12).load(Type::U32),
             lane: kernel.lane(),
             status: status.with(Access::Relaxed(Scope::System)),
             results,

@@ -1,14 +1,14 @@
 //! Scans in one pass.
 //!
-//! The operation combines the first values of each item. `Finish` is then given the whole item,
-//! the combination before it as a `Maybe`, and the combination with it.
+//! `Finish` is given the combination before each item, which means something only if there is a
+//! seed, and the combination with it.
 
 use cuvee_ptx::{Shuffle, WARP_SIZE};
 
 use super::lookback::dismiss_idle_blocks;
 use super::operation::{Operation, Partial};
 use super::{Budget, Frame, Geometry, Item, Tile};
-use crate::algorithm::trace::{Op, Role};
+use crate::algorithm::trace::Role;
 
 const THREADS: u32 = 256;
 const RESIDENT_BLOCKS: u32 = 4;
@@ -19,18 +19,14 @@ pub(crate) fn generate<'k>(frame: &Frame<'k>) -> Geometry {
     kernel.launch_bounds(THREADS, RESIDENT_BLOCKS);
     let tile = Tile::fit(frame, BUDGET);
     dismiss_idle_blocks(frame, THREADS, tile);
-    if frame.shape.nodes.iter().any(|node| node.op == Op::Publish) {
-        // There is no last item to do it.
-        frame.publish(frame.is_first_thread() & frame.len.eq(0), &[frame.len]);
-    } else {
-        frame.publish_length();
-    }
+    frame.publish_length();
     let operation = Operation::traced(frame);
     let window = tile.of_warp(frame, THREADS);
+    window.prefetch_ahead(frame);
     let items = window.items(frame);
     let runs = || items.chunks(tile.run as usize);
     // Items past the end hold nothing of use, but they come after all that do.
-    let state = |item: &Item<'k>| Partial::certain(item.values[..operation.types.len()].to_vec());
+    let state = |item: &Item<'k>| Partial::certain(item.values.clone());
 
     let mut rows_so_far: Option<Partial<'k>> = None;
     let mut before_runs = Vec::new();
@@ -52,7 +48,7 @@ pub(crate) fn generate<'k>(frame: &Frame<'k>) -> Geometry {
         let mut before = operation.combine(&before_warp, &before_run);
         for item in run {
             let with_item = operation.combine(&before, &state(item));
-            let inputs = [&item.values[..], &before.as_maybe(kernel), &with_item.values].concat();
+            let inputs = [&before.values[..], &with_item.values].concat();
             results.push(frame.call_at(Role::Finish, &inputs, item.place));
             before = with_item;
         }

@@ -38,6 +38,7 @@ fn generate<'k>(frame: &Frame<'k>, partitions: bool) -> Geometry {
     let tile = Tile::fit(frame, BUDGET);
     dismiss_idle_blocks(frame, THREADS, tile);
     let window = tile.of_warp(frame, THREADS);
+    window.prefetch_ahead(frame);
     let items = window.items(frame);
 
     let outputs = frame.outputs();

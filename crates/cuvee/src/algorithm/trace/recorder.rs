@@ -7,7 +7,7 @@ use cuvee_ptx::Type;
 
 use super::{Lower, Node, Op, Role, Routine, Shape};
 
-/// The host words that come before the closures' own: the length, the tag and a gap.
+/// The host words that come before the closures' own: the length, the tag and how far to prefetch.
 pub(crate) const HEADER_WORDS: usize = 4;
 
 thread_local! {

@@ -91,8 +91,6 @@ pub(crate) enum Op {
     Raise { buffer: u32 },
     /// `[failed, index, len]`: reports an index out of range.
     Fail,
-    /// `[guard, count]`: makes `count` the result of the kernel.
-    Publish,
 }
 
 /// The part that a routine plays in its kernel.

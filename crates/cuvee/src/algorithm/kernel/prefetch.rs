@@ -1,0 +1,40 @@
+//! Keeps memory busy while blocks wait for each other.
+//!
+//! A block that looks back has no loads in flight, and waits for the slowest load before it. So
+//! each warp asks for a tile further on to be brought into the L2 cache, where its own warp then
+//! finds it at once.
+
+use cuvee_ptx::{Address, Target};
+
+use super::bytes::VECTOR_BYTES;
+use super::{Frame, Window};
+use crate::algorithm::trace::BufferUse;
+
+/// How far ahead to ask, given the size of the cache. Much further, and the data would be pushed
+/// out again by what is written meanwhile.
+pub(crate) fn distance(cache_bytes: usize) -> u32 {
+    (cache_bytes / 12) as u32
+}
+
+impl<'k> Window<'k> {
+    pub(super) fn prefetch_ahead(self, frame: &Frame<'k>) {
+        let (kernel, items) = (frame.kernel, self.tile.items());
+        let mut columns = frame.columns();
+        columns.retain(|column| column.shape.bytes > 0);
+        if kernel.target() < Target::Sm90 || columns.is_empty() {
+            return;
+        }
+        let tile_bytes = items * columns.iter().map(|column| column.shape.bytes).sum::<u32>();
+        let start = self.start + (frame.prefetch_distance / tile_bytes).mul_wide(items);
+        kernel.if_then((start + items).le(frame.len) & frame.lane.eq(0), || {
+            for column in columns {
+                let is_reversed = column.shape.usage == BufferUse::ReversedColumn;
+                let first =
+                    column.element(if is_reversed { frame.len - start - items } else { start });
+                let aligned = Address::global(first.value() & !u64::from(VECTOR_BYTES - 1));
+                let bytes = items * column.shape.bytes;
+                kernel.emit(format_args!("cp.async.bulk.prefetch.L2.global {aligned}, {bytes}"));
+            }
+        });
+    }
+}
