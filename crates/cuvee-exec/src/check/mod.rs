@@ -1,5 +1,6 @@
 //! The bookkeeping behind the checks: which bytes exist, which were touched, and in what order.
 
+mod accessor;
 mod byte_set;
 mod clocks;
 mod races;
@@ -7,23 +8,27 @@ mod recorder;
 mod regions;
 mod shadow;
 
+pub(crate) use accessor::Accessor;
 pub use byte_set::ByteSet;
 pub(crate) use clocks::{Clock, Clocks};
-pub(crate) use races::{Accessor, Conflict, Races};
+pub(crate) use races::{Conflict, Races, WarpAccess};
 pub(crate) use recorder::Ledger;
 pub(crate) use regions::{Miss, Regions, Use, relative_place};
 pub use shadow::Shadow;
 
 use std::ops::Range;
 
-use crate::number::low_bits;
-
 /// The words of a bitmap that hold the bits in `range`, each with its mask.
 #[inline]
 fn word_masks(range: Range<u64>) -> impl Iterator<Item = (u64, u64)> {
     let words = if range.is_empty() { 0..0 } else { range.start / 64..range.end.div_ceil(64) };
     words.map(move |word| {
-        let below = |limit: u64| low_bits(limit.saturating_sub(word * 64).min(64) as u32);
-        (word, below(range.end) & !below(range.start))
+        let from_start =
+            if word == range.start / 64 { u64::MAX << (range.start % 64) } else { u64::MAX };
+        (
+            word,
+            from_start
+                & if word == range.end / 64 { !(u64::MAX << (range.end % 64)) } else { u64::MAX },
+        )
     })
 }

@@ -6,69 +6,8 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::Clocks;
-
-/// An access: from the top, its time, thread, three flags and instruction.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Accessor(u64);
-
-impl Accessor {
-    /// The number for an instruction that has none of its own.
-    pub const NO_SITE: u16 = (1 << 15) - 1;
-    const ATOMIC: u64 = 1 << 17;
-    /// A write that ordinary reads may race with.
-    const HARMLESS: u64 = 1 << 16;
-    /// A write that raced with one of another value.
-    const CONTESTED: u64 = 1 << 15;
-
-    #[inline]
-    pub fn new(time: u32, thread: usize, atomic: bool, site: u16) -> Self {
-        let atomic = if atomic { Self::ATOMIC } else { 0 };
-        Self(u64::from(time) << 32 | (thread as u64) << 18 | atomic | u64::from(site))
-    }
-
-    /// The same access by a later lane of the warp.
-    #[inline]
-    pub fn plus_lanes(self, lanes: usize) -> Self {
-        Self(self.0 + ((lanes as u64) << 18))
-    }
-
-    pub fn harmless(self) -> Self {
-        Self(self.0 | Self::HARMLESS)
-    }
-
-    fn is(self, flag: u64) -> bool {
-        self.0 & flag != 0
-    }
-
-    fn time(self) -> u32 {
-        (self.0 >> 32) as u32
-    }
-
-    pub fn thread(self) -> usize {
-        (self.0 as u32 >> 18) as usize
-    }
-
-    pub fn site(self) -> u16 {
-        self.0 as u16 & Self::NO_SITE
-    }
-
-    /// Whether the earlier access `self` races with `later`.
-    #[inline]
-    fn races(self, later: Self, horizon: u32, clocks: &Clocks) -> bool {
-        self.time() >= horizon
-            && self.thread() != later.thread()
-            && self.0 & later.0 & Self::ATOMIC == 0
-            && !clocks.orders(self.thread(), self.time(), later.thread())
-    }
-}
-
-#[derive(Clone, Copy, Default)]
-struct Cell {
-    write: Accessor,
-    /// The latest read, and one by another thread.
-    reads: [Accessor; 2],
-}
+use super::{Accessor, Clocks};
+use crate::execute::lanes;
 
 /// What an access races with.
 pub(crate) enum Conflict {
@@ -78,86 +17,175 @@ pub(crate) enum Conflict {
     Writes([Accessor; 2]),
 }
 
+/// One instruction's accesses.
+pub(crate) struct WarpAccess {
+    /// Into the cluster's shared memory.
+    pub offsets: [u32; 32],
+    pub mask: u32,
+    pub bytes: u32,
+    /// Whether the lanes are consecutive, and so are their bytes.
+    pub solid: bool,
+    /// Lane 0's access.
+    pub first: Accessor,
+    /// Accesses before this time race with nothing.
+    pub horizon: u32,
+}
+
+/// The records are in cells of `1 << granule` bytes: no more than the kernel's narrowest access.
 pub(crate) struct Races {
-    cells: Vec<Cell>,
-    /// A cell covers `1 << granule` bytes: no more than the kernel's narrowest access.
     granule: u32,
+    writes: Vec<Accessor>,
+    /// The latest read, and one by another thread.
+    reads: [Vec<Accessor>; 2],
     /// The write that each contested cell's latest one raced with.
     rivals: HashMap<usize, Accessor>,
 }
 
+/// The two reads to remember once `reader` has read.
+#[inline(always)]
+fn after_read([latest, other]: [Accessor; 2], reader: Accessor, horizon: u32) -> [Accessor; 2] {
+    // A reader in another warp is the better witness: fewer things order it.
+    let differs = latest.thread() ^ reader.thread();
+    let keeps = (differs >= 32) | (differs != 0) & (other.time() < horizon);
+    [reader, if keeps { latest } else { other }]
+}
+
 impl Races {
     pub fn new(bytes: usize, granule: u32) -> Self {
-        Self { cells: vec![Cell::default(); bytes >> granule], granule, rivals: HashMap::new() }
-    }
-
-    #[inline]
-    fn indices(&self, bytes: Range<usize>) -> Range<usize> {
-        bytes.start >> self.granule..((bytes.end - 1) >> self.granule) + 1
-    }
-
-    pub fn is_written(&self, bytes: Range<usize>, clocks: &Clocks) -> bool {
-        self.cells[self.indices(bytes)].iter().all(|cell| cell.write.time() >= clocks.born)
+        let cells = || vec![Accessor::default(); bytes >> granule];
+        Self { granule, writes: cells(), reads: [cells(), cells()], rivals: HashMap::new() }
     }
 
     #[inline(always)]
-    pub fn read(
-        &mut self,
-        bytes: Range<usize>,
-        reader: Accessor,
-        horizon: u32,
-        clocks: &Clocks,
-    ) -> Option<Conflict> {
-        for index in self.indices(bytes) {
-            let cell = &mut self.cells[index];
-            if cell.write.is(Accessor::CONTESTED) && cell.write.time() >= clocks.born {
-                return Some(Conflict::Writes([self.rivals[&index], cell.write]));
+    fn cells(&self, access: &WarpAccess, lane: usize) -> Range<usize> {
+        let first = (access.offsets[lane] >> self.granule) as usize;
+        first..first + (access.bytes >> self.granule).max(1) as usize
+    }
+
+    /// The cells of a whole warp that has one each, in order: that case is vectorised.
+    #[inline(always)]
+    fn row(&mut self, access: &WarpAccess) -> Option<[&mut [Accessor; 32]; 3]> {
+        let (cells, [latest, other]) = (self.cells(access, 0), &mut self.reads);
+        if !access.solid || access.mask != u32::MAX || cells.len() != 1 {
+            return None;
+        }
+        let from = cells.start;
+        Some([
+            self.writes[from..].first_chunk_mut()?,
+            latest[from..].first_chunk_mut()?,
+            other[from..].first_chunk_mut()?,
+        ])
+    }
+
+    pub fn is_written(&self, access: &WarpAccess, lane: usize, clocks: &Clocks) -> bool {
+        self.writes[self.cells(access, lane)].iter().all(|write| write.time() >= clocks.born)
+    }
+
+    /// Returns a lane that races, if any does.
+    #[inline(always)]
+    pub fn read(&mut self, access: &WarpAccess, clocks: &Clocks) -> Option<(usize, Conflict)> {
+        let (first, horizon) = (access.first, access.horizon);
+        let suspect = |write: Accessor, reader| {
+            write.is_recent(reader, horizon) | write.is(Accessor::CONTESTED)
+        };
+        if let Some([writes, latest, other]) = self.row(access)
+            && !(0..32).fold(false, |any, lane| any | suspect(writes[lane], first.plus_lanes(lane)))
+        {
+            for lane in 0..32 {
+                [latest[lane], other[lane]] =
+                    after_read([latest[lane], other[lane]], first.plus_lanes(lane), horizon);
             }
-            if cell.write.races(reader, horizon, clocks) && !cell.write.is(Accessor::HARMLESS) {
-                return Some(Conflict::Write(cell.write));
+            return None;
+        }
+        for lane in lanes(access.mask) {
+            let reader = first.plus_lanes(lane);
+            for cell in self.cells(access, lane) {
+                let write = self.writes[cell];
+                if suspect(write, reader) {
+                    if write.is(Accessor::CONTESTED) && write.time() >= clocks.born {
+                        return Some((lane, Conflict::Writes([self.rivals[&cell], write])));
+                    }
+                    if write.races(reader, horizon, clocks) && !write.is(Accessor::HARMLESS) {
+                        return Some((lane, Conflict::Write(write)));
+                    }
+                }
+                let [latest, other] = &mut self.reads;
+                [latest[cell], other[cell]] =
+                    after_read([latest[cell], other[cell]], reader, horizon);
             }
-            let [latest, other] = cell.reads;
-            // A reader in another warp is the better witness: fewer things order it.
-            let differs = latest.thread() ^ reader.thread();
-            if differs >= 32 || differs != 0 && other.time() < horizon {
-                cell.reads[1] = latest;
-            }
-            cell.reads[0] = reader;
         }
         None
     }
 
-    /// Many threads may set one flag, so a write that leaves memory `unchanged` races with nothing earlier.
+    /// Many threads may set one flag, so the lanes that left memory `unchanged` race with nothing earlier.
     #[inline(always)]
     pub fn write(
         &mut self,
-        (bytes, unchanged): (Range<usize>, bool),
-        writer: Accessor,
-        horizon: u32,
+        access: &WarpAccess,
+        unchanged: u32,
         clocks: &Clocks,
-    ) -> Option<Conflict> {
-        for index in self.indices(bytes) {
-            let cell = &mut self.cells[index];
-            let earlier = std::mem::replace(&mut cell.write, writer);
-            if earlier.races(writer, horizon, clocks) {
-                if unchanged {
-                    cell.write.0 |= Accessor::HARMLESS | earlier.0 & Accessor::CONTESTED;
-                } else if earlier.is(Accessor::ATOMIC) || writer.is(Accessor::ATOMIC) {
-                    return Some(Conflict::Write(earlier));
-                } else {
-                    cell.write.0 |= Accessor::CONTESTED;
-                    self.rivals.insert(index, earlier);
-                }
-            }
-            for reader in cell.reads {
-                if reader.races(writer, horizon, clocks)
-                    && !unchanged
-                    && !writer.is(Accessor::HARMLESS)
-                {
-                    return Some(Conflict::Read(reader));
+    ) -> Option<(usize, Conflict)> {
+        let (first, horizon) = (access.first, access.horizon);
+        let suspect = |[a, b, c]: [Accessor; 3], writer| {
+            a.is_recent(writer, horizon)
+                | b.is_recent(writer, horizon)
+                | c.is_recent(writer, horizon)
+        };
+        if let Some([writes, latest, other]) = self.row(access)
+            && !(0..32).fold(false, |any, lane| {
+                any | suspect([writes[lane], latest[lane], other[lane]], first.plus_lanes(lane))
+            })
+        {
+            (0..32).for_each(|lane| writes[lane] = first.plus_lanes(lane));
+            return None;
+        }
+        let mut found = None;
+        for lane in lanes(access.mask) {
+            let writer = first.plus_lanes(lane);
+            for cell in self.cells(access, lane) {
+                let earlier = [
+                    std::mem::replace(&mut self.writes[cell], writer),
+                    self.reads[0][cell],
+                    self.reads[1][cell],
+                ];
+                if suspect(earlier, writer) {
+                    let conflict = self.judge_write(
+                        cell,
+                        earlier,
+                        unchanged >> lane & 1 != 0,
+                        horizon,
+                        clocks,
+                    );
+                    found = found.or(conflict.map(|conflict| (lane, conflict)));
                 }
             }
         }
-        None
+        found
+    }
+
+    fn judge_write(
+        &mut self,
+        cell: usize,
+        [earlier, reads @ ..]: [Accessor; 3],
+        unchanged: bool,
+        horizon: u32,
+        clocks: &Clocks,
+    ) -> Option<Conflict> {
+        let writer = self.writes[cell];
+        if earlier.races(writer, horizon, clocks) {
+            if unchanged {
+                self.writes[cell].0 |= Accessor::HARMLESS | earlier.0 & Accessor::CONTESTED;
+            } else if earlier.is(Accessor::ATOMIC) || writer.is(Accessor::ATOMIC) {
+                return Some(Conflict::Write(earlier));
+            } else {
+                self.writes[cell].0 |= Accessor::CONTESTED;
+                self.rivals.insert(cell, earlier);
+            }
+        }
+        let matters = !unchanged && !writer.is(Accessor::HARMLESS);
+        reads
+            .into_iter()
+            .find(|read| matters && read.races(writer, horizon, clocks))
+            .map(Conflict::Read)
     }
 }

@@ -30,20 +30,28 @@ struct Known {
 }
 
 impl Known {
-    #[inline]
-    fn touch(&mut self, range: Range<u64>, usage: Use) -> Result<(), Miss> {
+    #[inline(always)]
+    fn permit(&self, address: u64, usage: Use) -> Result<(), Miss> {
         match self.region.permission {
-            Permission::Freed => return Err(Miss(FaultKind::UseAfterFree, range.start)),
-            Permission::ReadOnly if usage.writes => {
-                return Err(Miss(FaultKind::ReadOnlyStore, range.start));
-            }
-            _ => {}
+            Permission::Freed => Err(Miss(FaultKind::UseAfterFree, address)),
+            Permission::ReadOnly if usage.writes => Err(Miss(FaultKind::ReadOnlyStore, address)),
+            _ => Ok(()),
         }
+    }
+
+    #[inline(always)]
+    fn recorder(&mut self, usage: Use) -> Option<&mut Recorder> {
+        Some(&mut self.recorders.as_mut()?[if usage.atomic { 2 } else { usage.writes.into() }])
+    }
+
+    #[inline(always)]
+    fn touch(&mut self, range: Range<u64>, usage: Use) -> Result<(), Miss> {
+        self.permit(range.start, usage)?;
         if self.allocated.is_some() || self.region.written.is_some() {
             self.consult_shadows(range.clone(), usage)?;
         }
-        if let Some(recorders) = &mut self.recorders {
-            recorders[if usage.atomic { 2 } else { usage.writes.into() }].note(range);
+        if let Some(recorder) = self.recorder(usage) {
+            recorder.note(range);
         }
         Ok(())
     }
@@ -112,14 +120,18 @@ impl<'a> Regions<'a> {
         Some(index)
     }
 
+    #[inline(always)]
+    fn hinted(&mut self, site: u16, range: &Range<u64>) -> Option<&mut Known> {
+        let known = self.known.get_mut(self.hints[usize::from(site as u8)] as usize)?;
+        (known.range.start <= range.start && range.end <= known.range.end).then_some(known)
+    }
+
     /// Checks and records an access, which may span adjacent regions. `site` names the instruction.
-    #[inline]
+    #[inline(always)]
     pub fn touch(&mut self, site: u16, range: Range<u64>, usage: Use) -> Result<(), Miss> {
-        match self.known.get_mut(self.hints[usize::from(site as u8)] as usize) {
-            Some(known) if known.range.start <= range.start && range.end <= known.range.end => {
-                known.touch(range, usage)
-            }
-            _ => self.touch_elsewhere(site, range, usage),
+        match self.hinted(site, &range) {
+            Some(known) => known.touch(range, usage),
+            None => self.touch_elsewhere(site, range, usage),
         }
     }
 
@@ -131,6 +143,17 @@ impl<'a> Regions<'a> {
         (addresses, mask, bytes): (&[u64; 32], u32, u64),
         usage: Use,
     ) -> Result<(), Miss> {
+        if let Some(known) = self
+            .hinted(site, &hull)
+            .filter(|known| known.allocated.is_none() && known.region.written.is_none())
+        {
+            known.permit(hull.start, usage)?;
+            if let Some(recorder) = known.recorder(usage) {
+                lanes(mask)
+                    .for_each(|lane| recorder.note(addresses[lane]..addresses[lane] + bytes));
+            }
+            return Ok(());
+        }
         if hull.end == u64::MAX {
             return Err(Miss(FaultKind::OutOfBounds, hull.start));
         }

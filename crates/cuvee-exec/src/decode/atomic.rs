@@ -1,8 +1,9 @@
 //! `atom` and `red`.
 
-use super::float::{Mode, extreme};
+use super::float::extreme;
 use super::integer::each_half;
 use super::lowering::Lowering;
+use super::mode::Mode;
 use super::{Access, Kind, LaneFn, Lowered, Order, Slot, Space, unsupported};
 use crate::number::Format;
 use crate::parse::Type;

@@ -55,12 +55,7 @@ pub(crate) enum Kind {
     /// Computes the active lanes one by one.
     Lanes(LaneFn),
     Special(Special),
-    /// Reads the kernel's parameter bytes at this offset.
-    Param {
-        offset: u32,
-        bytes: u32,
-        signed: bool,
-    },
+    Param(Field),
     /// The local address of this offset in the frame.
     FrameAddress(u64),
     /// `src[0]` is the address in this and the next three.
@@ -134,6 +129,14 @@ impl Access {
     pub fn bytes(&self) -> usize {
         usize::from(self.element) * usize::from(self.count)
     }
+}
+
+/// A value among the kernel's parameter bytes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Field {
+    pub offset: u32,
+    pub bits: u32,
+    pub signed: bool,
 }
 
 /// A special register that is not the same in every launch. Numbers are axes.
@@ -241,6 +244,8 @@ pub(crate) struct Code {
     pub ops: Vec<Op>,
     pub positions: Vec<Position>,
     pub constants: Vec<Row>,
+    /// Fills in the constants that depend on the launch.
+    pub prologue: Vec<Op>,
     pub kernel: Routine,
     /// By address.
     pub callees: HashMap<u64, Callee>,

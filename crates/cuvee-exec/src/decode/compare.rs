@@ -1,7 +1,7 @@
 //! Comparison and selection.
 
-use super::float::Mode;
 use super::lowering::{Lowering, by_width};
+use super::mode::Mode;
 use super::{Lowered, Slot};
 use crate::number::Format;
 use crate::parse::Type;

@@ -1,7 +1,7 @@
 //! `cvt`.
 
-use super::float::Mode;
-use super::lowering::Lowering;
+use super::lowering::{Lowering, by_width};
+use super::mode::Mode;
 use super::{LaneFn, Lowered, Slot, unsupported};
 use crate::number::{Exact, Format, Rounding, extend, low_bits};
 use crate::parse::{Class, Type};
@@ -39,15 +39,20 @@ impl Lowering<'_, '_, '_> {
             (true, 64, "s32") => self.unary(d, a, |a: i32| i64::from(a)),
             (true, 64, "u32" | "u64" | "s64") => self.copy(d, a),
             (false, 32, _) if from.bits >= 32 => self.copy(d, a),
-            _ => self.lanes(d, &[a], move |[a, ..]| {
-                extend(from.integer(a) as u64, to.bits, to.is_signed())
-            }),
+            _ => {
+                let steps = [from, to]
+                    .map(|ty| (low_bits(ty.bits), u64::from(ty.is_signed()) << (ty.bits - 1)));
+                let convert = move |a: u64| {
+                    steps.iter().fold(a, |a, (kept, sign)| (a & kept ^ sign).wrapping_sub(*sign))
+                };
+                by_width!(a, A => by_width!(d, D => self.unary(d, a, move |a: A| convert(a as _) as D)));
+            }
         }
     }
 
     fn integer_to_float(&mut self, d: Slot, a: Slot, to: Type, from: Type) {
         let mode = Mode::read(to, &mut self.modifiers);
-        let plain = mode.rounding == Rounding::NearestEven && !mode.saturate && !d.is_wide();
+        let plain = mode.is_plain() && !d.is_wide();
         match (to.name, from.name) {
             ("f32", "s32") if plain => self.unary(d, a, |a: i32| a as f32),
             ("f32", "u32") if plain => self.unary(d, a, |a: u32| a as f32),
@@ -80,20 +85,22 @@ impl Lowering<'_, '_, '_> {
         format: Format,
     ) -> Lowered {
         let whole = self.modifiers.integer_rounding();
-        let finite = self.modifiers.take("satfinite");
+
         let mut output = Mode::read(to, &mut self.modifiers);
-        // `.ftz` applies only to single-precision values.
-        let input = Mode { flush: output.flush && format == Format::F32, ..Mode::plain(format) };
+        if self.host_conversion(d, a, format, whole, output) {
+            return Ok(());
+        }
+        // `.ftz` applies only to single-precision values, and the GPU ignores it for half-precision results.
+        let input = Mode {
+            flush: output.flush && format == Format::F32 && to.bits >= 32,
+            ..Mode::plain(format)
+        };
         output.flush &= output.format == Format::F32;
         let one: LaneFn = Box::new(move |[a, ..]| {
-            let value = input.input(a);
-            let bits = output.output(whole.map_or(value, |whole| whole.to_integer(value)).into());
-            let sign = bits & output.format.sign();
-            if finite && !value.is_nan() {
-                sign | (bits ^ sign).min(output.format.largest())
-            } else {
-                bits
-            }
+            // This one cuts a NaN's payload like any other fraction, which can leave an infinity.
+            let cuts = output.rounding == Rounding::NearestAway && input.input(a).is_nan();
+            let value = input.input(if cuts { a >> 13 << 13 } else { a });
+            output.output(whole.map_or(value, |whole| whole.to_integer(value)).into())
         });
         let (to_bits, from_bits) = (output.format.bits(), format.bits());
         match (to.is_packed(), from.is_packed()) {

@@ -3,77 +3,19 @@
 //! Approximate instructions give the host's result, which is within PTX's stated error.
 
 use super::integer::each_half;
-use super::lowering::Lowering;
-use super::modifiers::Modifiers;
+use super::lowering::{Lowering, by_width};
+use super::mode::Mode;
 use super::{LaneFn, Lowered, Slot, unsupported};
-use crate::number::{Exact, Format, Rounding};
+use crate::number::{Exact, Format};
 use crate::parse::Type;
 
-pub(super) const FLOATS: &str = "f32 f64 f16 f16x2 bf16 bf16x2";
-
-/// How an instruction reads its operands and finishes its result.
-#[derive(Clone, Copy)]
-pub(super) struct Mode {
-    pub format: Format,
-    pub rounding: Rounding,
-    /// `.ftz`
-    pub flush: bool,
-    /// `.sat`: clamp to the range from 0 to 1.
-    pub saturate: bool,
-    pub relu: bool,
-}
-
-impl Mode {
-    pub fn plain(format: Format) -> Self {
-        Self { format, rounding: Rounding::NearestEven, flush: false, saturate: false, relu: false }
-    }
-
-    pub fn read(ty: Type, modifiers: &mut Modifiers<'_>) -> Self {
-        Self {
-            format: ty.format().unwrap_or(Format::F32),
-            rounding: modifiers.rounding().unwrap_or(Rounding::NearestEven),
-            flush: modifiers.take("ftz"),
-            saturate: modifiers.take("sat"),
-            relu: modifiers.take("relu"),
-        }
-    }
-
-    #[inline(never)]
-    pub fn input(&self, bits: u64) -> f64 {
-        self.format.decode(self.format.flushed(bits, self.flush))
-    }
-
-    #[inline(never)]
-    pub fn output(&self, value: Exact) -> u64 {
-        let format = self.format;
-        let bits = format.flushed(format.encode(value, self.rounding), self.flush);
-        if !self.saturate && !self.relu {
-            return bits;
-        }
-        match format.decode(bits) {
-            value if value.is_nan() && self.relu => bits,
-            value if value > 1.0 && self.saturate => format.nearest(1.0),
-            value if value > 0.0 => bits,
-            _ => 0,
-        }
-    }
-
-    pub fn add(&self, a: u64, b: u64) -> u64 {
-        self.output(Exact::from(self.input(a)).plus(self.input(b), self.rounding))
-    }
-}
-
-/// The GPU has one single-precision NaN.
-#[inline]
-fn canonical(value: f32) -> f32 {
-    if value.is_nan() { f32::from_bits(0x7fff_ffff) } else { value }
-}
+const FLOATS: &str = "f32 f64 f16 f16x2 bf16 bf16x2";
 
 /// The lesser or greater, where -0 is below +0 and a NaN gives way to a number.
 #[inline]
 pub(super) fn extreme(a: f64, b: f64, max: bool) -> f64 {
-    let a_is_less = a < b || a == b && a.is_sign_negative();
-    if a.is_nan() || !b.is_nan() && a_is_less == max { b } else { a }
+    let a_is_less = (a < b) | (a == b) & a.is_sign_negative();
+    if a.is_nan() | !b.is_nan() & (a_is_less == max) { b } else { a }
 }
 
 impl Lowering<'_, '_, '_> {
@@ -92,7 +34,7 @@ impl Lowering<'_, '_, '_> {
         self.sources(ty, &mut src[..arity])?;
         let approximate = self.modifiers.any_of("approx full") == Some("approx");
         let f = match operation {
-            "min" | "max" => self.float_extreme(mode, operation == "max"),
+            "min" | "max" => return Ok(self.float_extreme(d, src, ty, mode, operation == "max")),
             "abs" | "neg" | "copysign" => return Ok(self.set_sign(operation, d, src, ty, mode)),
             "div" | "rcp" | "sqrt" | "rsqrt" | "sin" | "cos" | "lg2" | "ex2" | "tanh"
                 if approximate =>
@@ -106,53 +48,27 @@ impl Lowering<'_, '_, '_> {
         Ok(())
     }
 
-    /// Emits the host's own instruction, if it has one that rounds as asked.
-    fn host_arithmetic(&mut self, operation: &str, d: Slot, src: [Slot; 3], mode: Mode) -> bool {
-        macro_rules! emit {
-            ($t:ty, $finish:expr) => {
-                match operation {
-                    "add" => self.ternary(d, src, |a: $t, b: $t, ()| $finish(a + b)),
-                    "sub" => self.ternary(d, src, |a: $t, b: $t, ()| $finish(a - b)),
-                    "mul" => self.ternary(d, src, |a: $t, b: $t, ()| $finish(a * b)),
-                    "div" => self.ternary(d, src, |a: $t, b: $t, ()| $finish(a / b)),
-                    "fma" | "mad" => {
-                        self.ternary(d, src, |a: $t, b: $t, c: $t| $finish(a.mul_add(b, c)))
-                    }
-                    "sqrt" => self.ternary(d, src, |a: $t, (), ()| $finish(a.sqrt())),
-                    _ => return false,
-                }
-            };
-        }
-        match mode.format {
-            _ if mode.rounding != Rounding::NearestEven
-                || mode.flush
-                || mode.saturate
-                || mode.relu =>
-            {
-                return false;
-            }
-            Format::F32 => emit!(f32, canonical),
-            Format::F64 => emit!(f64, std::convert::identity),
-            _ => return false,
-        }
-        true
-    }
-
     fn set_sign(&mut self, operation: &str, d: Slot, src: [Slot; 3], ty: Type, mode: Mode) {
         let (format, sign) = (mode.format, mode.format.sign());
         let (keep, flip) = if operation == "abs" { (!sign, 0) } else { (u64::MAX, sign) };
         let f: LaneFn = match operation {
             "copysign" => Box::new(move |[from, magnitude, ..]| from & sign | magnitude & !sign),
+            _ if !mode.flush && !ty.is_packed() => {
+                return by_width!(d, T => self.unary(d, src[0], move |a: T| a & keep as T ^ flip as T));
+            }
             _ => Box::new(move |[a, ..]| format.flushed(a, mode.flush) & keep ^ flip),
         };
         self.boxed_lanes(d, &src, each_half(ty, f));
     }
 
-    fn float_extreme(&mut self, mode: Mode, max: bool) -> LaneFn {
+    fn float_extreme(&mut self, d: Slot, src: [Slot; 3], ty: Type, mode: Mode, max: bool) {
         let keep_nan = self.modifiers.take("NaN");
         let by_magnitude = self.modifiers.take("xorsign") && self.modifiers.take("abs");
         let sign = if by_magnitude { mode.format.sign() } else { 0 };
-        Box::new(move |[a, b, ..]| {
+        if mode.format == Format::F32 && !(mode.flush || keep_nan || by_magnitude) {
+            return self.host_extreme(d, src, max);
+        }
+        let f = move |[a, b, ..]: [u64; 4]| {
             let (x, y) = (mode.input(a & !sign), mode.input(b & !sign));
             let result = extreme(x, y, max);
             if result.is_nan() || keep_nan && (x.is_nan() || y.is_nan()) {
@@ -160,7 +76,8 @@ impl Lowering<'_, '_, '_> {
             }
             let chosen = if result.to_bits() == x.to_bits() { a } else { b };
             mode.format.flushed(chosen, mode.flush) & !sign | (a ^ b) & sign
-        })
+        };
+        self.boxed_lanes(d, &src, each_half(ty, Box::new(f)));
     }
 
     fn test_float(&mut self, ty: Type, format: Format) -> Lowered {
@@ -214,6 +131,12 @@ fn approximation(operation: &str, mode: Mode) -> LaneFn {
         "ex2" => |a, _| a.exp2(),
         _ => |a, _| a.tanh(),
     };
+    if mode.format == Format::F32 {
+        return Box::new(move |[a, b, ..]| match f(mode.input(a), mode.input(b)) as f32 {
+            nan if nan.is_nan() => Format::F32.nan(),
+            value => Format::F32.flushed(value.to_bits().into(), mode.flush),
+        });
+    }
     // The `.ftz.f64` forms read and write only the upper word.
     let used = if mode.format == Format::F64 && mode.flush { u64::MAX << 32 } else { u64::MAX };
     Box::new(move |[a, b, ..]| mode.output(f(mode.input(a & used), mode.input(b)).into()) & used)

@@ -24,7 +24,7 @@ pub(super) struct Lowering<'l, 'u, 'a> {
     pub temporary: Vec<bool>,
     pub frame_bytes: u32,
     pub ops: Vec<Op>,
-    positions: Vec<Position>,
+    pub positions: Vec<Position>,
 }
 
 impl<'l, 'u, 'a> Lowering<'l, 'u, 'a> {
@@ -86,6 +86,7 @@ impl<'l, 'u, 'a> Lowering<'l, 'u, 'a> {
         for target in self.ops.iter_mut().flat_map(Op::targets) {
             *target = first_op[*target as usize];
         }
+        self.hoist();
         registers::pack(&mut self.ops, &self.temporary)
     }
 

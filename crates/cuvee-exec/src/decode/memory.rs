@@ -1,7 +1,7 @@
 //! Loads and stores.
 
 use super::lowering::Lowering;
-use super::{Kind, Lowered, Order, Slot, Space, invalid};
+use super::{Field, Kind, Lowered, Order, Slot, Space, invalid};
 use crate::execute::window;
 use crate::parse::Type;
 
@@ -50,7 +50,7 @@ impl Lowering<'_, '_, '_> {
         }
         let (bytes, signed) = (u32::from(access.element), access.signed);
         for (offset, d) in (start as u32..).step_by(bytes as usize).zip(&dst[..count]) {
-            self.emit(Kind::Param { offset, bytes, signed }, &[*d], &[]);
+            self.emit(Kind::Param(Field { offset, bits: bytes * 8, signed }), &[*d], &[]);
         }
         Ok(())
     }

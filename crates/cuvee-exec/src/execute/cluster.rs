@@ -6,6 +6,7 @@ use super::barrier::{BARRIERS, Blamed, Gathering};
 use super::grid::{Grid, coordinates};
 use super::machine::{Machine, Pause};
 use super::shared::SharedMemory;
+use super::simd::vectorized;
 use super::warp::Warp;
 use super::worker::Host;
 use super::{first_lane, lanes};
@@ -57,8 +58,8 @@ pub(super) struct Cluster<'g> {
 }
 
 impl<'g> Cluster<'g> {
-    pub fn new(grid: &Grid<'g>) -> Self {
-        let warp = |_| Warp::new(grid.code, grid.launch.check_unwritten);
+    pub fn new(grid: &'g Grid<'g>) -> Self {
+        let warp = |_| Warp::new(grid);
         let block =
             |_| Block { warps: (0..grid.warps_per_block).map(warp).collect(), ..Block::default() };
         let blocks = (0..grid.blocks_per_cluster).map(block).collect();
@@ -139,9 +140,15 @@ impl<'g> Cluster<'g> {
             index,
         };
         let in_cluster = machine.cluster_warp();
-        match machine.run().map_err(|why| (index, why))? {
+        match vectorized(
+            #[inline(always)]
+            || machine.run(),
+        )
+        .map_err(|why| (index, why))?
+        {
             Pause::Waiting => return Ok(Some(Progress::Waiting)),
             Pause::Busy => return Ok(Some(Progress::Busy)),
+            Pause::Streaming => return Ok(None),
             Pause::Exited => {
                 (block.live, block.runnable) = (block.live & !bit, block.runnable & !bit);
                 block.release_complete(grid, &mut shared.clocks)?;

@@ -3,17 +3,11 @@
 //! Lanes meet by the kind of instruction and the member mask, not by place: they may be at different
 //! instructions, even in different calls.
 
-use std::array::from_fn;
-
 use super::machine::Machine;
 use super::registers::Values;
 use super::warp::{Path, State};
-use super::{first_lane, lanes};
+use super::{first_lane, for_lanes, lanes, lanes_where};
 use crate::decode::{Collective, Kind, Op, Reduction, Slot};
-
-fn lanes_where(mask: u32, test: impl Fn(usize) -> bool) -> u32 {
-    lanes(mask).fold(0, |found, lane| found | u32::from(test(lane)) << lane)
-}
 
 fn truth(value: bool) -> u64 {
     u64::from(value).wrapping_neg()
@@ -47,13 +41,14 @@ fn reduce(reduction: Reduction, a: u32, b: u32) -> u32 {
 }
 
 /// Computes both results for the lanes in `group`, which share a member mask.
+#[inline(always)]
 fn compute(
     collective: Collective,
     group: u32,
     [_, a, b, c]: &[Values; 4],
     [d, p]: &mut [Values; 2],
 ) {
-    let votes = || lanes_where(group, |lane| a[lane] != 0);
+    let votes = || group & lanes_where(|lane| a[lane] != 0);
     let (result, flag) = match collective {
         Collective::Sync => return,
         Collective::All => (truth(votes() == group), false),
@@ -78,38 +73,46 @@ fn compute(
                 .for_each(|equal| lanes(equal).for_each(|lane| d[lane] = equal.into()));
         }
         mode => {
-            for lane in lanes(group) {
+            for_lanes(group, |lane| {
                 let source = shuffle_source(mode, lane as i32, b[lane], c[lane]);
                 // PTX leaves a read from a lane that takes no part undefined.
                 let from = source.unwrap_or(lane);
                 (d[lane], p[lane]) =
                     (a[from] & truth(group >> from & 1 != 0), truth(source.is_some()));
-            }
+            });
             return;
         }
     };
-    lanes(group).for_each(|lane| (d[lane], p[lane]) = (result, truth(flag)));
+    for_lanes(group, |lane| (d[lane], p[lane]) = (result, truth(flag)));
 }
 
 /// Splits `mask` into the sets of lanes that hold equal values.
+#[inline(always)]
 fn partition(mut mask: u32, values: &Values) -> impl Iterator<Item = u32> {
-    std::iter::from_fn(move || {
-        let value = values[first_lane(mask)];
-        let equal =
-            mask & (0..32).fold(0, |equal, lane| equal | u32::from(values[lane] == value) << lane);
-        mask &= !equal;
-        (equal != 0).then_some(equal)
-    })
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            if mask == 0 {
+                return None;
+            }
+            let value = values[first_lane(mask)];
+            let equal = mask & lanes_where(|lane| values[lane] == value);
+            mask &= !equal;
+            Some(equal)
+        },
+    )
 }
 
 impl Machine<'_, '_> {
     /// The lanes in `present` whose fellow members are all there too.
+    #[inline(always)]
     fn complete_groups(&self, present: u32, members: &Values) -> u32 {
         let complete =
             |&group: &u32| members[first_lane(group)] as u32 & self.warp.live & !group == 0;
         partition(present, members).filter(complete).fold(0, |all, group| all | group)
     }
 
+    #[inline(always)]
     fn meet(&mut self, collective: Collective, mask: u32, inputs: &[Values; 4]) -> [Values; 2] {
         let (mut results, warp) = ([[0; 32]; 2], self.cluster_warp());
         for group in partition(mask, &inputs[0]) {
@@ -124,6 +127,7 @@ impl Machine<'_, '_> {
         results
     }
 
+    #[inline(always)]
     fn deliver(&mut self, op: &Op, mask: u32, results: &[Values; 2]) {
         for (&d, values) in op.dst.iter().zip(results).filter(|(d, _)| **d != Slot::NONE) {
             self.warp.registers.store(d, mask, values);
@@ -131,8 +135,15 @@ impl Machine<'_, '_> {
     }
 
     /// Runs a collective at once if the lanes in `mask` need no others.
+    #[inline(always)]
     pub fn try_collective(&mut self, op: &Op, collective: Collective, mask: u32) -> bool {
-        let inputs = from_fn(|index| self.warp.registers.values(op.src[index]));
+        let (registers, src) = (&self.warp.registers, op.src);
+        let inputs = [
+            registers.values(src[0]),
+            registers.values(src[1]),
+            registers.values(src[2]),
+            registers.values(src[3]),
+        ];
         let complete = self.complete_groups(mask, &inputs[0]) == mask;
         if complete {
             let results = self.meet(collective, mask, &inputs);

@@ -3,7 +3,9 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use crate::decode::Code;
+use super::{Row, prologue};
+use crate::decode::{Code, Field};
+use crate::number::extend;
 use crate::{Kernel, Launch, Permission, Program, Region};
 
 pub(super) struct Grid<'g> {
@@ -12,6 +14,7 @@ pub(super) struct Grid<'g> {
     pub kernel: &'g Kernel,
     pub code: &'g Code,
     pub launch: &'g Launch<'g>,
+    pub constants: Vec<Row>,
     pub cluster_shape: [u32; 3],
     pub cluster_counts: [u32; 3],
     pub clusters: u64,
@@ -56,7 +59,8 @@ impl<'g> Grid<'g> {
         let mut params = vec![0; kernel.param_bytes.next_multiple_of(16) / 8 + 1];
         let given = &launch.params[..kernel.param_bytes];
         bytemuck::cast_slice_mut(&mut params)[..given.len()].copy_from_slice(given);
-        Self {
+        let mut grid = Self {
+            constants: Vec::new(),
             program,
             kernel_index,
             kernel,
@@ -72,13 +76,15 @@ impl<'g> Grid<'g> {
             params,
             workspace: Default::default(),
             stopped: AtomicBool::new(false),
-        }
+        };
+        grid.constants = prologue::constants(&grid);
+        grid
     }
 
-    /// The eight bytes of the parameters that start at `offset`.
     #[inline]
-    pub fn param_word(&self, offset: u32) -> u64 {
-        bytemuck::pod_read_unaligned(&bytemuck::cast_slice(&self.params)[offset as usize..][..8])
+    pub fn param(&self, field: Field) -> u64 {
+        let bytes = &bytemuck::cast_slice(&self.params)[field.offset as usize..][..8];
+        extend(bytemuck::pod_read_unaligned(bytes), field.bits, field.signed)
     }
 
     pub fn workspace(&self) -> Option<Region> {

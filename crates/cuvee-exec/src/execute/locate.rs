@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::cells::Located;
 use super::machine::Machine;
 use super::registers::Values;
 use super::{first_lane, lanes, window};
@@ -10,50 +11,32 @@ use crate::check::{Miss, Use, relative_place};
 use crate::decode::{Access, Slot, Space};
 use crate::fault::{Checked, Problem, problem};
 
-/// Proof that each lane in `mask` may access `bytes` at its host address, which is aligned to that
-/// size or to 8, until the warp's next operation.
-pub(super) struct Located<'a> {
-    pub addresses: &'a Values,
-    pub mask: u32,
-    pub bytes: usize,
-    pub space: Space,
-    /// Whether the lanes are consecutive, and so are their bytes in host memory.
-    pub solid: bool,
-    shift: u64,
-    lane_stride: u64,
-}
-
-impl Located<'_> {
-    #[inline(always)]
-    pub fn host_address(&self, lane: usize) -> u64 {
-        self.addresses[lane].wrapping_add(self.shift).wrapping_add(lane as u64 * self.lane_stride)
-    }
-}
-
 /// The lowest and highest address, all of them ORed, and whether they are consecutive.
 #[inline(always)]
 fn survey(addresses: &Values, mask: u32, bytes: u64) -> (u64, u64, u64, bool) {
     let first = first_lane(mask);
     let (start, run) = (addresses[first], (mask >> first).trailing_ones() as usize);
-    let strays = |run: &[u64]| {
-        let expected = (0..).map(|step: u64| start.wrapping_add(step * bytes));
-        run.iter().zip(expected).fold(0, |strays, (address, expected)| strays | address ^ expected)
-    };
-    let consecutive = match mask {
-        u32::MAX => strays(addresses) == 0,
-        _ => {
-            first + run + mask.leading_zeros() as usize == 32
-                && strays(&addresses[first..first + run]) == 0
-        }
-    };
-    if consecutive {
+    let mut strays = 0;
+    if mask == u32::MAX {
+        (0..32).for_each(|lane| {
+            strays |= addresses[lane].wrapping_sub(start) ^ (lane as u64) << bytes.ilog2()
+        });
+    } else if first + run + mask.leading_zeros() as usize == 32 {
+        (1..run).for_each(|step| {
+            strays |= addresses[first + step].wrapping_sub(start) ^ (step as u64 * bytes)
+        });
+    } else {
+        strays = 1;
+    }
+    if strays == 0 {
         return (start, start.saturating_add((run as u64 - 1) * bytes), start, true);
     }
-    lanes(mask)
-        .map(|lane| addresses[lane])
-        .fold((start, start, 0, false), |(low, high, all, _), address| {
-            (low.min(address), high.max(address), all | address, false)
-        })
+    let (mut low, mut high, mut all) = (start, start, 0);
+    for (lane, &address) in addresses.iter().enumerate() {
+        let address = start ^ (start ^ address) & (u64::from(mask) >> lane & 1).wrapping_neg();
+        (low, high, all) = (low.min(address), high.max(address), all | address);
+    }
+    (low, high, all, false)
 }
 
 impl Machine<'_, '_> {
@@ -66,8 +49,16 @@ impl Machine<'_, '_> {
         } else {
             u64::MAX
         };
-        let mut addresses = self.warp.registers.values(base);
-        addresses.iter_mut().for_each(|address| *address = address.wrapping_add(offset) & kept);
+        let (row, mut addresses) = (self.warp.registers.row(base), [0; 32]);
+        let mut fill = |wide| {
+            (0..32)
+                .for_each(|lane| addresses[lane] = row.lane(lane, wide).wrapping_add(offset) & kept)
+        };
+        if base.is_wide() {
+            fill(true)
+        } else {
+            fill(false)
+        }
         addresses
     }
 
@@ -123,6 +114,7 @@ impl Machine<'_, '_> {
             lane_stride: 0,
         };
         if space == Space::Global {
+            self.warp.spin.streamed |= solid && mask == u32::MAX;
             if solid || low == high {
                 self.host.regions.touch(access.site, range, usage)?;
             } else {

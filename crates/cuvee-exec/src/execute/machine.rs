@@ -4,6 +4,7 @@ use super::barrier::Arrival;
 use super::cluster::Place;
 use super::grid::Grid;
 use super::shared::SharedMemory;
+use super::simd::vectorized;
 use super::spin::Verdict;
 use super::warp::{Path, State, Warp};
 use super::worker::Host;
@@ -11,7 +12,6 @@ use super::{first_lane, lanes};
 use crate::FaultKind;
 use crate::decode::{Kind, Op};
 use crate::fault::{Checked, problem};
-use crate::number::extend;
 
 /// Why a warp stopped.
 pub(super) enum Pause {
@@ -19,6 +19,8 @@ pub(super) enum Pause {
     Arrived(Arrival),
     /// It spins until another thread acts.
     Waiting,
+    /// It lets its neighbours catch up, since they use the memory next to its own.
+    Streaming,
     /// Its time is up for now.
     Busy,
 }
@@ -41,12 +43,14 @@ impl<'g> Machine<'_, 'g> {
         self.place.rank * self.grid.warps_per_block + self.index
     }
 
+    #[inline(always)]
     pub fn run(&mut self) -> Checked<Pause> {
         let mut pause = Pause::Busy;
         loop {
             while let Some(path) = self.warp.take_next() {
                 match self.run_path(path)? {
                     Verdict::EndOfSlice => return Ok(Pause::Busy),
+                    Verdict::Streaming => return Ok(Pause::Streaming),
                     Verdict::Waiting => pause = Pause::Waiting,
                     _ => {}
                 }
@@ -66,6 +70,7 @@ impl<'g> Machine<'_, 'g> {
     }
 
     /// Runs a path until it splits, waits or catches up with another.
+    #[inline(always)]
     fn run_path(&mut self, mut path: Path) -> Checked<Verdict> {
         self.warp.enter(&path);
         let (ops, meeting_point) = (&self.grid.code.ops[..], self.warp.meeting_point());
@@ -82,14 +87,15 @@ impl<'g> Machine<'_, 'g> {
             path.pc += 1;
             match &op.kind {
                 _ if mask == 0 => {}
-                Kind::Rows(f) => registers.compute_rows(f, op, mask),
-                Kind::Lanes(f) => registers.compute_lanes(f, op, mask),
+                Kind::Rows(f) => registers.compute_rows(f, op.dst[0], &op.src, mask),
+                Kind::Lanes(f) => registers.compute_lanes(f, op.dst[0], &op.src, mask),
                 Kind::Load(access) => self.load(op, access, mask)?,
                 Kind::Store(access) => self.store(op, access, mask)?,
                 &Kind::Special(special) => self.read_special(special, op.dst[0], mask),
-                &Kind::Param { offset, bytes, signed } => {
-                    let value = extend(self.grid.param_word(offset), bytes * 8, signed);
-                    registers.broadcast(op.dst[0], mask, value);
+                &Kind::Param(field) => registers.broadcast(op.dst[0], mask, self.grid.param(field)),
+                Kind::Return if mask == self.warp.live && path.frame == 0 => {
+                    self.warp.exit(&path);
+                    return Ok(Verdict::Continue);
                 }
                 &Kind::Branch(target) if mask == path.mask => {
                     let backward = target < std::mem::replace(&mut path.pc, target);
@@ -119,12 +125,18 @@ impl<'g> Machine<'_, 'g> {
     }
 
     /// Runs one of the rarer operations. Returns false if it moves or stops its lanes instead.
+    #[inline(never)]
     fn run_in_place(&mut self, op: &'g Op, mask: u32) -> Checked<bool> {
         match &op.kind {
             Kind::Atomic(access, update) => self.atomic(op, access, update, mask)?,
             Kind::Exchange { access, compares } => self.exchange(op, access, *compares, mask)?,
             Kind::Copy(accesses) => self.copy(op, accesses, mask)?,
-            Kind::Collective(collective) => return Ok(self.try_collective(op, *collective, mask)),
+            Kind::Collective(collective) => {
+                return Ok(vectorized(
+                    #[inline(always)]
+                    || self.try_collective(op, *collective, mask),
+                ));
+            }
             Kind::FrameAddress(offset) => {
                 let address = offset.wrapping_add(self.warp.frame().base.into());
                 self.warp.registers.broadcast(op.dst[0], mask, address);
@@ -133,7 +145,7 @@ impl<'g> Machine<'_, 'g> {
                 std::sync::atomic::fence(std::sync::atomic::Ordering::SeqCst);
                 self.shared.clocks.publish(self.cluster_warp());
             }
-            Kind::Sleep => self.warp.spin.polled(0, 0),
+            Kind::Sleep => self.warp.spin.polled(0),
             Kind::ActiveMask => self.warp.registers.broadcast(op.dst[0], mask, mask.into()),
             Kind::Allocate(align) => self.allocate(op, *align, mask)?,
             Kind::Fail(kind, why) => return Err(problem(*kind, first_lane(mask), &**why)),

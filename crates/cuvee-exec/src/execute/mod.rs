@@ -3,9 +3,11 @@
 //! A host thread ([`worker`]) holds a few [`cluster`]s of blocks and runs their [`warp`]s in turn.
 //! The [`machine`] interprets one warp, all 32 lanes at once, until it has to wait.
 
+mod atomic;
 mod barrier;
 mod builtin;
 mod call;
+mod cells;
 mod cluster;
 mod collective;
 mod grid;
@@ -13,9 +15,11 @@ mod heap;
 mod locate;
 mod machine;
 mod printf;
+mod prologue;
 mod registers;
 mod row;
 mod shared;
+mod simd;
 mod special;
 mod spin;
 mod stack;
@@ -25,7 +29,8 @@ pub(crate) mod window;
 mod worker;
 
 pub use heap::Heap;
-pub(crate) use row::{Lane, Row, RowFn, row_fn};
+pub(crate) use row::{Lane, Row};
+pub(crate) use simd::{RowFn, row_fn};
 pub(crate) use worker::run;
 
 /// The lanes in `mask`, lowest first.
@@ -41,4 +46,20 @@ pub(crate) fn lanes(mut mask: u32) -> impl Iterator<Item = usize> {
 #[inline]
 fn first_lane(mask: u32) -> usize {
     mask.trailing_zeros() as usize % 32
+}
+
+/// Like a loop over `lanes(mask)`, but with a plain one for a whole warp.
+#[inline(always)]
+pub(crate) fn for_lanes(mask: u32, mut f: impl FnMut(usize)) {
+    if mask == u32::MAX { (0..32).for_each(&mut f) } else { lanes(mask).for_each(&mut f) }
+}
+
+/// The mask of the lanes that pass `test`.
+#[inline(always)]
+fn lanes_where(test: impl Fn(usize) -> bool) -> u32 {
+    let mut mask = 0;
+    for lane in 0..32 {
+        mask |= u32::from(test(lane)).wrapping_neg() & 1 << lane;
+    }
+    mask
 }

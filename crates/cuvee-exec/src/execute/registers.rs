@@ -1,21 +1,12 @@
 //! The registers of the call that a warp is running.
 
-use std::array::from_fn;
+use std::ops::{BitAnd, BitXor, Not};
 
-use super::{Row, RowFn, lanes};
-use crate::decode::{LaneFn, Op, Slot};
+use super::{Row, RowFn, for_lanes, lanes_where};
+use crate::decode::{LaneFn, Slot};
 
 /// A value for each lane, whatever the width of its register.
 pub(super) type Values = [u64; 32];
-
-const LANE_BITS: [u32; 32] = {
-    let (mut bits, mut lane) = ([0; 32], 0);
-    while lane < 32 {
-        bits[lane] = 1 << lane;
-        lane += 1;
-    }
-    bits
-};
 
 pub(super) struct Registers<'c> {
     pub rows: Vec<Row>,
@@ -28,6 +19,17 @@ pub(super) struct Registers<'c> {
 #[inline(always)]
 fn row<'r>(rows: &'r [Row], constants: &'r [Row], slot: Slot) -> &'r Row {
     &(if slot.is_constant() { constants } else { rows })[slot.index()]
+}
+
+#[inline(always)]
+fn blend_lanes<T>(old: &mut [T; 32], new: &[T; 32], mask: u32)
+where
+    T: Copy + Default + Not<Output = T> + BitAnd<Output = T> + BitXor<Output = T>,
+{
+    for lane in 0..32 {
+        let taken = if mask & 1 << lane != 0 { !T::default() } else { T::default() };
+        old[lane] = old[lane] ^ (old[lane] ^ new[lane]) & taken;
+    }
 }
 
 impl<'c> Registers<'c> {
@@ -48,13 +50,18 @@ impl<'c> Registers<'c> {
     #[inline(always)]
     pub fn values(&self, slot: Slot) -> Values {
         let row = self.row(slot);
-        if slot.is_wide() { row.0 } else { from_fn(|lane| row.narrow()[lane].into()) }
+        let mut values = row.0;
+        if !slot.is_wide() {
+            (0..32).for_each(|lane| values[lane] = row.narrow()[lane].into());
+        }
+        values
     }
 
     /// The lanes in which a predicate holds.
     #[inline(always)]
     pub fn truth(&self, slot: Slot) -> u32 {
-        self.row(slot).narrow().iter().zip(LANE_BITS).fold(0, |mask, (lane, bit)| mask | lane & bit)
+        let row = self.row(slot).narrow();
+        lanes_where(|lane| (row[lane] as i32) < 0)
     }
 
     /// Writes `value(lane)` to the lanes in `mask`. It may be called for others too.
@@ -75,38 +82,31 @@ impl<'c> Registers<'c> {
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub fn store(&mut self, slot: Slot, mask: u32, values: &Values) {
         self.write(slot, mask, |lane| values[lane]);
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub fn broadcast(&mut self, slot: Slot, mask: u32, value: u64) {
         self.write(slot, mask, |_| value);
     }
 
     /// Copies the scratch row's lanes in `mask` to a register.
-    #[inline(never)]
+    #[inline(always)]
     fn blend(&mut self, slot: Slot, mask: u32) {
         let (row, new) = (&mut self.rows[slot.index()], &self.scratch);
         match (slot.is_wide(), mask == self.lanes) {
             (true, true) => *row = *new,
             (false, true) => *row.narrow_mut() = *new.narrow(),
-            (true, false) => lanes(mask).for_each(|lane| row.0[lane] = new.0[lane]),
-            (false, false) => {
-                for ((old, new), bit) in
-                    row.narrow_mut().iter_mut().zip(new.narrow()).zip(LANE_BITS)
-                {
-                    *old ^= (*old ^ new) & u32::from(mask & bit != 0).wrapping_neg();
-                }
-            }
+            (true, false) => blend_lanes(&mut row.0, &new.0, mask),
+            (false, false) => blend_lanes(row.narrow_mut(), new.narrow(), mask),
         }
     }
 
     #[inline(always)]
-    pub fn compute_rows(&mut self, f: &RowFn, op: &Op, mask: u32) {
-        let (d, [a, b, c, ..]) = (op.dst[0], op.src);
-        if mask != self.lanes || [a, b, c].contains(&d) {
+    pub fn compute_rows(&mut self, f: &RowFn, d: Slot, &[a, b, c, ..]: &[Slot; 5], mask: u32) {
+        if mask != self.lanes || a == d || b == d || c == d {
             let source = |slot| row(&self.rows, self.constants, slot);
             f(&mut self.scratch, source(a), source(b), source(c));
             return self.blend(d, mask);
@@ -121,12 +121,13 @@ impl<'c> Registers<'c> {
         f(result, source(a), source(b), source(c));
     }
 
-    #[inline(never)]
-    pub fn compute_lanes(&mut self, f: &LaneFn, op: &Op, mask: u32) {
-        let sources: [Values; 4] = from_fn(|index| self.values(op.src[index]));
-        let (d, row) = (op.dst[0], &mut self.rows[op.dst[0].index()]);
-        for lane in lanes(mask) {
-            row.set_lane(lane, d.is_wide(), f(from_fn(|index| sources[index][lane])));
-        }
+    #[inline(always)]
+    pub fn compute_lanes(&mut self, f: &LaneFn, d: Slot, src: &[Slot; 5], mask: u32) {
+        let [a, b, c, e] =
+            [self.values(src[0]), self.values(src[1]), self.values(src[2]), self.values(src[3])];
+        let row = &mut self.rows[d.index()];
+        for_lanes(mask, |lane| {
+            row.set_lane(lane, d.is_wide(), f([a[lane], b[lane], c[lane], e[lane]]))
+        });
     }
 }

@@ -1,4 +1,4 @@
-//! A register's value in all 32 lanes, and functions over whole rows.
+//! A register's value in all 32 lanes.
 
 /// 32 values of 64 bits, or in its first half 32 of 32 bits. A predicate is all ones or all zeros.
 #[derive(Clone, Copy)]
@@ -68,44 +68,4 @@ lane_types! {
     u64: true, std::convert::identity, std::convert::identity;
     i64: true, u64::cast_signed, i64::cast_unsigned;
     f64: true, f64::from_bits, f64::to_bits;
-}
-
-/// Computes every lane of the first row from the other three.
-pub(crate) type RowFn = Box<dyn Fn(&mut Row, &Row, &Row, &Row) + Send + Sync>;
-
-/// A macro, because a closure is compiled with the features of the function that it is written in.
-macro_rules! over_lanes {
-    ($f:ident) => {
-        Box::new(move |d: &mut Row, a: &Row, b: &Row, c: &Row| {
-            for lane in 0..32 {
-                $f(A::get(a, lane), B::get(b, lane), C::get(c, lane)).set(d, lane);
-            }
-        })
-    };
-}
-
-pub(crate) fn row_fn<A: Lane, B: Lane, C: Lane, D: Lane, F>(f: F) -> RowFn
-where
-    F: Fn(A, B, C) -> D + Copy + Send + Sync + 'static,
-{
-    #[cfg(target_arch = "x86_64")]
-    {
-        #[target_feature(enable = "avx2,fma")]
-        fn with_avx2<A: Lane, B: Lane, C: Lane, D: Lane, F>(f: F) -> RowFn
-        where
-            F: Fn(A, B, C) -> D + Copy + Send + Sync + 'static,
-        {
-            over_lanes!(f)
-        }
-        if has_avx2() {
-            // SAFETY: the processor has the features that the function is compiled for.
-            return unsafe { with_avx2(f) };
-        }
-    }
-    over_lanes!(f)
-}
-
-#[cfg(target_arch = "x86_64")]
-pub(super) fn has_avx2() -> bool {
-    is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma")
 }

@@ -1,12 +1,12 @@
 //! A cluster's shared memory, and the checks on accesses to it.
 
+use super::cells::Located;
 use super::grid::{Grid, coordinates};
-use super::locate::Located;
 use super::machine::Machine;
-use super::{lanes, window};
+use super::{lanes, lanes_where, window};
 use crate::FaultKind;
-use crate::check::{Accessor, Clocks, Conflict, Races};
-use crate::decode::{Access, Order};
+use crate::check::{Accessor, Clocks, Conflict, Races, WarpAccess};
+use crate::decode::{Access, Order, Space};
 use crate::fault::{Checked, Problem, problem};
 
 pub(super) struct SharedMemory {
@@ -39,66 +39,76 @@ impl SharedMemory {
 }
 
 impl Machine<'_, '_> {
-    fn accessor(&self, access: &Access, lane: usize) -> Accessor {
-        let thread = self.cluster_warp() * 32 + lane;
-        Accessor::new(self.shared.clocks.now, thread, access.order >= Order::Strong, access.site)
+    #[inline(always)]
+    fn warp_access(&mut self, access: &Access, at: &Located<'_>) -> WarpAccess {
+        let shift = at.shift.wrapping_sub(self.shared.host_address());
+        let mut offsets = [0; 32];
+        (0..32).for_each(|lane| offsets[lane] = at.addresses[lane].wrapping_add(shift) as u32);
+        let clocks = &self.shared.clocks;
+        let first = Accessor::new(
+            clocks.now,
+            self.cluster_warp() * 32,
+            access.order >= Order::Strong,
+            access.site,
+        );
+        WarpAccess {
+            offsets,
+            mask: at.mask,
+            bytes: at.bytes as u32,
+            solid: at.solid,
+            first: if access.order == Order::Swap { first.harmless() } else { first },
+            horizon: clocks.horizon(self.place.rank),
+        }
     }
 
-    /// Checks a load from shared memory.
+    #[inline(always)]
     pub fn check_shared_read(&mut self, access: &Access, at: &Located<'_>) -> Checked {
-        let (first, origin) = (self.accessor(access, 0), self.shared.host_address());
+        let (mut read, launch) = (self.warp_access(access, at), self.grid.launch);
         let SharedMemory { races: Some(races), clocks, .. } = &mut *self.shared else {
             return Ok(());
         };
-        let (horizon, launch) = (clocks.horizon(self.place.rank), self.grid.launch);
-        for lane in lanes(at.mask) {
-            let start = (at.host_address(lane) - origin) as usize;
-            let bytes = start..start + at.bytes;
-            if launch.check_unwritten && !races.is_written(bytes.clone(), clocks) {
-                let why = format!(
-                    "{}, which no thread has written",
-                    self.shared_access(at, lane, "read")
-                );
-                return Err(problem(FaultKind::UnwrittenRead, lane, why));
-            }
-            if let Some(conflict) = races.read(bytes, first.plus_lanes(lane), horizon, clocks)
-                && launch.check_races
-            {
-                return Err(self.race(at, lane, "read", &conflict));
-            }
+        if launch.check_unwritten
+            && let Some(lane) = lanes(at.mask).find(|&lane| !races.is_written(&read, lane, clocks))
+        {
+            let why =
+                format!("{}, which no thread has written", self.shared_access(at, lane, "read"));
+            return Err(problem(FaultKind::UnwrittenRead, lane, why));
         }
-        Ok(())
+        if !at.solid {
+            // Only two readers of a word are remembered, so a broadcast need not show the others.
+            let repeats = lanes_where(|lane| read.offsets[lane] == read.offsets[lane.max(1) - 1])
+                & at.mask << 1;
+            read.mask &= !(repeats & repeats << 1);
+        }
+        match races.read(&read, clocks) {
+            Some((lane, conflict)) if launch.check_races => {
+                Err(self.race(at, lane, "read", &conflict))
+            }
+            _ => Ok(()),
+        }
     }
 
-    /// Checks and makes a store to shared memory. `write` makes one lane's, and says whether that
-    /// left the bytes as they were.
-    #[inline]
-    pub fn write_shared(
+    /// Checks a write, if it was to shared memory. The lanes in `unchanged` wrote what was there.
+    #[inline(always)]
+    pub fn check_shared_write(
         &mut self,
         access: &Access,
         at: &Located<'_>,
-        mut write: impl FnMut(usize) -> bool,
+        unchanged: u32,
     ) -> Checked {
-        let (first, origin) = (self.accessor(access, 0), self.shared.host_address());
-        let first = if access.order == Order::Swap { first.harmless() } else { first };
-        let SharedMemory { races, clocks, .. } = &mut *self.shared;
-        let horizon = clocks.horizon(self.place.rank);
-        for lane in lanes(at.mask) {
-            let (start, unchanged) = ((at.host_address(lane) - origin) as usize, write(lane));
-
-            if let Some(races) = races
-                && let Some(conflict) = races.write(
-                    (start..start + at.bytes, unchanged),
-                    first.plus_lanes(lane),
-                    horizon,
-                    clocks,
-                )
-                && self.grid.launch.check_races
-            {
-                return Err(self.race(at, lane, "write", &conflict));
-            }
+        if at.space != Space::Shared {
+            return Ok(());
         }
-        Ok(())
+        let write = self.warp_access(access, at);
+        let SharedMemory { races: Some(races), clocks, .. } = &mut *self.shared else {
+            return Ok(());
+        };
+        match races.write(&write, unchanged, clocks) {
+            Some((lane, conflict)) if self.grid.launch.check_races => {
+                Err(self.race(at, lane, "write", &conflict))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn shared_access(&self, at: &Located<'_>, lane: usize, verb: &str) -> String {

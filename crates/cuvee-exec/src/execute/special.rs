@@ -9,7 +9,7 @@ use crate::decode::{Slot, Special};
 static EPOCH: LazyLock<Instant> = LazyLock::new(Instant::now);
 
 impl Machine<'_, '_> {
-    #[inline]
+    #[inline(always)]
     pub fn read_special(&mut self, special: Special, d: Slot, mask: u32) {
         let (grid, place, launch) = (self.grid, self.place, self.grid.launch);
         let value = match special {

@@ -10,6 +10,7 @@ const REPEATS: u32 = 3;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Verdict {
     Continue,
+    Streaming,
     EndOfSlice,
     EndOfTurn,
     Waiting,
@@ -23,11 +24,13 @@ pub(super) struct Spin {
     repeats: u32,
     spent: u32,
     slices: u32,
+    /// Whether this iteration has touched a run of global memory.
+    pub streamed: bool,
 }
 
 impl Spin {
-    pub fn polled(&mut self, address: u64, value: u64) {
-        let hash = self.seen.unwrap_or(0) ^ address ^ value.rotate_left(29);
+    pub fn polled(&mut self, digest: u64) {
+        let hash = self.seen.unwrap_or(0) ^ digest;
         self.seen = Some(hash.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(32));
     }
 
@@ -47,7 +50,10 @@ impl Spin {
                 return Verdict::Waiting;
             }
         }
-        self.called()
+        match (self.called(), std::mem::take(&mut self.streamed)) {
+            (Verdict::Continue, true) => Verdict::Streaming,
+            (verdict, _) => verdict,
+        }
     }
 
     /// Counts a call, since recursion can run long without a loop.

@@ -1,10 +1,11 @@
 //! A warp: its lanes, split into paths that are at different instructions or in different calls.
 
+use super::grid::Grid;
 use super::registers::Registers;
 use super::spin::Spin;
 use super::stack::Stack;
 use super::{Row, first_lane};
-use crate::decode::{Code, Routine};
+use crate::decode::Routine;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum State {
@@ -64,9 +65,9 @@ pub(super) struct Warp<'c> {
 }
 
 impl<'c> Warp<'c> {
-    pub fn new(code: &'c Code, check_unwritten: bool) -> Self {
-        let routine = &code.kernel;
-        let mut registers = Registers::new(&code.constants);
+    pub fn new(grid: &'c Grid<'c>) -> Self {
+        let routine = &grid.code.kernel;
+        let mut registers = Registers::new(&grid.constants);
         registers.rows = vec![Row::ZERO; routine.rows];
         let frame =
             Frame { rows: Vec::new(), routine, lanes: 0, caller: None, depth: 0, base: 0, top: 0 };
@@ -77,7 +78,7 @@ impl<'c> Warp<'c> {
             free_frames: Vec::new(),
             paths: Vec::new(),
             live: 0,
-            stack: Stack::new(check_unwritten),
+            stack: Stack::new(grid.launch.check_unwritten),
             spin: Spin::default(),
             pc: 0,
             last_store: (0, 0),

@@ -36,7 +36,7 @@ struct Printed {
 pub(super) struct Host<'g> {
     pub regions: Regions<'g>,
     /// Room for data on its way between memory and registers.
-    pub staging: Option<Box<[Values; 4]>>,
+    pub staging: [Values; 4],
     printed: &'g Mutex<Printed>,
 }
 
@@ -151,7 +151,7 @@ impl<'g> Crew<'g> {
         if let Some(workspace) = self.grid.workspace() {
             regions.add_private(workspace, None);
         }
-        Host { regions, staging: None, printed: &self.printed }
+        Host { regions, staging: [[0; 32]; 4], printed: &self.printed }
     }
 
     /// The first thread is given the scope, in which to start the others.

@@ -42,6 +42,19 @@ impl Exact {
         }
     }
 
+    pub fn is_nan(self) -> bool {
+        matches!(self, Special(value) if value.is_nan())
+    }
+
+    pub fn doubled(self) -> Self {
+        match self {
+            Finite { negative, mantissa, exponent } => {
+                Finite { negative, mantissa, exponent: exponent + 1 }
+            }
+            special => special,
+        }
+    }
+
     pub fn product(a: f64, b: f64) -> Self {
         let (Some(a), Some(b)) = (split(a), split(b)) else { return Special(a * b) };
         Finite { negative: a.0 != b.0, mantissa: a.1 * b.1, exponent: a.2 + b.2 }

@@ -42,8 +42,12 @@ impl Format {
         2 - (1 << (self.exponent_bits - 1))
     }
 
+    pub fn least_normal(self) -> u64 {
+        1 << self.fraction_bits
+    }
+
     pub fn is_subnormal(self, bits: u64) -> bool {
-        (1..1 << self.fraction_bits).contains(&(bits & (self.sign() - 1)))
+        (1..self.least_normal()).contains(&(bits & (self.sign() - 1)))
     }
 
     /// Turns a subnormal into the zero of its sign, if `flush` is set.

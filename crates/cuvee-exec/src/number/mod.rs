@@ -16,6 +16,7 @@ pub(crate) enum Rounding {
 }
 
 impl Rounding {
+    #[inline(always)]
     pub fn to_integer(self, value: f64) -> f64 {
         match self {
             Self::NearestEven => value.round_ties_even(),

@@ -1,0 +1,63 @@
+//! The record of one access to shared memory.
+
+use super::Clocks;
+
+/// An access: from the top, its time, thread, three flags and instruction.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Accessor(pub(super) u64);
+
+impl Accessor {
+    /// The number for an instruction that has none of its own.
+    pub const NO_SITE: u16 = (1 << 15) - 1;
+    pub(super) const ATOMIC: u64 = 1 << 17;
+    /// A write that ordinary reads may race with.
+    pub(super) const HARMLESS: u64 = 1 << 16;
+    /// A write that raced with one of another value.
+    pub(super) const CONTESTED: u64 = 1 << 15;
+
+    #[inline]
+    pub fn new(time: u32, thread: usize, atomic: bool, site: u16) -> Self {
+        let atomic = if atomic { Self::ATOMIC } else { 0 };
+        Self(u64::from(time) << 32 | (thread as u64) << 18 | atomic | u64::from(site))
+    }
+
+    /// The same access by a later lane of the warp.
+    #[inline]
+    pub fn plus_lanes(self, lanes: usize) -> Self {
+        Self(self.0 + ((lanes as u64) << 18))
+    }
+
+    pub fn harmless(self) -> Self {
+        Self(self.0 | Self::HARMLESS)
+    }
+
+    pub(super) fn is(self, flag: u64) -> bool {
+        self.0 & flag != 0
+    }
+
+    pub(super) fn time(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
+
+    pub fn thread(self) -> usize {
+        (self.0 as u32 >> 18) as usize
+    }
+
+    pub fn site(self) -> u16 {
+        self.0 as u16 & Self::NO_SITE
+    }
+
+    /// Whether another thread made this access since the last barrier.
+    #[inline(always)]
+    pub(super) fn is_recent(self, later: Self, horizon: u32) -> bool {
+        (self.time() >= horizon) & (self.thread() != later.thread())
+    }
+
+    /// Whether the earlier access `self` races with `later`.
+    #[inline]
+    pub(super) fn races(self, later: Self, horizon: u32, clocks: &Clocks) -> bool {
+        self.is_recent(later, horizon)
+            && self.0 & later.0 & Self::ATOMIC == 0
+            && !clocks.orders(self.thread(), self.time(), later.thread())
+    }
+}

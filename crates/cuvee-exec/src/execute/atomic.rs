@@ -1,0 +1,60 @@
+//! Atomic updates.
+
+use super::cells::Located;
+use super::lanes;
+use super::machine::Machine;
+use crate::decode::{Access, LaneFn, Op, Slot, Space};
+use crate::fault::Checked;
+use crate::number::low_bits;
+
+impl Machine<'_, '_> {
+    /// `update` stages the old values, and returns the lanes that changed nothing.
+    fn read_modify_write(
+        &mut self,
+        op: &Op,
+        access: &Access,
+        mask: u32,
+        update: &dyn Fn(&mut Self, &Located<'_>) -> u32,
+    ) -> Checked {
+        let addresses = self.addresses(access, op.src[0]);
+        self.access(access, (&addresses, mask), access.usage(true, true), |machine, at| {
+            machine.before_write(access, at);
+            let unchanged = update(machine, at);
+            machine.check_shared_write(access, at, unchanged)?;
+            if op.dst[0] != Slot::NONE {
+                machine.after_poll(at);
+                for (&d, old) in op.dst.iter().zip(&machine.host.staging[..at.words()]) {
+                    machine.warp.registers.store(d, at.mask, old);
+                }
+            }
+            Ok(())
+        })
+    }
+
+    pub fn atomic(&mut self, op: &Op, access: &Access, f: &LaneFn, mask: u32) -> Checked {
+        let [b, c] = [1, 2].map(|index| self.warp.registers.values(op.src[index]));
+        self.read_modify_write(op, access, mask, &|machine, at| {
+            let (in_shared, mut unchanged) = (u64::from(at.space == Space::Shared), 0);
+            at.update(&mut |lane, old| {
+                let new = f([old, b[lane], c[lane], in_shared]) & low_bits(at.bytes as u32 * 8);
+                machine.host.staging[0][lane] = old;
+                unchanged |= u32::from(new == old) << lane;
+                new
+            });
+            unchanged
+        })
+    }
+
+    pub fn exchange(&mut self, op: &Op, access: &Access, compares: bool, mask: u32) -> Checked {
+        let given = [1, 2, 3, 4].map(|index| self.warp.registers.values(op.src[index]));
+        self.read_modify_write(op, access, mask, &|machine, at| {
+            let (_guard, old) = (at.indivisible(access), &mut machine.host.staging);
+            lanes(at.mask).fold(u32::MAX, |unchanged, lane| {
+                at.only(lane).read(old);
+                let swaps =
+                    !compares || (0..2).all(|word| old[word][lane] == given[2 + word][lane]);
+                if swaps { unchanged & at.only(lane).write(&given) } else { unchanged }
+            })
+        })
+    }
+}
