@@ -89,3 +89,11 @@ fn thousands_of_operations_between_two_streams_stay_in_order() {
     }
     assert_eq!(data.to_vec(&streams[0]).unwrap(), [3000; 64]);
 }
+
+#[test]
+fn a_thousand_launches_on_one_stream_all_run() {
+    let [stream, _second] = streams();
+    let mut data = DeviceBuffer::<u32>::zeroed(&stream, 8).unwrap();
+    (0..1000).for_each(|_| kernels().add(&stream, &mut data, 1).unwrap());
+    assert_eq!(data.to_vec(&stream).unwrap(), [1000; 8]);
+}
