@@ -1,6 +1,9 @@
-//! A mutex that ignores poisoning, since `Drop` takes locks and must not panic.
+//! Locks that ignore poisoning, since `Drop` takes them and must not panic.
 
 use std::sync::{self, MutexGuard, PoisonError, TryLockError};
+
+/// For a few instructions on the hottest paths: unlocking it takes no atomic exchange.
+pub(crate) type BriefMutex<T> = spin::mutex::SpinMutex<T, spin::relax::Yield>;
 
 #[derive(Default)]
 pub(crate) struct Mutex<T>(sync::Mutex<T>);
@@ -21,11 +24,6 @@ impl<T> Mutex<T> {
             Err(TryLockError::Poisoned(poisoned)) => Some(poisoned.into_inner()),
             Err(TryLockError::WouldBlock) => None,
         }
-    }
-
-    #[inline]
-    pub fn get_mut(&mut self) -> &mut T {
-        unpoison(self.0.get_mut())
     }
 }
 

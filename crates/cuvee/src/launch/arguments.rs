@@ -38,11 +38,16 @@ impl<'a> Arguments<'a> {
     }
 
     /// Adds a parameter given as its bytes.
-    #[inline]
+    // Inlined, the size is a constant and this is two stores.
+    #[inline(always)]
     pub fn bytes(&mut self, bytes: &[u8]) -> &mut Self {
-        for chunk in bytes.chunks(8) {
+        let (words, rest) = bytes.as_chunks();
+        for word in words {
+            self.words.push(u64::from_ne_bytes(*word));
+        }
+        if !rest.is_empty() {
             let mut word = [0; 8];
-            word[..chunk.len()].copy_from_slice(chunk);
+            word[..rest.len()].copy_from_slice(rest);
             self.words.push(u64::from_ne_bytes(word));
         }
         self.sizes.push(bytes.len());

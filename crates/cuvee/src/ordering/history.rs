@@ -55,8 +55,42 @@ impl<B: Backend> History<B> {
             .map(|(_, point)| point)
     }
 
-    /// Notes a use that has been ordered after all its conflicts.
+    /// Whether every use that may be unfinished is on the timeline with this id.
     #[inline]
+    pub fn is_confined_to(&self, id: u64) -> bool {
+        let is_harmless =
+            |(_, point): &(_, Point<B>)| point.timeline.id() == id || point.is_reached();
+        self.segments.iter().all(|segment| segment.uses.iter().all(is_harmless))
+    }
+
+    /// The common case, in one pass: moves the timeline's use of this kind and exactly this range
+    /// forward, if it has one and `is_waited_for` holds for every conflict. Says whether it did.
+    #[inline]
+    pub fn try_renew(
+        &mut self,
+        range: &Range<usize>,
+        kind: Kind,
+        on: &Timeline<B>,
+        position: u64,
+        is_waited_for: impl Fn(&Point<B>) -> bool,
+    ) -> bool {
+        let index = self.index_of(range.start);
+        let [segment, later @ ..] = &mut self.segments[index..] else { return false };
+        if *range != (segment.start..later.first().map_or(usize::MAX, |next| next.start)) {
+            return false;
+        }
+        let mut own = None;
+        for (earlier, point) in &mut segment.uses {
+            if point.is_on(on) {
+                own = if *earlier == kind { Some(point) } else { own };
+            } else if earlier.conflicts_with(kind) && !point.is_reached() && !is_waited_for(point) {
+                return false;
+            }
+        }
+        own.map(|point| point.position = position).is_some()
+    }
+
+    /// Notes a use that has been ordered after all its conflicts.
     pub fn note(&mut self, range: &Range<usize>, kind: Kind, on: &Arc<Timeline<B>>, position: u64) {
         let (first, last) = (self.split_at(range.start), self.split_at(range.end));
         for segment in &mut self.segments[first..last] {
@@ -144,13 +178,6 @@ impl<B: Backend> History<B> {
 impl<B: Backend> Segment<B> {
     #[inline]
     fn note(&mut self, kind: Kind, on: &Arc<Timeline<B>>, position: u64) {
-        if let [(earlier, point)] = &mut self.uses[..]
-            && *earlier == kind
-            && point.is_on(on)
-        {
-            point.position = position;
-            return;
-        }
         let mut noted = false;
         self.uses.retain(|(earlier, point)| {
             if *earlier == kind && point.is_on(on) {

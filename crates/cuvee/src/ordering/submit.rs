@@ -1,5 +1,6 @@
 //! Waiting, queueing and noting an operation's uses, as one step.
 
+use super::history::History;
 use super::timeline::Queue;
 use super::{Backend, Claim, Marking, Point, Timeline};
 use crate::Result;
@@ -57,19 +58,44 @@ impl<B: Backend> Timeline<B> {
         B: 'a,
     {
         let mut blockers = Vec::new();
-        for Claim { tracker, range, kind } in claims {
-            let mut history = tracker.history.lock();
-            history.conflicts(&range, kind).for_each(|point| {
-                if !point.is_on(self) && !queue.has_waited_for(point) {
-                    point.add_to(&mut blockers);
-                }
-            });
-            if blockers.is_empty() {
-                history.note(&range, kind, self, position);
-                tracker.unsettle(kind);
-            }
-        }
+        claims.for_each(|claim| self.claim_one(&claim, position, queue, &mut blockers));
         blockers
+    }
+
+    #[inline]
+    fn claim_one(
+        self: &Arc<Self>,
+        claim: &Claim<'_, B>,
+        position: u64,
+        queue: &Queue,
+        blockers: &mut Vec<Point<B>>,
+    ) {
+        let Claim { tracker, ref range, kind } = *claim;
+        let mut history = tracker.history.lock();
+        let is_waited_for = |point: &Point<B>| queue.has_waited_for(point);
+        if !(blockers.is_empty() && history.try_renew(range, kind, self, position, is_waited_for)) {
+            self.claim_anew(&mut history, claim, position, queue, blockers);
+        }
+        tracker.unsettle(kind);
+    }
+
+    #[inline(never)]
+    fn claim_anew(
+        self: &Arc<Self>,
+        history: &mut History<B>,
+        Claim { range, kind, .. }: &Claim<'_, B>,
+        position: u64,
+        queue: &Queue,
+        blockers: &mut Vec<Point<B>>,
+    ) {
+        history.conflicts(range, *kind).for_each(|point| {
+            if !point.is_on(self) && !queue.has_waited_for(point) {
+                point.add_to(blockers);
+            }
+        });
+        if blockers.is_empty() {
+            history.note(range, *kind, self, position);
+        }
     }
 
     #[inline]

@@ -2,7 +2,7 @@
 
 use super::history::History;
 use super::{Backend, Kind, Point, Timeline, WHOLE};
-use crate::{Result, sync::Mutex};
+use crate::{Result, sync::BriefMutex};
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU8;
@@ -13,7 +13,7 @@ const READABLE: u8 = 1;
 const WRITABLE: u8 = 2;
 
 pub(crate) struct Tracker<B: Backend> {
-    pub(super) history: Mutex<History<B>>,
+    pub(super) history: BriefMutex<History<B>>,
     /// What the host may do to all of the allocation without looking at the history, so that
     /// indexing a host-visible buffer in a loop takes no lock. It changes under the history's lock.
     settled: AtomicU8,
@@ -21,7 +21,7 @@ pub(crate) struct Tracker<B: Backend> {
 
 impl<B: Backend> Default for Tracker<B> {
     fn default() -> Self {
-        Self { history: Mutex::default(), settled: AtomicU8::new(BUSY) }
+        Self { history: BriefMutex::default(), settled: AtomicU8::new(BUSY) }
     }
 }
 
@@ -40,7 +40,7 @@ impl<B: Backend> Tracker<B> {
     /// Whether every use that may be unfinished is on the timeline with this id.
     #[inline]
     pub fn is_confined_to(&mut self, id: u64) -> bool {
-        self.history.get_mut().conflicts(&WHOLE, Kind::Write).all(|use_| use_.timeline.id() == id)
+        self.history.get_mut().is_confined_to(id)
     }
 
     /// Every range that has been used, with the kind of use.

@@ -3,7 +3,7 @@
 use super::MemoryResource;
 use super::shelves::{Found, Shelves, size_class};
 use crate::memory::Block;
-use crate::sync::Mutex;
+use crate::sync::BriefMutex;
 use crate::{ErrorKind, Result, Stream, debug};
 
 /// Keeps freed blocks, so that allocating again calls no driver.
@@ -11,7 +11,7 @@ use crate::{ErrorKind, Result, Stream, debug};
 /// A stream gets a block that it can use without waiting for another stream, unless it has run far
 /// ahead of one. The cache gives everything back before it reports that memory has run out.
 pub struct Cache<R: MemoryResource> {
-    shelves: Mutex<Shelves>,
+    shelves: BriefMutex<Shelves>,
     limit: usize,
     upstream: R,
 }
@@ -28,7 +28,11 @@ pub struct CacheUsage {
 impl<R: MemoryResource> Cache<R> {
     /// A cache that keeps at most `limit` unused bytes, and gives the oldest back first.
     pub fn new(upstream: R, limit: usize) -> Self {
-        Self { shelves: Mutex::default(), limit: if debug::is_on() { 0 } else { limit }, upstream }
+        Self {
+            shelves: BriefMutex::default(),
+            limit: if debug::is_on() { 0 } else { limit },
+            upstream,
+        }
     }
 
     /// What it has handed out, and what it keeps.

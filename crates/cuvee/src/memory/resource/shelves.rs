@@ -1,7 +1,7 @@
 //! The cache's unused blocks, by size.
 
 use crate::memory::Block;
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 
 /// How many of a size's newest blocks are looked at, so that a search takes constant time.
 const WINDOW: usize = 96;
@@ -10,10 +10,13 @@ const WINDOW: usize = 96;
 /// growing the cache.
 const RUN_AHEAD: usize = 8;
 
+/// Oldest first, each with the time when it was shelved.
+type Shelf = VecDeque<(u64, Block)>;
+
 #[derive(Default)]
 pub(super) struct Shelves {
-    /// Oldest first, each with the time when it was shelved.
-    by_size: BTreeMap<usize, VecDeque<(u64, Block)>>,
+    /// Sorted by size.
+    by_size: Vec<(usize, Shelf)>,
     clock: u64,
     pub cached: usize,
     pub used: usize,
@@ -37,19 +40,32 @@ impl Shelves {
     /// The best block of `size` or up to a quarter more, for the timeline with this id, or 0.
     #[inline]
     pub fn take(&mut self, size: usize, timeline: u64) -> Option<Found> {
-        let sizes = size..=size.saturating_add(size / 4);
-        let ready = self.by_size.range_mut(sizes.clone()).find_map(|(_, shelf)| {
-            let age = shelf
-                .iter_mut()
-                .rev()
-                .take(WINDOW)
-                .position(|(_, block)| block.is_ready_for(timeline))?;
+        let closest = self.fitting(size).next();
+        match closest
+            .and_then(|(_, shelf)| shelf.pop_back_if(|(_, block)| block.is_ready_for(timeline)))
+        {
+            Some((_, block)) => Some(Found::Usable(self.hand_out(block))),
+            None => self.search(size, timeline),
+        }
+    }
+
+    #[inline]
+    fn fitting(&mut self, size: usize) -> impl Iterator<Item = &mut (usize, Shelf)> {
+        let first = self.by_size.partition_point(|(shelved, _)| *shelved < size);
+        self.by_size[first..].iter_mut().take_while(move |(shelved, _)| shelved - size <= size / 4)
+    }
+
+    #[inline(never)]
+    fn search(&mut self, size: usize, timeline: u64) -> Option<Found> {
+        let ready = self.fitting(size).find_map(|(_, shelf)| {
+            let mut newest = shelf.iter_mut().rev().take(WINDOW);
+            let age = newest.position(|(_, block)| block.is_ready_for(timeline))?;
             shelf.remove(shelf.len() - 1 - age)
         });
         if let Some((_, block)) = ready {
             return Some(Found::Usable(self.hand_out(block)));
         }
-        let (_, shelf) = self.by_size.range_mut(sizes).find(|(_, shelf)| !shelf.is_empty())?;
+        let (_, shelf) = self.fitting(size).find(|(_, shelf)| !shelf.is_empty())?;
         let (mut own, mut oldest_own) = (0, 0);
         for (index, (_, block)) in shelf.iter_mut().enumerate().rev().take(WINDOW) {
             if timeline != 0 && *block.home() == timeline {
@@ -74,7 +90,12 @@ impl Shelves {
         self.used = self.used.saturating_sub(block.bytes());
         self.cached += block.bytes();
         self.clock += 1;
-        self.by_size.entry(block.bytes()).or_default().push_back((self.clock, block));
+        let found = self.by_size.binary_search_by_key(&block.bytes(), |(size, _)| *size);
+        let index = found.unwrap_or_else(|index| {
+            self.by_size.insert(index, (block.bytes(), Shelf::new()));
+            index
+        });
+        self.by_size[index].1.push_back((self.clock, block));
     }
 
     /// Removes the oldest blocks until at most `limit` bytes are left.
@@ -82,8 +103,9 @@ impl Shelves {
     pub fn evict_down_to(&mut self, limit: usize) -> Vec<Block> {
         let mut evicted = Vec::new();
         while self.cached > limit {
-            self.by_size.retain(|_, shelf| !shelf.is_empty());
-            let oldest = self.by_size.values_mut().min_by_key(|shelf| shelf[0].0);
+            self.by_size.retain(|(_, shelf)| !shelf.is_empty());
+            let oldest =
+                self.by_size.iter_mut().map(|(_, shelf)| shelf).min_by_key(|shelf| shelf[0].0);
             let Some((_, block)) = oldest.and_then(VecDeque::pop_front) else { break };
             self.cached -= block.bytes();
             evicted.push(block);
