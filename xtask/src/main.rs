@@ -1,5 +1,6 @@
 //! The project's chores, run as `cargo xtask TASK`.
 
+mod assemble;
 mod bindings;
 mod bundle;
 mod fixtures;
@@ -16,12 +17,15 @@ usage: cargo xtask TASK
       Compile fixtures/NAME.cu, or all of them, to PTX, cubin and fatbin.
   bindings
       Regenerate the driver's types from cuda.h. Needs bindgen.
+  assemble-ptx
+      Run the algorithm tests on the CPU device, and assemble every kernel that they generate
+      with ptxas for sm_75, sm_90 and sm_120.
   gpu-bundle [--out FOLDER] [tests] [examples] [bench] [-- CARGO_OPTIONS]
       Put stripped binaries and a run.sh in FOLDER (target/gpu-bundle), for a machine without
       Rust. With no part named, all three. CARGO_OPTIONS select the tests and examples
       (--package cuvee --all-features).
 
-fixtures, bindings and the bench part read CUDA_TOOLKIT_PATH.";
+fixtures, bindings, assemble-ptx and the bench part read CUDA_TOOLKIT_PATH.";
 
 fn main() -> Result<()> {
     let shell = Shell::new()?;
@@ -30,6 +34,7 @@ fn main() -> Result<()> {
     match arguments.split_first().map(|(task, rest)| (task.as_str(), rest)) {
         Some(("fixtures", names)) => fixtures::run(&shell, names),
         Some(("bindings", [])) => bindings::run(&shell),
+        Some(("assemble-ptx", [])) => assemble::run(&shell),
         Some(("gpu-bundle", options)) => bundle::run(&shell, options),
         Some(("help" | "--help" | "-h", _)) => {
             println!("{USAGE}");

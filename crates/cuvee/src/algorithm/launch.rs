@@ -13,9 +13,6 @@ use super::{Submit, kernel, scratch};
 use crate::attributes::L2_CACHE_SIZE;
 use crate::{Arguments, DeviceSlice, Launch, Result, Stream};
 
-/// What every driver allows for the parameters of a kernel.
-const MOST_PARAMETER_BYTES: usize = 4096;
-
 /// How a traced call is run.
 #[derive(Clone, Copy)]
 pub struct Plan {
@@ -75,20 +72,8 @@ impl Call<'_> {
         let (operation, items) = (self.operation, self.most_items()?);
         let has_host_length = self.host_len().is_some();
         let trace = self.session.stop();
-        if trace.misused {
-            return Err(invalid(
-                operation,
-                "a Val was used outside the closure that it belongs to",
-            ));
-        }
-        let parameter_bytes =
-            4 * trace.host_words.len().next_multiple_of(2) + 8 * (3 + self.bindings.len());
-        if parameter_bytes > MOST_PARAMETER_BYTES {
-            let message = format!(
-                "the closures use {parameter_bytes} bytes of host values, and a kernel takes \
-                 {MOST_PARAMETER_BYTES}: put them in a buffer, and pass it by `with`"
-            );
-            return Err(invalid(operation, message));
+        if let Some(problem) = trace.problem() {
+            return Err(invalid(operation, problem));
         }
         let (shape, host_words) = (&mut trace.shape, &mut trace.host_words);
         (shape.generator, shape.has_host_length) =

@@ -25,6 +25,9 @@ fn chains_that_cannot_run_say_why() {
     assert_refused(range(0..3).map(|i| i.gt(1)).sum(&stream), "bool cannot be summed");
     let long = range(0..3).map(|i| (0..2000).fold(i, |sum, term| sum + term));
     assert_refused(long.sum(&stream), "bytes of host values");
+    let longer = range(0..3).map(|i| (0..20_000).fold(i, |sum, _| sum + i));
+    assert_refused(longer.sum(&stream), "operations");
+    assert_refused(range(0..3u8).map(|i| [i; 129]).sum(&stream), "129 fields");
 }
 
 #[test]

@@ -5,7 +5,7 @@ use cuvee::algorithm::{Number, prelude::*};
 use fastrand::Rng;
 use half::f16;
 
-use crate::support::{Affine, AffineVal, for_each_input, random, stream, upload};
+use crate::support::{Affine, AffineVal, assert_holds, for_each_input, random, stream, upload};
 
 macro_rules! sums {
     ($($ty:ty)*) => {
@@ -35,6 +35,15 @@ fn a_result_larger_than_a_mailbox_arrives() {
     let stream = stream();
     let row: [u32; 70] = std::array::from_fn(|i| i as u32);
     assert_eq!(repeat_n(row, 3).sum(&stream).unwrap(), row.map(|x| 3 * x));
+}
+
+#[test]
+fn the_widest_item_allowed_is_reduced_and_scanned() {
+    let stream = stream();
+    let rows = || range(0..600u64).map(|i| [i; 128]);
+    assert_eq!(rows().reduce(&stream, |_, later| later).unwrap(), Some([599; 128]));
+    let firsts = rows().inclusive_scan(|first, _| first).map(|row| [row[127].cast::<u8>(); 63]);
+    assert_holds(&stream, &firsts.collect(&stream).unwrap(), [[0; 63]; 600]);
 }
 
 #[test]

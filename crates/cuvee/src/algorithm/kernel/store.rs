@@ -7,7 +7,7 @@ use super::frame::Buffer;
 use super::{Frame, Item, Window};
 
 /// An item that is larger fills whole sectors by itself, and would not fit in shared memory.
-pub(super) const LARGEST_STAGED_ITEM: u32 = 128;
+pub(super) const LARGEST_STAGED_ITEM: u32 = 64;
 
 /// How many words each lane has in flight while it copies.
 const COPY_UNROLL: u32 = 4;

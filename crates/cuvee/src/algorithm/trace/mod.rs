@@ -3,6 +3,7 @@
 //! Running the closures fills a [`Shape`], which is both the recipe of the kernel and its key in
 //! the cache. Host values are kept beside it, so they never cause a second kernel.
 
+mod limits;
 mod recorder;
 mod routine;
 mod shape;

@@ -1,0 +1,31 @@
+//! Assembles every kernel that the algorithm tests generate, for old and new GPUs.
+
+use anyhow::{Result, ensure};
+use xshell::{Shell, cmd};
+
+/// What the CPU device is told it is, and the GPUs that must accept the PTX that it is then given.
+const TARGETS: [(&str, &[&str]); 2] = [("7.5", &["sm_75"]), ("9.0", &["sm_90", "sm_120"])];
+
+pub fn run(shell: &Shell) -> Result<()> {
+    let ptxas = crate::toolkit()?.join("bin/ptxas");
+    for (capability, architectures) in TARGETS {
+        let folder = shell.create_temp_dir()?;
+        cmd!(shell, "cargo test --quiet --package cuvee --test algorithm")
+            .env("CUVEE_DRIVER", "cpu")
+            .env("CUVEE_CPU_COMPUTE_CAPABILITY", capability)
+            .env("CUVEE_DUMP_PTX", folder.path())
+            .run()?;
+        let kernels = shell.read_dir(folder.path())?;
+        ensure!(!kernels.is_empty(), "the tests generated no kernel");
+        for architecture in architectures {
+            for kernel in &kernels {
+                let cubin = kernel.with_extension("cubin");
+                cmd!(shell, "{ptxas} --warning-as-error -arch {architecture} {kernel} -o {cubin}")
+                    .quiet()
+                    .run()?;
+            }
+            println!("{} kernels assemble for {architecture}", kernels.len());
+        }
+    }
+    Ok(())
+}
