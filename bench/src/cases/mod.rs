@@ -32,7 +32,7 @@ const FAMILIES: &[(&str, Run, &[&str])] = &[
     ("pipeline", pipeline::pipeline, &["[256MiB]"]),
     ("graph", graph::replay, &["100"]),
     ("compile", compile::plain, &["1"]),
-    ("compile_cub", compile::with_cub, &["1"]),
+    ("compile_cub", compile::with_cub, &[]),
     ("fill", scan::fill, &["2^28"]),
     ("sum", reduce::sum, &["2^10", "2^20", "2^28"]),
     ("dot", reduce::dot, &["2^20", "2^28"]),
