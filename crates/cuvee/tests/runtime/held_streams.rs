@@ -178,7 +178,7 @@ fn an_upload_survives_the_drop_of_its_vector() {
 #[test]
 fn a_large_copy_that_waits_does_not_hold_up_another() {
     with_streams(|_, a, b, _| {
-        let bytes = pattern(40 << 20);
+        let bytes = pattern(70 << 20);
         let hold = Hold::new(b);
         std::thread::scope(|scope| {
             let waiting =

@@ -1,6 +1,7 @@
 //! From the device to ordinary host memory.
 
-use super::relay::{Direction, Plan, Relay};
+use super::plan::{Direction, Plan};
+use super::relay::Relay;
 use super::{SMALL_BYTES, staging, transfer};
 use crate::memory::Region;
 use crate::ordering::Kind;

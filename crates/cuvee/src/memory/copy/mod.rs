@@ -2,7 +2,9 @@
 
 mod download;
 mod pitched;
+mod plan;
 mod relay;
+mod streaming;
 mod upload;
 mod workers;
 

@@ -3,76 +3,12 @@
 //! The device copies the ring a chunk at a time. Any thread may take the next piece of a chunk, once
 //! the thread that owns the copy has allowed it. Only that thread calls the driver.
 
+use super::plan::{Direction, Plan};
+use super::streaming::copy_past_cache;
 use super::workers;
-use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-
-const KIB: usize = 1 << 10;
-const MIB: usize = 1 << 20;
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Direction {
-    Up,
-    Down,
-    /// Down, into pages that have not been touched yet.
-    DownToNewPages,
-}
-
-/// The sizes of one copy, in bytes.
-#[derive(Clone, Copy)]
-pub(super) struct Plan {
-    direction: Direction,
-    bytes: usize,
-    piece: usize,
-    chunk: usize,
-    pub ring: usize,
-    threads: usize,
-}
-
-impl Plan {
-    pub fn new(direction: Direction, bytes: usize) -> Self {
-        let (mut piece, chunk, mut threads) = match bytes / MIB {
-            0 => (128 * KIB, 256 * KIB, 2),
-            1..4 => (128 * KIB, 512 * KIB, 4),
-            4..64 => (256 * KIB, MIB, 6),
-            _ => (256 * KIB, 2 * MIB, 8),
-        };
-        // The kernel clears each huge page on the thread that first touches it.
-        if direction == Direction::DownToNewPages && chunk == 2 * MIB {
-            (piece, threads) = (chunk, 14);
-        }
-        // The device writes at half speed to lines that are still in a core's cache, so a download
-        // needs a ring that is larger than those caches together.
-        let largest_ring = if direction == Direction::Up { 16 * MIB } else { 64 * MIB };
-        let ring = bytes.next_power_of_two().min(largest_ring);
-        Self { direction, bytes, piece, chunk, ring, threads }
-    }
-
-    /// For a ring that already holds all the bytes.
-    pub fn in_place(self) -> Self {
-        Self { ring: self.bytes.next_multiple_of(self.chunk), ..self }
-    }
-
-    pub fn chunks(&self) -> usize {
-        self.bytes.div_ceil(self.chunk)
-    }
-
-    /// How many chunks the ring holds.
-    pub fn slots(&self) -> usize {
-        self.ring / self.chunk
-    }
-
-    /// Where a chunk is in the data.
-    pub fn chunk(&self, index: usize) -> Range<usize> {
-        index * self.chunk..self.bytes.min((index + 1) * self.chunk)
-    }
-
-    fn pieces_before(&self, chunk: usize) -> usize {
-        self.bytes.min(chunk * self.chunk).div_ceil(self.piece)
-    }
-}
 
 /// What the threads of one copy share.
 pub(super) struct Job {
@@ -110,9 +46,10 @@ impl Job {
         // once the device had done with its slot.
         unsafe {
             let (host, slot) = (self.host.add(start), self.ring.add(start % ring));
-            match direction {
-                Direction::Up => copy_past_cache(host, slot, len),
-                _ => slot.copy_to_nonoverlapping(host, len),
+            let (from, to) = if direction == Direction::Up { (host, slot) } else { (slot, host) };
+            match self.plan.bypasses_cache {
+                true => copy_past_cache(from, to, len),
+                false => from.copy_to_nonoverlapping(to, len),
             }
         }
         self.copied[start / chunk].fetch_add(1, Release);
@@ -127,8 +64,7 @@ impl Relay {
     /// # Safety
     ///
     /// `host` has the plan's bytes, and `ring` those of its ring or of the data if that is less.
-    /// Both are valid until this is dropped, and it is not leaked. For an upload `ring` is aligned
-    /// to 16 bytes.
+    /// Both are valid until this is dropped, and it is not leaked.
     pub unsafe fn new(plan: Plan, host: *mut u8, ring: *mut u8) -> Self {
         let copied = (0..plan.chunks()).map(|_| AtomicUsize::new(0)).collect();
         let (next, allowed, helpers) = Default::default();
@@ -159,27 +95,4 @@ impl Drop for Relay {
             std::thread::yield_now();
         }
     }
-}
-
-/// Copies without leaving the bytes in this core's cache, from where the device reads them slowly.
-///
-/// # Safety
-///
-/// As for `copy_nonoverlapping`, and `to` is aligned to 16 bytes.
-unsafe fn copy_past_cache(from: *const u8, to: *mut u8, len: usize) {
-    let streamed =
-        if cfg!(all(target_arch = "x86_64", not(debug_assertions))) { len & !63 } else { 0 };
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: SSE2 is part of x86-64, the offsets are in bounds, and the fence ends the stores.
-    unsafe {
-        use std::arch::x86_64::{_mm_loadu_si128, _mm_sfence, _mm_stream_si128};
-        for line in (0..streamed).step_by(64) {
-            for at in [line, line + 16, line + 32, line + 48] {
-                _mm_stream_si128(to.add(at).cast(), _mm_loadu_si128(from.add(at).cast()));
-            }
-        }
-        _mm_sfence();
-    }
-    // SAFETY: this is the rest of the caller's range.
-    unsafe { from.add(streamed).copy_to_nonoverlapping(to.add(streamed), len - streamed) };
 }

@@ -1,6 +1,7 @@
 //! From ordinary host memory to the device.
 
-use super::relay::{Direction, Plan, Relay};
+use super::plan::{Direction, Plan};
+use super::relay::Relay;
 use super::{SMALL_BYTES, staging, transfer};
 use crate::memory::Region;
 use crate::stream::Point;
@@ -9,7 +10,7 @@ use crate::{Result, Stream};
 use std::collections::VecDeque;
 
 /// How much pinned memory a stream's large uploads may hold while they wait their turn.
-const MAX_BACKLOG_BYTES: usize = 64 << 20;
+const MAX_BACKLOG_BYTES: usize = 128 << 20;
 
 /// The ends of a stream's large uploads, with the size of each one's ring.
 #[derive(Default)]
@@ -38,7 +39,7 @@ fn upload_through_ring(stream: &Stream, to: Region<'_>, from: &[u8]) -> Result<(
     backlog.make_room(plan.ring)?;
     let ring = staging(stream, plan.ring)?;
     let ring = Region { allocation: ring.borrow_arc(), offset: 0, bytes: plan.ring };
-    // SAFETY: both outlive the relay, pinned blocks are aligned, and an upload only reads `from`.
+    // SAFETY: both outlive the relay, and an upload only reads `from`.
     let relay = unsafe { Relay::new(plan, from.as_ptr().cast_mut(), ring.host_pointer()) };
 
     let mut queued = Vec::with_capacity(plan.chunks());
