@@ -59,6 +59,8 @@ pub enum ErrorKind {
     InHostClosure,
     /// A kernel faulted. All later work in this context fails, until the process restarts.
     ContextLost,
+    /// Another rank failed or passed its time limit, or the communicator was aborted.
+    Communication,
     /// A file could not be read or written.
     Io,
     /// CUDA C++ does not compile or link. The message holds the whole log.
@@ -130,7 +132,7 @@ impl ErrorKind {
             Self::Io => sys::cudaError_enum_CUDA_ERROR_OPERATING_SYSTEM,
             Self::Compile => sys::cudaError_enum_CUDA_ERROR_INVALID_SOURCE,
             Self::MissingLibrary => sys::cudaError_enum_CUDA_ERROR_SHARED_OBJECT_INIT_FAILED,
-            Self::Driver => sys::cudaError_enum_CUDA_ERROR_UNKNOWN,
+            Self::Driver | Self::Communication => sys::cudaError_enum_CUDA_ERROR_UNKNOWN,
             Self::InvalidArgument | Self::SignatureMismatch => {
                 sys::cudaError_enum_CUDA_ERROR_INVALID_VALUE
             }

@@ -59,6 +59,13 @@ impl Device {
         // SAFETY: the context lives as long as `self`.
         unsafe { call!(cuCtxSetCurrent(self.cu_ctx())) }
     }
+
+    /// Runs `calls` with the context current, as cuvee runs its own, so that they can use the driver
+    /// or another library. A capture that is under way elsewhere does not forbid them.
+    pub fn with_context<R>(&self, calls: impl FnOnce() -> R) -> Result<R> {
+        let _entered = self.context().enter_relaxed()?;
+        Ok(calls())
+    }
 }
 
 /// The GPU's primary context, if someone has already created it.

@@ -136,7 +136,7 @@ impl Allocation {
     #[inline]
     pub fn check_reach(&self, from: &Context) -> Result<()> {
         match self.block.owning_context() {
-            Some(owner) if !from.reaches(owner) => Err(unreachable(owner, from)),
+            Some(owner) if !self.block.is_reached_by(from) => Err(unreachable(owner, from)),
             _ => Ok(()),
         }
     }
@@ -174,9 +174,14 @@ impl Allocation {
 #[cold]
 fn unreachable(owner: &Context, from: &Context) -> Error {
     let (there, here) = (owner.ordinal, from.ordinal);
+    let other_way = if from.reaches(owner) {
+        "as peer access does not cover this kind of memory"
+    } else {
+        "or call `Device::enable_peer_access`"
+    };
     let message = format!(
         "it belongs to a context on device {there}, and the stream to another on device {here}; \
-         copy it over, or call `Device::enable_peer_access`"
+         copy it over, {other_way}"
     );
     Error::invalid("using a buffer", message)
 }

@@ -11,6 +11,8 @@ use std::{fmt, sync::Arc};
 pub enum Location {
     /// On one GPU.
     Device,
+    /// On one GPU, where enabling peer access does not open it to other GPUs' kernels.
+    Private,
     /// Where the host and every GPU can reach it, at one address: pinned or managed memory.
     Shared,
 }
@@ -139,7 +141,16 @@ impl Block {
     /// The context that it belongs to, unless every context can reach it.
     #[inline]
     pub(crate) fn owning_context(&self) -> Option<&Arc<Context>> {
-        self.0.context.as_ref().filter(|_| self.0.location == Location::Device)
+        self.0.context.as_ref().filter(|_| self.0.location != Location::Shared)
+    }
+
+    /// Whether the kernels of `context` can use it.
+    #[inline]
+    pub(crate) fn is_reached_by(&self, context: &Context) -> bool {
+        self.owning_context().is_none_or(|owner| match self.0.location {
+            Location::Private => owner.raw() == context.raw(),
+            _ => context.reaches(owner),
+        })
     }
 
     pub(crate) fn context(&self) -> Option<&Arc<Context>> {

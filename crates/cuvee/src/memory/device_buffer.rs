@@ -2,7 +2,7 @@
 
 use super::buffer::checked_bytes;
 use super::{AsDeviceSlice, Block, Buffer, DeviceSlice, Location, OnDevice, PinnedHostBuffer};
-use crate::{Device, Result, Stream, sys};
+use crate::{Device, Error, Result, Stream, sys};
 use bytemuck::Pod;
 use std::mem::MaybeUninit;
 use std::ops::{Deref, DerefMut};
@@ -91,6 +91,21 @@ impl<T: Pod> DeviceBuffer<T> {
         let block =
             Block::new(Some(device.context()), Location::Device, address, checked_bytes::<T>(len)?);
         Self::from_foreign_block(block.released_by(move || drop(owner)), len, device)
+    }
+
+    /// The first `len` elements of a block that came from no resource. The block is released, and
+    /// never cached, when the buffer has been dropped and the work on it has finished.
+    ///
+    /// # Safety
+    ///
+    /// The block is memory on `device`. No element is read before it has been written.
+    pub unsafe fn from_raw_block(block: Block, len: usize, device: &Device) -> Result<Self> {
+        let (bytes, room) = (checked_bytes::<T>(len)?, block.bytes());
+        if bytes > room {
+            let message = format!("{len} elements take {bytes} bytes, and the block has {room}");
+            return Err(Error::invalid("DeviceBuffer::from_raw_block", message));
+        }
+        Self::from_foreign_block(block, len, device)
     }
 
     fn from_foreign_block(block: Block, len: usize, device: &Device) -> Result<Self> {
