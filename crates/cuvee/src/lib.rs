@@ -28,6 +28,7 @@
 //! | Maps, sums, scans and sorts from closures | [`algorithm`] |
 //! | Your own kernels | [`Library`], [`Kernel`], [`Launch`] |
 //! | Replaying work | [`Graph`] |
+//! | Other libraries, processes and GPUs | [`interop`] |
 
 #[cfg(not(target_pointer_width = "64"))]
 compile_error!("CUDA 12 runs only on 64-bit targets");
@@ -41,10 +42,14 @@ mod debug;
 mod device;
 pub mod driver;
 mod error;
+#[cfg(any(feature = "compile", feature = "nccl", feature = "nvtx"))]
+mod external;
 pub mod graph;
+pub mod interop;
 pub mod launch;
 pub mod memory;
 pub mod module;
+mod observe;
 mod ordering;
 mod stream;
 mod sync;

@@ -1,14 +1,10 @@
 //! The checks of the libraries that only some features load.
 
-use std::ffi::c_int;
-
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result};
 use cuvee::Device;
 use cuvee::compile::{Program, Toolkit};
 
 use super::{Check, Status};
-
-const NCCL: &str = "libnccl.so.2";
 
 pub fn checks() -> Vec<Check> {
     let optional = |name, finding| Check::new(name, Status::Warning, finding);
@@ -56,16 +52,8 @@ fn linker(toolkit: &Toolkit) -> Result<String> {
 }
 
 fn nccl() -> Result<String> {
-    let remedy = "Only collectives over several GPUs need NCCL. Install libnccl2, or `pip install \
-                  nvidia-nccl-cu13` and put its lib folder on LD_LIBRARY_PATH.";
-    let mut code = 0;
-    // SAFETY: NCCL's initialisers have no preconditions, and this is the signature in nccl.h.
-    let status = unsafe {
-        let library = libloading::Library::new(NCCL).map_err(anyhow::Error::from);
-        let library = library.map_err(|error| anyhow!("{}\n{remedy}", error.root_cause()))?;
-        let library = std::mem::ManuallyDrop::new(library);
-        library.get::<unsafe extern "C" fn(*mut c_int) -> c_int>("ncclGetVersion")?(&mut code)
-    };
-    ensure!(status == 0, "{NCCL} does not give its version. {remedy}");
-    Ok(format!("{}.{}.{}", code / 10000, code / 100 % 100, code % 100))
+    let library = cuvee::interop::nccl::library()
+        .map_err(|error| error.explain("Only collectives over several GPUs need NCCL."))?;
+    let (major, minor, patch) = library.version();
+    Ok(format!("{major}.{minor}.{patch}, {}", library.path().display()))
 }

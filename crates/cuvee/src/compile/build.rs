@@ -5,6 +5,7 @@ use cuvee_image::Architecture;
 use super::link::{Input, Output};
 use super::program::Unit;
 use super::{Compiled, Program, Toolkit, error};
+use crate::observe::{self, Topic};
 use crate::{ErrorKind, Result};
 
 pub(super) fn build(
@@ -12,6 +13,9 @@ pub(super) fn build(
     toolkit: &Toolkit,
     wanted: Architecture,
 ) -> Result<Compiled> {
+    let _span = observe::span(Topic::Compile, || {
+        format!("compile {} for {wanted}", program.unit.name.display())
+    });
     program.units().try_for_each(check_options)?;
     let nvrtc = toolkit.nvrtc()?;
     let supported = nvrtc.architectures()?;

@@ -7,7 +7,8 @@ use std::ptr::null_mut;
 use cuvee_image::{Image, ImageError, Kind};
 
 use super::error;
-use super::shared_library::{CStrings, Getter, SharedLibrary, c_string, text};
+use super::shared_library::{CStrings, Getter, c_string, text};
+use crate::external::SharedLibrary;
 use crate::{ErrorKind, Result};
 
 type Handle = *mut c_void;

@@ -6,8 +6,9 @@ use std::ptr::{null, null_mut};
 
 use super::marks::{with_clean_headers, without_mark};
 use super::program::Unit;
-use super::shared_library::{CStrings, Getter, SharedLibrary, c_string, text};
+use super::shared_library::{CStrings, Getter, c_string, text};
 use super::{Compiled, error};
+use crate::external::SharedLibrary;
 use crate::{Error, ErrorKind, Result};
 
 type Handle = *mut c_void;

@@ -4,9 +4,9 @@
 
 use std::env::{self, consts};
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use super::error;
+use crate::external::installation_roots;
 use crate::{Error, ErrorKind, Result};
 
 /// The major versions of CUDA that cuvee can drive, newest first.
@@ -27,11 +27,7 @@ pub(super) fn find(majors: &[u32]) -> Result<Installation> {
     let chosen = env::var_os("CUDA_TOOLKIT_PATH").filter(|path| !path.is_empty());
     match chosen {
         Some(root) => find_among([root.into()], majors, "CUDA_TOOLKIT_PATH"),
-        // Python is slow to start, so it is asked last, and only if need be.
-        None => {
-            let roots = usual_roots().chain(std::iter::once_with(python_paths).flatten());
-            find_among(roots, majors, "the usual places")
-        }
+        None => find_among(installation_roots(), majors, "the usual places"),
     }
 }
 
@@ -60,29 +56,6 @@ fn find_among(
         names.join(" or "),
     );
     Err(error(ErrorKind::MissingLibrary, message))
-}
-
-fn usual_roots() -> impl Iterator<Item = PathBuf> {
-    let listed =
-        |name| env::split_paths(&env::var_os(name).unwrap_or_default()).collect::<Vec<_>>();
-    let named = ["CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"].into_iter().filter_map(env::var_os);
-    let nvcc = format!("nvcc{}", consts::EXE_SUFFIX);
-    let compilers = listed("PATH").into_iter().filter_map(move |bin| {
-        Some(bin.join(&nvcc).canonicalize().ok()?.ancestors().nth(2)?.to_owned())
-    });
-    let standard = ["/usr/local/cuda", "/opt/cuda", "/usr"].into_iter().filter(|_| cfg!(unix));
-    let roots = named.map(PathBuf::from).chain(compilers).chain(listed("LD_LIBRARY_PATH"));
-    // An empty entry would mean the working directory, which is no place to load code from.
-    roots.chain(standard.map(PathBuf::from)).filter(|root| root.is_absolute())
-}
-
-fn python_paths() -> Vec<PathBuf> {
-    let python = if cfg!(windows) { "python" } else { "python3" };
-    let output =
-        Command::new(python).args(["-c", "import sys; print(*sys.path, sep='\\n')"]).output();
-    let paths = output.map(|output| output.stdout).unwrap_or_default();
-    let paths = String::from_utf8_lossy(&paths);
-    paths.lines().map(PathBuf::from).filter(|path| path.is_absolute() && path.is_dir()).collect()
 }
 
 fn nvrtc_name(major: u32) -> String {

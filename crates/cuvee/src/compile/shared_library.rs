@@ -1,36 +1,10 @@
 //! What calling NVRTC and calling nvJitLink have in common.
 
-use std::error::Error as _;
 use std::ffi::{CString, c_char};
-use std::mem::ManuallyDrop;
-use std::path::Path;
 
 use super::error;
-use crate::{Error, ErrorKind, Result};
-
-/// One of NVIDIA's libraries. It is never unloaded, so its functions stay callable.
-pub(super) struct SharedLibrary<'a>(ManuallyDrop<libloading::Library>, &'a Path);
-
-impl<'a> SharedLibrary<'a> {
-    pub(super) fn open(path: &'a Path) -> Result<Self> {
-        // SAFETY: the initialisers of NVIDIA's libraries have no preconditions.
-        let library = unsafe { libloading::Library::new(path) }.map_err(|e| unusable(path, &e))?;
-        Ok(Self(ManuallyDrop::new(library), path))
-    }
-
-    /// # Safety
-    ///
-    /// `F` is the type of the function called `name`.
-    pub(super) unsafe fn function<F: Copy>(&self, name: &str) -> Result<F> {
-        // SAFETY: the caller's promise.
-        unsafe { self.0.get::<F>(name) }.map(|symbol| *symbol).map_err(|e| unusable(self.1, &e))
-    }
-}
-
-fn unusable(path: &Path, failure: &libloading::Error) -> Error {
-    let cause = failure.source().unwrap_or(failure);
-    error(ErrorKind::MissingLibrary, format!("{} does not load: {cause}", path.display()))
-}
+use crate::external::SharedLibrary;
+use crate::{ErrorKind, Result};
 
 /// The pair of functions that hands out one result: its size, then its bytes.
 pub(super) struct Getter<Handle> {

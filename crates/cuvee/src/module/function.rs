@@ -5,6 +5,7 @@ use crate::append_list::AppendList;
 use crate::device::Context;
 use crate::driver::{self, Handle, ask};
 use crate::memory::{Region, SharedAllocation, Use};
+use crate::observe::{self, Topic};
 use crate::ordering::Kind;
 use crate::{Device, Error, Result, sys};
 use std::{ffi::c_void, fmt, sync::Arc};
@@ -122,6 +123,9 @@ impl Function {
 
     #[cold]
     fn load(&self, context: &Arc<Context>) -> Result<Loaded> {
+        let _span = observe::span(Topic::Load, || {
+            format!("load kernel {} on device {}", self.name(), context.ordinal)
+        });
         let _entered = context.enter_relaxed()?;
         let raw = match &self.0.origin {
             Origin::Module(raw, home) if home.raw() == context.raw() => raw.get(),

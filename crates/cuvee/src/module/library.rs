@@ -35,6 +35,7 @@ impl Library {
     #[doc(alias = "cuLibraryLoadData")]
     pub fn from_bytes(image: &[u8]) -> Result<Self> {
         let image = load::image_from_bytes(image)?;
+        let _span = load::loading(&image);
         let raw = Handle::new(on_any_device(|device| {
             let _entered = device.context().enter_relaxed()?;
             // SAFETY: the image's headers agree with its length, and the driver keeps its own copy.

@@ -2,6 +2,7 @@
 
 use crate::device::Context;
 use crate::driver::{self, ask};
+use crate::observe::{self, Span, Topic};
 use crate::{Error, ErrorKind, Result, sys};
 use cuvee_image::{Image, MAX_IMAGE_BYTES};
 use std::ffi::{CStr, c_void};
@@ -28,8 +29,15 @@ pub(super) fn from_file<T>(path: &Path, load: impl FnOnce(&[u8]) -> Result<T>) -
         .map_err(|error| error.explain(format!("The file is {}.", path.display())))
 }
 
+pub(super) fn loading(image: &Image) -> Span {
+    observe::span(Topic::Load, || {
+        format!("load {} bytes of {}", image.as_bytes().len(), image.kind())
+    })
+}
+
 /// Loads `image` as a module that the caller then owns.
 pub(super) fn module(context: &Context, image: &Image) -> Result<sys::CUmodule> {
+    let _span = loading(image);
     let _entered = context.enter_relaxed()?;
     let mut log = vec![0_u8; LOG_BYTES];
     let mut options = [

@@ -27,6 +27,8 @@ pub(crate) trait Backend {
     fn record(&self, event: &Self::Event) -> Result<()>;
     /// Makes what is queued later on this stream wait for another stream's event.
     fn wait(&self, event: &Self::Event) -> Result<()>;
+    /// Hears, with no lock held, that this stream has been made to wait for `other`.
+    fn report_wait(&self, _other: &Self) {}
     fn has_finished(&self, event: &Self::Event) -> Result<bool>;
     /// Blocks the host until `event` finishes.
     fn block_on(&self, event: &Self::Event) -> Result<()>;

@@ -119,6 +119,8 @@ impl<B: Backend> Timeline<B> {
             self.backend.wait(&event)?;
             let waited = queue.waited.entry(point.timeline.id()).or_default();
             *waited = position.max(*waited);
+            drop(queue);
+            self.backend.report_wait(&point.timeline.backend);
         }
         Ok(())
     }

@@ -3,6 +3,7 @@
 use crate::background::outside_host_closure;
 use crate::device::Context;
 use crate::driver::{self, Handle, ask, call};
+use crate::observe::{self, Topic};
 use crate::ordering::Backend;
 use crate::{Result, sys};
 use std::sync::Arc;
@@ -57,11 +58,19 @@ impl Backend for DriverStream {
         unsafe { call!(cuStreamWaitEvent(self.raw.get(), event.raw.get(), 0)) }
     }
 
+    fn report_wait(&self, other: &Self) {
+        let (waiter, other) = (self.raw.get(), other.raw.get());
+        observe::moment(Topic::Wait, || format!("stream {waiter:?} waits for stream {other:?}"));
+    }
+
     fn has_finished(&self, event: &DriverEvent) -> Result<bool> {
         if self.is_capturing { Ok(false) } else { event.has_finished() }
     }
 
     fn block_on(&self, event: &DriverEvent) -> Result<()> {
+        let _span = observe::span(Topic::Wait, || {
+            format!("the host waits for stream {:?}", self.raw.get())
+        });
         event.block_on()
     }
 

@@ -1,0 +1,41 @@
+//! Working with other libraries, other processes and other machines.
+//!
+//! | For | Start at | Feature |
+//! |---|---|---|
+//! | Tensors of PyTorch, CuPy and JAX | [`dlpack`] | |
+//! | Memory and events that processes share | [`ipc`] | |
+//! | A buffer that grows in place | [`GrowableBuffer`] | |
+//! | Collectives over GPUs and machines | `nccl` | `nccl` |
+//! | Ranges in a profiler's timeline | `nvtx` | `nvtx` |
+//!
+//! To use another library's context, stream or memory directly, see
+//! [`Stream::borrow_raw`](crate::Stream::borrow_raw) and [`Stream::lend`](crate::Stream::lend).
+
+mod data_type;
+pub mod dlpack;
+mod growable;
+pub mod ipc;
+#[cfg(feature = "nccl")]
+pub mod nccl;
+#[cfg(feature = "nvtx")]
+pub mod nvtx;
+
+pub use data_type::{DataType, Numeric};
+pub use growable::GrowableBuffer;
+
+use crate::{DeviceSlice, Error, ErrorKind, Result, Stream, Uses};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+fn invalid(operation: &'static str, message: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::InvalidArgument, operation, message)
+}
+
+/// Makes `stream` wait for all work on `memory`, and later work on `memory` wait for what is now
+/// queued on `stream`. This is how foreign work on that stream gets into the order.
+fn join<T>(stream: &Stream, memory: &mut DeviceSlice<T>) -> Result<()> {
+    stream.lend(Uses::new().writes(memory), |_| ())
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,15 @@
+//! Tests of `cuvee::interop`. They run unchanged on the CPU device and on a GPU, except NCCL's.
+
+#[path = "../runtime/support/mod.rs"]
+#[allow(unused_imports)]
+mod support;
+
+mod dlpack_export;
+mod dlpack_import;
+mod growable;
+mod ipc;
+mod nccl;
+mod nccl_failures;
+mod observing;
+mod partner;
+mod peers;
