@@ -14,6 +14,8 @@ impl Accessor {
     pub(super) const HARMLESS: u64 = 1 << 16;
     /// A write that raced with one of another value.
     pub(super) const CONTESTED: u64 = 1 << 15;
+    /// The same bit, on a write that is kept among the reads.
+    pub(super) const HIDDEN_WRITE: u64 = Self::CONTESTED;
 
     #[inline]
     pub fn new(time: u32, thread: usize, atomic: bool, site: u16) -> Self {

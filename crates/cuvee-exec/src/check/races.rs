@@ -131,7 +131,9 @@ impl Races {
                 | b.is_recent(writer, horizon)
                 | c.is_recent(writer, horizon)
         };
-        if let Some([writes, latest, other]) = self.row(access)
+        let atomic = first.is(Accessor::ATOMIC);
+        if !atomic
+            && let Some([writes, latest, other]) = self.row(access)
             && !(0..32).fold(false, |any, lane| {
                 any | suspect([writes[lane], latest[lane], other[lane]], first.plus_lanes(lane))
             })
@@ -158,6 +160,10 @@ impl Races {
                     );
                     found = found.or(conflict.map(|conflict| (lane, conflict)));
                 }
+                // Later atomics are in no race with this one, but may be with the write that it hides.
+                if atomic && !earlier[0].is(Accessor::ATOMIC) && earlier[0].time() >= horizon {
+                    self.reads[1][cell] = Accessor(earlier[0].0 | Accessor::HIDDEN_WRITE);
+                }
             }
         }
         found
@@ -183,9 +189,12 @@ impl Races {
             }
         }
         let matters = !unchanged && !writer.is(Accessor::HARMLESS);
-        reads
-            .into_iter()
-            .find(|read| matters && read.races(writer, horizon, clocks))
-            .map(Conflict::Read)
+        reads.into_iter().find(|read| matters && read.races(writer, horizon, clocks)).map(|read| {
+            if read.is(Accessor::HIDDEN_WRITE) {
+                Conflict::Write(read)
+            } else {
+                Conflict::Read(read)
+            }
+        })
     }
 }

@@ -49,6 +49,7 @@ pub(crate) struct Op {
     pub src: [Slot; 5],
 }
 
+#[repr(u8)] // An explicit tag is the quickest to dispatch on.
 pub(crate) enum Kind {
     /// Computes all lanes at once, with the host's vector instructions.
     Rows(RowFn),

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::cells::Located;
 use super::machine::Machine;
 use super::registers::Values;
+use super::simd::prefetch;
 use super::{first_lane, lanes, window};
 use crate::FaultKind::{Misaligned, OutOfBounds, ReadOnlyStore, UnwrittenRead};
 use crate::check::{Miss, Use, relative_place};
@@ -73,8 +74,18 @@ impl Machine<'_, '_> {
     ) -> Checked {
         let (mut rest, mut group) = (mask, mask);
         while rest != 0 {
-            match self.locate(access, addresses, group, usage) {
-                Ok(located) => {
+            let (bytes, space) = (access.bytes(), access.space);
+            let mut located = Located {
+                addresses,
+                mask: group,
+                bytes,
+                space,
+                solid: false,
+                shift: 0,
+                lane_stride: 0,
+            };
+            match self.locate(access, &mut located, usage) {
+                Ok(()) => {
                     perform(self, &located)?;
                     rest &= !group;
                 }
@@ -90,31 +101,25 @@ impl Machine<'_, '_> {
     }
 
     #[inline(always)]
-    fn locate<'a>(
+    fn locate(
         &mut self,
         access: &Access,
-        addresses: &'a Values,
-        mask: u32,
+        located: &mut Located<'_>,
         usage: Use,
-    ) -> Result<Located<'a>, Miss> {
-        let bytes = access.bytes() as u64;
+    ) -> Result<(), Miss> {
+        let (addresses, mask, bytes) = (located.addresses, located.mask, located.bytes as u64);
         let (low, high, all, solid) = survey(addresses, mask, bytes);
         if all & (bytes - 1) != 0 {
             return Err(Miss(Misaligned, low));
         }
         let (space, origin) = space_of(access.space, low);
         let range = low - origin..(high - origin).saturating_add(bytes);
-        let mut located = Located {
-            addresses,
-            mask,
-            bytes: bytes as usize,
-            space,
-            solid,
-            shift: 0,
-            lane_stride: 0,
-        };
+        (located.space, located.solid) = (space, solid);
         if space == Space::Global {
-            self.warp.spin.streamed |= solid && mask == u32::MAX;
+            if solid && mask == u32::MAX {
+                self.warp.spin.streamed = true;
+                prefetch(low.wrapping_add(bytes * 32 * 8));
+            }
             if solid || low == high {
                 self.host.regions.touch(access.site, range, usage)?;
             } else {
@@ -125,7 +130,7 @@ impl Machine<'_, '_> {
                     usage,
                 )?;
             }
-            return Ok(located);
+            return Ok(());
         }
         let host = match space {
             Space::Shared => self.locate_shared(range)?,
@@ -137,7 +142,7 @@ impl Machine<'_, '_> {
             }
             Space::Local if range.end <= self.warp.frame().top.into() => {
                 if self.warp.stack.written.is_some() {
-                    self.check_local(access, &located, origin, usage)?;
+                    self.check_local(access, located, origin, usage)?;
                 }
                 (located.solid, located.lane_stride) = (false, self.warp.stack.stride as u64);
                 self.warp.stack.host_address()
@@ -145,7 +150,7 @@ impl Machine<'_, '_> {
             _ => return Err(Miss(OutOfBounds, range.start)),
         };
         located.shift = host.wrapping_sub(origin);
-        Ok(located)
+        Ok(())
     }
 
     /// The host address that shared address 0 stands for, if `range` lies within one variable.

@@ -46,3 +46,16 @@ pub(crate) fn row_fn<A: Lane, B: Lane, C: Lane, D: Lane>(
 pub(super) fn vectorized<R>(f: impl FnOnce() -> R) -> R {
     for_the_host!(fn <R: Sized>(f: impl FnOnce() -> R) -> R { f() })
 }
+
+/// Asks for the two cache lines at `address`, which need not be valid.
+#[inline(always)]
+pub(super) fn prefetch(address: u64) {
+    #[cfg(target_arch = "x86_64")]
+    for line in [address, address.wrapping_add(64)] {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: every x86-64 processor has the instruction, and it never faults.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::without_provenance(line as usize)) };
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}

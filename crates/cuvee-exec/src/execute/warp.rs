@@ -8,6 +8,7 @@ use super::{Row, first_lane};
 use crate::decode::Routine;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(u64)] // A narrower field makes copies of a path stall the processor.
 pub(super) enum State {
     Ready,
     /// Lets the other paths run first.

@@ -1,0 +1,142 @@
+//! Mutates real kernels and runs whatever still parses. Nothing may panic, hang, or write outside the
+//! memory that it is given. `CUVEE_FUZZ=START..END` picks other seeds.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc;
+use std::time::Duration;
+
+use cuvee_exec::{Heap, Launch, Module, Outcome, Permission, Program, Region, RegionList};
+use fastrand::Rng;
+
+const CORPUS: [&str; 5] = [
+    include_str!("../differential/kernels/language.ptx"),
+    include_str!("../differential/kernels/synchronization.ptx"),
+    include_str!("../differential/kernels/groups.ptx"),
+    include_str!("../differential/kernels/cub.ptx"),
+    include_str!("../differential/kernels/math.ptx"),
+];
+/// Has nearly every operation, type and modifier.
+const VOCABULARY: &str = include_str!("../differential/forms.txt");
+const EXTREMES: &str = "0 1 -1 3 31 32 33 64 255 1024 65536 16777216 2147483648 4294967295 -9223372036854775808 \
+    _ {} () [] ! b128 v2 v4 v8 pred local shared param const global exit ret call alloca u16x2 e4m3x2";
+const GUARD: u64 = 0x5a5a_5a5a_5a5a_5a5a;
+const REGION_WORDS: usize = 1 << 13;
+
+fn pieces(text: &str) -> Vec<&str> {
+    let in_word = |byte: &u8| byte.is_ascii_alphanumeric() || b"_%$".contains(byte);
+    let chunks = text.as_bytes().chunk_by(|a, b| in_word(a) && in_word(b));
+    chunks.map(|chunk| str::from_utf8(chunk).unwrap()).collect()
+}
+
+/// Changes a few lines that lie close together, and returns the text and where they are.
+fn mutate(random: &mut Rng, words: &[&str]) -> (String, usize) {
+    let mut lines: Vec<String> =
+        CORPUS[random.usize(..CORPUS.len())].lines().map(Into::into).collect();
+    let centre = random.usize(..lines.len());
+    let extremes: Vec<&str> = EXTREMES.split(' ').collect();
+    for _ in 0..random.u32(1..4) {
+        let [at, other] =
+            [(); 2].map(|()| (centre + random.usize(..40)).saturating_sub(20).min(lines.len() - 1));
+        let (mut line, donor) = (pieces(&lines[at]), pieces(&lines[other]));
+        let targets = (0..line.len())
+            .filter(|&index| line[index].len() > 1 || line[index] > "/" && line[index] < ":");
+        let target = random.choice(targets.collect::<Vec<_>>());
+        let from = |random: &mut Rng, list: &[&str]| {
+            random.choice(list).map_or(String::new(), |&word| word.into())
+        };
+        let replacement = match random.u32(..8) {
+            0 | 1 => from(random, &extremes),
+            2 | 3 => from(random, words),
+            _ => from(random, &donor),
+        };
+        lines[at] = match (random.u32(..10), target) {
+            (0, _) => String::new(),
+            (1 | 2, _) | (_, None) => format!("{}\n{}", lines[at], lines[other]),
+            (3, Some(_)) => lines[other].clone(),
+            (_, Some(target)) => {
+                line[target] = &replacement;
+                line.concat()
+            }
+        };
+    }
+    (lines.join("\n"), lines[..centre].iter().filter(|line| line.contains(".entry")).count())
+}
+
+fn run_briefly(
+    program: &Program,
+    kernel: usize,
+    launch: Launch<'_>,
+    memory: &RegionList,
+) -> Outcome {
+    let (cancel, (finished, deadline)) = (&AtomicBool::new(false), mpsc::channel::<()>());
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            cancel
+                .store(deadline.recv_timeout(Duration::from_millis(20)).is_err(), Ordering::Relaxed)
+        });
+        let outcome = program.run(kernel, &Launch { cancel: Some(cancel), ..launch }, memory);
+        drop(finished);
+        outcome
+    })
+}
+
+/// Returns whether the mutant got as far as running.
+fn try_seed(seed: u64, words: &[&str]) -> bool {
+    let mut random = Rng::with_seed(seed);
+    let (text, kernels_before) = mutate(&mut random, words);
+    let Ok(module) = Module::parse(text.as_bytes()) else { return false };
+    // Regions alternate with guards: the input, the output, and one that all variables share.
+    let mut arena = vec![GUARD; REGION_WORDS * 7 + 32];
+    let skip = arena.as_ptr().align_offset(256);
+    let arena = &mut arena[skip..][..REGION_WORDS * 7];
+    arena[REGION_WORDS..][..REGION_WORDS].fill_with(|| random.u64(..));
+    [3, 5].into_iter().for_each(|part| arena[part * REGION_WORDS..][..REGION_WORDS].fill(0));
+    let base = arena.as_mut_ptr() as u64;
+    let starts = [1, 3, 5].map(|part| base + part * REGION_WORDS as u64 * 8);
+    let addresses: Vec<u64> =
+        (0..module.variables().len() as u64).map(|index| starts[2] + index * 256).collect();
+    let program = module.link(&addresses);
+    for (index, room) in (0..addresses.len()).zip(arena[5 * REGION_WORDS..].chunks_mut(32)) {
+        bytemuck::cast_slice_mut(room)
+            .iter_mut()
+            .zip(program.initial_bytes(index))
+            .for_each(|(to, from)| *to = from);
+    }
+    let kernel = kernels_before.saturating_sub(1);
+    if kernel >= module.kernels().len() || program.prepare(kernel).is_err() {
+        return false;
+    }
+    let regions =
+        starts.map(|start| Region::new(start, REGION_WORDS as u64 * 8, Permission::ReadWrite));
+    // SAFETY: the regions lie in the arena, which outlives the launch.
+    let (memory, heap) = (unsafe { RegionList::new(regions.into()) }, Heap::new(1 << 16));
+    let launch = Launch {
+        dynamic_shared_bytes: 4096,
+        cooperative: random.bool(),
+        check_races: random.bool(),
+        check_unwritten: random.u32(..8) == 0,
+        heap: Some(&heap),
+        ..Launch::new(
+            [4, 1, 1],
+            [[13, 64, 128][random.usize(..3)], 1, 1],
+            bytemuck::cast_slice(&starts),
+        )
+    };
+    let fault = run_briefly(&program, kernel, launch, &memory).fault;
+    assert!(fault.is_none_or(|fault| !fault.message.contains("panicked")), "seed {seed} panicked");
+    assert!(
+        arena.chunks(REGION_WORDS).step_by(2).all(|guard| guard == [GUARD; REGION_WORDS]),
+        "seed {seed} escaped"
+    );
+    true
+}
+
+#[test]
+fn mutated_kernels_never_crash_hang_or_escape() {
+    let seeds = std::env::var("CUVEE_FUZZ").unwrap_or_else(|_| "0..2000".into());
+    let (start, end) = seeds.split_once("..").unwrap();
+    let seeds = start.parse::<u64>().unwrap()..end.parse().unwrap();
+    let words: Vec<&str> = pieces(VOCABULARY).into_iter().filter(|word| word.len() > 1).collect();
+    let ran = seeds.clone().filter(|&seed| try_seed(seed, &words)).count();
+    assert!(ran * 10 > seeds.count(), "only {ran} mutants ran");
+}

@@ -1,0 +1,11 @@
+//! The parser, the checks and the scheduler, on small kernels.
+
+mod barriers;
+mod builtins;
+mod byte_set;
+mod fuzz;
+mod launches;
+mod memory;
+mod parsing;
+mod races;
+mod support;
