@@ -1,13 +1,14 @@
 //! A driver context, and making it current.
 
+use super::memory::DefaultCache;
 use crate::background::Owner;
 use crate::driver::{self, Handle, ask, call};
 use crate::stream::in_host_closure;
 use crate::sync::Mutex;
 use crate::{Error, ErrorKind, Result, sys};
-use std::sync::RwLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicI64};
+use std::sync::{OnceLock, RwLock, Weak};
 
 const UNREAD: i64 = i64::MIN;
 
@@ -25,8 +26,8 @@ pub(crate) struct Context {
     /// Captures share this lock. Synchronising the context, which would ruin them, takes it alone.
     pub captures: RwLock<()>,
     attributes: [AtomicI64; 160],
-    pub(super) service: super::service::Service,
-    pub(super) owner: Owner,
+    pub(super) default_cache: OnceLock<Weak<DefaultCache>>,
+    _owner: Owner,
 }
 
 impl Context {
@@ -46,8 +47,8 @@ impl Context {
             peers: Mutex::default(),
             captures: RwLock::new(()),
             attributes: [const { AtomicI64::new(UNREAD) }; _],
-            service: Default::default(),
-            owner,
+            default_cache: OnceLock::new(),
+            _owner: owner,
         }
     }
 

@@ -101,7 +101,7 @@ impl Device {
         let cache = Arc::new(Cache::new(upstream, self.memory_info()?.total / CACHED_FRACTION));
         let resource = Resource::from_arc(cache.clone());
         let kept = self.shared.caches.device.get_or_init(|| DeviceCache { cache, resource, pool });
-        self.context().service.cache.get_or_init(|| Arc::downgrade(&kept.cache));
+        self.context().default_cache.get_or_init(|| Arc::downgrade(&kept.cache));
         Ok(kept)
     }
 

@@ -5,7 +5,7 @@ mod borrow;
 mod context;
 mod limit;
 mod memory;
-mod service;
+mod reclaim;
 mod sync_policy;
 
 pub use attribute::{Attribute, attributes};

@@ -4,7 +4,8 @@ use super::{AnyResource, Block};
 use crate::background::outside_host_closure;
 use crate::device::Context;
 use crate::driver::{self, call};
-use crate::stream::Tracker;
+use crate::ordering::Backend;
+use crate::stream::{DriverStream, Tracker};
 use crate::{Error, ErrorKind, Result, Stream, debug};
 use std::mem::ManuallyDrop;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -161,12 +162,19 @@ impl Allocation {
     fn poison(&self, bytes: usize) -> Result<()> {
         let Some(context) = self.block.context() else { return Ok(()) };
         self.block.unfinished_uses().iter().try_for_each(|point| point.block_on())?;
-        let stream = context.service_stream()?;
         let _entered = context.enter_relaxed()?;
-        // SAFETY: the block is new and idle, and is this long.
+        let stream = DriverStream::create(context, 0)?;
+        // SAFETY: the block is new and idle, and is this long. Nothing else knows the stream.
         unsafe {
-            call!(cuMemsetD8Async(self.block.address(), debug::POISON, bytes, stream))?;
-            call!(cuStreamSynchronize(stream))
+            let queued = call!(cuMemsetD8Async(
+                self.block.address(),
+                debug::POISON,
+                bytes,
+                stream.raw.get()
+            ));
+            let written = queued.and_then(|()| stream.drain());
+            stream.destroy();
+            written
         }
     }
 }

@@ -114,7 +114,8 @@ impl Function {
 
     #[inline]
     pub(crate) fn loaded(&self, context: &Arc<Context>) -> Result<&Loaded> {
-        let is_here = |loaded: &Loaded| loaded.context.raw() == context.raw();
+        // Not by the driver's handle, which a new context can inherit from a destroyed one.
+        let is_here = |loaded: &Loaded| Arc::ptr_eq(&loaded.context, context);
         match self.0.loaded.iter().find(|loaded| is_here(loaded)) {
             Some(loaded) => Ok(loaded),
             None => Ok(self.0.loaded.insert_unless(is_here, self.load(context)?)),

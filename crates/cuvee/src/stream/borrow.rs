@@ -1,7 +1,7 @@
 //! Streams that another library owns.
 
 use super::{DriverStream, Role, Stream, Timeline};
-use crate::background::Owner;
+use crate::background::{self, Owner};
 use crate::driver::{Handle, call};
 use crate::memory::{SharedAllocation, Use};
 use crate::ordering::Marking;
@@ -21,6 +21,19 @@ struct Timelines(Mutex<BTreeMap<u64, Arc<Timeline>>>);
 
 /// At each multiple of this many timelines, those that nothing refers to are dropped.
 const PRUNE_EVERY: usize = 64;
+
+// Buffers and code can hold a timeline past the end of a borrowed context, but its events must go.
+impl Drop for Timelines {
+    fn drop(&mut self) {
+        for timeline in std::mem::take(&mut *self.0.lock()).into_values() {
+            background::defer(vec![timeline.end()], move || {
+                if timeline.end().is_reached() {
+                    timeline.retire();
+                }
+            });
+        }
+    }
+}
 
 pub(super) struct Borrowed {
     /// Stays empty for the per-thread handle, which names another stream on each thread.

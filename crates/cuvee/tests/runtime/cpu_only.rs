@@ -176,3 +176,26 @@ fn a_fault_just_past_a_buffer_is_found_inside_its_cached_block() {
         assert_fails(stream.synchronize(), ErrorKind::ContextLost, &["add_to", "out of bounds"]);
     });
 }
+
+#[test]
+fn a_kernel_outlives_the_foreign_contexts_that_it_ran_in() {
+    on_cpu(&[], || {
+        let (kernels, table) = (kernels(), cuvee::driver::table().unwrap());
+        let mut shared = PinnedHostBuffer::<u32>::zeroed(&device(), 4).unwrap();
+        for _ in 0..3 {
+            let (mut context, watch) = (std::ptr::null_mut(), Watch::process());
+            // SAFETY: the context is destroyed after all that was made from it.
+            unsafe {
+                assert_eq!((table.cuCtxCreate)(&mut context, 0, 0), 0);
+                let stream = Device::borrow_raw(context.cast(), 0, 0).default_stream();
+                kernels.add(&stream, &mut shared, 1).unwrap();
+                drop((DeviceBuffer::<u8>::zeroed(&stream, 8).unwrap(), stream));
+                cuvee::finish_drops();
+                assert_eq!(watch.count("cuEventCreate"), watch.count("cuEventDestroy"));
+                assert_eq!(watch.count_prefixed("cuStreamCreate"), watch.count("cuStreamDestroy"));
+                assert_eq!((table.cuCtxDestroy)(context), 0);
+            }
+        }
+        assert_eq!(shared[..], [3; 4]);
+    });
+}

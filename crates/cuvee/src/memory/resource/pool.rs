@@ -2,9 +2,10 @@
 
 use super::MemoryResource;
 use crate::background::outside_host_closure;
-use crate::device::Context;
 use crate::driver::{Handle, ask, call};
 use crate::memory::{Block, Location, OnDevice};
+use crate::ordering::Backend;
+use crate::stream::DriverStream;
 use crate::{Device, Result, Stream, sys};
 use std::sync::Arc;
 
@@ -18,7 +19,8 @@ pub struct DriverPool {
 }
 
 struct Pool {
-    context: Arc<Context>,
+    /// For allocating and freeing idle memory. It never waits for other work.
+    service: DriverStream,
     raw: Handle<sys::CUmemPoolHandle_st>,
     is_owned: bool,
 }
@@ -40,7 +42,7 @@ impl DriverPool {
             ..Default::default()
         };
         // SAFETY: the properties are live, and the call writes its answer.
-        let pool = Self::wrap(device, unsafe { ask!(cuMemPoolCreate(&properties)) }?, true);
+        let pool = Self::open(device, true, || unsafe { ask!(cuMemPoolCreate(&properties)) })?;
         let (mut keep, mut off) = (keep as u64, 0_i32);
         // SAFETY: each value has its attribute's type. Without internal dependencies, no stream is
         // made to wait for another's frees.
@@ -59,20 +61,23 @@ impl DriverPool {
     pub fn default_of(device: &Device) -> Result<Self> {
         let _entered = device.context().enter()?;
         // SAFETY: the call only writes its answer.
-        Ok(Self::wrap(
-            device,
-            unsafe { ask!(cuDeviceGetDefaultMemPool(device.cu_device())) }?,
-            false,
-        ))
+        Self::open(device, false, || unsafe { ask!(cuDeviceGetDefaultMemPool(device.cu_device())) })
     }
 
     pub(crate) fn for_cache(device: &Device) -> Result<Self> {
         Ok(Self { frees_in_order: false, ..Self::new(device, 0)? })
     }
 
-    fn wrap(device: &Device, raw: sys::CUmemoryPool, is_owned: bool) -> Self {
-        let pool = Pool { context: device.context().clone(), raw: Handle::new(raw), is_owned };
-        Self { pool: Arc::new(pool), frees_in_order: true }
+    fn open(
+        device: &Device,
+        is_owned: bool,
+        get: impl FnOnce() -> Result<sys::CUmemoryPool>,
+    ) -> Result<Self> {
+        let service = DriverStream::create(device.context(), 0)?;
+        let mut pool = Pool { service, raw: Handle::new(std::ptr::null_mut()), is_owned: false };
+        pool.raw = Handle::new(get()?);
+        pool.is_owned = is_owned;
+        Ok(Self { pool: Arc::new(pool), frees_in_order: true })
     }
 
     /// The driver's handle.
@@ -83,7 +88,7 @@ impl DriverPool {
     /// Lets the kernels of `peer` use this pool's memory, once peer access is enabled.
     #[doc(alias = "cuMemPoolSetAccess")]
     pub fn share_with(&self, peer: &Device) -> Result<()> {
-        let _entered = self.pool.context.enter()?;
+        let _entered = self.pool.service.context.enter()?;
         let flags = sys::CUmemAccess_flags_enum_CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
         let access = sys::CUmemAccessDesc { location: location(peer), flags };
         // SAFETY: the list has one entry.
@@ -96,9 +101,9 @@ unsafe impl MemoryResource for DriverPool {
     type Access = OnDevice;
 
     fn allocate(&self, bytes: usize, stream: Option<&Stream>) -> Result<Block> {
-        let (pool, context) = (self.pool.clone(), &self.pool.context);
+        let (pool, context) = (self.pool.clone(), &self.pool.service.context);
         let stream = stream.filter(|stream| Arc::ptr_eq(stream.device().context(), context));
-        let service = Handle::new(context.service_stream()?);
+        let service = pool.service.raw;
         let raw = stream.map_or(service.get(), Stream::cu_stream);
         // SAFETY: the pool and the stream are live, and the call writes its answer.
         let allocate = || unsafe { ask!(cuMemAllocFromPoolAsync(bytes, self.cu_pool(), raw)) };
@@ -108,11 +113,11 @@ unsafe impl MemoryResource for DriverPool {
                 // SAFETY: the block owned the memory, and no work uses it any more.
                 drop(unsafe { call!(cuMemFreeAsync(address, service.get())) });
                 // Only a synchronisation makes the pool give memory back.
-                drop(pool.context.drain_service_stream());
+                drop(pool.service.drain());
             });
         match stream {
             Some(stream) => block.valid_after(stream)?,
-            None => context.drain_service_stream()?,
+            None => self.pool.service.drain()?,
         }
         Ok(block)
     }
@@ -127,7 +132,7 @@ unsafe impl MemoryResource for DriverPool {
 
     fn trim(&self) -> Result<()> {
         crate::finish_drops();
-        let _entered = self.pool.context.enter_relaxed()?;
+        let _entered = self.pool.service.context.enter_relaxed()?;
         // SAFETY: the pool is live.
         unsafe { call!(cuMemPoolTrimTo(self.cu_pool(), 0)) }
     }
@@ -135,8 +140,10 @@ unsafe impl MemoryResource for DriverPool {
 
 impl Drop for Pool {
     fn drop(&mut self) {
+        // SAFETY: the pool made the stream, and every block that could use it holds the pool.
+        unsafe { self.service.clone().destroy() };
         if self.is_owned {
-            let (context, raw) = (self.context.clone(), self.raw);
+            let (context, raw) = (self.service.context.clone(), self.raw);
             outside_host_closure(move || {
                 let _entered = context.enter_relaxed();
                 // SAFETY: this was its only owner. The driver lets queued frees finish first.
