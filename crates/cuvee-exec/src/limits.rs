@@ -14,8 +14,10 @@ pub const SHARED_BYTES: usize = 1 << 20;
 pub const STACK_BYTES: usize = 512 << 10;
 /// Depth of calls in a thread.
 pub const CALL_DEPTH: u32 = 4096;
-/// Registers that one function holds at once.
-pub const LIVE_REGISTERS: u32 = 1 << 16;
+/// Registers that a thread holds at once, over all its calls.
+pub const LIVE_REGISTERS: usize = 1 << 17;
+/// Entries of jump tables in a function, counted at each jump.
+pub const JUMP_TABLE_ENTRIES: usize = 1 << 20;
 /// Threads in a block.
 pub const BLOCK_THREADS: u32 = 1024;
 /// Blocks in a cluster.

@@ -1,17 +1,19 @@
 //! A module whose variables have addresses.
 
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use crate::decode::{self, Code};
 use crate::execute::{self, window};
 use crate::parse::{Position, Symbol};
-use crate::{Fault, FaultKind, Launch, Memory, Module, Outcome};
+use crate::{Fault, FaultKind, Launch, Memory, Module, Outcome, VariableSpace};
 
 /// A linked module, ready to run. Each kernel is decoded when it is first used.
 pub struct Program {
     module: Module,
     addresses: Vec<u64>,
+    constant_memory: Arc<[Range<u64>]>,
     kernels: Vec<OnceLock<Result<Code, Fault>>>,
 }
 
@@ -24,7 +26,12 @@ impl Module {
     pub fn link(&self, addresses: &[u64]) -> Program {
         assert_eq!(addresses.len(), self.variables().len(), "one address for each variable");
         let kernels = self.kernels().iter().map(|_| OnceLock::new()).collect();
-        Program { module: self.clone(), addresses: addresses.to_vec(), kernels }
+        let placed = self.variables().iter().zip(addresses);
+        let constant_memory = placed
+            .filter(|(variable, _)| variable.space == VariableSpace::Const)
+            .map(|(variable, &start)| start..start.saturating_add(variable.size as u64))
+            .collect();
+        Program { module: self.clone(), addresses: addresses.to_vec(), constant_memory, kernels }
     }
 }
 
@@ -63,25 +70,31 @@ impl Program {
 
     /// Runs a kernel to its end or its first fault.
     pub fn run(&self, kernel: usize, launch: &Launch<'_>, memory: &dyn Memory) -> Outcome {
-        let run = || {
-            let code = self.code(kernel)?;
-            match launch.misfit(&self.module.kernels()[kernel]) {
-                Some(why) => Err(self.fault_at_entry(kernel, FaultKind::BadLaunch, why)),
-                None => Ok(execute::run(self, kernel, code, launch, memory)),
-            }
+        let run = |code| match launch.misfit(&self.module.kernels()[kernel]) {
+            Some(why) => Err(self.fault_at_entry(kernel, FaultKind::BadLaunch, why)),
+            None => self.contain(kernel, || Ok(execute::run(self, kernel, code, launch, memory))),
         };
-        // The caller is a driver behind a C interface, where a panic would abort the process.
-        catch_unwind(AssertUnwindSafe(run))
-            .unwrap_or_else(|_| {
-                let why = "the executor panicked, which is a bug in cuvee".to_owned();
-                Err(self.fault_at_entry(kernel, FaultKind::Unsupported, why))
-            })
+        self.code(kernel)
+            .and_then(run)
             .unwrap_or_else(|fault| Outcome { fault: Some(fault), ..Outcome::default() })
     }
 
     fn code(&self, kernel: usize) -> Result<&Code, Fault> {
-        let code = self.kernels[kernel].get_or_init(|| decode::kernel(self, kernel));
+        let code = self.kernels[kernel]
+            .get_or_init(|| self.contain(kernel, || decode::kernel(self, kernel)));
         code.as_ref().map_err(Clone::clone)
+    }
+
+    /// The caller is a driver behind a C interface, where a panic would abort the process.
+    fn contain<T>(&self, kernel: usize, f: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
+        catch_unwind(AssertUnwindSafe(f)).unwrap_or_else(|_| {
+            let why = "the executor panicked, which is a bug in cuvee".to_owned();
+            Err(self.fault_at_entry(kernel, FaultKind::Unsupported, why))
+        })
+    }
+
+    pub(crate) fn constant_memory(&self) -> Arc<[Range<u64>]> {
+        self.constant_memory.clone()
     }
 
     /// The address of a symbol that has the same one in every kernel.

@@ -2,7 +2,7 @@
 
 use super::lowering::Lowering;
 use super::{Access, Kind, Lowered, Order, Slot, Space, Special, invalid, unsupported};
-use crate::VariableSpace;
+
 use crate::check::Accessor;
 use crate::execute::window;
 use crate::parse::{Number, Operand, Symbol, Type};
@@ -123,8 +123,13 @@ impl Lowering<'_, '_, '_> {
                     None => return invalid("it needs a state space"),
                 };
                 let base = if self.modifiers.take("to") { base.wrapping_neg() } else { base };
-                let (d, base) = (self.dst(ty)?, self.constant(base, a.is_wide()));
-                self.wrapping_add(d, [a, base]);
+                let d = self.dst(ty)?;
+                if base == 0 {
+                    self.copy(d, a);
+                } else {
+                    let base = self.constant(base, a.is_wide());
+                    self.wrapping_add(d, [a, base]);
+                }
             }
             "mapa" => {
                 let (d, rank) = (self.dst(ty)?, self.src(2, Type::U32)?);
@@ -146,17 +151,9 @@ impl Lowering<'_, '_, '_> {
 
     fn is_in_space(&mut self, name: &'static str) -> Lowered {
         let (d, a, own) = (self.dst(Type::PREDICATE)?, self.src(1, Type::U64)?, self.own_rank());
-        let (program, space) = (self.unit.program, space_named(name));
-        let variables = (0..).zip(program.module().variables());
-        let constants: Vec<_> = variables
-            .filter(|(_, variable)| variable.space == VariableSpace::Const)
-            .filter_map(|(index, variable)| {
-                Some((program.address_of(Symbol::Variable(index))?, variable.size))
-            })
-            .collect();
+        let (space, constants) = (space_named(name), self.unit.program.constant_memory());
         self.lanes(d, &[a, own], move |[address, own, ..]| {
-            let in_const =
-                || constants.iter().any(|&(start, size)| address.wrapping_sub(start) < size as u64);
+            let in_const = || constants.iter().any(|range| range.contains(&address));
             let holds = window::classify(address).0 == space
                 && match name {
                     "const" => in_const(),

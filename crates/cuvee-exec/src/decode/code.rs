@@ -53,6 +53,8 @@ pub(crate) struct Op {
 pub(crate) enum Kind {
     /// Computes all lanes at once, with the host's vector instructions.
     Rows(RowFn),
+    /// Copies between slots of one width.
+    Move,
     /// Computes the active lanes one by one.
     Lanes(LaneFn),
     Special(Special),

@@ -125,10 +125,7 @@ impl Lowering<'_, '_, '_> {
         let name = &function.name;
         if function.is_kernel {
             invalid(&format!("`{name:.200}` is a kernel"))
-        } else if function.definition.is_none()
-            && function.alias.is_none()
-            && builtin(name).is_none()
-        {
+        } else if !function.is_defined() && builtin(name).is_none() {
             unsupported(&format!("the module does not define `{name:.200}`"))
         } else {
             Ok(())

@@ -34,8 +34,14 @@ impl Lowering<'_, '_, '_> {
         self.sources(ty, &mut src[..arity])?;
         let approximate = self.modifiers.any_of("approx full") == Some("approx");
         let f = match operation {
-            "min" | "max" => return Ok(self.float_extreme(d, src, ty, mode, operation == "max")),
-            "abs" | "neg" | "copysign" => return Ok(self.set_sign(operation, d, src, ty, mode)),
+            "min" | "max" => {
+                self.float_extreme(d, src, ty, mode, operation == "max");
+                return Ok(());
+            }
+            "abs" | "neg" | "copysign" => {
+                self.set_sign(operation, d, src, ty, mode);
+                return Ok(());
+            }
             "div" | "rcp" | "sqrt" | "rsqrt" | "sin" | "cos" | "lg2" | "ex2" | "tanh"
                 if approximate =>
             {

@@ -8,7 +8,8 @@ fn depends_only_on_sources(op: &Op) -> bool {
     op.guard.is_none()
         && matches!(
             op.kind,
-            Kind::Rows(_)
+            Kind::Move
+                | Kind::Rows(_)
                 | Kind::Lanes(_)
                 | Kind::Param(_)
                 | Kind::Special(Special::BlockSize(_) | Special::GridSize(_))
@@ -35,6 +36,10 @@ impl Lowering<'_, '_, '_> {
                 && writes[d.index()] == 1
                 && op.src.iter().all(|slot| slot.is_constant())
             {
+                if matches!(op.kind, Kind::Move) {
+                    hoisted[d.index()] = Some(op.src[0]);
+                    continue;
+                }
                 op.dst[0] = Slot::constant(code.constants.len(), d.is_wide());
                 hoisted[d.index()] = Some(op.dst[0]);
                 code.constants.push(Row::ZERO);

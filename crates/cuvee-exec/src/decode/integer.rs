@@ -173,7 +173,10 @@ impl Lowering<'_, '_, '_> {
         let ty = self.modifiers.ty_in(INTEGERS)?;
         let (d, [a]) = self.uniform(ty)?;
         let src = match operation {
-            "neg" => return Ok(self.wrapping_sub(d, [Slot::NONE, a])),
+            "neg" => {
+                self.wrapping_sub(d, [Slot::NONE, a]);
+                return Ok(());
+            }
             "abs" => [a, Slot::NONE, Slot::NONE],
             _ => self.uniform(ty)?.1,
         };

@@ -4,6 +4,8 @@
 //! to it, and a loop's exits after all of the loop, lanes wait for each other where their paths join.
 //! Compilers do not lay blocks out that way.
 
+use super::{Lowered, unsupported};
+use crate::limits;
 use crate::parse::{Body, Instruction, Label, Operand};
 
 #[derive(Clone, Copy)]
@@ -79,7 +81,22 @@ fn search(mut successors: Vec<Vec<usize>>) -> (Vec<usize>, Vec<Vec<usize>>) {
     (order, predecessors)
 }
 
-pub(super) fn order(body: &Body<'_>) -> Vec<Block> {
+fn check_table_sizes(body: &Body<'_>) -> Lowered {
+    let entries = body
+        .labels
+        .iter()
+        .map(|label| if let Label::Table(range) = label { range.len() } else { 0 });
+    let (entries, limit) = (entries.sum::<usize>(), limits::JUMP_TABLE_ENTRIES);
+    if entries > limit {
+        return unsupported(&format!(
+            "{entries} entries of jump tables exceed the limit of {limit}"
+        ));
+    }
+    Ok(())
+}
+
+pub(super) fn order(body: &Body<'_>) -> Lowered<Vec<Block>> {
+    check_table_sizes(body)?;
     let (blocks, successors) = graph(body);
     let (order, predecessors) = search(successors);
     let mut rank = vec![0; blocks.len()];
@@ -111,5 +128,5 @@ pub(super) fn order(body: &Body<'_>) -> Vec<Block> {
         stack.append(&mut members[block]);
         Some(blocks[block])
     };
-    std::iter::from_fn(next).collect()
+    Ok(std::iter::from_fn(next).collect())
 }

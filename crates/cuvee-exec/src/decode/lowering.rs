@@ -66,7 +66,7 @@ impl<'l, 'u, 'a> Lowering<'l, 'u, 'a> {
         let instructions = &self.body.instructions;
         self.load_register_params();
         let mut first_op = vec![0; instructions.len() + 1];
-        let blocks = layout::order(self.body);
+        let blocks = layout::order(self.body)?;
         for (index, block) in blocks.iter().enumerate() {
             first_op[block.start] = self.ops.len() as u32;
             for instruction in &instructions[block.start..block.end] {
@@ -169,10 +169,9 @@ impl<'l, 'u, 'a> Lowering<'l, 'u, 'a> {
     /// Copies `a` to `d`, cut or extended with zeros to its width.
     pub fn copy(&mut self, d: Slot, a: Slot) {
         match (d.is_wide(), a.is_wide()) {
-            (false, false) => self.unary(d, a, |a: u32| a),
             (false, true) => self.unary(d, a, |a: u64| a as u32),
             (true, false) => self.unary(d, a, |a: u32| u64::from(a)),
-            (true, true) => self.unary(d, a, |a: u64| a),
+            _ => self.emit(Kind::Move, &[d], &[a]),
         }
     }
 

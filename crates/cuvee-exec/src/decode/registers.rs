@@ -93,7 +93,7 @@ pub(super) fn pack(ops: &mut [Op], temporary: &[bool]) -> Lowered<usize> {
             rows = rows.max(row_of[register] + 1);
         }
     }
-    if rows > limits::LIVE_REGISTERS as usize {
+    if rows > limits::LIVE_REGISTERS {
         let limit = limits::LIVE_REGISTERS;
         return unsupported(&format!("{rows} live registers exceed the limit of {limit}"));
     }

@@ -52,6 +52,11 @@ impl<'g> Machine<'_, 'g> {
             let why = format!("calls nest deeper than the limit of {}", limits::CALL_DEPTH);
             return Err(problem(FaultKind::StackOverflow, lane, why));
         }
+        if self.warp.frame().rows_in_use() + routine.rows > limits::LIVE_REGISTERS {
+            let why =
+                format!("the calls' registers exceed the limit of {}", limits::LIVE_REGISTERS);
+            return Err(problem(FaultKind::StackOverflow, lane, why));
+        }
         let base = self.grow_stack(routine.frame_bytes.into(), routine.frame_align, lane)?;
         let (from, frame) = (self.warp.frame().base, self.warp.open_frame(&path, routine, base));
         self.warp.stack.pass(path.mask, (from, &call.params), (base, &routine.signature.params));

@@ -89,6 +89,7 @@ impl<'g> Machine<'_, 'g> {
                 _ if mask == 0 => {}
                 Kind::Rows(f) => registers.compute_rows(f, op.dst[0], &op.src, mask),
                 Kind::Lanes(f) => registers.compute_lanes(f, op.dst[0], &op.src, mask),
+                Kind::Move => registers.copy(op.dst[0], op.src[0], mask),
                 Kind::Load(access) => self.load(op, access, mask)?,
                 Kind::Store(access) => self.store(op, access, mask)?,
                 &Kind::Special(special) => self.read_special(special, op.dst[0], mask),

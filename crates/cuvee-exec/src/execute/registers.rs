@@ -92,6 +92,17 @@ impl<'c> Registers<'c> {
         self.write(slot, mask, |_| value);
     }
 
+    #[inline(always)]
+    pub fn copy(&mut self, d: Slot, a: Slot, mask: u32) {
+        let source = row(&self.rows, self.constants, a);
+        if d.is_wide() {
+            self.scratch = *source
+        } else {
+            *self.scratch.narrow_mut() = *source.narrow()
+        }
+        self.blend(d, mask);
+    }
+
     /// Copies the scratch row's lanes in `mask` to a register.
     #[inline(always)]
     fn blend(&mut self, slot: Slot, mask: u32) {

@@ -42,9 +42,17 @@ pub(super) struct Frame<'c> {
     /// The frame and the operation of the call.
     pub caller: Option<(usize, u32)>,
     pub depth: u32,
+    /// The registers of the calls that led to it.
+    pub rows_below: usize,
     /// Its part of local memory.
     pub base: u32,
     pub top: u32,
+}
+
+impl Frame<'_> {
+    pub fn rows_in_use(&self) -> usize {
+        self.rows_below + self.routine.rows
+    }
 }
 
 pub(super) struct Warp<'c> {
@@ -70,8 +78,16 @@ impl<'c> Warp<'c> {
         let routine = &grid.code.kernel;
         let mut registers = Registers::new(&grid.constants);
         registers.rows = vec![Row::ZERO; routine.rows];
-        let frame =
-            Frame { rows: Vec::new(), routine, lanes: 0, caller: None, depth: 0, base: 0, top: 0 };
+        let frame = Frame {
+            rows: Vec::new(),
+            routine,
+            lanes: 0,
+            caller: None,
+            depth: 0,
+            rows_below: 0,
+            base: 0,
+            top: 0,
+        };
         Self {
             registers,
             current: 0,
@@ -160,7 +176,8 @@ impl<'c> Warp<'c> {
         rows.resize(rows.len().max(routine.rows), Row::ZERO);
         let (depth, top) = (self.frames[path.frame].depth + 1, base + routine.frame_bytes);
         let caller = Some((path.frame, path.pc));
-        let frame = Frame { rows, routine, lanes: path.mask, caller, depth, base, top };
+        let rows_below = self.frames[path.frame].rows_in_use();
+        let frame = Frame { rows, routine, lanes: path.mask, caller, depth, rows_below, base, top };
         if index == self.frames.len() {
             self.frames.push(frame)
         } else {

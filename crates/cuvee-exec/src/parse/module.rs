@@ -109,6 +109,12 @@ pub(crate) struct Function {
     pub address_taken: bool,
 }
 
+impl Function {
+    pub fn is_defined(&self) -> bool {
+        self.definition.is_some() || self.alias.is_some()
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Contents {
     pub version: (u32, u32),

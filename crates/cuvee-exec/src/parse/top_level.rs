@@ -18,9 +18,8 @@ pub(super) fn parse(text: &str) -> Parsed<Contents> {
     while parser.cursor.next.kind != Kind::End {
         parser.statement()?;
     }
-    let Parser { mut contents, .. } = parser;
-    usage::summarize(&mut contents)?;
-    Ok(contents)
+    usage::summarize(&mut parser.contents)?;
+    Ok(parser.contents)
 }
 
 impl<'a> Parser<'a> {
@@ -71,6 +70,7 @@ impl<'a> Parser<'a> {
     fn alias(&mut self) -> Parsed {
         let mut functions = [0; 2];
         self.cursor.advance();
+        let name = self.cursor.next;
         for (function, after) in functions.iter_mut().zip([",", ";"]) {
             let Some(&(Symbol::Function(index), _)) =
                 self.contents.names.get(self.cursor.next.text)
@@ -82,6 +82,9 @@ impl<'a> Parser<'a> {
             self.cursor.expect(after)?;
         }
         let alias = &mut self.contents.functions[functions[0] as usize];
+        if alias.is_defined() {
+            return Err(self.cursor.defined_twice(name));
+        }
         alias.alias = Some(functions[1]);
         alias.uses = vec![Symbol::Function(functions[1])];
         Ok(())
@@ -154,7 +157,7 @@ impl<'a> Parser<'a> {
         if !self.cursor.at("{") {
             return self.cursor.expect(";");
         }
-        if functions[index as usize].definition.is_some() {
+        if functions[index as usize].is_defined() {
             return Err(self.cursor.defined_twice(name));
         }
         let definition = Definition {

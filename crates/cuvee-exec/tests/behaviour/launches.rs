@@ -134,6 +134,9 @@ fn wild_calls_and_endless_recursion_are_faults() {
     };
     run_module(&recursive(1), shape(1, 2)).fault(StackOverflow, 1, "calls nest");
     run_module(&recursive(9999), shape(1, 2)).fault(StackOverflow, 1, "local memory");
+    let uses: String = (0..100).map(|n| format!("add.u32 r{n}, r{n}, 1;")).collect();
+    let greedy = format!(".func again() {{ .reg .b32 r<100>; {uses} call again; {uses} }}");
+    run_module(&module(&greedy, "call again;"), shape(1, 2)).fault(StackOverflow, 1, "registers");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use cuvee_exec::{Module, VariableSpace, limits};
+use cuvee_exec::{FaultKind, Module, VariableSpace, limits};
 
 use crate::support::{HEADER, module, run, shape};
 
@@ -125,6 +125,23 @@ fn input_past_a_limit_is_refused() {
             .message
             .contains("for a module")
     );
+}
+
+#[test]
+fn an_alias_cannot_have_a_body_of_its_own() {
+    let (declared, alias, body) = (".func a() {} .func b();", ".alias b, a;", ".func b() {}");
+    assert_refused(&format!("{HEADER} {declared} {alias}\n{body}"), (2, 7), "defined twice");
+    assert_refused(&format!("{HEADER} {declared} {body}\n{alias}"), (2, 8), "defined twice");
+}
+
+#[test]
+fn a_large_jump_table_cannot_be_used_without_limit() {
+    let body = format!(
+        "table: .branchtargets {}L; {} L: ret;",
+        "L,".repeat(9999),
+        "@p brx.idx a, table;".repeat(9999)
+    );
+    run(&body, shape(1, 1)).fault(FaultKind::Unsupported, 1, "jump tables exceed the limit");
 }
 
 #[test]
