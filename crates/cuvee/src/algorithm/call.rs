@@ -36,7 +36,7 @@ pub struct Call<'a> {
 impl<'a> Call<'a> {
     /// Starts tracing, with the chain's routine open.
     pub(crate) fn new(operation: &'static str) -> Self {
-        let (session, bindings) = (Session::start(), Vec::new());
+        let (session, bindings) = (Session::start(), Vec::with_capacity(4));
         Self { operation, session, bindings, host_len: None, capacity: None, error: None }
     }
 

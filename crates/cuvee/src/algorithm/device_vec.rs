@@ -65,4 +65,4 @@ impl<T: Pod> DeviceVec<T> {
 }
 
 /// Less is not worth the launch of a copy.
-const LEAST_RECLAIMED_BYTES: usize = 64 << 10;
+const LEAST_RECLAIMED_BYTES: usize = 1 << 20;

@@ -23,16 +23,18 @@ pub struct Plan {
     /// The size of the grid, unless it follows from the number of items.
     blocks: Option<usize>,
     launches: u32,
+    /// Whether it reduces or scans the items.
+    combines: bool,
 }
 
 impl Plan {
     pub(crate) const MAP: Self = Self::new("cuvee_map", kernel::map::generate);
-    pub(crate) const SCAN: Self = Self::new("cuvee_scan", kernel::scan::generate);
+    pub(crate) const SCAN: Self = Self::new("cuvee_scan", kernel::scan::generate).combining();
     pub(crate) const SELECT: Self =
         Self::new("cuvee_select", kernel::select::generate_select).publishing(LENGTH_WORDS);
 
     pub(crate) const fn new(name: &'static str, generate: Generate) -> Self {
-        Self { name, generate, result_words: None, blocks: None, launches: 1 }
+        Self { name, generate, result_words: None, blocks: None, launches: 1, combines: false }
     }
 
     pub(crate) const fn publishing(self, words: usize) -> Self {
@@ -41,6 +43,10 @@ impl Plan {
 
     pub(crate) const fn blocks(self, blocks: usize) -> Self {
         Self { blocks: Some(blocks), ..self }
+    }
+
+    pub(crate) const fn combining(self) -> Self {
+        Self { combines: true, ..self }
     }
 
     /// Only for a kernel that uses no scratch.
@@ -72,7 +78,7 @@ impl Call<'_> {
         let (operation, items) = (self.operation, self.most_items()?);
         let has_host_length = self.host_len().is_some();
         let trace = self.session.stop();
-        if let Some(problem) = trace.problem() {
+        if let Some(problem) = trace.problem(plan.combines) {
             return Err(invalid(operation, problem));
         }
         let (shape, host_words) = (&mut trace.shape, &mut trace.host_words);
@@ -86,10 +92,17 @@ impl Call<'_> {
 
         let fallible = shape.fallible;
         let result_words = plan.result_words.unwrap_or(if fallible { LENGTH_WORDS } else { 0 });
-        let mut destination = Destination::new(stream, mode, operation, fallible, result_words)?;
         let geometry = kernel.facts;
         let blocks =
             plan.blocks.map_or_else(|| geometry.blocks(items, stream.device()), Ok)?.max(1);
+        if blocks > geometry.most_blocks as usize {
+            let most = u64::from(geometry.most_blocks) * u64::from(geometry.items_per_block);
+            return Err(invalid(
+                operation,
+                format!("this chain can have {most} items, and has {items}"),
+            ));
+        }
+        let mut destination = Destination::new(stream, mode, operation, fallible, result_words)?;
         let ahead = kernel::prefetch::distance(stream.device().attribute(L2_CACHE_SIZE)?);
         let mut launch = |scratch: Option<&mut DeviceSlice<u64>>, tag: u32| {
             host_words[..HEADER_WORDS].copy_from_slice(&[

@@ -36,7 +36,6 @@ mod receipt;
 mod reduce;
 mod scratch;
 mod submit;
-mod sum;
 mod trace;
 mod update;
 mod val;

@@ -1,18 +1,17 @@
 use cuvee_ptx::{Type, Value};
 
 use super::call::Call;
-use super::kernel::reduce::{generate_ordered, generate_sum, generate_unordered};
+use super::kernel::reduce::{generate_ordered, generate_unordered};
 use super::launch::Plan;
-use super::trace::{Role, close, routine, untyped_routine};
-use super::val::{leaves, word_count};
+use super::trace::{Role, close, routine};
+use super::val::word_count;
 use super::{
-    DeviceIterator, Exact, Maybe, Number, Submit, Symbolic, Traceable, Unscanned, Val, sum, val,
+    DeviceIterator, Exact, Maybe, Number, Submit, Symbolic, Traceable, Unscanned, Val, val,
 };
 use crate::Result;
 
-const SUM: Plan = Plan::new("cuvee_sum", generate_sum);
-const ORDERED: Plan = Plan::new("cuvee_reduce", generate_ordered);
-const UNORDERED: Plan = Plan::new("cuvee_reduce_unordered", generate_unordered);
+const ORDERED: Plan = Plan::new("cuvee_reduce", generate_ordered).combining();
+const UNORDERED: Plan = Plan::new("cuvee_reduce_unordered", generate_unordered).combining();
 
 /// The host's type for the items of a chain.
 pub(crate) type Host<I> = <<I as DeviceIterator>::Item as Symbolic>::Host;
@@ -28,12 +27,8 @@ pub trait Reduce: DeviceIterator<Kind: Unscanned> {
         Self::Item: Symbolic,
     {
         let mut call = Call::new("sum");
-        let item = leaves(self.trace(&mut call));
-        let mut totals = sum::trace_addition(&mut call, &item);
-        sum::trace_zeros(Role::Identity, &totals, -0.0);
-        totals.insert(0, Type::Bool);
-        untyped_routine(Role::Finish, &totals, |total| sum::narrow(&total[1..], &item));
-        deliver(call, stream, SUM)
+        close(self.trace(&mut call));
+        deliver(call, stream, UNORDERED)
     }
 
     /// Combines the items in their order, or gives `None` if there are none. `op` must be

@@ -55,11 +55,23 @@ fn scans_keep_the_order() {
 #[test]
 fn order_is_kept_across_groups_of_blocks() {
     let stream = stream();
-    let host = random::<Affine>(&mut Rng::with_seed(6), 70 * 4096 + 5);
+    let host = random::<Affine>(&mut Rng::with_seed(6), 170 * 4096 + 5);
     let device = upload(&stream, &host);
     let found = device.iter().map(AffineVal::odd).inclusive_scan(AffineVal::then).collect(&stream);
     let expected = running(IDENTITY, host.into_iter().map(Affine::odd), Affine::then);
     assert_holds(&stream, &found.unwrap(), expected[1..].to_vec());
+}
+
+#[test]
+fn order_is_kept_across_groups_of_groups() {
+    // Items this wide make a block of 256, so few of them reach the third level of the tree.
+    let (stream, len) = (stream(), 1200 * 256);
+    let maps =
+        range(0..len).map(|i| (AffineVal { scale: i, shift: i * i }.odd(), [i.cast::<u64>(); 8]));
+    let found =
+        maps.inclusive_scan(|a, b| (a.0.then(b.0), b.1)).map(|(map, _)| map).collect(&stream);
+    let maps = (0..len).map(|i: u32| Affine { scale: i, shift: i.wrapping_mul(i) }.odd());
+    assert_holds(&stream, &found.unwrap(), running(IDENTITY, maps, Affine::then).split_off(1));
 }
 
 #[test]

@@ -162,7 +162,7 @@ pub trait DeviceIterator: Sized {
     where
         Self: DeviceIterator<Item: Symbolic, Kind = Exact>,
     {
-        scan::Sum { items: self, is_inclusive: true }
+        Map::new(self, scan::inclusive_sum)
     }
 
     /// Replaces each item by the [`sum`](super::Reduce::sum) of the items before it.
@@ -170,6 +170,6 @@ pub trait DeviceIterator: Sized {
     where
         Self: DeviceIterator<Item: Symbolic, Kind = Exact>,
     {
-        scan::Sum { items: self, is_inclusive: false }
+        Map::new(self, scan::exclusive_sum)
     }
 }

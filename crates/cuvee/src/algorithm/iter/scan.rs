@@ -1,10 +1,7 @@
 //! A scan closes the chain's routine and opens `Finish`, in which later adaptors go on.
 
-use super::{DeviceIterator, Exact, Scanned};
-use crate::algorithm::call::Call;
 use crate::algorithm::trace::{Role, close, open, record, routine};
-use crate::algorithm::val::{Leaves, from_each, leaves};
-use crate::algorithm::{Symbolic, sum, val};
+use crate::algorithm::{Symbolic, val};
 
 /// An inclusive scan, or an exclusive one from `initial`.
 pub(super) fn with_operation<V: Symbolic>(
@@ -21,30 +18,13 @@ pub(super) fn with_operation<V: Symbolic>(
     if initial.is_some() { before } else { with_item }
 }
 
-pub(super) struct Sum<I> {
-    pub items: I,
-    pub is_inclusive: bool,
+pub(super) fn inclusive_sum<V: Symbolic>(item: V) -> V {
+    close(item);
+    open::<(V, V)>(Role::Finish).1
 }
 
-impl<I: DeviceIterator<Item: Symbolic, Kind = Exact>> DeviceIterator for Sum<I> {
-    type Item = I::Item;
-    type Kind = Scanned;
-
-    fn trace<'a>(self, call: &mut Call<'a>) -> I::Item
-    where
-        Self: 'a,
-    {
-        let item = leaves(self.items.trace(call));
-        let totals = sum::trace_addition(call, &item);
-        if !self.is_inclusive {
-            sum::trace_zeros(Role::Seed, &totals, 0.0);
-        }
-        let chosen: Leaves = record(|trace| {
-            trace.open(Role::Finish);
-            let [before, with_item] =
-                [(); 2].map(|()| totals.iter().map(|&ty| trace.input(ty)).collect());
-            if self.is_inclusive { with_item } else { before }
-        });
-        from_each(sum::narrow(&chosen, &item))
-    }
+pub(super) fn exclusive_sum<V: Symbolic>(item: V) -> V {
+    close(item);
+    routine(Role::Seed, |()| V::from_leaves(&mut |ty| record(|trace| trace.constant(ty, 0))));
+    open::<(V, V)>(Role::Finish).0
 }

@@ -3,7 +3,8 @@
 use cuvee_ptx::{Address, Kernel, Type, Value, WARP_SIZE};
 
 use super::bytes::{VECTOR_BYTES, load_bytes, store_bytes, types_of};
-use super::operation::{Operation, Partial};
+use super::operation::Operation;
+use super::partial::Partial;
 use super::tagged::{all_from_words, to_words, word_count};
 
 /// An array in shared memory, each of whose elements holds values of the same types.

@@ -129,7 +129,6 @@ impl<'k> Frame<'k> {
                 Op::Length => self.len,
                 Op::Column => sources.fields[a as usize][b as usize],
                 Op::Previous => sources.previous[a as usize],
-                Op::Cast => value(a).cast(ty),
                 Op::Apply(Lower::Unary(lower)) => lower(value(a)),
                 Op::Apply(Lower::Binary(lower)) => lower(value(a), value(b)),
                 Op::Apply(Lower::Ternary(lower)) => lower(value(a), value(b), value(c)),

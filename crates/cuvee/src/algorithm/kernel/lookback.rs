@@ -1,47 +1,84 @@
 //! Gives each warp the combination of everything before it, within the one pass over the data.
 //!
 //! The totals of the blocks are the leaves of a tree with 32 children to a node. What precedes a
-//! block is the earlier siblings of each of its ancestors, and one warp waits for those of each
-//! level. The last block under a node publishes the node's total. No block waits for another's
-//! prefix, so there is no chain of waits, and the order of the combinations never depends on
-//! timing: float scans repeat bit for bit.
+//! block is a few groups of recent leaves, and before those the earlier siblings of each of their
+//! ancestors. One warp waits for each group and each level. The ancestors' totals are old enough to
+//! be there already, so a block waits for one trip through memory and never for another's prefix.
+//! The order of the combinations does not depend on timing: float scans repeat bit for bit.
 
 use cuvee_ptx::{Scope, Shuffle, Type, Value, WARP_SIZE};
 
 use super::block::Slots;
-use super::operation::{Accumulator, Operation, Partial};
+use super::bytes::types_of;
+use super::operation::Operation;
+use super::partial::Partial;
 use super::tagged::{self, WORD_BYTES};
 use super::{Frame, Geometry, Tile};
 
 const LEVEL_BITS: u32 = WARP_SIZE.ilog2();
 
-/// Enough for any grid. A block needs a warp for each.
-const LEVELS: u32 = u32::BITS.div_ceil(LEVEL_BITS);
+/// The groups of leaves that a block reads itself, its own among them.
+const RECENT_GROUPS: u32 = 4;
+const UPPER_LEVELS: u32 = 4;
+const WARPS: u32 = RECENT_GROUPS + UPPER_LEVELS;
+
+/// The size of a block that looks back.
+pub(super) const THREADS: u32 = WARPS * WARP_SIZE;
 
 /// Ends the blocks that a length on the device leaves without items, all but the first.
-pub(super) fn dismiss_idle_blocks(frame: &Frame<'_>, threads: u32, tile: Tile) {
-    let start = frame.kernel.block_index().mul_wide(threads * tile.items_per_thread());
+pub(super) fn dismiss_idle_blocks(frame: &Frame<'_>, tile: Tile) {
+    let start = frame.kernel.block_index().mul_wide(THREADS * tile.items_per_thread());
     frame.kernel.return_if(start.ge(frame.len) & start.ne(0));
+}
+
+/// The siblings that one warp waits for.
+struct Siblings<'k> {
+    level: Value<'k>,
+    first: Value<'k>,
+    count: Value<'k>,
+    /// Whether they are part of what precedes the block.
+    precede: Value<'k>,
+    /// Whether they are all 32, and this warp is the one to publish their parent.
+    publishes: Value<'k>,
+}
+
+impl<'k> Siblings<'k> {
+    /// A later warp has earlier blocks. The first block of a group publishes the nodes that have
+    /// just become complete, on levels where it has nothing else to read.
+    fn of(block: Value<'k>, warp: Value<'k>) -> Self {
+        let (group, is_first) = (block >> LEVEL_BITS, (block & (WARP_SIZE - 1)).eq(0));
+        let is_leaf = warp.lt(RECENT_GROUPS);
+        let level = warp.max(RECENT_GROUPS - 1) - (RECENT_GROUPS - 1);
+        let oldest_recent = group.max(RECENT_GROUPS - 1) - (RECENT_GROUPS - 1);
+
+        // Each warp takes the siblings before `end`, or all the 32 before it if it has none.
+        let leaf_end = warp.eq(0).select(block, (group.max(warp - 1) - (warp - 1)) << LEVEL_BITS);
+        let end = is_leaf.select(leaf_end, oldest_recent >> ((level - 1) * LEVEL_BITS));
+        let is_complete = oldest_recent.trailing_zeros().ge(level * LEVEL_BITS);
+        let publishes = is_first & end.ne(0) & is_leaf.select(warp.eq(1), is_complete);
+        let is_earlier_group = is_leaf & warp.ne(0) & end.ne(0);
+        let siblings = end & (WARP_SIZE - 1);
+        let count = (!(publishes | is_earlier_group)).select(siblings, WARP_SIZE);
+        let precede = is_earlier_group | siblings.ne(0);
+        Self { level, first: end - count, count, precede, publishes }
+    }
 }
 
 impl<'k> Operation<'_, 'k> {
     /// The geometry of a kernel that looks back.
-    pub fn lookback_geometry(&self, threads: u32, tile: Tile) -> Geometry {
-        let scratch_words_per_block = 2 * tagged::word_count(&self.types);
-        Geometry { scratch_words_per_block, ..Geometry::tiled(threads, tile) }
+    pub fn lookback_geometry(&self, tile: Tile) -> Geometry {
+        Geometry {
+            scratch_words_per_block: 2 * tagged::word_count(&self.types),
+            most_blocks: 1 << (LEVEL_BITS * (1 + UPPER_LEVELS)),
+            ..Geometry::tiled(THREADS, tile)
+        }
     }
 
     /// The seed and the totals of all earlier warps of the grid, combined. `meanwhile` runs while
     /// the totals of other blocks are on their way.
-    pub fn look_back(
-        &self,
-        total: &[Value<'k>],
-        threads: u32,
-        meanwhile: impl FnOnce(),
-    ) -> Partial<'k> {
+    pub fn look_back(&self, total: &[Value<'k>], meanwhile: impl FnOnce()) -> Partial<'k> {
         let (frame, kernel, lane) = (self.frame, self.frame.kernel, self.frame.lane);
-        let (warps, warp, block) = (threads / WARP_SIZE, kernel.warp_index(), kernel.block_index());
-        assert!(warps >= LEVELS);
+        let (warp, block) = (kernel.warp_index(), kernel.block_index());
         // Each level has half the room of the one below, and needs a 32nd.
         let room = kernel.grid_size() << 1;
         let entry_bytes = tagged::word_count(&self.types) * WORD_BYTES;
@@ -51,45 +88,34 @@ impl<'k> Operation<'_, 'k> {
         let publish = |level, node, guard, values: &[Value<'k>]| {
             tagged::write(entry(level, node).when(guard), values, frame.tag, Scope::Device);
         };
-        let ancestor = |level: Value<'k>| block >> (level * LEVEL_BITS);
 
-        let warp_totals = Slots::new(kernel, self.types.clone(), warps);
+        let warp_totals = Slots::new(kernel, self.types.clone(), WARPS);
         warp_totals.write(warp, lane.eq(0), total);
         kernel.sync_block();
-        let up_to_warp = self.scan_lanes(warp_totals.read(lane & (warps - 1)), warps);
-        let has_readers = kernel.grid_size().gt(1);
-        let is_speaker = kernel.thread_index().eq(warps - 1) & has_readers;
+        let up_to_warp = self.scan_lanes(warp_totals.read(lane & (WARPS - 1)), WARPS);
+        let is_speaker = kernel.thread_index().eq(WARPS - 1) & kernel.grid_size().gt(1);
         publish(kernel.constant(Type::U32, 0), block, is_speaker, &up_to_warp.values);
-        let in_block = up_to_warp.shuffle(Shuffle::Index, warp - 1).only_if(warp.gt(0));
+        let in_block =
+            self.settle(up_to_warp.shuffle(Shuffle::Index, warp - 1).only_if(warp.gt(0)));
         meanwhile();
 
-        let by_level = Slots::new(kernel, self.types.clone(), warps);
-        let (level, node) = (warp, ancestor(warp));
-        let siblings = node & (WARP_SIZE - 1);
-        kernel.if_then(siblings.gt(0), || {
-            let closes_parent = (!block).trailing_zeros().ge((level + 1) * LEVEL_BITS);
-            let wanted = lane.lt(siblings) | closes_parent;
-            let totals =
-                tagged::wait(entry(level, node - siblings + lane), &self.types, frame.tag, wanted);
-            let up_to_node = self.scan_lanes(totals, WARP_SIZE).values;
-            let is_speaker = closes_parent & lane.eq(WARP_SIZE - 1);
-            publish(level + 1, node >> LEVEL_BITS, is_speaker, &up_to_node);
-            by_level.write(level, (lane + 1).eq(siblings), &up_to_node);
-        });
+        let Siblings { level, first, count, precede, publishes } = Siblings::of(block, warp);
+        let nothing = self.nothing();
+        let by_warp = Slots::new(kernel, types_of(&nothing.parts()), WARPS);
+        let deliver = |part: &Partial<'k>| by_warp.write(warp, lane.eq(0), &part.parts());
+        let gather = || {
+            let wanted = lane.lt(count);
+            let totals = tagged::wait(entry(level, first + lane), &self.types, frame.tag, wanted);
+            let part =
+                self.reduce_lanes(self.settle(Partial::certain(totals).only_if(wanted)), WARP_SIZE);
+            publish(level + 1, first >> LEVEL_BITS, publishes & lane.eq(0), &part.values);
+            deliver(&self.settle(part.only_if(precede)));
+        };
+        kernel.if_else(count.gt(0), gather, || deliver(&nothing));
         kernel.sync_block();
 
-        let before = Accumulator::new(kernel, self.settle(in_block));
-        let level = kernel.variable(kernel.constant(Type::U32, 0));
-        kernel.while_loop(
-            || ancestor(level.get()).ne(0),
-            || {
-                kernel.if_then((ancestor(level.get()) & (WARP_SIZE - 1)).ne(0), || {
-                    let siblings = Partial::certain(by_level.read(level.get()));
-                    before.set(&self.combine(&siblings, &before.get()));
-                });
-                level.set(level.get() + 1);
-            },
-        );
-        self.combine(&self.seed(), &before.get())
+        let oldest_first = nothing.with_parts(by_warp.read(!lane & (WARPS - 1)));
+        let before_block = self.reduce_lanes(oldest_first, WARPS).shuffle(Shuffle::Index, 0);
+        self.combine(&self.seed(), &self.combine(&before_block, &in_block))
     }
 }

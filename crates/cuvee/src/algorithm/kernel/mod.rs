@@ -11,6 +11,7 @@ mod load;
 mod lookback;
 pub(crate) mod map;
 mod operation;
+mod partial;
 pub(crate) mod prefetch;
 pub(crate) mod reduce;
 pub(crate) mod runs;
@@ -35,6 +36,8 @@ pub(crate) struct Geometry {
     pub items_per_block: u32,
     /// ...but no more than this many for each multiprocessor, if its blocks loop.
     pub blocks_per_multiprocessor: Option<u32>,
+    /// The largest grid that it works in.
+    pub most_blocks: u32,
     /// The tagged words through which the blocks of a grid talk to each other.
     pub scratch_words_per_block: u32,
 }
@@ -46,6 +49,7 @@ impl Geometry {
             threads,
             items_per_block: threads * tile.items_per_thread(),
             blocks_per_multiprocessor: None,
+            most_blocks: i32::MAX as u32,
             scratch_words_per_block: 0,
         }
     }

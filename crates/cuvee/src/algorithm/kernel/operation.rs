@@ -1,83 +1,10 @@
 //! An associative operation, applied across a thread's items and across a warp.
 
-use cuvee_ptx::{Kernel, Shuffle, Type, Value, Variable, WARP_SIZE, WarpReduction};
+use cuvee_ptx::{Shuffle, Type, Value, WARP_SIZE, WarpReduction};
 
+use super::partial::{Partial, choose};
 use super::{Frame, Item};
 use crate::algorithm::trace::Role;
-
-/// The combination of some items, which may be none. This spares an operation from needing an
-/// identity; where presence is certain it costs nothing.
-#[derive(Clone)]
-pub(super) struct Partial<'k> {
-    pub values: Vec<Value<'k>>,
-    pub present: Option<Value<'k>>,
-}
-
-pub(super) fn choose<'k>(condition: Value<'k>, a: &[Value<'k>], b: &[Value<'k>]) -> Vec<Value<'k>> {
-    a.iter().zip(b).map(|(&a, &b)| condition.select(a, b)).collect()
-}
-
-impl<'k> Partial<'k> {
-    pub fn certain(values: Vec<Value<'k>>) -> Self {
-        Self { values, present: None }
-    }
-
-    pub fn absent(kernel: &'k Kernel, types: &[Type]) -> Self {
-        let values = types.iter().map(|&ty| kernel.from_bits(ty, 0)).collect();
-        Self { values, present: Some(kernel.constant(Type::Bool, false)) }
-    }
-
-    pub fn only_if(self, condition: Value<'k>) -> Self {
-        Self { present: super::evaluate::both(self.present, Some(condition)), ..self }
-    }
-
-    pub fn shuffle(&self, mode: Shuffle, lane: impl cuvee_ptx::Operand<'k>) -> Self {
-        self.with_parts(self.parts().iter().map(|part| part.shuffle(mode, lane)).collect())
-    }
-
-    /// The values, and then the flag if there is one.
-    pub fn parts(&self) -> Vec<Value<'k>> {
-        self.values.iter().copied().chain(self.present).collect()
-    }
-
-    /// A partial of the same form with other [`parts`](Self::parts).
-    pub fn with_parts(&self, mut values: Vec<Value<'k>>) -> Self {
-        Self { present: self.present.and_then(|_| values.pop()), values }
-    }
-
-    /// A flag and the values, as a routine takes a `Maybe`.
-    pub fn as_maybe(&self, kernel: &'k Kernel) -> Vec<Value<'k>> {
-        let flag = self.present.unwrap_or_else(|| kernel.constant(Type::Bool, true));
-        [flag].into_iter().chain(self.values.iter().copied()).collect()
-    }
-}
-
-/// A [`Partial`] that is carried around a loop or out of a branch.
-pub(super) struct Accumulator<'k> {
-    form: Partial<'k>,
-    variables: Vec<Variable<'k>>,
-}
-
-impl<'k> Accumulator<'k> {
-    pub fn new(kernel: &'k Kernel, initial: Partial<'k>) -> Self {
-        let variables = initial.parts().into_iter().map(|part| kernel.variable(part)).collect();
-        Self { form: initial, variables }
-    }
-
-    pub fn get(&self) -> Partial<'k> {
-        self.form.with_parts(self.variables.iter().map(|variable| variable.get()).collect())
-    }
-
-    pub fn set(&self, partial: &Partial<'k>) {
-        let (values, flag) = self.variables.split_at(partial.values.len());
-        values.iter().zip(&partial.values).for_each(|(variable, &value)| variable.set(value));
-        match (flag.first(), partial.present) {
-            (Some(flag), Some(present)) => flag.set(present),
-            (Some(flag), None) => flag.set(true),
-            (None, present) => assert!(present.is_none(), "a certain partial stays certain"),
-        }
-    }
-}
 
 type Combine<'a, 'k> = Box<dyn Fn(&[Value<'k>], &[Value<'k>]) -> Vec<Value<'k>> + 'a>;
 
@@ -91,8 +18,24 @@ pub(super) struct Operation<'a, 'k> {
 }
 
 impl<'a, 'k> Operation<'a, 'k> {
+    /// Adds field by field.
+    pub fn addition(frame: &'a Frame<'k>, types: Vec<Type>) -> Self {
+        let zero = |&ty: &Type| -> Value<'k> { -frame.kernel.constant(ty, 0) };
+        Self {
+            frame,
+            identity: Some(types.iter().map(zero).collect()),
+            types,
+            adds: true,
+            apply: Box::new(|a, b| a.iter().zip(b).map(|(&a, &b)| a + b).collect()),
+        }
+    }
+
     /// The operation that the call traced.
     pub fn traced(frame: &'a Frame<'k>) -> Self {
+        if frame.shape.routine(Role::Combine).is_none() {
+            let fields = frame.shape.result_types(Role::Chain);
+            return Self::addition(frame, fields.into_iter().map(total_type).collect());
+        }
         Self {
             frame,
             types: frame.shape.result_types(Role::Combine),
@@ -100,6 +43,16 @@ impl<'a, 'k> Operation<'a, 'k> {
             adds: false,
             apply: Box::new(|a, b| frame.call(Role::Combine, &[a, b].concat())),
         }
+    }
+
+    /// An item's values in the types that the operation works in.
+    pub fn widen(&self, values: &[Value<'k>]) -> Vec<Value<'k>> {
+        cast_each(values, &self.types)
+    }
+
+    /// The inverse of [`widen`](Self::widen).
+    pub fn narrow(&self, values: &[Value<'k>]) -> Vec<Value<'k>> {
+        cast_each(values, &self.frame.shape.result_types(Role::Chain))
     }
 
     /// The combination of no items.
@@ -110,7 +63,7 @@ impl<'a, 'k> Operation<'a, 'k> {
     /// What comes before the first item.
     pub fn seed(&self) -> Partial<'k> {
         match self.frame.shape.routine(Role::Seed) {
-            Some(_) => Partial::certain(self.frame.call(Role::Seed, &[])),
+            Some(_) => Partial::certain(self.widen(&self.frame.call(Role::Seed, &[]))),
             None => self.nothing(),
         }
     }
@@ -146,8 +99,9 @@ impl<'a, 'k> Operation<'a, 'k> {
 
     /// The combination of those of a thread's items that are present.
     pub fn combine_items(&self, items: Vec<Item<'k>>) -> Partial<'k> {
-        let partial =
-            |item: Item<'k>| self.settle(Partial { values: item.values, present: item.present });
+        let partial = |item: Item<'k>| {
+            self.settle(Partial { values: self.widen(&item.values), present: item.present })
+        };
         self.combine_all(&items.into_iter().map(partial).collect::<Vec<_>>())
     }
 
@@ -172,4 +126,17 @@ impl<'a, 'k> Operation<'a, 'k> {
             self.combine(&earlier.only_if(self.frame.lane.ge(1 << step)), &partial)
         })
     }
+}
+
+/// What a field is added up in. A 16-bit float would stop growing after a few thousand items.
+fn total_type(ty: Type) -> Type {
+    match ty {
+        Type::F16 | Type::BF16 => Type::F32,
+        _ if ty.bytes() < 4 => Type::U32,
+        _ => ty,
+    }
+}
+
+fn cast_each<'k>(values: &[Value<'k>], types: &[Type]) -> Vec<Value<'k>> {
+    values.iter().zip(types).map(|(value, &ty)| value.cast(ty)).collect()
 }

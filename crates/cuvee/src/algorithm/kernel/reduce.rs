@@ -5,7 +5,8 @@
 use cuvee_ptx::{Scope, Type, WARP_SIZE};
 
 use super::bytes::types_of;
-use super::operation::{Accumulator, Operation, Partial};
+use super::operation::Operation;
+use super::partial::{Accumulator, Partial};
 use super::tagged::{self, WORD_BYTES};
 use super::{Budget, Frame, Geometry, Tile, Window};
 use crate::algorithm::trace::Role;
@@ -17,11 +18,6 @@ const BUDGET: Budget = Budget { items: 64, bytes: 64, holds_items: false };
 /// For an operation that commutes: the warps take tiles in turn, and each lane keeps its own part.
 pub(crate) fn generate_unordered(frame: &Frame<'_>) -> Geometry {
     generate(&Operation::traced(frame), false)
-}
-
-/// The same, for an operation that adds field by field.
-pub(crate) fn generate_sum(frame: &Frame<'_>) -> Geometry {
-    generate(&Operation { adds: true, ..Operation::traced(frame) }, false)
 }
 
 /// For any associative operation: each warp takes one stretch, and combines every tile in order.
@@ -55,7 +51,10 @@ fn generate(operation: &Operation<'_, '_>, keeps_order: bool) -> Geometry {
     });
     kernel.if_then(is_last_block & thread.eq(0), || {
         let total = operation.combine(&operation.seed(), &total.get());
-        let result = frame.call(Role::Finish, &total.as_maybe(kernel));
+        let result = match frame.shape.routine(Role::Finish) {
+            Some(_) => frame.call(Role::Finish, &total.as_maybe(kernel)),
+            None => operation.narrow(&total.values),
+        };
         frame.publish(kernel.constant(Type::Bool, true), &result);
     });
     Geometry {

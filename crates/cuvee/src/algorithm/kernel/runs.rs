@@ -7,12 +7,12 @@
 use cuvee_ptx::{Shuffle, Type, Value, WARP_SIZE};
 
 use super::bytes::{VECTOR_BYTES, store_bytes};
-use super::lookback::dismiss_idle_blocks;
-use super::operation::{Operation, choose};
+use super::lookback::{THREADS, dismiss_idle_blocks};
+use super::operation::Operation;
+use super::partial::choose;
 use super::store::{LARGEST_STAGED_ITEM, copy_out, staging_area};
 use super::{Budget, Frame, Geometry, Item, Tile};
 
-const THREADS: u32 = 256;
 const RESIDENT_BLOCKS: u32 = 4;
 const BUDGET: Budget = Budget { items: 16, bytes: 128, holds_items: false };
 
@@ -20,7 +20,7 @@ pub(crate) fn generate<'k>(frame: &Frame<'k>) -> Geometry {
     let kernel = frame.kernel;
     kernel.launch_bounds(THREADS, RESIDENT_BLOCKS);
     let tile = Tile::fit(frame, BUDGET).flattened();
-    dismiss_idle_blocks(frame, THREADS, tile);
+    dismiss_idle_blocks(frame, tile);
     frame.publish(frame.is_first_thread() & frame.len.eq(0), &[frame.len]);
     let window = tile.of_warp(frame, THREADS);
     window.prefetch_ahead(frame);
@@ -52,7 +52,7 @@ pub(crate) fn generate<'k>(frame: &Frame<'k>) -> Geometry {
     let up_to_lane =
         by_run.scan_lanes([vec![own_starts.cast(Type::U64)], own_total].concat(), WARP_SIZE);
     let of_warp = up_to_lane.shuffle(Shuffle::Index, WARP_SIZE - 1).values;
-    let before_warp = by_run.look_back(&of_warp, THREADS, || {});
+    let before_warp = by_run.look_back(&of_warp, || {});
     let before_lane = up_to_lane.shuffle(Shuffle::Up, 1).only_if(frame.lane.gt(0));
     let follows_a_run = before_warp.present.expect("there is no seed");
     let first_run = follows_a_run.select(before_warp.values[0], 0);
@@ -100,5 +100,5 @@ pub(crate) fn generate<'k>(frame: &Frame<'k>) -> Geometry {
             );
         });
     }
-    by_run.lookback_geometry(THREADS, tile)
+    by_run.lookback_geometry(tile)
 }

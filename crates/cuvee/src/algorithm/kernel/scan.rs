@@ -5,12 +5,12 @@
 
 use cuvee_ptx::{Shuffle, WARP_SIZE};
 
-use super::lookback::dismiss_idle_blocks;
-use super::operation::{Operation, Partial};
+use super::lookback::{THREADS, dismiss_idle_blocks};
+use super::operation::Operation;
+use super::partial::Partial;
 use super::{Budget, Frame, Geometry, Item, Tile};
 use crate::algorithm::trace::Role;
 
-const THREADS: u32 = 256;
 const RESIDENT_BLOCKS: u32 = 4;
 const BUDGET: Budget = Budget { items: 32, bytes: 128, holds_items: true };
 
@@ -18,7 +18,7 @@ pub(crate) fn generate<'k>(frame: &Frame<'k>) -> Geometry {
     let kernel = frame.kernel;
     kernel.launch_bounds(THREADS, RESIDENT_BLOCKS);
     let tile = Tile::fit(frame, BUDGET);
-    dismiss_idle_blocks(frame, THREADS, tile);
+    dismiss_idle_blocks(frame, tile);
     frame.publish_length();
     let operation = Operation::traced(frame);
     let window = tile.of_warp(frame, THREADS);
@@ -26,7 +26,7 @@ pub(crate) fn generate<'k>(frame: &Frame<'k>) -> Geometry {
     let items = window.items(frame);
     let runs = || items.chunks(tile.run as usize);
     // Items past the end hold nothing of use, but they come after all that do.
-    let state = |item: &Item<'k>| Partial::certain(item.values.clone());
+    let state = |item: &Item<'k>| Partial::certain(operation.widen(&item.values));
 
     let mut rows_so_far: Option<Partial<'k>> = None;
     let mut before_runs = Vec::new();
@@ -37,22 +37,24 @@ pub(crate) fn generate<'k>(frame: &Frame<'k>) -> Geometry {
             Some(rows) => operation.combine(rows, &partial),
             None => partial,
         };
-        before_runs.push(after_rows(up_to_run.shuffle(Shuffle::Up, 1).only_if(frame.lane.gt(0))));
+        let before_run = up_to_run.shuffle(Shuffle::Up, 1).only_if(frame.lane.gt(0));
+        before_runs.push(after_rows(operation.settle(before_run)));
         rows_so_far = Some(after_rows(up_to_run.shuffle(Shuffle::Index, WARP_SIZE - 1)));
     }
     let of_warp = rows_so_far.expect("a tile has a row").values;
-    let before_warp = operation.look_back(&of_warp, THREADS, || {});
+    let before_warp = operation.look_back(&of_warp, || {});
 
     let mut results = Vec::new();
     for (run, before_run) in runs().zip(before_runs) {
         let mut before = operation.combine(&before_warp, &before_run);
         for item in run {
             let with_item = operation.combine(&before, &state(item));
-            let inputs = [&before.values[..], &with_item.values].concat();
+            let inputs =
+                [&before, &with_item].map(|total| operation.narrow(&total.values)).concat();
             results.push(frame.call_at(Role::Finish, &inputs, item.place));
             before = with_item;
         }
     }
     window.store(frame, THREADS, &results);
-    operation.lookback_geometry(THREADS, tile)
+    operation.lookback_geometry(tile)
 }

@@ -6,7 +6,8 @@ use cuvee_ptx::{Type, Value, WARP_SIZE};
 
 use super::bytes::store_bytes;
 use super::evaluate::{Place, both};
-use super::operation::{Accumulator, Operation, Partial};
+use super::operation::Operation;
+use super::partial::{Accumulator, Partial};
 use super::{Budget, Frame, Geometry, Tile};
 use crate::algorithm::trace::Role;
 

@@ -4,12 +4,11 @@ use cuvee_ptx::{Address, Shuffle, Type, Value, WARP_SIZE};
 
 use super::bytes::{VECTOR_BYTES, store_bytes};
 use super::frame::Buffer;
-use super::lookback::dismiss_idle_blocks;
+use super::lookback::{THREADS, dismiss_idle_blocks};
 use super::operation::Operation;
 use super::store::{LARGEST_STAGED_ITEM, copy_out, split_among, staging_area};
 use super::{Budget, Frame, Geometry, Item, Tile};
 
-const THREADS: u32 = 256;
 const RESIDENT_BLOCKS: u32 = 4;
 const BUDGET: Budget = Budget { items: 32, bytes: 128, holds_items: true };
 
@@ -36,7 +35,7 @@ fn generate<'k>(frame: &Frame<'k>, partitions: bool) -> Geometry {
     let kernel = frame.kernel;
     kernel.launch_bounds(THREADS, RESIDENT_BLOCKS);
     let tile = Tile::fit(frame, BUDGET);
-    dismiss_idle_blocks(frame, THREADS, tile);
+    dismiss_idle_blocks(frame, tile);
     let window = tile.of_warp(frame, THREADS);
     window.prefetch_ahead(frame);
     let items = window.items(frame);
@@ -67,20 +66,14 @@ fn generate<'k>(frame: &Frame<'k>, partitions: bool) -> Geometry {
             staged.push(vec![staged[0][0].index(classes[0].count, sizes[0])]);
         }
     }
-    let addition = Operation {
-        frame,
-        types: vec![Type::U64; classes.len()],
-        adds: true,
-        identity: Some(vec![kernel.constant(Type::U64, 0); classes.len()]),
-        apply: Box::new(|a, b| a.iter().zip(b).map(|(&a, &b)| a + b).collect()),
-    };
+    let addition = Operation::addition(frame, vec![Type::U64; classes.len()]);
     let counts: Vec<_> = classes.iter().map(|class| class.count.cast(Type::U64)).collect();
     let stage = || {
         for (class, areas) in classes.iter().zip(&staged) {
             class.write(&items, |number, _| (areas[number], VECTOR_BYTES));
         }
     };
-    let starts = addition.look_back(&counts, THREADS, stage).values;
+    let starts = addition.look_back(&counts, stage).values;
 
     let ends_grid = (window.start + tile.items()).ge(frame.len);
     let is_last_thread = ends_grid & kernel.thread_index().eq(THREADS - 1);
@@ -92,7 +85,7 @@ fn generate<'k>(frame: &Frame<'k>, partitions: bool) -> Geometry {
             None => class.write(&items, |_, output| (output.element(start), output.shape.align)),
         }
     }
-    addition.lookback_geometry(THREADS, tile)
+    addition.lookback_geometry(tile)
 }
 
 impl<'k> Class<'k> {

@@ -1,5 +1,7 @@
 //! Refuses a trace that must not become a kernel, before any time goes into compiling it.
 
+use cuvee_ptx::Type;
+
 use super::Role;
 use super::recorder::Recording;
 
@@ -16,13 +18,23 @@ const MOST_COMBINED_FIELDS: usize = 128;
 const MOST_NODES: usize = 1 << 14;
 
 impl Recording {
-    pub fn problem(&self) -> Option<String> {
+    /// `combines` tells whether the kernel reduces or scans.
+    pub fn problem(&self, combines: bool) -> Option<String> {
         let nodes = self.shape.nodes.len();
-        let fields = self.shape.routine(Role::Combine).map_or(0, |combine| combine.results.len());
+        let items = self
+            .shape
+            .routine(Role::Chain)
+            .map_or(&[][..], |chain| self.shape.list(&chain.results));
+        let combine =
+            self.shape.routine(Role::Combine).map(|combine| self.shape.list(&combine.results));
+        let fields = combine.unwrap_or(if combines { items } else { &[] }).len();
+        let is_bool = |&node: &u32| self.shape.nodes[node as usize].ty == Type::Bool;
         let bytes =
             8 * (self.host_words.len().div_ceil(2) + FIXED_POINTERS + self.shape.buffers.len());
         if self.misused {
             Some("a Val was used outside the closure that it belongs to".into())
+        } else if combines && combine.is_none() && items.iter().any(is_bool) {
+            Some("a bool cannot be summed: cast it to a number, or filter and count".into())
         } else if bytes > MOST_PARAMETER_BYTES {
             Some(format!(
                 "the closures use {bytes} bytes of host values, and a kernel takes \

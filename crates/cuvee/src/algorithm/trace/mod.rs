@@ -10,5 +10,5 @@ mod shape;
 
 pub use recorder::Leaf;
 pub(crate) use recorder::{HEADER_WORDS, Session, record};
-pub(crate) use routine::{close, length, open, position, routine, untyped_routine};
+pub(crate) use routine::{close, length, open, position, routine};
 pub(crate) use shape::{BufferShape, BufferUse, Generate, Lower, Node, Op, Role, Routine, Shape};

@@ -51,18 +51,14 @@ pub(crate) struct Recording {
 
 impl Recording {
     fn reset(&mut self) {
-        fn emptied<T>(list: &mut Vec<T>) -> Vec<T> {
-            list.clear();
-            mem::take(list)
-        }
-        let old = &mut self.shape;
-        self.shape = Shape {
-            nodes: emptied(&mut old.nodes),
-            lists: emptied(&mut old.lists),
-            routines: emptied(&mut old.routines),
-            buffers: emptied(&mut old.buffers),
-            ..Shape::default()
-        };
+        let Shape { nodes, lists, routines, buffers, device_lengths, fallible, .. } =
+            &mut self.shape;
+        nodes.clear();
+        lists.clear();
+        routines.clear();
+        buffers.clear();
+        device_lengths.clear();
+        *fallible = false;
         self.host_words.clear();
         self.host_words.resize(HEADER_WORDS, 0);
         (self.reversed, self.misused) = (false, false);
@@ -85,6 +81,7 @@ impl Recording {
         self.shape.routines.push(Routine { role: self.role, nodes, results, keep });
     }
 
+    #[inline]
     pub fn node_of(&mut self, leaf: Leaf) -> u32 {
         self.misused |= leaf.scope != self.scope;
         leaf.node
@@ -100,14 +97,16 @@ impl Recording {
         first..self.shape.lists.len() as u32
     }
 
+    #[inline]
     pub fn push(&mut self, op: Op, ty: Type, args: [u32; 3]) -> Leaf {
         let node = self.shape.nodes.len() as u32;
         self.shape.nodes.push(Node { op, ty, args });
         Leaf { scope: self.scope, node, ty, not_send: PhantomData }
     }
 
-    pub fn apply(&mut self, ty: Type, operands: [Leaf; 3], lower: Lower) -> Leaf {
-        let args = operands.map(|leaf| self.node_of(leaf));
+    #[inline]
+    pub fn apply(&mut self, ty: Type, [a, b, c]: [Leaf; 3], lower: Lower) -> Leaf {
+        let args = [self.node_of(a), self.node_of(b), self.node_of(c)];
         self.push(Op::Apply(lower), ty, args)
     }
 
@@ -115,10 +114,6 @@ impl Recording {
     pub fn derive(&mut self, op: Op, ty: Type, leaf: Leaf) -> Leaf {
         let node = self.node_of(leaf);
         self.push(op, ty, [node, 0, 0])
-    }
-
-    pub fn cast(&mut self, leaf: Leaf, ty: Type) -> Leaf {
-        if leaf.ty == ty { leaf } else { self.derive(Op::Cast, ty, leaf) }
     }
 
     pub fn input(&mut self, ty: Type) -> Leaf {
@@ -141,6 +136,7 @@ impl Recording {
 
 /// Gives access to the trace that this thread is writing.
 #[track_caller]
+#[inline]
 pub(crate) fn record<R>(write: impl FnOnce(&mut Recording) -> R) -> R {
     let result = ACTIVE.with_borrow_mut(|active| active.as_deref_mut().map(write));
     result.expect("a Val can be made and used only inside the closure of an algorithm")

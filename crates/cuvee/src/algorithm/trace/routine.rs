@@ -2,8 +2,8 @@
 
 use cuvee_ptx::Type;
 
-use super::{Leaf, Op, Role, record};
-use crate::algorithm::val::{Leaves, Symbolic, Val, leaves};
+use super::{Op, Role, record};
+use crate::algorithm::val::{Symbolic, Val, leaves};
 
 /// Starts a routine, and gives its inputs.
 pub(crate) fn open<I: Symbolic>(role: Role) -> I {
@@ -19,16 +19,6 @@ pub(crate) fn close(results: impl Symbolic) {
 
 pub(crate) fn routine<I: Symbolic, O: Symbolic>(role: Role, body: impl FnOnce(I) -> O) {
     close(body(open(role)));
-}
-
-/// A routine whose types are known only at run time.
-pub(crate) fn untyped_routine(role: Role, inputs: &[Type], body: impl FnOnce(&[Leaf]) -> Leaves) {
-    let inputs: Leaves = record(|trace| {
-        trace.open(role);
-        inputs.iter().map(|&ty| trace.input(ty)).collect()
-    });
-    let results = body(&inputs);
-    record(|trace| trace.close(&results));
 }
 
 fn counter(op: Op) -> Val<usize> {

@@ -1,14 +1,16 @@
 // Two addresses for one function cost a second compile, and one address means the same code.
 #![allow(unpredictable_function_pointer_comparisons)]
 
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
 use cuvee_ptx::{Type, Value};
+use smallvec::SmallVec;
 
 use crate::algorithm::kernel::{Frame, Geometry};
 
 /// Writes the instructions of one operation.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Lower {
     Unary(for<'k> fn(Value<'k>) -> Value<'k>),
     Binary(for<'k> fn(Value<'k>, Value<'k>) -> Value<'k>),
@@ -19,21 +21,38 @@ pub(crate) enum Lower {
 pub(crate) type Generate = fn(&Frame<'_>) -> Geometry;
 
 /// Everything that decides the text of a kernel.
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub(crate) struct Shape {
     pub generator: Option<(&'static str, Generate)>,
     pub nodes: Vec<Node>,
     /// Lists of nodes: the results of routines and the values of stores.
-    pub lists: Vec<u32>,
+    pub lists: SmallVec<[u32; 16]>,
     pub routines: Vec<Routine>,
     pub buffers: Vec<BufferShape>,
     /// Nodes that give the lengths of sources, where those are known only on the device.
-    pub device_lengths: Vec<u32>,
+    pub device_lengths: SmallVec<[u32; 2]>,
     /// Whether some source has a length that the host knows.
     pub has_host_length: bool,
     /// Whether the kernel can report an error.
     pub fallible: bool,
     pub host_words: u32,
+}
+
+/// Every call is hashed, so this takes one word for each node and leaves the rest to `Eq`.
+impl Hash for Shape {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.generator.map(|(_, generate)| generate).hash(state);
+        for &Node { op, ty, args: [a, b, c] } in &self.nodes {
+            let code = match op {
+                Op::Apply(Lower::Unary(lower)) => lower as usize,
+                Op::Apply(Lower::Binary(lower)) => lower as usize,
+                Op::Apply(Lower::Ternary(lower)) => lower as usize,
+                _ => 0,
+            };
+            let [a, b, c] = [a as usize, b as usize, c as usize];
+            state.write_usize(code ^ ty as usize ^ a << 4 ^ b << 32 ^ c << 48);
+        }
+    }
 }
 
 impl Shape {
@@ -53,7 +72,7 @@ impl Shape {
 }
 
 /// One scalar operation.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Node {
     pub op: Op,
     pub ty: Type,
@@ -61,7 +80,7 @@ pub(crate) struct Node {
 }
 
 /// What a node does, with the meaning of its `args`.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Op {
     /// `[number]`: an input of the routine.
     Input,
@@ -79,8 +98,6 @@ pub(crate) enum Op {
     Column,
     /// `[node]`: that node's value for the item before this one.
     Previous,
-    /// `[node]`: that node's value, converted.
-    Cast,
     /// `[a, b, c]`: pure arithmetic on other nodes.
     Apply(Lower),
     /// `[index, guard, field]`: a field of an element of a table. Fields come in order.
@@ -94,12 +111,12 @@ pub(crate) enum Op {
 }
 
 /// The part that a routine plays in its kernel.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Role {
     /// Gives the item at a position.
     #[default]
     Chain,
-    /// An associative operation.
+    /// An associative operation. A reduction or a scan that has none adds, field by field.
     Combine,
     /// A value that changes nothing under `Combine`.
     Identity,
@@ -114,7 +131,7 @@ pub(crate) enum Role {
 }
 
 /// A run of nodes that a kernel evaluates together.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq)]
 pub(crate) struct Routine {
     pub role: Role,
     pub nodes: Range<u32>,
@@ -125,7 +142,7 @@ pub(crate) struct Routine {
 }
 
 /// A buffer that the kernel is given.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct BufferShape {
     pub usage: BufferUse,
     /// The types of an element's fields, which follow each other without gaps.
@@ -136,7 +153,7 @@ pub(crate) struct BufferShape {
     pub align: u32,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum BufferUse {
     /// Read once for each item, from the start.
     Column,
