@@ -36,9 +36,21 @@ pub(crate) fn watch(point: Point, then: impl FnOnce(Result<()>) + Send + 'static
     waiters.serial += 1;
     let ticket = Ticket(point.timeline.id(), point.position, waiters.serial);
     waiters.waiting.insert(ticket, (point.timeline, Box::new(then)));
-    waiters.has_thread = waiters.has_thread || super::spawn("watcher", work);
+    waiters.start();
     NEW_WAITER.notify_one();
     ticket
+}
+
+/// Whether the watcher's thread runs. The system may refuse to start it.
+pub(crate) fn start() -> bool {
+    WAITERS.lock().start()
+}
+
+impl Waiters {
+    fn start(&mut self) -> bool {
+        self.has_thread = self.has_thread || super::spawn("watcher", work);
+        self.has_thread
+    }
 }
 
 /// Drops the waiter's callback, unless it has been called.
@@ -54,14 +66,16 @@ fn work() {
     crate::device::relax_capture_mode();
     let (mut last_change, mut last_serial) = (Instant::now(), 0);
     loop {
-        exit::unless_exiting(|| {
-            if poll_each_timeline() {
-                last_change = Instant::now();
-            }
+        let (round, mut idle_round) = (Instant::now(), Duration::ZERO);
+        exit::unless_exiting(|| match poll_each_timeline() {
+            true => last_change = Instant::now(),
+            false => idle_round = round.elapsed(),
         });
         let waiters = unpoison(NEW_WAITER.wait_while(WAITERS.lock(), |w| w.waiting.is_empty()));
         if waiters.serial == last_serial {
-            let pause = (last_change.elapsed() / 8).clamp(SHORTEST_PAUSE, LONGEST_PAUSE);
+            // Asking about a thousand streams takes a millisecond, so then the pauses grow longer.
+            let longest = LONGEST_PAUSE.max(idle_round * 16);
+            let pause = (last_change.elapsed() / 8).clamp(SHORTEST_PAUSE, longest);
             drop(NEW_WAITER.wait_timeout(waiters, pause));
         } else {
             (last_change, last_serial) = (Instant::now(), waiters.serial);

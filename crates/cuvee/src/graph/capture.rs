@@ -1,7 +1,7 @@
 //! A capture in progress.
 
 use super::executable::Template;
-use super::recording::Footprint;
+use super::footprint::Footprint;
 use super::{Recording, Scratch};
 use crate::driver::{Handle, call};
 use crate::stream::Point;

@@ -3,7 +3,7 @@
 use crate::background::outside_host_closure;
 use crate::device::Context;
 use crate::driver::{Handle, ask, call};
-use crate::{Error, Result, sys};
+use crate::{Error, ErrorKind, Result, sys};
 use std::{ffi::CString, path::Path, sync::Arc};
 
 /// A graph as it was captured.
@@ -25,6 +25,10 @@ impl Template {
         let _entered = self.context.enter()?;
         let name = CString::new(path.as_os_str().as_encoded_bytes())
             .map_err(|error| Error::invalid("Graph::write_dot", error))?;
+        // The driver's own error would not say why.
+        std::fs::File::create(path).map_err(|error| {
+            Error::new(ErrorKind::Io, "Graph::write_dot", format!("{}: {error}", path.display()))
+        })?;
         let flags = sys::CUgraphDebugDot_flags_enum_CU_GRAPH_DEBUG_DOT_FLAGS_KERNEL_NODE_PARAMS;
         // SAFETY: the graph is live, and the path is a C string.
         unsafe { call!(cuGraphDebugDotPrint(self.raw.get(), name.as_ptr(), flags)) }
@@ -68,7 +72,7 @@ impl Executable {
         // SAFETY: both graphs are live. Replays that are already queued keep their old work.
         match unsafe { call!(cuGraphExecUpdate(self.raw.get(), template.raw.get(), &mut outcome)) }
         {
-            Err(error) if error.0 == sys::cudaError_enum_CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE => {
+            Err(error) if !error.is_context_lost() => {
                 *self = Self::new(template)?;
                 Ok(())
             }

@@ -3,19 +3,24 @@
 mod adopted;
 mod capture;
 mod executable;
+mod footprint;
 mod recording;
 mod scratch;
+mod sequence;
+mod standing;
 
 pub use adopted::Adopted;
 pub use capture::Capture;
 pub(crate) use capture::is_capturing_on_this_thread;
 pub(crate) use recording::Recording;
 pub use scratch::Scratch;
+pub use sequence::Sequence;
+pub(crate) use standing::{Guest, Standing};
 
 use crate::driver::call;
 use crate::{Device, Error, ErrorKind, Result, Stream};
 use executable::{Executable, Template};
-use recording::Footprint;
+use footprint::Footprint;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::{fmt, path::Path, sync::Arc};
@@ -50,7 +55,6 @@ pub struct Graph {
     executable: Executable,
     template: Template,
     footprint: Footprint,
-    scratch: Scratch,
     /// Names the graph to the buffers that it has adopted, and tells them whether it still exists.
     id: Arc<u64>,
     device: Arc<Device>,
@@ -80,8 +84,7 @@ impl Graph {
         let id = Arc::new(NEXT_ID.fetch_add(1, Relaxed));
         let (template, footprint, returned) = Capture::run(device, &id, scratch, record)?;
         let executable = Executable::new(&template)?;
-        let (scratch, device) = (scratch.clone(), device.clone());
-        Ok((Self { executable, template, footprint, scratch, id, device }, returned))
+        Ok((Self { executable, template, footprint, id, device: device.clone() }, returned))
     }
 
     /// Replaces its work with a new capture. If only sizes, addresses and arguments differ, that is
@@ -89,7 +92,7 @@ impl Graph {
     #[doc(alias = "cuGraphExecUpdate")]
     pub fn update<R>(&mut self, record: impl FnOnce(&Capture) -> Result<R>) -> Result<R> {
         let (template, footprint, returned) =
-            Capture::run(&self.device, &self.id, &self.scratch, record)?;
+            Capture::run(&self.device, &self.id, &self.footprint.scratch, record)?;
         self.executable.update(&template)?;
         (self.template, self.footprint) = (template, footprint);
         Ok(returned)
@@ -110,15 +113,9 @@ impl Graph {
                 format!("it was captured for device {}, not the stream's", self.device.ordinal());
             return Err(Error::invalid("Graph::replay", message));
         }
-        let (footprint, executable) = (&self.footprint, self.executable.raw());
-        let replayed = stream.submit_unchecked(footprint.uses(), false, |raw| {
-            footprint.check_inputs()?;
-            // SAFETY: the graph is live, and its footprint keeps its memory alive and ordered.
-            unsafe { call!(cuGraphLaunch(executable, raw)) }?;
-            footprint.set_outputs_written();
-            Ok(())
-        });
-        replayed?;
+        let executable = self.executable.raw();
+        // SAFETY: the graph is live, and its footprint keeps its memory alive and ordered.
+        self.footprint.submit(stream, |raw| unsafe { call!(cuGraphLaunch(executable, raw)) })?;
         if crate::debug::is_on() {
             stream
                 .synchronize()

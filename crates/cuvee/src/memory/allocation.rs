@@ -4,12 +4,13 @@ use super::{AnyResource, Block};
 use crate::background::outside_host_closure;
 use crate::device::Context;
 use crate::driver::{self, call};
+use crate::graph::Standing;
 use crate::ordering::Backend;
 use crate::stream::{DriverStream, Tracker};
-use crate::{Error, ErrorKind, Result, Stream, debug};
+use crate::{Error, Result, Stream, debug};
 use std::mem::ManuallyDrop;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 pub(crate) type SharedAllocation = triomphe::Arc<Allocation>;
 
@@ -32,14 +33,7 @@ pub(crate) struct Allocation {
     /// Where the block goes back to.
     source: Option<AnyResource>,
     host_user: AtomicU64,
-    /// Goes up when a capture takes on the job of writing the contents.
-    generation: AtomicU64,
-    /// The generation whose contents the memory holds.
-    written: AtomicU64,
-    /// Whether its buffer's elements are `MaybeUninit`.
-    pub is_uninit: AtomicBool,
-    /// Whether a buffer holds it. A graph's scratch can be handed out again when none does.
-    is_leased: AtomicBool,
+    pub standing: Standing,
 }
 
 impl Allocation {
@@ -48,10 +42,7 @@ impl Allocation {
         SharedAllocation::new(Self {
             block: ManuallyDrop::new(block),
             host_user: AtomicU64::new(host_user.0),
-            generation: AtomicU64::new(0),
-            written: AtomicU64::new(0),
-            is_uninit: AtomicBool::new(source.is_some()),
-            is_leased: AtomicBool::new(true),
+            standing: Standing::new(source.is_some()),
             source,
         })
     }
@@ -115,38 +106,12 @@ impl Allocation {
         self.host_user() != HostUser::NOBODY
     }
 
-    /// Makes the memory unusable until `set_written` is given the returned generation.
-    pub fn await_replay(&self) -> u64 {
-        self.generation.fetch_add(1, Relaxed) + 1
-    }
-
-    pub fn set_written(&self, generation: u64) {
-        self.written.store(generation, Relaxed);
-    }
-
-    #[inline]
-    pub fn check_written(&self) -> Result<()> {
-        if self.written.load(Relaxed) == self.generation.load(Relaxed) {
-            return Ok(());
-        }
-        let message = "it was made in a capture, and holds nothing until that graph is replayed; \
-                       nor after a replay of another graph that shares its scratch";
-        Err(Error::new(ErrorKind::Capture, "using a buffer", message))
-    }
-
     #[inline]
     pub fn check_reach(&self, from: &Context) -> Result<()> {
         match self.block.owning_context() {
             Some(owner) if !self.block.is_reached_by(from) => Err(unreachable(owner, from)),
             _ => Ok(()),
         }
-    }
-
-    /// Takes an allocation that no buffer holds.
-    pub fn try_lease(this: &SharedAllocation) -> Option<Lease> {
-        this.is_leased.compare_exchange(false, true, Acquire, Relaxed).ok()?;
-        this.is_uninit.store(true, Relaxed);
-        Some(Lease(this.clone()))
     }
 
     /// Tells a checker how much of the block work may touch from now on.
@@ -215,6 +180,6 @@ pub(crate) struct Lease(pub SharedAllocation);
 impl Drop for Lease {
     #[inline]
     fn drop(&mut self) {
-        self.0.is_leased.store(false, Release);
+        self.0.standing.vacate();
     }
 }

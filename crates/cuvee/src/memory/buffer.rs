@@ -10,7 +10,6 @@ use bytemuck::Pod;
 use std::fmt;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
-use std::sync::atomic::Ordering::Relaxed;
 
 /// `len` elements in memory from a [`Resource`].
 ///
@@ -82,9 +81,9 @@ impl<T, A: Access, Extra: Clone> Buffer<T, A, Extra> {
         len: usize,
     ) -> Result<Buffer<MaybeUninit<T>, A, Extra>> {
         let bytes = checked_bytes::<T>(len)?;
-        let lease = match stream.and_then(Stream::recording) {
-            Some(recording) if !A::ON_HOST && bytes > 0 => {
-                recording.allocate(resource.erased(), bytes)?
+        let lease = match stream.zip(stream.and_then(Stream::recording)) {
+            Some((stream, recording)) if !A::ON_HOST && bytes > 0 => {
+                recording.allocate(&*stream.timeline()?, resource.erased(), bytes)?
             }
             _ => {
                 let stream = stream.filter(|stream| !stream.is_capturing());
@@ -229,7 +228,7 @@ impl<T: Pod, A: Access, Extra> Buffer<MaybeUninit<T>, A, Extra> {
     /// Every element has been written, or work that writes it has been queued.
     #[inline]
     pub unsafe fn assume_init(self) -> Buffer<T, A, Extra> {
-        self.lease.0.is_uninit.store(false, Relaxed);
+        self.lease.0.standing.assume_init();
         self.retype(|extra| extra)
     }
 

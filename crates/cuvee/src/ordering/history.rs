@@ -20,7 +20,7 @@ pub(crate) enum Kind {
 
 impl Kind {
     #[inline]
-    fn conflicts_with(self, other: Self) -> bool {
+    pub fn conflicts_with(self, other: Self) -> bool {
         self != other || self == Self::Write
     }
 }

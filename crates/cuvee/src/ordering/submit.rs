@@ -125,6 +125,11 @@ impl<B: Backend> Timeline<B> {
         Ok(())
     }
 
+    /// Whether what is queued from now on is known to come after `point`.
+    pub fn follows(&self, point: &Point<B>) -> bool {
+        point.is_on(self) || self.queue.lock().has_waited_for(point)
+    }
+
     /// Runs `enqueue` at the end of the stream, unless another thread is queueing work there.
     pub fn try_append(&self, enqueue: impl FnOnce(&B)) {
         if self.marking == Marking::OnDemand

@@ -3,7 +3,8 @@
 use super::{DriverStream, Role, Stream, Timeline};
 use crate::background::{self, Owner};
 use crate::driver::{Handle, call};
-use crate::memory::{SharedAllocation, Use};
+use crate::graph::Guest;
+use crate::memory::Use;
 use crate::ordering::Marking;
 use crate::sync::Mutex;
 use crate::{Device, Error, ErrorKind, Result, sys};
@@ -39,7 +40,7 @@ pub(super) struct Borrowed {
     /// Stays empty for the per-thread handle, which names another stream on each thread.
     timeline: OnceLock<Arc<Timeline>>,
     /// What the owner's graphs use, if the borrower has allowed captures.
-    captured: OnceLock<Mutex<BTreeMap<usize, SharedAllocation>>>,
+    captured: OnceLock<Mutex<BTreeMap<usize, Guest>>>,
     _owner: Owner,
 }
 
@@ -144,7 +145,9 @@ impl Borrowed {
         for Use { region, kind } in uses {
             // A capture cannot wait for events from outside it, so the host does.
             region.allocation.tracker().settle(&region.range(), kind)?;
-            captured.lock().insert(region.allocation.id(), region.allocation.clone_arc());
+            captured
+                .lock()
+                .insert(region.allocation.id(), Guest::new(region.allocation.clone_arc()));
         }
         Ok(())
     }

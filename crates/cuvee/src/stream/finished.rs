@@ -69,7 +69,7 @@ impl Future for Finished {
         if point.poll()? {
             return Poll::Ready(Ok(()));
         }
-        if this.first_poll.get_or_insert_with(Instant::now).elapsed() < EAGER {
+        if this.first_poll.get_or_insert_with(Instant::now).elapsed() < EAGER || !watcher::start() {
             context.waker().wake_by_ref();
             return Poll::Pending;
         }

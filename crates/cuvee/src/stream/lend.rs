@@ -28,6 +28,7 @@ impl Stream {
         queue_work: impl FnOnce(sys::CUstream) -> R,
     ) -> Result<R> {
         let _entered = self.device.context().enter()?;
+        let _sequence = uses.exclude_replays();
         // No lock is held meanwhile, so the closure may use this stream through cuvee as well.
         let claim = || self.submit(uses.iter(), |_| Ok(()));
         claim()?;

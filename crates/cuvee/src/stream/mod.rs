@@ -148,6 +148,11 @@ impl Stream {
             let message = "both streams must be in one capture, or neither in any";
             return Err(Error::new(ErrorKind::Capture, "Stream::wait_for", message));
         }
+        if self.recording().is_none() {
+            [self, other]
+                .iter()
+                .try_for_each(|stream| stream.refuse_capture("Stream::wait_for"))?;
+        }
         let end = other.mark()?;
         self.timeline()?.wait_for(&end)?;
         self.submit([], |_| Ok(())).map(drop)

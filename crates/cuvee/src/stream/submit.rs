@@ -33,7 +33,7 @@ impl Stream {
         let uses = uses.into_iter();
         self.submit_unchecked(uses.clone(), false, |raw| {
             if self.recording().is_none() {
-                uses.clone().try_for_each(|use_| use_.allocation().check_written())?;
+                uses.clone().try_for_each(|use_| use_.allocation().standing.admit(use_.kind))?;
             }
             enqueue(raw)
         })

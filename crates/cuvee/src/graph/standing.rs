@@ -1,0 +1,110 @@
+//! What graphs need to know of each allocation.
+
+use crate::memory::{Lease, SharedAllocation};
+use crate::ordering::Kind;
+use crate::{Error, ErrorKind, Result};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
+
+/// The generation of a buffer from outside a capture, whose first write is a captured one. Each
+/// tenant of a scratch block has a higher one.
+const FIRST_WRITE: u64 = 1;
+
+#[derive(Default)]
+pub(crate) struct Standing {
+    /// The contents that the allocation's buffer expects.
+    generation: AtomicU64,
+    /// The contents that the memory holds, once queued work has run.
+    written: AtomicU64,
+    /// Whether its buffer's elements are `MaybeUninit`.
+    is_uninit: AtomicBool,
+    /// Whether no buffer holds it.
+    is_vacant: AtomicBool,
+    /// The graphs that use it without having allocated it.
+    guests: AtomicU32,
+    /// For each kind of use, the sequences of operations that a replay must not interrupt.
+    pub(super) sequences: [AtomicU32; 3],
+}
+
+impl Standing {
+    #[inline]
+    pub fn new(is_uninit: bool) -> Self {
+        Self { is_uninit: AtomicBool::new(is_uninit), ..Self::default() }
+    }
+
+    #[inline]
+    pub fn assume_init(&self) {
+        self.is_uninit.store(false, Relaxed);
+    }
+
+    #[inline]
+    pub fn vacate(&self) {
+        self.is_vacant.store(true, Release);
+    }
+
+    /// Whether no buffer or graph needs what it holds. Once true, only `lease` changes that.
+    pub(super) fn is_free(&self) -> bool {
+        // A guest arrives through the buffer, and so before the buffer leaves.
+        self.is_vacant.load(Acquire) && self.guests.load(Acquire) == 0
+    }
+
+    /// Gives a scratch block a new tenant, and returns the generation that a replay will write.
+    pub(super) fn lease(allocation: &SharedAllocation) -> (Lease, u64) {
+        let this = &allocation.standing;
+        this.is_vacant.store(false, Relaxed);
+        this.is_uninit.store(true, Relaxed);
+        let generation = this.generation.load(Relaxed).max(FIRST_WRITE) + 1;
+        this.generation.store(generation, Relaxed);
+        (Lease(allocation.clone()), generation)
+    }
+
+    /// Notes a captured write. If the buffer is uninitialised, it may be taken for written from here
+    /// on although nothing has run: this is then the generation that a replay will write.
+    pub(super) fn expect_write(&self) -> Option<u64> {
+        let is_uninit = self.is_uninit.load(Relaxed);
+        is_uninit.then(|| self.generation.fetch_max(FIRST_WRITE, Relaxed).max(FIRST_WRITE))
+    }
+
+    pub(super) fn set_written(&self, generation: u64) {
+        self.written.store(generation, Relaxed);
+    }
+
+    /// Lets work that really runs use the memory, if it holds what its buffer expects.
+    #[inline]
+    pub fn admit(&self, kind: Kind) -> Result<()> {
+        if self.written.load(Relaxed) == self.generation.load(Relaxed) {
+            return Ok(());
+        }
+        self.admit_unwritten(kind)
+    }
+
+    #[cold]
+    fn admit_unwritten(&self, kind: Kind) -> Result<()> {
+        // A workspace, say, which promises no contents.
+        if self.is_uninit.load(Relaxed) && self.generation.load(Relaxed) == FIRST_WRITE {
+            if kind != Kind::Read {
+                self.set_written(FIRST_WRITE);
+            }
+            return Ok(());
+        }
+        let message = "a capture made it, so it holds nothing until that graph is replayed, nor \
+                       after a replay of another graph that shares its scratch";
+        Err(Error::new(ErrorKind::Capture, "using a buffer", message))
+    }
+}
+
+/// A graph's hold on memory that it did not allocate. A scratch does not reuse it meanwhile.
+pub(crate) struct Guest(SharedAllocation);
+
+impl Guest {
+    pub fn new(allocation: SharedAllocation) -> Self {
+        allocation.standing.guests.fetch_add(1, Relaxed);
+        Self(allocation)
+    }
+}
+
+impl Drop for Guest {
+    fn drop(&mut self) {
+        self.0.standing.guests.fetch_sub(1, Release);
+    }
+}
