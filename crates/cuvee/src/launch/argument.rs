@@ -14,6 +14,8 @@ use bytemuck::Pod;
 /// | `*mut T` | `T*` | `&mut` of a buffer or slice, also uninitialised; `Option<&mut DeviceSlice<T>>` |
 /// | `*const [T]` | `cuda::std::span<const T>` | `&` of a buffer or slice |
 /// | `*mut [T]` | `cuda::std::span<T>` | `&mut` of a buffer or slice, also uninitialised |
+/// | [`TensorIn`](super::TensorIn) | `CUtensorMap` | `&` of a [`TensorMap`](super::TensorMap) |
+/// | [`TensorOut`](super::TensorOut) | `CUtensorMap` | `&mut` of one |
 ///
 /// `None` is a null pointer. Pointers and spans also take a [`Writable`], and pointers an
 /// [`Address`]. Implement it for a struct of your own to pass several buffers as one parameter.

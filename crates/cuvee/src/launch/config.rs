@@ -1,5 +1,6 @@
 //! The shape and options of a launch.
 
+use super::{options, refusal};
 use crate::module::Loaded;
 use crate::{Error, Result};
 
@@ -19,6 +20,10 @@ pub struct Dim3 {
 impl Dim3 {
     pub(super) fn axes(self) -> [u32; 3] {
         [self.x, self.y, self.z]
+    }
+
+    pub(super) fn volume(self) -> u128 {
+        self.axes().into_iter().map(u128::from).product()
     }
 }
 
@@ -56,7 +61,7 @@ pub struct Launch {
     grid: Grid,
     block: Block,
     pub(super) shared_bytes: usize,
-    pub(super) cluster: Option<Dim3>,
+    cluster: Option<Dim3>,
     pub(super) cooperative: bool,
     pub(super) overlaps_previous: bool,
 }
@@ -65,6 +70,7 @@ pub struct Launch {
 enum Grid {
     Blocks(Dim3),
     Threads(usize),
+    Resident,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,6 +106,13 @@ impl Launch {
         Self::with(Grid::Threads(count), Block::Default)
     }
 
+    /// As many blocks along x as the device runs at once, for a kernel that loops over its work. It
+    /// is the largest cooperative launch. Blocks are sized as for `for_elements`.
+    #[inline]
+    pub fn filling_device() -> Self {
+        Self::with(Grid::Resident, Block::Default)
+    }
+
     /// Uses blocks of this many threads.
     #[inline]
     pub fn block_size(self, threads: u32) -> Self {
@@ -118,8 +131,9 @@ impl Launch {
         Self { shared_bytes: bytes, ..self }
     }
 
-    /// Groups the blocks in clusters of this shape, from compute capability 9.0. A grid made by
-    /// `for_elements` is rounded up to whole clusters.
+    /// Groups the blocks in clusters of this shape, from compute capability 9.0. Every such device
+    /// takes 8 blocks in a cluster, and some take more. A kernel with `__cluster_dims__` needs no
+    /// such call. A grid made by `for_elements` is rounded up to whole clusters.
     #[inline]
     pub fn cluster(self, blocks: impl Into<Dim3>) -> Self {
         Self { cluster: Some(blocks.into()), ..self }
@@ -132,18 +146,26 @@ impl Launch {
         Self { cooperative: true, ..self }
     }
 
-    /// Lets the kernel start before the previous one on its stream has ended. It must then run
-    /// `cudaGridDependencySynchronize` before it touches memory that earlier work uses. Before
-    /// compute capability 9.0 it simply starts afterwards.
+    /// Lets the kernel start before the previous one on its stream has ended. Before compute
+    /// capability 9.0 it simply starts afterwards.
+    ///
+    /// The kernel must run `cudaGridDependencySynchronize` before it ends, writes any buffer, or
+    /// reads one that earlier work writes. Even a new buffer may be memory that the previous kernel
+    /// still uses.
     #[doc(alias = "programmatic dependent launch")]
     #[inline]
     pub fn overlap_previous(self) -> Self {
         Self { overlaps_previous: true, ..self }
     }
 
+    #[inline]
+    pub(super) fn cluster_of(&self, kernel: &Loaded) -> Option<Dim3> {
+        self.cluster.or(kernel.attributes.cluster)
+    }
+
     /// The grid and the block for this kernel.
     #[inline]
-    pub(super) fn resolve(&self, kernel: &Loaded) -> Result<(Dim3, Dim3)> {
+    pub(super) fn resolve(&self, name: &str, kernel: &Loaded) -> Result<(Dim3, Dim3)> {
         let block = match self.block {
             Block::Exactly(block) => block,
             Block::Default => DEFAULT_BLOCK.min(kernel.attributes.max_threads_per_block).into(),
@@ -151,16 +173,28 @@ impl Launch {
         };
         let grid = match self.grid {
             Grid::Blocks(grid) => grid,
-            Grid::Threads(count) => {
-                let cluster = self.cluster.map_or(1, |cluster| cluster.x.max(1));
-                let blocks = u32::try_from(count.div_ceil(block.x.max(1) as usize)).ok();
-                let blocks = blocks.and_then(|blocks| blocks.checked_next_multiple_of(cluster));
-                let too_many = || {
-                    format!("{count} threads in blocks of {} are more than a grid holds", block.x)
-                };
-                blocks.ok_or_else(|| Error::invalid("launching", too_many()))?.into()
-            }
+            Grid::Threads(count) => self.grid_of_threads(count, kernel, block)?,
+            Grid::Resident => self.resident_grid(name, kernel, block)?,
         };
         Ok((grid, block))
+    }
+
+    #[inline]
+    fn grid_of_threads(&self, count: usize, kernel: &Loaded, block: Dim3) -> Result<Dim3> {
+        let cluster = self.cluster_of(kernel).map_or(1, |cluster| cluster.x.max(1));
+        let blocks = u32::try_from(count.div_ceil(block.x.max(1) as usize)).ok();
+        let blocks = blocks.and_then(|blocks| blocks.checked_next_multiple_of(cluster));
+        let too_many =
+            || format!("{count} threads in blocks of {} are more than a grid holds", block.x);
+        Ok(blocks.ok_or_else(|| Error::invalid("launching", too_many()))?.into())
+    }
+
+    fn resident_grid(&self, name: &str, kernel: &Loaded, block: Dim3) -> Result<Dim3> {
+        let least = self.cluster_of(kernel).unwrap_or(1.into());
+        let grid = options::resident_blocks(kernel, self, block).and_then(|blocks| match blocks {
+            0 => Err(Error::invalid("launching", "not one such block fits on the device")),
+            _ => Ok(Dim3 { x: blocks / least.y / least.z, ..least }),
+        });
+        grid.map_err(|error| refusal::explain(error, name, kernel, self, (least, block)))
     }
 }

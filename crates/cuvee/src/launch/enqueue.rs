@@ -1,9 +1,10 @@
 //! The one launch path.
 
+use super::options::Options;
 use super::{Arguments, Dim3, Launch, check_signature, refusal};
 use crate::driver::{self, call};
 use crate::module::Loaded;
-use crate::{Function, Result, Stream, debug, sys};
+use crate::{Function, Result, Stream, debug};
 use smallvec::SmallVec;
 use std::ffi::c_void;
 use std::ptr::null_mut;
@@ -28,20 +29,20 @@ impl Function {
         if let Some(parameters) = &kernel.parameters {
             check_signature(self.name(), parameters, &arguments.sizes, &[])?;
         }
-        let (grid, block) = launch.resolve(kernel)?;
+        let (grid, block) = launch.resolve(self.name(), kernel)?;
         if grid.axes().contains(&0) {
             return Ok(());
         }
         kernel.allow_shared_bytes(launch.shared_bytes)?;
         let mut values = SmallVec::<[*mut c_void; 16]>::new();
         values.extend(arguments.pointers());
-        let queued = stream.submit(arguments.uses.iter().chain([self.code_use()]), |raw| {
+        let queued = stream.submit(arguments.uses.iter().chain([self.code_use()]), |_| {
             declare_to_checker(arguments);
             // SAFETY: the values match the parameters, and the caller vouches for the kernel.
-            unsafe { enqueue(kernel, &launch, grid, block, raw, values.as_mut_ptr()) }
+            unsafe { enqueue(kernel, &launch, grid, block, stream, values.as_mut_ptr()) }
         });
         queued.map_err(|error| {
-            refusal::explain(error, self, stream.device(), &launch, grid, block)
+            refusal::explain(error, self.name(), kernel, &launch, (grid, block))
         })?;
         if debug::is_on() && !stream.is_capturing() {
             let (name, site) = (self.name(), std::panic::Location::caller());
@@ -71,11 +72,11 @@ unsafe fn enqueue(
     launch: &Launch,
     grid: Dim3,
     block: Dim3,
-    stream: sys::CUstream,
+    stream: &Stream,
     values: *mut *mut c_void,
 ) -> Result<()> {
     let (function, shared) = (kernel.raw.get(), launch.shared_bytes as u32);
-    if launch.cluster.is_none() && !launch.cooperative && !launch.overlaps_previous {
+    if launch.cluster_of(kernel).is_none() && !launch.cooperative && !launch.overlaps_previous {
         let (Dim3 { x, y, z }, b) = (grid, block);
         // SAFETY: the caller vouches for the kernel and its values.
         return unsafe {
@@ -88,51 +89,14 @@ unsafe fn enqueue(
                 b.y,
                 b.z,
                 shared,
-                stream,
+                stream.cu_stream(),
                 values,
                 null_mut()
             ))
         };
     }
-    let mut options = options(kernel, launch)?;
-    let config = sys::CUlaunchConfig {
-        gridDimX: grid.x,
-        gridDimY: grid.y,
-        gridDimZ: grid.z,
-        blockDimX: block.x,
-        blockDimY: block.y,
-        blockDimZ: block.z,
-        sharedMemBytes: shared,
-        hStream: stream,
-        attrs: options.as_mut_ptr(),
-        numAttrs: options.len() as u32,
-    };
+    let mut options = Options::new(kernel, launch, stream.is_capturing())?;
+    let config = options.config(grid, block, stream.cu_stream());
     // SAFETY: the options outlive the call, and the caller vouches for the rest.
     unsafe { call!(cuLaunchKernelEx(&config, function, values, null_mut())) }
-}
-
-fn options(kernel: &Loaded, launch: &Launch) -> Result<SmallVec<[sys::CUlaunchAttribute; 3]>> {
-    refusal::check_options(kernel, launch)?;
-    let mut options = SmallVec::new();
-    let mut add = |id, set: &dyn Fn(&mut sys::CUlaunchAttributeValue)| {
-        let mut option = sys::CUlaunchAttribute { id, ..Default::default() };
-        set(&mut option.value);
-        options.push(option);
-    };
-    if let Some(Dim3 { x, y, z }) = launch.cluster {
-        add(sys::CUlaunchAttributeID_enum_CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, &|value| {
-            value.clusterDim = sys::CUlaunchAttributeValue_union__bindgen_ty_1 { x, y, z };
-        });
-    }
-    if launch.cooperative {
-        add(sys::CUlaunchAttributeID_enum_CU_LAUNCH_ATTRIBUTE_COOPERATIVE, &|value| {
-            value.cooperative = 1
-        });
-    }
-    if launch.overlaps_previous && kernel.context.compute_capability()? >= (9, 0) {
-        let id =
-            sys::CUlaunchAttributeID_enum_CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
-        add(id, &|value| value.programmaticStreamSerializationAllowed = 1);
-    }
-    Ok(options)
 }

@@ -1,8 +1,10 @@
 //! A kernel in one context: its attributes and parameters.
 
+use super::BestBlock;
 use crate::device::Context;
 use crate::driver::{Handle, ask, call};
-use crate::{Error, ErrorKind, Result, attributes, sys};
+use crate::sync::Mutex;
+use crate::{Dim3, Error, ErrorKind, Result, attributes, sys};
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Release};
@@ -18,6 +20,8 @@ pub(crate) struct Loaded {
     pub parameters: Option<Box<[Parameter]>>,
     /// The dynamic shared memory that a launch may ask for without another opt-in.
     allowed_shared_bytes: AtomicUsize,
+    /// The answer for the dynamic shared memory that was last asked about.
+    pub(super) last_best: Mutex<Option<(usize, BestBlock)>>,
 }
 
 /// Where one parameter lies among a kernel's.
@@ -45,12 +49,14 @@ pub struct FunctionAttributes {
     pub constant_bytes: usize,
     /// The architecture of its machine code: 90 for sm_90.
     pub architecture: u32,
+    /// The cluster that it was compiled for, with `__cluster_dims__`.
+    pub cluster: Option<Dim3>,
 }
 
 impl Loaded {
     /// Reads what there is to know of a function of the current context.
     pub(super) fn new(context: &Arc<Context>, raw: sys::CUfunction) -> Result<Self> {
-        let attributes = read_attributes(raw)?;
+        let attributes = read_attributes(context, raw)?;
         let allowed = DEFAULT_SHARED_BYTES.saturating_sub(attributes.static_shared_bytes);
         Ok(Self {
             context: context.clone(),
@@ -58,6 +64,7 @@ impl Loaded {
             attributes,
             parameters: read_parameters(raw)?,
             allowed_shared_bytes: AtomicUsize::new(allowed),
+            last_best: Mutex::default(),
         })
     }
 
@@ -89,12 +96,19 @@ impl Loaded {
     }
 }
 
-fn read_attributes(raw: sys::CUfunction) -> Result<FunctionAttributes> {
+fn read_attributes(context: &Context, raw: sys::CUfunction) -> Result<FunctionAttributes> {
     let read = |attribute| {
         // SAFETY: the function is live, and the call writes its answer.
         unsafe { ask!(cuFuncGetAttribute(attribute, raw)) }.map(|value: i32| value as u32)
     };
+    let mut cluster = Dim3::from(0);
+    if attributes::CLUSTER_LAUNCH.of(context)? {
+        cluster.x = read(sys::CUfunction_attribute_enum_CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH)?;
+        cluster.y = read(sys::CUfunction_attribute_enum_CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT)?;
+        cluster.z = read(sys::CUfunction_attribute_enum_CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH)?;
+    }
     Ok(FunctionAttributes {
+        cluster: (cluster.x > 0).then_some(cluster),
         max_threads_per_block: read(
             sys::CUfunction_attribute_enum_CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
         )?,

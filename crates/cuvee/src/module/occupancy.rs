@@ -23,19 +23,7 @@ impl Function {
         threads: u32,
         shared_bytes: usize,
     ) -> Result<u32> {
-        let loaded = self.loaded(device.context())?;
-        loaded.allow_shared_bytes(shared_bytes)?;
-        let _entered = loaded.context.enter()?;
-        let threads = i32::try_from(threads).unwrap_or(i32::MAX);
-        // SAFETY: the function is live, and the call writes its answer.
-        let blocks: i32 = unsafe {
-            ask!(cuOccupancyMaxActiveBlocksPerMultiprocessor(
-                loaded.raw.get(),
-                threads,
-                shared_bytes
-            ))
-        }?;
-        Ok(blocks as u32)
+        self.loaded(device.context())?.max_active_blocks(threads, shared_bytes)
     }
 
     /// The best block size on `device`, with this much dynamic shared memory for each block.
@@ -46,7 +34,21 @@ impl Function {
 }
 
 impl Loaded {
+    pub fn max_active_blocks(&self, threads: u32, shared_bytes: usize) -> Result<u32> {
+        self.allow_shared_bytes(shared_bytes)?;
+        let _entered = self.context.enter()?;
+        let (function, threads) = (self.raw.get(), i32::try_from(threads).unwrap_or(i32::MAX));
+        // SAFETY: the function is live, and the call writes its answer.
+        let blocks: i32 = unsafe {
+            ask!(cuOccupancyMaxActiveBlocksPerMultiprocessor(function, threads, shared_bytes))
+        }?;
+        Ok(blocks as u32)
+    }
+
     pub fn best_block(&self, shared_bytes: usize) -> Result<BestBlock> {
+        if let Some((_, best)) = self.last_best.lock().filter(|(bytes, _)| *bytes == shared_bytes) {
+            return Ok(best);
+        }
         self.allow_shared_bytes(shared_bytes)?;
         let _entered = self.context.enter()?;
         let (mut blocks, mut threads) = (0, 0);
@@ -61,6 +63,8 @@ impl Loaded {
                 0
             ))
         }?;
-        Ok(BestBlock { threads: threads as u32, blocks: blocks as u32 })
+        let best = BestBlock { threads: threads as u32, blocks: blocks as u32 };
+        *self.last_best.lock() = Some((shared_bytes, best));
+        Ok(best)
     }
 }
