@@ -1,6 +1,7 @@
 //! The list of cases. Each is a function that enters its contenders in a race.
 
 mod allocate;
+mod await_work;
 mod compile;
 mod graph;
 mod launch;
@@ -20,6 +21,7 @@ type Run = fn(&Gpu, usize) -> Timings;
 /// Each family with its standard sizes. One in brackets is left out of the case's name.
 const FAMILIES: &[(&str, Run, &[&str])] = &[
     ("launch", launch::launch, &["[4KiB]"]),
+    ("await_work", await_work::zeroing, &["256MiB", "1GiB", "8GiB"]),
     ("step", launch::step, &["[1MiB]"]),
     ("await", launch::awaited, &["[4KiB]"]),
     ("alloc", allocate::device, &["4KiB"]),
