@@ -4,6 +4,12 @@
 pub const MODULE_BYTES: usize = 1 << 30;
 /// Depth of nested blocks, initialisers and expressions.
 pub const NESTING: usize = 64;
+/// Bytes in an instruction's name and modifiers.
+pub const OPCODE_BYTES: usize = 256;
+/// Calls in the call graphs of a module's kernels, summed over the kernels.
+pub const CALL_GRAPH_EDGES: usize = 1 << 26;
+/// Shared variables in a kernel.
+pub const SHARED_VARIABLES: usize = 4096;
 /// Bytes in one global or constant variable.
 pub const VARIABLE_BYTES: usize = 1 << 36;
 /// Bytes of a kernel's parameters.

@@ -35,7 +35,7 @@ use lowering::Lowering;
 
 use crate::execute::{Row, window};
 use crate::parse::{Position, Reach};
-use crate::{Fault, FaultKind, Program};
+use crate::{Fault, FaultKind, Program, limits};
 
 /// Unmapped bytes after each shared variable, so that running off one does not land in the next.
 const SHARED_GAP: u64 = 256;
@@ -65,6 +65,10 @@ struct Unit<'a> {
 pub(crate) fn kernel(program: &Program, kernel: usize) -> Result<Code, Fault> {
     let module = program.module();
     let reach = Reach::of(module.contents(), kernel);
+    if reach.shared.len() > limits::SHARED_VARIABLES {
+        let why = format!("its shared variables exceed the limit of {}", limits::SHARED_VARIABLES);
+        return Err(program.fault_at_entry(kernel, FaultKind::Unsupported, why));
+    }
     let mut unit = Unit {
         program,
         code: Code { constants: vec![Row::ZERO], granule: 2, ..Code::default() },

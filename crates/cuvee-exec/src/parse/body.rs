@@ -7,6 +7,7 @@ use super::initializer::Static;
 use super::lexer::{Kind, Token};
 use super::scope::Binding;
 use super::{Instruction, Label, Operand, Parsed, Position, Symbol, vocabulary};
+use crate::limits;
 
 impl<'a> FunctionParser<'_, 'a> {
     pub fn block(&mut self) -> Parsed {
@@ -133,6 +134,9 @@ impl<'a> FunctionParser<'_, 'a> {
         let mut opcode = Cow::Borrowed(word.text);
         while self.cursor.next.kind == Kind::Directive {
             opcode.to_mut().push_str(self.cursor.advance().text);
+        }
+        if opcode.len() > limits::OPCODE_BYTES {
+            return Err(self.cursor.too_large(word, "an opcode", limits::OPCODE_BYTES));
         }
         let is_call = operation == "call";
         let operands = self.operands(";", is_call)?;

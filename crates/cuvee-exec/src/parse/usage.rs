@@ -1,11 +1,9 @@
 //! Which functions and shared variables a kernel can reach.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
 use super::{Contents, ParseError, Parsed, Symbol};
-
-/// Steps that all kernels of a module may take through its call graph, which bounds parse time.
-const STEPS: usize = 1 << 26;
+use crate::limits::CALL_GRAPH_EDGES;
 
 #[derive(Default)]
 pub(crate) struct Reach {
@@ -19,23 +17,35 @@ pub(crate) struct Reach {
 
 impl Reach {
     pub fn of(contents: &Contents, kernel: usize) -> Self {
-        let mut reach = Self { functions: vec![contents.entries[kernel]], ..Self::default() };
-        let mut seen = HashSet::from([contents.entries[kernel]]);
-        let indirect = reach.follow(contents, 0, &mut seen);
+        Self::search(contents, kernel, &mut vec![false; contents.functions.len()])
+    }
+
+    /// `seen` has an entry for each function, and is all false before and after.
+    fn search(contents: &Contents, kernel: usize, seen: &mut [bool]) -> Self {
+        let mut reach = Self::default();
+        reach.add(contents.entries[kernel], seen);
+        let indirect = reach.follow(contents, 0, seen);
         reach.direct = reach.functions.len();
         if indirect {
-            let callable = (0..).zip(&contents.functions).filter(|(index, function)| {
-                function.address_taken && !function.is_kernel && seen.insert(*index)
-            });
-            reach.functions.extend(callable.map(|(index, _)| index));
+            let callable = (0..)
+                .zip(&contents.functions)
+                .filter(|(_, function)| function.address_taken && !function.is_kernel);
+            callable.for_each(|(index, _)| reach.add(index, seen));
             reach.steps += contents.functions.len();
-            reach.follow(contents, reach.direct, &mut seen);
+            reach.follow(contents, reach.direct, seen);
         }
+        reach.functions.iter().for_each(|&function| seen[function as usize] = false);
         reach
     }
 
+    fn add(&mut self, function: u32, seen: &mut [bool]) {
+        if !std::mem::replace(&mut seen[function as usize], true) {
+            self.functions.push(function);
+        }
+    }
+
     /// Adds what `functions[next..]` use, and says whether any of them calls through a pointer.
-    fn follow(&mut self, contents: &Contents, mut next: usize, seen: &mut HashSet<u32>) -> bool {
+    fn follow(&mut self, contents: &Contents, mut next: usize, seen: &mut [bool]) -> bool {
         let mut indirect = false;
         while let Some(&index) = self.functions.get(next) {
             let function = &contents.functions[index as usize];
@@ -43,7 +53,7 @@ impl Reach {
             self.steps += function.uses.len();
             for &symbol in &function.uses {
                 match symbol {
-                    Symbol::Function(callee) if seen.insert(callee) => self.functions.push(callee),
+                    Symbol::Function(callee) => self.add(callee, seen),
                     Symbol::Shared(variable) => drop(self.shared.insert(variable)),
                     _ => {}
                 }
@@ -64,13 +74,14 @@ pub(super) fn summarize(contents: &mut Contents) -> Parsed {
     if contents.shared.is_empty() {
         return Ok(());
     }
-    let mut steps = 0;
+    let (mut steps, mut seen) = (0, vec![false; contents.functions.len()]);
     for kernel in 0..contents.kernels.len() {
-        let reach = Reach::of(contents, kernel);
+        let reach = Reach::search(contents, kernel, &mut seen);
         steps += reach.steps;
-        if steps > STEPS {
+        if steps > CALL_GRAPH_EDGES {
             let line = contents.functions[reach.functions[0] as usize].line;
-            let message = format!("the kernels' call graphs exceed the limit of {STEPS} calls");
+            let message =
+                format!("the kernels' call graphs exceed the limit of {CALL_GRAPH_EDGES} calls");
             return Err(Box::new(ParseError { line, column: 1, message }));
         }
         let variables = reach.shared.iter().map(|&index| &contents.shared[index as usize]);

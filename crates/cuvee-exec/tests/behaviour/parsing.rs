@@ -113,6 +113,17 @@ fn input_past_a_limit_is_refused() {
                 .contains("nesting")
         );
     }
+    assert!(
+        refusal(module("", &format!("ld{}.u32 a, [w];", ".ca".repeat(1 << 20))))
+            .contains("for an opcode")
+    );
+    let chain = (0..9000)
+        .map(|n| format!(".func f{}() {{ call f{n}; }} .entry k{n}() {{ call f9000; }}", n + 1));
+    let declared = ".func f0() {} .func f9000();";
+    assert!(
+        refusal(module(&(declared.to_owned() + &chain.collect::<String>()), ""))
+            .contains("call graphs")
+    );
     assert!(refusal(module(".global .b64 vast[1 << 40][1 << 40];", "")).contains("for a variable"));
     assert!(refusal(module("", ".local .b8 vast[1 << 20];")).contains("for local memory"));
     assert!(refusal(module("", ".shared .b8 vast[1 << 21];")).contains("for shared memory"));
@@ -142,6 +153,17 @@ fn a_large_jump_table_cannot_be_used_without_limit() {
         "@p brx.idx a, table;".repeat(9999)
     );
     run(&body, shape(1, 1)).fault(FaultKind::Unsupported, 1, "jump tables exceed the limit");
+}
+
+#[test]
+fn a_kernel_cannot_have_shared_variables_without_limit() {
+    let variables =
+        (0..limits::SHARED_VARIABLES).map(|n| format!(".shared .b8 s{n}; st.shared.u8 [s{n}], 0;"));
+    run(&variables.collect::<String>(), shape(1, 1)).fault(
+        FaultKind::Unsupported,
+        1,
+        "shared variables exceed",
+    );
 }
 
 #[test]
