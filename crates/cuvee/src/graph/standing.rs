@@ -69,6 +69,12 @@ impl Standing {
         self.written.store(generation, Relaxed);
     }
 
+    /// Whether no capture has made it or written it first, so that `admit` has nothing to check.
+    #[inline]
+    pub fn is_ordinary(&self) -> bool {
+        self.generation.load(Relaxed) == 0
+    }
+
     /// Lets work that really runs use the memory, if it holds what its buffer expects.
     #[inline]
     pub fn admit(&self, kind: Kind) -> Result<()> {

@@ -41,7 +41,7 @@ fn span<T>(slice: &DeviceSlice<T>) -> [u64; 2] {
 }
 
 impl<T: Pod> Argument<'_, T> for T {
-    #[inline]
+    #[inline(always)]
     fn push_to(self, arguments: &mut Arguments<'_>) {
         arguments.value(self);
     }
@@ -50,7 +50,7 @@ impl<T: Pod> Argument<'_, T> for T {
 macro_rules! memory_arguments {
     ($($target:ty => $encode:ident),*) => {$(
         impl<'a, T: 'a, S: AsDeviceSlice<Element = T> + ?Sized> Argument<'a, *const $target> for &'a S {
-            #[inline]
+            #[inline(always)]
             fn push_to(self, arguments: &mut Arguments<'a>) {
                 let slice = self.as_device_slice();
                 arguments.value($encode(slice)).reads(slice);
@@ -58,7 +58,7 @@ macro_rules! memory_arguments {
         }
 
         impl<'a, T, S: AsDeviceSliceMut<Element: Element<T>> + ?Sized> Argument<'a, *mut $target> for &'a mut S {
-            #[inline]
+            #[inline(always)]
             fn push_to(self, arguments: &mut Arguments<'a>) {
                 let slice = self.as_device_slice_mut();
                 arguments.value($encode(slice)).writes(slice);

@@ -32,7 +32,7 @@ pub struct Arguments<'a> {
 
 impl<'a> Arguments<'a> {
     /// An empty list.
-    #[inline]
+    #[inline(always)]
     pub fn new() -> Self {
         Self::default()
     }
@@ -55,20 +55,20 @@ impl<'a> Arguments<'a> {
     }
 
     /// Adds a scalar or a struct.
-    #[inline]
+    #[inline(always)]
     pub fn value(&mut self, value: impl Pod) -> &mut Self {
         self.bytes(bytemuck::bytes_of(&value))
     }
 
     /// Adds a pointer through which the kernel reads.
-    #[inline]
+    #[inline(always)]
     pub fn read(&mut self, memory: &'a (impl AsDeviceSlice<Element: 'a> + ?Sized)) -> &mut Self {
         let slice = memory.as_device_slice();
         self.value(slice.address()).reads(slice)
     }
 
     /// Adds a pointer through which the kernel writes.
-    #[inline]
+    #[inline(always)]
     pub fn write(
         &mut self,
         memory: &'a mut (impl AsDeviceSliceMut<Element: 'a> + ?Sized),
@@ -78,21 +78,21 @@ impl<'a> Arguments<'a> {
     }
 
     /// Adds any argument that a typed launch takes for a parameter of type `P`.
-    #[inline]
+    #[inline(always)]
     pub fn push<P>(&mut self, argument: impl Argument<'a, P>) -> &mut Self {
         argument.push_to(self);
         self
     }
 
     /// Declares a read, without adding a parameter.
-    #[inline]
+    #[inline(always)]
     pub fn reads(&mut self, memory: &'a (impl AsDeviceSlice<Element: 'a> + ?Sized)) -> &mut Self {
         self.uses.reads(memory);
         self
     }
 
     /// Declares a write, without adding a parameter.
-    #[inline]
+    #[inline(always)]
     pub fn writes(
         &mut self,
         memory: &'a mut (impl AsDeviceSliceMut<Element: 'a> + ?Sized),

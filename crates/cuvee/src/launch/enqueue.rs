@@ -34,9 +34,10 @@ impl Function {
             return Ok(());
         }
         kernel.allow_shared_bytes(launch.shared_bytes)?;
+        let code = self.code_use();
         let mut values = SmallVec::<[*mut c_void; 16]>::new();
-        values.extend(arguments.pointers());
-        let queued = stream.submit(arguments.uses.iter().chain([self.code_use()]), |_| {
+        arguments.pointers().for_each(|pointer| values.push(pointer));
+        let queued = stream.submit(arguments.uses.and(&code), |_| {
             declare_to_checker(arguments);
             // SAFETY: the values match the parameters, and the caller vouches for the kernel.
             unsafe { enqueue(kernel, &launch, grid, block, stream, values.as_mut_ptr()) }

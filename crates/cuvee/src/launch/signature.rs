@@ -31,7 +31,7 @@ macro_rules! signatures {
         }
 
         impl<'a, $($P, $A: Argument<'a, $P>),*> ArgumentList<'a, fn($($P),*)> for ($($A,)*) {
-            #[inline]
+            #[inline(always)]
             #[allow(non_snake_case, unused_variables)]
             fn push_all(self, arguments: &mut Arguments<'a>) {
                 let ($($A,)*) = self;

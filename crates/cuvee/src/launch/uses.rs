@@ -21,19 +21,19 @@ pub struct Uses<'a> {
 
 impl<'a> Uses<'a> {
     /// No memory yet.
-    #[inline]
+    #[inline(always)]
     pub fn new() -> Self {
         Self::default()
     }
 
     /// The work reads `memory`.
-    #[inline]
+    #[inline(always)]
     pub fn reads(&mut self, memory: &'a (impl AsDeviceSlice<Element: 'a> + ?Sized)) -> &mut Self {
         self.push(memory.as_device_slice().region().used_as(Kind::Read))
     }
 
     /// The work writes `memory`, and may read it.
-    #[inline]
+    #[inline(always)]
     pub fn writes(
         &mut self,
         memory: &'a mut (impl AsDeviceSliceMut<Element: 'a> + ?Sized),
@@ -47,11 +47,18 @@ impl<'a> Uses<'a> {
         self.push(memory.as_use())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push(&mut self, use_: Use<'a>) -> &mut Self {
         // SAFETY: `iter` gives the lifetime back, and dropping the list follows no pointer.
         self.list.push(unsafe { std::mem::transmute::<Use<'a>, Use<'static>>(use_) });
         self
+    }
+
+    /// These uses and one more. It compiles to a tighter loop than `chain` does.
+    #[inline]
+    pub(super) fn and<'s>(&'s self, last: &'s Use<'s>) -> impl Iterator<Item = Use<'s>> + Clone {
+        let list: &[Use<'s>] = &self.list;
+        (0..list.len() + 1).map(move |index| *list.get(index).unwrap_or(last))
     }
 
     #[inline]

@@ -9,6 +9,7 @@ use crate::ordering::Backend;
 use crate::stream::{DriverStream, Tracker};
 use crate::{Error, Result, Stream, debug};
 use std::mem::ManuallyDrop;
+use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -104,6 +105,14 @@ impl Allocation {
     #[inline]
     pub fn is_host_visible(&self) -> bool {
         self.host_user() != HostUser::NOBODY
+    }
+
+    /// Whether it is memory that neither the host, a graph nor another context has a say in.
+    #[inline]
+    pub fn is_plain_in(&self, context: &Arc<Context>) -> bool {
+        !self.is_host_visible()
+            & self.standing.is_ordinary()
+            & self.block.owning_context().is_none_or(|owner| Arc::ptr_eq(owner, context))
     }
 
     #[inline]

@@ -65,7 +65,7 @@ impl<B: Backend> History<B> {
 
     /// The common case, in one pass: moves the timeline's use of this kind and exactly this range
     /// forward, if it has one and `is_waited_for` holds for every conflict. Says whether it did.
-    #[inline]
+    #[inline(always)]
     pub fn try_renew(
         &mut self,
         range: &Range<usize>,

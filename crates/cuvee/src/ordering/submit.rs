@@ -58,11 +58,13 @@ impl<B: Backend> Timeline<B> {
         B: 'a,
     {
         let mut blockers = Vec::new();
-        claims.for_each(|claim| self.claim_one(&claim, position, queue, &mut blockers));
+        for claim in claims {
+            self.claim_one(&claim, position, queue, &mut blockers);
+        }
         blockers
     }
 
-    #[inline]
+    #[inline(always)]
     fn claim_one(
         self: &Arc<Self>,
         claim: &Claim<'_, B>,
@@ -71,6 +73,9 @@ impl<B: Backend> Timeline<B> {
         blockers: &mut Vec<Point<B>>,
     ) {
         let Claim { tracker, ref range, kind } = *claim;
+        if range.is_empty() {
+            return;
+        }
         let mut history = tracker.history.lock();
         let is_waited_for = |point: &Point<B>| queue.has_waited_for(point);
         if !(blockers.is_empty() && history.try_renew(range, kind, self, position, is_waited_for)) {

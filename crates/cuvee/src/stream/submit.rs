@@ -1,7 +1,8 @@
 //! The one path by which work reaches a stream.
 
-use super::{Point, Role, Stream, Timeline};
+use super::{DriverStream, Point, Role, Stream, Timeline};
 use crate::memory::Use;
+use crate::ordering::Claim;
 use crate::{Result, sys};
 use std::sync::Arc;
 
@@ -18,7 +19,23 @@ impl Stream {
         uses: impl UseList<'a>,
         enqueue: impl FnOnce(sys::CUstream) -> Result<()>,
     ) -> Result<u64> {
-        let uses = uses.into_iter();
+        let (uses, context) = (uses.into_iter(), self.device.context());
+        // Nearly always there is nothing to check, and one look at each use shows that.
+        if let Role::Owned(timeline) = &self.role
+            && uses.clone().fold(true, |plain, use_| plain & use_.allocation().is_plain_in(context))
+        {
+            let _entered = context.enter()?;
+            return timeline.submit(claims(uses), false, || enqueue(self.cu_stream()));
+        }
+        self.submit_checked(uses, enqueue)
+    }
+
+    #[inline(never)]
+    fn submit_checked<'a>(
+        &self,
+        uses: impl Iterator<Item = Use<'a>> + Clone,
+        enqueue: impl FnOnce(sys::CUstream) -> Result<()>,
+    ) -> Result<u64> {
         uses.clone().try_for_each(|use_| use_.allocation().check_reach(self.device.context()))?;
         self.submit_across_devices(uses, enqueue)
     }
@@ -79,5 +96,12 @@ fn run<'a>(
 ) -> Result<u64> {
     // The host will want to know when exactly this operation ends.
     let mark = mark || uses.clone().any(|use_| use_.allocation().is_host_visible());
-    timeline.submit(uses.map(|use_| use_.claim(use_.allocation().tracker())), mark, enqueue)
+    timeline.submit(claims(uses), mark, enqueue)
+}
+
+#[inline]
+fn claims<'a>(
+    uses: impl Iterator<Item = Use<'a>> + Clone,
+) -> impl Iterator<Item = Claim<'a, DriverStream>> + Clone {
+    uses.map(|use_| use_.claim(use_.allocation().tracker()))
 }
