@@ -93,7 +93,7 @@ impl Recording {
         self.while_open(|touched| {
             for use_ in &uses {
                 touched.entry(use_.allocation().id()).or_insert_with(|| {
-                    let allocation = use_.region.allocation.clone_arc();
+                    let allocation = SharedAllocation::from_borrow(use_.region.allocation);
                     Touched::new(allocation.clone(), Some(Guest::new(allocation)))
                 });
             }

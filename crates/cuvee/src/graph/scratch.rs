@@ -81,8 +81,8 @@ impl Scratch {
 
     /// A new block and its generation.
     pub(super) fn grow(&self, resource: &AnyResource, bytes: usize) -> Result<(Lease, u64)> {
-        let block = Allocation::new(resource, bytes, None, HostUser::NOBODY)?;
-        let (leased, size) = (Standing::lease(&block), block.block().bytes());
+        let block = SharedAllocation::new(resource, bytes, None, HostUser::NOBODY)?;
+        let (leased, size) = (Standing::lease(&block), block.bytes());
         self.0.lock().entry(size).or_default().push_front(Reserved { block, live_bytes: bytes });
         Ok(leased)
     }

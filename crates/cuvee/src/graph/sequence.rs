@@ -37,7 +37,7 @@ impl Uses<'_> {
             // A replay claims the memory before it looks, and the first operation claims it after
             // this. Both take the history's lock.
             use_.allocation().standing.sequences[use_.kind as usize].fetch_add(1, Relaxed);
-            (use_.region.allocation.clone_arc(), use_.kind)
+            (SharedAllocation::from_borrow(use_.region.allocation), use_.kind)
         });
         Sequence { uses: uses.collect(), on_one_thread: PhantomData }
     }

@@ -1,19 +1,15 @@
-//! A block while it is in use, shared by its buffer and by the graphs that touch it.
+//! A piece of memory, and all that is known of it.
 
-use super::{AnyResource, Block};
-use crate::background::outside_host_closure;
+use super::{AnyResource, Location};
 use crate::device::Context;
 use crate::driver::{self, call};
 use crate::graph::Standing;
-use crate::ordering::Backend;
-use crate::stream::{DriverStream, Tracker};
-use crate::{Error, Result, Stream, debug};
-use std::mem::ManuallyDrop;
+use crate::ordering::{Backend, Kind, WHOLE};
+use crate::stream::{DriverStream, Point, Tracker};
+use crate::{Error, Result, background, debug, sys};
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-
-pub(crate) type SharedAllocation = triomphe::Arc<Allocation>;
 
 /// Who may touch the memory from the host: one of the constants, or the id of a graph.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,61 +23,64 @@ impl HostUser {
     pub const BUFFER: Self = Self(u64::MAX);
 }
 
-// A device slice packs this address without its low four bits.
+/// A resource owns it as a `Block`, and a buffer shares it as a `SharedAllocation`. It stays at one
+/// address meanwhile, so reusing a cached block takes nothing from the heap.
+// A device slice packs that address without its low four bits.
 #[repr(align(16))]
 pub(crate) struct Allocation {
-    block: ManuallyDrop<Block>,
-    /// Where the block goes back to.
-    source: Option<AnyResource>,
-    host_user: AtomicU64,
+    pub(super) address: sys::CUdeviceptr,
+    pub(super) host_address: usize,
+    pub(super) bytes: usize,
+    pub(super) location: Location,
+    pub(super) context: Option<Arc<Context>>,
+    pub(super) tracker: Tracker,
+    /// The id of the timeline that it was last handed out for, or 0.
+    pub(super) home: u64,
+    pub(super) release: Option<Box<dyn FnOnce() + Send + Sync>>,
+    /// While it is shared, the resource that it goes back to.
+    pub(super) source: Option<AnyResource>,
+    pub(super) host_user: AtomicU64,
     pub standing: Standing,
 }
 
 impl Allocation {
     #[inline]
-    fn share(block: Block, source: Option<AnyResource>, host_user: HostUser) -> SharedAllocation {
-        SharedAllocation::new(Self {
-            block: ManuallyDrop::new(block),
-            host_user: AtomicU64::new(host_user.0),
-            standing: Standing::new(source.is_some()),
-            source,
+    pub fn address(&self) -> sys::CUdeviceptr {
+        self.address
+    }
+
+    #[inline]
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    #[inline]
+    pub fn host_address(&self) -> usize {
+        self.host_address
+    }
+
+    /// The context that it belongs to, unless every context can reach it.
+    #[inline]
+    pub fn owning_context(&self) -> Option<&Arc<Context>> {
+        self.context.as_ref().filter(|_| self.location != Location::Shared)
+    }
+
+    /// Whether the kernels of `context` can use it.
+    #[inline]
+    fn is_reached_by(&self, context: &Context) -> bool {
+        self.owning_context().is_none_or(|owner| match self.location {
+            Location::Private => owner.raw() == context.raw(),
+            _ => context.reaches(owner),
         })
-    }
-
-    /// For a block that came from no resource.
-    pub fn of(block: Block, host_user: HostUser) -> SharedAllocation {
-        Self::share(block, None, host_user)
-    }
-
-    /// At least `bytes` from `resource`, which is not asked for none.
-    #[inline]
-    pub fn new(
-        resource: &AnyResource,
-        bytes: usize,
-        stream: Option<&Stream>,
-        host_user: HostUser,
-    ) -> Result<SharedAllocation> {
-        crate::device::refuse_in_host_closure()?;
-        if bytes == 0 {
-            return Ok(Self::share(Block::empty(), Some(resource.clone()), host_user));
-        }
-        let allocation =
-            Self::share(resource.allocate(bytes, stream)?, Some(resource.clone()), host_user);
-        allocation.set_live_bytes(bytes);
-        if debug::is_on() {
-            allocation.poison(bytes)?;
-        }
-        Ok(allocation)
-    }
-
-    #[inline]
-    pub fn block(&self) -> &Block {
-        &self.block
     }
 
     #[inline]
     pub fn tracker(&self) -> &Tracker {
-        self.block.tracker()
+        &self.tracker
+    }
+
+    pub fn unfinished_uses(&self) -> Vec<Point> {
+        self.tracker.conflicts(&WHOLE, Kind::Write)
     }
 
     /// Unique among live allocations.
@@ -112,13 +111,13 @@ impl Allocation {
     pub fn is_plain_in(&self, context: &Arc<Context>) -> bool {
         !self.is_host_visible()
             & self.standing.is_ordinary()
-            & self.block.owning_context().is_none_or(|owner| Arc::ptr_eq(owner, context))
+            & self.owning_context().is_none_or(|owner| Arc::ptr_eq(owner, context))
     }
 
     #[inline]
     pub fn check_reach(&self, from: &Context) -> Result<()> {
-        match self.block.owning_context() {
-            Some(owner) if !self.block.is_reached_by(from) => Err(unreachable(owner, from)),
+        match self.owning_context() {
+            Some(owner) if !self.is_reached_by(from) => Err(unreachable(owner, from)),
             _ => Ok(()),
         }
     }
@@ -128,24 +127,20 @@ impl Allocation {
     pub fn set_live_bytes(&self, live: usize) {
         if let Some(table) = driver::checker() {
             // SAFETY: it is only a hint.
-            unsafe { (table.cuveeSetLiveBytes)(self.block.address(), self.block.bytes(), live) };
+            unsafe { (table.cuveeSetLiveBytes)(self.address(), self.bytes(), live) };
         }
     }
 
     #[cold]
-    fn poison(&self, bytes: usize) -> Result<()> {
-        let Some(context) = self.block.context() else { return Ok(()) };
-        self.block.unfinished_uses().iter().try_for_each(|point| point.block_on())?;
+    pub(super) fn poison(&self, bytes: usize) -> Result<()> {
+        let Some(context) = &self.context else { return Ok(()) };
+        self.unfinished_uses().iter().try_for_each(|point| point.block_on())?;
         let _entered = context.enter_relaxed()?;
         let stream = DriverStream::create(context, 0)?;
         // SAFETY: the block is new and idle, and is this long. Nothing else knows the stream.
         unsafe {
-            let queued = call!(cuMemsetD8Async(
-                self.block.address(),
-                debug::POISON,
-                bytes,
-                stream.raw.get()
-            ));
+            let queued =
+                call!(cuMemsetD8Async(self.address(), debug::POISON, bytes, stream.raw.get()));
             let written = queued.and_then(|()| stream.drain());
             stream.destroy();
             written
@@ -169,26 +164,13 @@ fn unreachable(owner: &Context, from: &Context) -> Error {
 }
 
 impl Drop for Allocation {
-    #[inline]
     fn drop(&mut self) {
-        let source = self.source.take().filter(|_| self.block.bytes() > 0);
-        if source.is_some() {
-            self.set_live_bytes(0);
+        if let Some(release) = self.release.take() {
+            let context = self.context.take();
+            background::defer(self.unfinished_uses(), move || {
+                let _entered = context.as_ref().map(|context| context.enter());
+                release();
+            });
         }
-        // SAFETY: the field is not used again.
-        let block = unsafe { ManuallyDrop::take(&mut self.block) };
-        if let Some(source) = source {
-            outside_host_closure(move || source.deallocate(block));
-        }
-    }
-}
-
-/// A buffer's hold on an allocation.
-pub(crate) struct Lease(pub SharedAllocation);
-
-impl Drop for Lease {
-    #[inline]
-    fn drop(&mut self) {
-        self.0.standing.vacate();
     }
 }

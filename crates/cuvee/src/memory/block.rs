@@ -1,10 +1,14 @@
 //! Raw memory, with the record of the work that still uses it.
 
+use super::Allocation;
 use crate::device::Context;
+use crate::graph::Standing;
 use crate::ordering::{Kind, WHOLE};
 use crate::stream::{Point, Tracker};
-use crate::{Device, Result, Stream, background, sys};
+use crate::{Device, Result, Stream, sys};
+use std::sync::atomic::AtomicU64;
 use std::{fmt, sync::Arc};
+use triomphe::UniqueArc;
 
 /// Where memory lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,19 +26,7 @@ pub enum Location {
 /// A block knows the queued work that uses it, so a resource may hand it out again at once: its
 /// next user is ordered after that work. Dropping it never blocks. Its memory is released on a
 /// helper thread when that work has finished.
-pub struct Block(Box<Inner>);
-
-struct Inner {
-    address: sys::CUdeviceptr,
-    host_address: usize,
-    bytes: usize,
-    location: Location,
-    context: Option<Arc<Context>>,
-    tracker: Tracker,
-    /// The id of the timeline that it was last handed out for, or 0.
-    home: u64,
-    release: Option<Box<dyn FnOnce() + Send + Sync>>,
-}
+pub struct Block(pub(super) UniqueArc<Allocation>);
 
 impl Block {
     /// Takes ownership of memory. `release` runs on a helper thread, with the context of `device`
@@ -59,7 +51,7 @@ impl Block {
         address: sys::CUdeviceptr,
         bytes: usize,
     ) -> Self {
-        Self(Box::new(Inner {
+        Self(UniqueArc::new(Allocation {
             address,
             host_address: address as usize,
             bytes,
@@ -68,6 +60,9 @@ impl Block {
             tracker: Tracker::default(),
             home: 0,
             release: None,
+            source: None,
+            host_user: AtomicU64::default(),
+            standing: Standing::default(),
         }))
     }
 
@@ -88,7 +83,7 @@ impl Block {
 
     /// A part of an idle block, which keeps the whole alive.
     pub(crate) fn piece_of(whole: &Arc<Self>, offset: usize, bytes: usize) -> Self {
-        let Inner { address, host_address, location, ref context, .. } = *whole.0;
+        let Allocation { address, host_address, location, ref context, .. } = *whole.0;
         let whole = whole.clone();
         Self::new(context.as_ref(), location, address + offset as u64, bytes)
             .with_host_address(host_address + offset)
@@ -112,7 +107,7 @@ impl Block {
     pub fn valid_after(&mut self, stream: &Stream) -> Result<()> {
         let timeline = stream.timeline()?;
         let claim = std::iter::once(()).map(|()| crate::ordering::Claim {
-            tracker: self.tracker(),
+            tracker: self.0.tracker(),
             range: WHOLE,
             kind: Kind::Write,
         });
@@ -134,35 +129,6 @@ impl Block {
     }
 
     #[inline]
-    pub(crate) fn host_address(&self) -> usize {
-        self.0.host_address
-    }
-
-    /// The context that it belongs to, unless every context can reach it.
-    #[inline]
-    pub(crate) fn owning_context(&self) -> Option<&Arc<Context>> {
-        self.0.context.as_ref().filter(|_| self.0.location != Location::Shared)
-    }
-
-    /// Whether the kernels of `context` can use it.
-    #[inline]
-    pub(crate) fn is_reached_by(&self, context: &Context) -> bool {
-        self.owning_context().is_none_or(|owner| match self.0.location {
-            Location::Private => owner.raw() == context.raw(),
-            _ => context.reaches(owner),
-        })
-    }
-
-    pub(crate) fn context(&self) -> Option<&Arc<Context>> {
-        self.0.context.as_ref()
-    }
-
-    #[inline]
-    pub(crate) fn tracker(&self) -> &Tracker {
-        &self.0.tracker
-    }
-
-    #[inline]
     pub(crate) fn home(&mut self) -> &mut u64 {
         &mut self.0.home
     }
@@ -174,19 +140,7 @@ impl Block {
     }
 
     pub(crate) fn unfinished_uses(&self) -> Vec<Point> {
-        self.0.tracker.conflicts(&WHOLE, Kind::Write)
-    }
-}
-
-impl Drop for Block {
-    fn drop(&mut self) {
-        if let Some(release) = self.0.release.take() {
-            let context = self.0.context.take();
-            background::defer(self.unfinished_uses(), move || {
-                let _entered = context.as_ref().map(|context| context.enter());
-                release();
-            });
-        }
+        self.0.unfinished_uses()
     }
 }
 

@@ -2,8 +2,8 @@
 
 use super::slice::MAX_SIZE;
 use super::{
-    Access, Allocation, AnyResource, AsDeviceSlice, AsDeviceSliceMut, Block, DeviceSlice,
-    HasProperties, HasProperty, HostUser, Lease, OnDevice, Resource,
+    Access, AnyResource, AsDeviceSlice, AsDeviceSliceMut, Block, DeviceSlice, HasProperties,
+    HasProperty, HostUser, Lease, OnDevice, Resource, SharedAllocation,
 };
 use crate::{Error, ErrorKind, Result, Stream, sys};
 use bytemuck::Pod;
@@ -87,7 +87,7 @@ impl<T, A: Access, Extra: Clone> Buffer<T, A, Extra> {
             }
             _ => {
                 let stream = stream.filter(|stream| !stream.is_capturing());
-                Lease(Allocation::new(resource.erased(), bytes, stream, host_user::<A>())?)
+                Lease(SharedAllocation::new(resource.erased(), bytes, stream, host_user::<A>())?)
             }
         };
         let extra = resource.extra().clone();
@@ -122,7 +122,7 @@ impl<T, A: Access, Extra: Clone> Buffer<T, A, Extra> {
 
     /// `block` must hold `len` valid elements, and `checked_bytes` allow them.
     pub(super) fn from_block(block: Block, len: usize, stand_in: &Resource<A, Extra>) -> Self {
-        let lease = Lease(Allocation::of(block, host_user::<A>()));
+        let lease = Lease(SharedAllocation::of(block, host_user::<A>()));
         let (stand_in, extra) = (Some(stand_in.erased().clone()), stand_in.extra().clone());
         Self { lease, len, stand_in, extra, marker: PhantomData }
     }
@@ -150,7 +150,7 @@ impl<T, A: Access, Extra> Buffer<T, A, Extra> {
     /// Its device address: see [`DeviceSlice::address`].
     #[inline]
     pub fn address(&self) -> sys::CUdeviceptr {
-        self.lease.0.block().address()
+        self.lease.0.address()
     }
 
     /// The device's view of it.

@@ -13,12 +13,13 @@ mod property;
 mod region;
 mod register;
 mod resource;
+mod shared_allocation;
 mod shared_slice;
 mod slice;
 mod subslice;
 
 pub use access::{Access, HostAccess, Managed, OnDevice, Pinned};
-pub(crate) use allocation::{Allocation, HostUser, Lease, SharedAllocation};
+pub(crate) use allocation::{Allocation, HostUser};
 pub use block::{Block, Location};
 pub use buffer::Buffer;
 pub use copy::Pitched;
@@ -35,5 +36,6 @@ pub use resource::{
     Cache, CacheUsage, Counts, DriverPool, Limit, ManagedMemory, MemoryResource, PinnedMemory,
     PlainMemory, Resource, Statistics,
 };
+pub(crate) use shared_allocation::{Lease, SharedAllocation};
 pub use shared_slice::SharedSlice;
 pub use slice::{AsDeviceSlice, AsDeviceSliceMut, DeviceSlice};

@@ -23,13 +23,13 @@ pub(crate) struct Use<'a> {
 impl<'a> Region<'a> {
     #[inline]
     pub fn address(&self) -> sys::CUdeviceptr {
-        self.allocation.block().address() + self.offset as u64
+        self.allocation.address() + self.offset as u64
     }
 
     /// Meaningful only for host-visible memory.
     #[inline]
     pub fn host_pointer(&self) -> *mut u8 {
-        std::ptr::with_exposed_provenance_mut(self.allocation.block().host_address() + self.offset)
+        std::ptr::with_exposed_provenance_mut(self.allocation.host_address() + self.offset)
     }
 
     #[inline]

@@ -101,7 +101,7 @@ impl<T> DeviceSlice<T> {
 
     /// The ordinal of the GPU that holds it, or none for pinned, managed and empty memory.
     pub fn device_ordinal(&self) -> Option<usize> {
-        self.region().allocation.block().owning_context().map(|context| context.ordinal)
+        self.region().allocation.owning_context().map(|context| context.ordinal)
     }
 }
 

@@ -23,7 +23,7 @@ pub use occupancy::BestBlock;
 pub use symbol::Symbol;
 
 use crate::device::Context;
-use crate::memory::{Allocation, Block, HostUser, Location, SharedAllocation};
+use crate::memory::{Block, HostUser, Location, SharedAllocation};
 use std::sync::Arc;
 
 /// Loaded code, tracked as an allocation that spans all addresses. A launch is a shared write of all
@@ -33,7 +33,7 @@ fn track_code(
     context: Option<&Arc<Context>>,
     unload: impl FnOnce() + Send + Sync + 'static,
 ) -> SharedAllocation {
-    Allocation::of(
+    SharedAllocation::of(
         Block::new(context, Location::Shared, 0, usize::MAX).released_by(unload),
         HostUser::NOBODY,
     )

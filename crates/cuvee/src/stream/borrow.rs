@@ -4,7 +4,7 @@ use super::{DriverStream, Role, Stream, Timeline};
 use crate::background::{self, Owner};
 use crate::driver::{Handle, call};
 use crate::graph::Guest;
-use crate::memory::Use;
+use crate::memory::{SharedAllocation, Use};
 use crate::ordering::Marking;
 use crate::sync::Mutex;
 use crate::{Device, Error, ErrorKind, Result, sys};
@@ -145,9 +145,10 @@ impl Borrowed {
         for Use { region, kind } in uses {
             // A capture cannot wait for events from outside it, so the host does.
             region.allocation.tracker().settle(&region.range(), kind)?;
-            captured
-                .lock()
-                .insert(region.allocation.id(), Guest::new(region.allocation.clone_arc()));
+            captured.lock().insert(
+                region.allocation.id(),
+                Guest::new(SharedAllocation::from_borrow(region.allocation)),
+            );
         }
         Ok(())
     }

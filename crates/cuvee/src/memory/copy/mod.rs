@@ -13,8 +13,7 @@ pub use pitched::Pitched;
 pub(crate) use upload::upload;
 
 use super::{
-    Allocation, AsDeviceSlice, DeviceSlice, Element, HostUser, PinnedHostBuffer, Region,
-    SharedAllocation,
+    AsDeviceSlice, DeviceSlice, Element, HostUser, PinnedHostBuffer, Region, SharedAllocation,
 };
 use crate::driver::call;
 use crate::ordering::Kind;
@@ -27,8 +26,12 @@ const SMALL_BYTES: usize = 256 << 10;
 
 /// Pinned memory that the host may write at once.
 pub(super) fn staging(stream: &Stream, bytes: usize) -> Result<SharedAllocation> {
-    let staging =
-        Allocation::new(stream.device().pinned_memory().erased(), bytes, None, HostUser::RUNTIME)?;
+    let staging = SharedAllocation::new(
+        stream.device().pinned_memory().erased(),
+        bytes,
+        None,
+        HostUser::RUNTIME,
+    )?;
     Region { allocation: staging.borrow_arc(), offset: 0, bytes }.settle(Kind::Write)?;
     Ok(staging)
 }
@@ -38,7 +41,7 @@ pub(super) fn staging(stream: &Stream, bytes: usize) -> Result<SharedAllocation>
 fn transfer(stream: &Stream, to: Region<'_>, from: Region<'_>) -> Result<u64> {
     let uses = [from.used_as(Kind::Read), to.used_as(Kind::Write)];
     let (target, source, bytes) = (to.address(), from.address(), to.bytes);
-    match [to, from].map(|region| region.allocation.get().block().owning_context()) {
+    match [to, from].map(|region| region.allocation.get().owning_context()) {
         [Some(there), Some(here)] if there.raw() != here.raw() => {
             // SAFETY: both ranges are in bounds, and their uses keep them alive and ordered.
             stream.submit_across_devices(uses, |raw| unsafe {

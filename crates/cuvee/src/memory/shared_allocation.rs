@@ -1,0 +1,100 @@
+//! A block while it is in use, shared by its buffer and by the graphs that touch it.
+
+use super::{Allocation, AnyResource, Block, HostUser};
+use crate::background::outside_host_closure;
+use crate::graph::Standing;
+use crate::{Result, Stream, debug};
+use std::mem::ManuallyDrop;
+use std::ops::Deref;
+use triomphe::{Arc, ArcBorrow};
+
+/// The last of these to be dropped gives the block back to its resource.
+#[derive(Clone)]
+pub(crate) struct SharedAllocation(ManuallyDrop<Arc<Allocation>>);
+
+impl SharedAllocation {
+    #[inline]
+    fn share(
+        Block(mut allocation): Block,
+        source: Option<AnyResource>,
+        host_user: HostUser,
+    ) -> Self {
+        *allocation.host_user.get_mut() = host_user.0;
+        allocation.standing = Standing::new(source.is_some());
+        allocation.source = source;
+        Self(ManuallyDrop::new(allocation.shareable()))
+    }
+
+    /// For a block that came from no resource.
+    pub fn of(block: Block, host_user: HostUser) -> Self {
+        Self::share(block, None, host_user)
+    }
+
+    /// At least `bytes` from `resource`, which is not asked for none.
+    #[inline]
+    pub fn new(
+        resource: &AnyResource,
+        bytes: usize,
+        stream: Option<&Stream>,
+        host_user: HostUser,
+    ) -> Result<Self> {
+        crate::device::refuse_in_host_closure()?;
+        if bytes == 0 {
+            return Ok(Self::share(Block::empty(), Some(resource.clone()), host_user));
+        }
+        let allocation =
+            Self::share(resource.allocate(bytes, stream)?, Some(resource.clone()), host_user);
+        allocation.set_live_bytes(bytes);
+        if debug::is_on() {
+            allocation.poison(bytes)?;
+        }
+        Ok(allocation)
+    }
+
+    pub fn from_borrow(allocation: ArcBorrow<'_, Allocation>) -> Self {
+        Self(ManuallyDrop::new(allocation.clone_arc()))
+    }
+
+    pub fn is_unique(&self) -> bool {
+        self.0.is_unique()
+    }
+
+    #[inline]
+    pub fn borrow_arc(&self) -> ArcBorrow<'_, Allocation> {
+        self.0.borrow_arc()
+    }
+}
+
+impl Deref for SharedAllocation {
+    type Target = Allocation;
+
+    #[inline]
+    fn deref(&self) -> &Allocation {
+        &self.0
+    }
+}
+
+impl Drop for SharedAllocation {
+    #[inline]
+    fn drop(&mut self) {
+        // SAFETY: the field is not used again.
+        let shared = unsafe { ManuallyDrop::take(&mut self.0) };
+        // The first try is a plain load, and nearly always succeeds.
+        if let Some(mut last) = Arc::try_unique(shared).map_or_else(Arc::into_unique, Some)
+            && let Some(source) = last.source.take().filter(|_| last.bytes > 0)
+        {
+            last.set_live_bytes(0);
+            outside_host_closure(move || source.deallocate(Block(last)));
+        }
+    }
+}
+
+/// A buffer's hold on an allocation.
+pub(crate) struct Lease(pub SharedAllocation);
+
+impl Drop for Lease {
+    #[inline]
+    fn drop(&mut self) {
+        self.0.standing.vacate();
+    }
+}
