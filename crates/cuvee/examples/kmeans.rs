@@ -2,13 +2,13 @@
 //!
 //! `cargo run --release --example kmeans [POINTS]`
 
-use cuvee::algorithm::prelude::*;
+use cuvee::algorithm::{DeviceScalar, prelude::*};
 use cuvee::{Device, DeviceBuffer, DeviceSlice, Stream};
 
-const CLUSTERS: usize = 8;
-const ROUNDS: usize = 10;
+pub(crate) const CLUSTERS: usize = 8;
+pub(crate) const ROUNDS: usize = 10;
 
-type Point = [f32; 2];
+pub(crate) type Point = [f32; 2];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let count = std::env::args().nth(1).map_or(Ok(50_000), |count| count.parse())?;
@@ -23,12 +23,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
     let centres = centres.to_vec(&stream)?;
 
-    let expected = (0..ROUNDS).fold(first_guess.to_vec(), |old, _| improve_on_host(&points, &old));
-    for ([x, y], [host_x, host_y]) in centres.iter().zip(expected) {
-        println!("centre at ({x:7.3}, {y:7.3})");
-        assert!((x - host_x).hypot(y - host_y) < 0.01, "the host has ({host_x}, {host_y})");
-    }
-    println!("The host finds the same {CLUSTERS} centres in {} points.", points.len());
+    check(&points, &centres);
     Ok(())
 }
 
@@ -38,9 +33,23 @@ fn improve(
     points: &DeviceSlice<Point>,
     centres: &mut DeviceSlice<Point>,
 ) -> cuvee::Result<()> {
-    let totals = points
+    let totals = totals(stream, points, centres)?;
+    centres.update_with(stream, range(0..CLUSTERS).with(&totals), |centre, (cluster, totals)| {
+        let (x, y, count) =
+            (1..CLUSTERS).fold(totals[0], |own, i| cluster.eq(i).select(totals[i], own));
+        count.gt(0).select([x, y].map(|sum| sum / count.cast::<f32>()), centre)
+    })
+}
+
+/// For each centre, the sum and the number of the points that are nearest to it.
+pub(crate) fn totals(
+    stream: &Stream,
+    points: &DeviceSlice<Point>,
+    centres: &DeviceSlice<Point>,
+) -> cuvee::Result<DeviceScalar<[(f32, f32, u32); CLUSTERS]>> {
+    points
         .iter()
-        .with(&*centres)
+        .with(centres)
         .map(|([x, y], centres)| {
             // This loop runs on the host, and so is unrolled in the kernel.
             let (mut nearest, mut least) = (val(0u32), val(f32::INFINITY));
@@ -53,13 +62,17 @@ fn improve(
             let (share, nothing) = ((x, y, val(1u32)), val((0.0f32, 0.0f32, 0u32)));
             std::array::from_fn::<_, CLUSTERS, _>(|i| nearest.eq(i as u32).select(share, nothing))
         })
-        .sum(stream.deferred())?;
+        .sum(stream.deferred())
+}
 
-    centres.update_with(stream, range(0..CLUSTERS).with(&totals), |centre, (cluster, totals)| {
-        let (x, y, count) =
-            (1..CLUSTERS).fold(totals[0], |own, i| cluster.eq(i).select(totals[i], own));
-        count.gt(0).select([x, y].map(|sum| sum / count.cast::<f32>()), centre)
-    })
+pub(crate) fn check(points: &[Point], centres: &[Point]) {
+    let first_guess = points[..CLUSTERS].to_vec();
+    let expected = (0..ROUNDS).fold(first_guess, |old, _| improve_on_host(points, &old));
+    for ([x, y], [host_x, host_y]) in centres.iter().zip(expected) {
+        println!("centre at ({x:7.3}, {y:7.3})");
+        assert!((x - host_x).hypot(y - host_y) < 0.01, "the host has ({host_x}, {host_y})");
+    }
+    println!("The host finds the same {CLUSTERS} centres in {} points.", points.len());
 }
 
 fn improve_on_host(points: &[Point], centres: &[Point]) -> Vec<Point> {
@@ -78,7 +91,7 @@ fn improve_on_host(points: &[Point], centres: &[Point]) -> Vec<Point> {
 }
 
 /// Points scattered around places on a circle.
-fn blobs(count: usize) -> Vec<Point> {
+pub(crate) fn blobs(count: usize) -> Vec<Point> {
     let mut rng = fastrand::Rng::with_seed(1);
     let mut noise = || (0..4).map(|_| 2.0 * rng.f32() - 1.0).sum::<f32>();
     let angle = |i: usize| (i % CLUSTERS) as f32 / CLUSTERS as f32 * std::f32::consts::TAU;

@@ -6,7 +6,7 @@
 //! ```
 //! use cuvee::{Device, DeviceBuffer, Launch, Library};
 //!
-//! # let image = include_bytes!("../../../fixtures/kernels.fatbin");
+//! # let image = include_bytes!("../examples/kernels/saxpy.fatbin");
 //! let device = Device::new(0)?;
 //! let (stream, other) = (device.new_stream()?, device.new_stream()?);
 //! let x = DeviceBuffer::from_slice(&stream, &[1.0, 2.0, 3.0])?;

@@ -11,15 +11,16 @@ use std::ffi::c_void;
 /// ```
 /// use cuvee::{Arguments, Device, DeviceBuffer, Launch, Library};
 ///
-/// # let image = include_bytes!("../../../../fixtures/kernels.fatbin");
+/// # let image = include_bytes!("../../examples/kernels/saxpy.fatbin");
 /// let stream = Device::new(0)?.new_stream()?;
-/// let add_to = Library::from_bytes(image)?.load_function("add_to")?;
-/// let mut data = DeviceBuffer::from_slice(&stream, &[1_u32, 2])?;
+/// let saxpy = Library::from_bytes(image)?.load_function("saxpy")?;
+/// let x = DeviceBuffer::from_slice(&stream, &[1.0_f32, 2.0])?;
+/// let mut y = DeviceBuffer::<f32>::zeroed(&stream, 2)?;
 /// let mut arguments = Arguments::new();
-/// arguments.write(&mut data).value(10_u32).value(2_u32);
-/// // SAFETY: add_to(data, amount, n) touches the first n elements.
-/// unsafe { add_to.launch(&stream, Launch::for_elements(2), &arguments) }?;
-/// assert_eq!(data.to_vec(&stream)?, [11, 12]);
+/// arguments.value(10.0_f32).read(&x).write(&mut y).value(2_u32);
+/// // SAFETY: saxpy(a, x, y, n) touches the first n elements of x and y.
+/// unsafe { saxpy.launch(&stream, Launch::for_elements(2), &arguments) }?;
+/// assert_eq!(y.to_vec(&stream)?, [10.0, 20.0]);
 /// # Ok::<(), cuvee::Error>(())
 /// ```
 #[derive(Debug, Default)]

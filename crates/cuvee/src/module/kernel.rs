@@ -13,7 +13,7 @@ use std::{fmt, marker::PhantomData};
 /// ```
 /// use cuvee::{Device, DeviceBuffer, Launch, Library};
 ///
-/// # let image = include_bytes!("../../../../fixtures/kernels.fatbin");
+/// # let image = include_bytes!("../../examples/kernels/saxpy.fatbin");
 /// let stream = Device::new(0)?.new_stream()?;
 /// // extern "C" __global__ void saxpy(float a, const float* x, float* y, unsigned n)
 /// let saxpy = Library::from_bytes(image)?.kernel::<fn(f32, *const f32, *mut f32, u32)>("saxpy")?;
