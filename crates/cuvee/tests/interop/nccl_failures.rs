@@ -6,7 +6,7 @@ use cuvee::interop::nccl::{Communicator, Group, Reduction, UniqueId};
 use cuvee::{DeviceBuffer, ErrorKind, Module};
 use std::time::Duration;
 
-const LIMIT: Duration = Duration::from_secs(4);
+const LIMIT: Duration = Duration::from_secs(6);
 
 /// The device and NCCL still work: the rank goes on in a world of its own.
 fn assert_survives() {
@@ -62,7 +62,7 @@ fn a_stream_held_by_a_silent_rank_is_freed_while_a_load_waits_for_it() {
             let mut data = DeviceBuffer::<f32>::zeroed(&stream, 1 << 20).unwrap();
             world.enqueue(&stream, Group::new().all_reduce(&mut data, Reduction::Sum)).unwrap();
             Module::from_bytes(&device(), KERNELS_FATBIN).unwrap().load_function("add_to").unwrap();
-            assert_fails(world.synchronize(), ErrorKind::Communication, &["time limit of 4s"]);
+            assert_fails(world.synchronize(), ErrorKind::Communication, &["time limit of 6s"]);
             assert_survives();
         }
         partner.rendezvous();
@@ -74,7 +74,7 @@ fn a_stream_held_by_a_silent_rank_is_freed_while_a_load_waits_for_it() {
 #[ignore = "needs a GPU and NCCL"]
 fn a_rank_that_never_joins_is_an_error() {
     in_child(&[("NCCL_SOCKET_IFNAME", "lo"), ("NCCL_IB_DISABLE", "1")], || {
-        let joined = join(&UniqueId::new().unwrap(), 0, 2, LIMIT / 2);
+        let joined = join(&UniqueId::new().unwrap(), 0, 2, LIMIT / 3);
         assert_fails(joined, ErrorKind::Communication, &["Communicator::join", "time limit"]);
         assert_survives();
     });

@@ -100,3 +100,15 @@ fn nsight_compute_sees_which_range_a_kernel_is_in() {
     let report = String::from_utf8_lossy(&output.stdout);
     assert!(report.contains("copy_words") && !report.contains("add_to"), "{report}");
 }
+
+#[cfg(feature = "compile")]
+#[test]
+#[ignore = "needs NVRTC"]
+fn a_compile_is_traced() {
+    isolated(|| {
+        tracing::subscriber::set_global_default(Recorder).unwrap();
+        let program = cuvee::compile::Program::new("__global__ void k() {}");
+        program.cache(None).compile_for("sm_75").unwrap();
+        assert_events(&["DEBUG cuvee::compile message=compile "]);
+    });
+}

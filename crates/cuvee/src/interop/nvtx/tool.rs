@@ -120,3 +120,34 @@ unsafe extern "C" fn module_table(
     }
     1
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::sync::Mutex;
+
+    static HEARD: Mutex<Vec<String>> = Mutex::new(Vec::new());
+
+    unsafe extern "C" fn push(name: *const c_char) -> c_int {
+        // SAFETY: NVTX passes a C string.
+        HEARD.lock().unwrap().push(unsafe { CStr::from_ptr(name) }.to_str().unwrap().to_owned());
+        0
+    }
+
+    #[test]
+    fn a_tool_is_called_through_the_slots_that_it_fills_and_no_others() {
+        let (mut table, mut len) = (ptr::null(), 0);
+        // SAFETY: this is what a tool does, with the numbers of nvtxTypes.h.
+        unsafe {
+            let get = (*export_table(1).cast::<Callbacks>()).module_table;
+            assert_eq!([0, 7, 1].map(|module| get(module, &mut table, &mut len)), [0, 0, 1]);
+            assert_eq!(len, 16);
+            **table.cast::<*mut *mut c_void>().add(9) = push as *mut c_void;
+        }
+        let tool = Tool(());
+        tool.mark(c"unheard");
+        tool.push(c"heard");
+        tool.pop();
+        assert_eq!(*HEARD.lock().unwrap(), ["heard"]);
+    }
+}
