@@ -28,13 +28,14 @@ impl Kernel {
         self.line(format!("{label}:"));
     }
 
-    /// Runs `then` in the threads where `condition` holds.
+    /// Runs `then` in the threads where `condition` holds, and passes on what it returns.
     #[track_caller]
-    pub fn if_then(&self, condition: Value<'_>, then: impl FnOnce()) {
+    pub fn if_then<R>(&self, condition: Value<'_>, then: impl FnOnce() -> R) -> R {
         let end = self.new_label();
         self.branch_if(condition, false, &end);
-        then();
+        let result = then();
         self.place(&end);
+        result
     }
 
     /// Runs `then` in the threads where `condition` holds, and `otherwise` in the rest.

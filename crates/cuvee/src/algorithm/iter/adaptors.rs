@@ -4,7 +4,7 @@ use cuvee_ptx::Type;
 
 use super::{DeviceIterator, Exact, Kind};
 use crate::algorithm::call::Call;
-use crate::algorithm::trace::{Leaf, Lower, Op, position, record};
+use crate::algorithm::trace::{Leaf, Lower, Op, record};
 use crate::algorithm::val::{Leaves, leaves};
 use crate::algorithm::{Symbolic, Val};
 
@@ -87,6 +87,6 @@ pub(crate) fn starts_run(key: impl Symbolic) -> Val<bool> {
         };
         key.iter().map(differs).collect()
     });
-    let is_first = position().eq(Val::constant(0));
+    let is_first = Val::from_leaf(record(|trace| trace.push(Op::IsFirst, Type::Bool, [0; 3])));
     differences.into_iter().fold(is_first, |any, differs| any | Val::<bool>::from_leaf(differs))
 }

@@ -126,6 +126,8 @@ impl<'k> Frame<'k> {
                 }
                 Op::Input => sources.inputs[a as usize],
                 Op::Position => place.base + place.offset,
+                Op::IsFirst if place.offset > 0 => self.kernel.constant(ty, false),
+                Op::IsFirst => place.base.eq(0),
                 Op::Length => self.len,
                 Op::Column => sources.fields[a as usize][b as usize],
                 Op::Previous => sources.previous[a as usize],

@@ -74,9 +74,14 @@ impl<'k> Operation<'_, 'k> {
         }
     }
 
-    /// The seed and the totals of all earlier warps of the grid, combined. `meanwhile` runs while
+    /// The seed and the totals of all earlier warps of the grid, combined, from this warp's total in
+    /// its lane 0. `meanwhile` runs while
     /// the totals of other blocks are on their way.
-    pub fn look_back(&self, total: &[Value<'k>], meanwhile: impl FnOnce()) -> Partial<'k> {
+    pub fn look_back<R>(
+        &self,
+        total: &[Value<'k>],
+        meanwhile: impl FnOnce() -> R,
+    ) -> (Partial<'k>, R) {
         let (frame, kernel, lane) = (self.frame, self.frame.kernel, self.frame.lane);
         let (warp, block) = (kernel.warp_index(), kernel.block_index());
         // Each level has half the room of the one below, and needs a 32nd.
@@ -97,7 +102,8 @@ impl<'k> Operation<'_, 'k> {
         publish(kernel.constant(Type::U32, 0), block, is_speaker, &up_to_warp.values);
         let in_block =
             self.settle(up_to_warp.shuffle(Shuffle::Index, warp - 1).only_if(warp.gt(0)));
-        meanwhile();
+        // No tag is zero. The branch keeps the assembler from putting this work before the store.
+        let done_meanwhile = kernel.if_then(frame.tag.ne(0), meanwhile);
 
         let Siblings { level, first, count, precede, publishes } = Siblings::of(block, warp);
         let nothing = self.nothing();
@@ -116,6 +122,6 @@ impl<'k> Operation<'_, 'k> {
 
         let oldest_first = nothing.with_parts(by_warp.read(!lane & (WARPS - 1)));
         let before_block = self.reduce_lanes(oldest_first, WARPS).shuffle(Shuffle::Index, 0);
-        self.combine(&self.seed(), &self.combine(&before_block, &in_block))
+        (self.combine(&self.seed(), &self.combine(&before_block, &in_block)), done_meanwhile)
     }
 }

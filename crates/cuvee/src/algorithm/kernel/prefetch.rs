@@ -24,8 +24,10 @@ impl<'k> Window<'k> {
         if kernel.target() < Target::Sm90 || columns.is_empty() {
             return;
         }
-        let tile_bytes = items * columns.iter().map(|column| column.shape.bytes).sum::<u32>();
-        let start = self.start + (frame.prefetch_distance / tile_bytes).mul_wide(items);
+        let item_bytes: u32 = columns.iter().map(|column| column.shape.bytes).sum();
+        let tiles_ahead =
+            frame.prefetch_distance >> (items * item_bytes).next_power_of_two().ilog2();
+        let start = self.start + tiles_ahead.mul_wide(items);
         kernel.if_then((start + items).le(frame.len) & frame.lane.eq(0), || {
             for column in columns {
                 let is_reversed = column.shape.usage == BufferUse::ReversedColumn;

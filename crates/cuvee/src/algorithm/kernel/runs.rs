@@ -28,14 +28,20 @@ pub(crate) fn generate<'k>(frame: &Frame<'k>) -> Geometry {
 
     let operation = Operation::traced(frame);
     let key_start = 1 + operation.types.len();
-    let is_live = |item: &Item<'k>| item.present.expect("a window that may be partial says so");
-    let starts = |item: &Item<'k>| item.values[0] & is_live(item);
+    // A bit for each of the lane's items that starts a run.
+    let flag = |bits: Value<'k>, (i, item): (usize, &Item<'k>)| {
+        item.values[0].select(bits | 1u32 << i, bits)
+    };
+    let live_items =
+        (frame.len - window.lane_start.min(frame.len)).min(tile.run + 1).cast(Type::U32);
+    let live_bits = (kernel.constant(Type::U32, 1) << live_items) - 1;
+    let start_bits = items.iter().enumerate().fold(kernel.constant(Type::U32, 0), flag) & live_bits;
+    let starts = |i: usize| (start_bits & 1u32 << i).ne(0);
+    let value = |i: usize| &items[i].values[1..key_start];
     let extend = |total: &[Value<'k>], restarts: Value<'k>, value: &[Value<'k>]| {
         choose(restarts, value, &(operation.apply)(total, value))
     };
-    let step = |total: &[Value<'k>], item: &Item<'k>| {
-        extend(total, starts(item), &item.values[1..key_start])
-    };
+    let step = |total: Vec<Value<'k>>, i: usize| extend(&total, starts(i), value(i));
     // Combines a number of starts, and the total since the last of them.
     let by_run = Operation {
         frame,
@@ -45,14 +51,12 @@ pub(crate) fn generate<'k>(frame: &Frame<'k>) -> Geometry {
         apply: Box::new(|a, b| [vec![a[0] + b[0]], extend(&a[1..], b[0].ne(0), &b[1..])].concat()),
     };
 
-    let count = |count: Value<'k>, item: &Item<'k>| starts(item).select(count + 1, count);
-    let own_starts = items.iter().fold(kernel.constant(Type::U32, 0), count);
-    let own_total =
-        items[1..].iter().fold(items[0].values[1..key_start].to_vec(), |t, item| step(&t, item));
+    let own_starts = start_bits.count_ones();
+    let own_total = (1..items.len()).fold(value(0).to_vec(), step);
     let up_to_lane =
         by_run.scan_lanes([vec![own_starts.cast(Type::U64)], own_total].concat(), WARP_SIZE);
     let of_warp = up_to_lane.shuffle(Shuffle::Index, WARP_SIZE - 1).values;
-    let before_warp = by_run.look_back(&of_warp, || {});
+    let (before_warp, ()) = by_run.look_back(&of_warp, || {});
     let before_lane = up_to_lane.shuffle(Shuffle::Up, 1).only_if(frame.lane.gt(0));
     let follows_a_run = before_warp.present.expect("there is no seed");
     let first_run = follows_a_run.select(before_warp.values[0], 0);
@@ -66,24 +70,29 @@ pub(crate) fn generate<'k>(frame: &Frame<'k>) -> Geometry {
             false => (output.element(first), output.shape.align),
         });
     let mut slot = up_to_lane.values[0].cast(Type::U32) - own_starts;
-    let mut total = by_run.combine(&before_warp, &before_lane).values.split_off(1);
-    for (number, item) in items.iter().enumerate() {
-        let key_slot = key_slots.0.index(slot, keys.shape.bytes).when(starts(item));
+    let carried = by_run.combine(&before_warp, &before_lane).values.split_off(1);
+    let mut total = carried.clone();
+    for (i, item) in items.iter().enumerate() {
+        let key_slot = key_slots.0.index(slot, keys.shape.bytes).when(starts(i));
         store_bytes(key_slot, &item.values[key_start..], key_slots.1);
-        let ends_a_run =
-            if number == 0 { starts(item) & window.lane_start.ne(0) } else { starts(item) };
+        let ends_a_run = if i == 0 { starts(i) & window.lane_start.ne(0) } else { starts(i) };
         store_bytes(
             total_slots.0.index(slot, totals.shape.bytes).when(ends_a_run),
             &total,
             total_slots.1,
         );
-        (slot, total) = (count(slot, item), choose(is_live(item), &step(&total, item), &total));
+        (slot, total) = (starts(i).select(slot + 1, slot), step(total, i));
     }
 
-    let has_last_item = is_live(&items[0]) & (window.lane_start + tile.run).ge(frame.len);
-    let runs = first_run + slot.cast(Type::U64);
-    store_bytes(totals.element(runs - 1).when(has_last_item), &total, totals.shape.align);
-    frame.publish(has_last_item, &[runs]);
+    // No start follows the last run, so the lane with the last item ends it.
+    kernel.if_then(live_items.gt(0) & live_items.le(tile.run), || {
+        let live_step =
+            |total: Vec<_>, i| choose(live_items.gt(i), &step(total.clone(), i), &total);
+        let (total, runs) =
+            ((0..items.len()).fold(carried, live_step), first_run + slot.cast(Type::U64));
+        store_bytes(totals.element(runs - 1), &total, totals.shape.align);
+        frame.publish(kernel.constant(Type::Bool, true), &[runs]);
+    });
     if is_staged {
         kernel.sync_warp();
         let filled = of_warp[0].cast(Type::U32);

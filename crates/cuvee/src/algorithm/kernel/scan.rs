@@ -28,21 +28,17 @@ pub(crate) fn generate<'k>(frame: &Frame<'k>) -> Geometry {
     // Items past the end hold nothing of use, but they come after all that do.
     let state = |item: &Item<'k>| Partial::certain(operation.widen(&item.values));
 
-    let mut rows_so_far: Option<Partial<'k>> = None;
-    let mut before_runs = Vec::new();
-    for run in runs() {
-        let of_run = operation.combine_all(&run.iter().map(state).collect::<Vec<_>>());
-        let up_to_run = operation.scan_lanes(of_run.values, WARP_SIZE);
-        let after_rows = |partial: Partial<'k>| match &rows_so_far {
-            Some(rows) => operation.combine(rows, &partial),
-            None => partial,
-        };
-        let before_run = up_to_run.shuffle(Shuffle::Up, 1).only_if(frame.lane.gt(0));
-        before_runs.push(after_rows(operation.settle(before_run)));
-        rows_so_far = Some(after_rows(up_to_run.shuffle(Shuffle::Index, WARP_SIZE - 1)));
-    }
-    let of_warp = rows_so_far.expect("a tile has a row").values;
-    let before_warp = operation.look_back(&of_warp, || {});
+    let total_of =
+        |run: &[Item<'k>]| operation.combine_all(&run.iter().map(state).collect::<Vec<_>>());
+    let of_runs: Vec<_> = runs().map(total_of).collect();
+    let (before_warp, before_runs) = if operation.adds {
+        // Addition commutes, so the warp can give its total first, and scan while that travels.
+        let of_warp = operation.reduce_lanes(operation.combine_all(&of_runs), WARP_SIZE);
+        operation.look_back(&of_warp.values, || scan_rows(&operation, of_runs).0)
+    } else {
+        let (before_runs, of_warp) = scan_rows(&operation, of_runs);
+        operation.look_back(&of_warp.values, || before_runs)
+    };
 
     let mut results = Vec::new();
     for (run, before_run) in runs().zip(before_runs) {
@@ -57,4 +53,24 @@ pub(crate) fn generate<'k>(frame: &Frame<'k>) -> Geometry {
     }
     window.store(frame, THREADS, &results);
     operation.lookback_geometry(tile)
+}
+
+/// From the total of each of this lane's runs: what precedes each in the warp, and the warp's total.
+fn scan_rows<'k>(
+    operation: &Operation<'_, 'k>,
+    of_runs: Vec<Partial<'k>>,
+) -> (Vec<Partial<'k>>, Partial<'k>) {
+    let mut rows_so_far: Option<Partial<'k>> = None;
+    let mut before_runs = Vec::new();
+    for of_run in of_runs {
+        let up_to_run = operation.scan_lanes(of_run.values, WARP_SIZE);
+        let after_rows = |partial: Partial<'k>| match &rows_so_far {
+            Some(rows) => operation.combine(rows, &partial),
+            None => partial,
+        };
+        let before_run = up_to_run.shuffle(Shuffle::Up, 1).only_if(operation.frame.lane.gt(0));
+        before_runs.push(after_rows(operation.settle(before_run)));
+        rows_so_far = Some(after_rows(up_to_run.shuffle(Shuffle::Index, WARP_SIZE - 1)));
+    }
+    (before_runs, rows_so_far.expect("a tile has a row"))
 }

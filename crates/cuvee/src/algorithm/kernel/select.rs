@@ -1,6 +1,6 @@
 //! Packs the items that are present together, in order and in one pass.
 
-use cuvee_ptx::{Address, Shuffle, Type, Value, WARP_SIZE};
+use cuvee_ptx::{Address, Shuffle, Type, Value, WARP_SIZE, WarpReduction};
 
 use super::bytes::{VECTOR_BYTES, store_bytes};
 use super::frame::Buffer;
@@ -26,9 +26,20 @@ pub(crate) fn generate_partition(frame: &Frame<'_>) -> Geometry {
 /// The items of a warp that go to the same outputs.
 struct Class<'k> {
     outputs: Vec<Buffer<'k>>,
-    /// For each of the lane's items: whether it belongs, and how many of the warp's do before it.
-    members: Vec<(Value<'k>, Value<'k>)>,
+    /// The width of one row's count. The counts of several rows share a word, so that one scan of
+    /// the warp serves them all.
+    bits: u32,
+    /// Each word of this lane's counts, with its rows.
+    words: Vec<(Value<'k>, Vec<Row<'k>>)>,
     count: Value<'k>,
+}
+
+struct Row<'k> {
+    /// Where the row's count lies in its word.
+    shift: u32,
+    /// How many of the warp's items belong in the rows before it.
+    before: Value<'k>,
+    belongs: Vec<Value<'k>>,
 }
 
 fn generate<'k>(frame: &Frame<'k>, partitions: bool) -> Geometry {
@@ -43,7 +54,7 @@ fn generate<'k>(frame: &Frame<'k>, partitions: bool) -> Geometry {
     let outputs = frame.outputs();
     let present = |item: &Item<'k>| item.present.expect("a window that may be partial says so");
     let class = |outputs: &[Buffer<'k>], belongs: &dyn Fn(&Item<'k>) -> Value<'k>| {
-        Class::rank(frame, tile, outputs.to_vec(), items.iter().map(belongs).collect())
+        Class::new(frame, tile, outputs.to_vec(), items.iter().map(belongs).collect())
     };
     let classes = if partitions {
         let verdict = |item: &Item<'k>| item.values[item.values.len() - 1];
@@ -70,10 +81,10 @@ fn generate<'k>(frame: &Frame<'k>, partitions: bool) -> Geometry {
     let counts: Vec<_> = classes.iter().map(|class| class.count.cast(Type::U64)).collect();
     let stage = || {
         for (class, areas) in classes.iter().zip(&staged) {
-            class.write(&items, |number, _| (areas[number], VECTOR_BYTES));
+            class.write(frame, &items, |number, _| (areas[number], VECTOR_BYTES));
         }
     };
-    let starts = addition.look_back(&counts, stage).values;
+    let starts = addition.look_back(&counts, stage).0.values;
 
     let ends_grid = (window.start + tile.items()).ge(frame.len);
     let is_last_thread = ends_grid & kernel.thread_index().eq(THREADS - 1);
@@ -82,15 +93,16 @@ fn generate<'k>(frame: &Frame<'k>, partitions: bool) -> Geometry {
         match staged.get(number) {
             Some(areas) => (class.outputs.iter().zip(areas))
                 .for_each(|(&output, &area)| copy_out(frame, area, output, start, class.count)),
-            None => class.write(&items, |_, output| (output.element(start), output.shape.align)),
+            None => {
+                class.write(frame, &items, |_, output| (output.element(start), output.shape.align))
+            }
         }
     }
     addition.lookback_geometry(tile)
 }
 
 impl<'k> Class<'k> {
-    /// The counts of several rows share a word, so that one scan of the warp serves them all.
-    fn rank(
+    fn new(
         frame: &Frame<'k>,
         tile: Tile,
         outputs: Vec<Buffer<'k>>,
@@ -98,35 +110,53 @@ impl<'k> Class<'k> {
     ) -> Self {
         let zero = frame.kernel.constant(Type::U32, 0);
         let bits = tile.row_items().ilog2() + 1;
-        let (mut members, mut count) = (Vec::new(), zero);
+        let (mut words, mut count) = (Vec::new(), zero);
         for rows in belongs.chunks((u32::BITS / bits * tile.run) as usize) {
             let runs = || (0..).step_by(bits as usize).zip(rows.chunks(tile.run as usize));
             let own = runs().fold(zero, |packed, (shift, run): (u32, _)| {
                 run.iter()
                     .fold(packed, |packed, flag| flag.select(packed + (1u32 << shift), packed))
             });
+            let of_warp = own.reduce_warp(WarpReduction::Add);
+            let mut packed_rows = Vec::new();
+            for (shift, run) in runs() {
+                packed_rows.push(Row { shift, before: count, belongs: run.to_vec() });
+                count = count + of_warp.bit_field(shift, bits);
+            }
+            words.push((own, packed_rows));
+        }
+        Self { outputs, bits, words, count }
+    }
+
+    /// For each of the lane's items: whether it belongs, and how many of the warp's do before it.
+    fn ranks(&self, frame: &Frame<'k>) -> Vec<(Value<'k>, Value<'k>)> {
+        let mut ranks = Vec::new();
+        for &(own, ref rows) in &self.words {
             let up_to_lane = (0..WARP_SIZE.ilog2()).fold(own, |sum, step| {
                 frame.lane.ge(1 << step).select(sum + sum.shuffle(Shuffle::Up, 1 << step), sum)
             });
-            let (before_lane, of_warp) =
-                (up_to_lane - own, up_to_lane.shuffle(Shuffle::Index, WARP_SIZE - 1));
-            for (shift, run) in runs() {
-                let mut rank = count + before_lane.bit_field(shift, bits);
-                for &flag in run {
-                    members.push((flag, rank));
+            for row in rows {
+                let mut rank = row.before + (up_to_lane - own).bit_field(row.shift, self.bits);
+                for &flag in &row.belongs {
+                    ranks.push((flag, rank));
                     rank = flag.select(rank + 1, rank);
                 }
-                count = count + of_warp.bit_field(shift, bits);
             }
         }
-        Self { outputs, members, count }
+        ranks
     }
 
     /// Writes the members in order from the address, of the alignment, that each output is given.
-    fn write(&self, items: &[Item<'k>], start: impl Fn(usize, Buffer<'k>) -> (Address<'k>, u32)) {
+    fn write(
+        &self,
+        frame: &Frame<'k>,
+        items: &[Item<'k>],
+        start: impl Fn(usize, Buffer<'k>) -> (Address<'k>, u32),
+    ) {
+        let ranks = self.ranks(frame);
         for (number, (output, fields)) in split_among(&self.outputs).into_iter().enumerate() {
             let (start, align) = start(number, output);
-            for (item, &(belongs, rank)) in items.iter().zip(&self.members) {
+            for (item, &(belongs, rank)) in items.iter().zip(&ranks) {
                 let at = start.index(rank, output.shape.bytes).when(belongs);
                 store_bytes(at, &item.values[fields.clone()], align);
             }

@@ -92,6 +92,8 @@ pub(crate) enum Op {
     Recorded,
     /// The index of the item.
     Position,
+    /// Whether that is zero, which for most of a thread's items is known not to be.
+    IsFirst,
     /// The number of items.
     Length,
     /// `[buffer, field]`: a field of the item in a column.

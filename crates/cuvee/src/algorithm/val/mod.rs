@@ -65,8 +65,8 @@ impl<T: Scalar> Val<T> {
         Self { leaf, ty: PhantomData }
     }
 
-    /// A value that is written into the kernel, which lets the compiler turn a division by it into
-    /// a multiplication, for example. Each different value compiles another kernel.
+    /// A value that is written into the kernel, where the compiler can fold it and it takes no room
+    /// among the parameters. Each different value compiles another kernel.
     #[track_caller]
     pub fn constant(value: T) -> Self {
         Self::from_leaf(record(|trace| trace.constant(T::TYPE, value.to_raw())))
