@@ -41,6 +41,16 @@ pub(crate) struct Races {
     rivals: HashMap<usize, Accessor>,
 }
 
+/// Tests every lane, with no early exit, so that it vectorises.
+#[inline(always)]
+fn any_lane(test: impl Fn(usize) -> bool) -> bool {
+    let mut any = 0;
+    for lane in 0..32 {
+        any |= u64::from(test(lane));
+    }
+    any != 0
+}
+
 /// The two reads to remember once `reader` has read.
 #[inline(always)]
 fn after_read([latest, other]: [Accessor; 2], reader: Accessor, horizon: u32) -> [Accessor; 2] {
@@ -89,7 +99,10 @@ impl Races {
             write.is_recent(reader, horizon) | write.is(Accessor::CONTESTED)
         };
         if let Some([writes, latest, other]) = self.row(access)
-            && !(0..32).fold(false, |any, lane| any | suspect(writes[lane], first.plus_lanes(lane)))
+            && !any_lane(
+                #[inline(always)]
+                |lane| suspect(writes[lane], first.plus_lanes(lane)),
+            )
         {
             for lane in 0..32 {
                 [latest[lane], other[lane]] =
@@ -134,9 +147,10 @@ impl Races {
         let atomic = first.is(Accessor::ATOMIC);
         if !atomic
             && let Some([writes, latest, other]) = self.row(access)
-            && !(0..32).fold(false, |any, lane| {
-                any | suspect([writes[lane], latest[lane], other[lane]], first.plus_lanes(lane))
-            })
+            && !any_lane(
+                #[inline(always)]
+                |lane| suspect([writes[lane], latest[lane], other[lane]], first.plus_lanes(lane)),
+            )
         {
             (0..32).for_each(|lane| writes[lane] = first.plus_lanes(lane));
             return None;

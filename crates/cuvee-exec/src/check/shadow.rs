@@ -74,9 +74,14 @@ impl Shadow {
 
     pub(super) fn add_to(&self, set: &mut ByteSet) {
         for (number, page) in (self.first_page..).zip(&self.pages) {
-            let chunks = page.get().into_iter().flat_map(|page| page.chunks(byte_set::PAGE_WORDS));
+            let Some(page) = page.get() else { continue };
+            // Interleaved threads mostly end up covering whole pages.
+            if page.iter().all(|bits| bits.load(Relaxed) == u64::MAX) {
+                set.insert(number * PAGE_WORDS * 64..(number + 1) * PAGE_WORDS * 64);
+                continue;
+            }
             let first = number * PAGE_WORDS / byte_set::PAGE_WORDS as u64;
-            for (number, chunk) in (first..).zip(chunks) {
+            for (number, chunk) in (first..).zip(page.chunks(byte_set::PAGE_WORDS)) {
                 set.insert_page(number, &std::array::from_fn(|word| chunk[word].load(Relaxed)));
             }
         }

@@ -23,6 +23,7 @@ mod simd;
 mod special;
 mod spin;
 mod stack;
+mod survey;
 mod transfer;
 mod warp;
 pub(crate) mod window;
@@ -51,7 +52,15 @@ fn first_lane(mask: u32) -> usize {
 /// Like a loop over `lanes(mask)`, but with a plain one for a whole warp.
 #[inline(always)]
 pub(crate) fn for_lanes(mask: u32, mut f: impl FnMut(usize)) {
-    if mask == u32::MAX { (0..32).for_each(&mut f) } else { lanes(mask).for_each(&mut f) }
+    if mask == u32::MAX {
+        for lane in 0..32 {
+            f(lane);
+        }
+    } else {
+        for lane in lanes(mask) {
+            f(lane);
+        }
+    }
 }
 
 /// The mask of the lanes that pass `test`.

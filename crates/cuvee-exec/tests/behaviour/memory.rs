@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use cuvee_exec::FaultKind::*;
-use cuvee_exec::{Launch, Permission, Region, Shadow};
+use cuvee_exec::{Launch, Module, Permission, Region, RegionList, Shadow};
 
 use crate::support::{module, run, run_module, run_on, shape};
 
@@ -151,4 +151,21 @@ fn footprints_are_exact_for_interleaved_accesses() {
     assert!(
         run(body, Launch { track_accesses: false, ..shape(8, 128) }).outcome.footprints.is_empty()
     );
+}
+
+#[test]
+fn interleaved_accesses_that_cover_a_large_buffer_leave_one_run() {
+    let body = "mad.lo.u32 a, block, 32, tid; shr.u32 b, a, 15; and.b32 a, a, 32767;
+        mad.lo.u32 a, a, 2, b; mad.wide.u32 w, a, 4, base; st.global.u32 [w], 1;";
+    let program = Module::parse(module("", body).as_bytes()).unwrap().link(&[]);
+    let mut words = vec![0u32; 1 << 16];
+    let base = words.as_mut_ptr() as u64;
+    // SAFETY: the region is `words`, which outlives the launch.
+    let memory =
+        unsafe { RegionList::new(vec![Region::new(base, 4 << 16, Permission::ReadWrite)]) };
+    let outcome =
+        program.run(0, &Launch { params: &base.to_le_bytes(), ..shape(2048, 32) }, &memory);
+    let runs: Vec<_> =
+        outcome.footprints[0].written.ranges().map(|run| (run.start, run.end)).collect();
+    assert_eq!(runs, [(base, base + (4 << 16))]);
 }
