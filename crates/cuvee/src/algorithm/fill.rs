@@ -38,10 +38,9 @@ impl<E> DeviceSlice<E> {
 
 impl<T: Pod, A: Access, Extra> Buffer<MaybeUninit<T>, A, Extra> {
     /// Sets every element to `value`.
-    pub fn into_filled(mut self, stream: &Stream, value: T) -> Result<Buffer<T, A, Extra>> {
-        self.on_device_mut().fill(stream, value)?;
+    pub fn into_filled(self, stream: &Stream, value: T) -> Result<Buffer<T, A, Extra>> {
         // SAFETY: the fill writes every element.
-        Ok(unsafe { self.assume_init() })
+        unsafe { self.init_with(stream, |slice| slice.fill(stream, value)) }
     }
 }
 

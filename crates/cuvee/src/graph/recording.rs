@@ -31,6 +31,12 @@ impl Touched {
         Self { kept, inside: Tracker::default() }
     }
 
+    /// Whether this capture allocated it, and another has done so since.
+    fn has_another_tenant(&self) -> bool {
+        let Kept { allocation, initialises, _guest: guest } = &self.kept;
+        guest.is_none() && *initialises != Some(allocation.standing.generation())
+    }
+
     /// Whether `timeline` could overwrite it without a new edge in the graph.
     fn is_behind(&self, timeline: &Timeline) -> bool {
         self.inside.conflicts(&WHOLE, Kind::Write).iter().all(|point| timeline.follows(point))
@@ -92,10 +98,16 @@ impl Recording {
         }
         self.while_open(|touched| {
             for use_ in &uses {
-                touched.entry(use_.allocation().id()).or_insert_with(|| {
+                let entry = touched.entry(use_.allocation().id()).or_insert_with(|| {
                     let allocation = SharedAllocation::from_borrow(use_.region.allocation);
                     Touched::new(allocation.clone(), Some(Guest::new(allocation)))
                 });
+                if entry.has_another_tenant() {
+                    return Err(refuse(
+                        "another thread's capture put this buffer in scratch memory that this \
+                         graph overwrites; capture them one after the other",
+                    ));
+                }
             }
             let claims =
                 uses.iter().map(|use_| use_.claim(&touched[&use_.allocation().id()].inside));
@@ -107,6 +119,15 @@ impl Recording {
                 }
             }
             Ok(position)
+        })
+    }
+
+    /// Notes that the capture has written all of a buffer, which only its replay makes true.
+    pub fn initialise(&self, allocation: &Allocation) -> Result<()> {
+        self.while_open(|touched| {
+            let entry = touched.entry(allocation.id());
+            entry.and_modify(|whole| whole.kept.initialises = Some(allocation.standing.renew()));
+            Ok(())
         })
     }
 

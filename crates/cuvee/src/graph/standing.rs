@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 
 /// The generation of a buffer from outside a capture, whose first write is a captured one. Each
-/// tenant of a scratch block has a higher one.
+/// tenant of a scratch block has a higher one, and so has a buffer that a capture wrote whole.
 const FIRST_WRITE: u64 = 1;
 
 #[derive(Default)]
@@ -53,20 +53,36 @@ impl Standing {
         let this = &allocation.standing;
         this.is_vacant.store(false, Relaxed);
         this.is_uninit.store(true, Relaxed);
-        let generation = this.generation.load(Relaxed).max(FIRST_WRITE) + 1;
-        this.generation.store(generation, Relaxed);
-        (Lease(allocation.clone()), generation)
+        (Lease(allocation.clone()), this.renew())
+    }
+
+    /// Makes the buffer expect contents that nothing has written yet, and returns their generation.
+    pub(super) fn renew(&self) -> u64 {
+        let generation = self.generation().max(FIRST_WRITE) + 1;
+        self.generation.store(generation, Relaxed);
+        generation
+    }
+
+    pub(super) fn generation(&self) -> u64 {
+        self.generation.load(Relaxed)
     }
 
     /// Notes a captured write. If the buffer is uninitialised, it may be taken for written from here
     /// on although nothing has run: this is then the generation that a replay will write.
+    ///
+    /// The write may be of a part, so it cannot stand for a later generation.
     pub(super) fn expect_write(&self) -> Option<u64> {
-        let is_uninit = self.is_uninit.load(Relaxed);
-        is_uninit.then(|| self.generation.fetch_max(FIRST_WRITE, Relaxed).max(FIRST_WRITE))
+        let is_first = self.is_uninit.load(Relaxed)
+            && self.generation.fetch_max(FIRST_WRITE, Relaxed) <= FIRST_WRITE;
+        is_first.then_some(FIRST_WRITE)
     }
 
     pub(super) fn set_written(&self, generation: u64) {
-        self.written.store(generation, Relaxed);
+        match generation {
+            // It went to the same buffer as any later generation, so it spoils none.
+            FIRST_WRITE => _ = self.written.fetch_max(generation, Relaxed),
+            _ => self.written.store(generation, Relaxed),
+        }
     }
 
     /// Whether no capture has made it or written it first, so that `admit` has nothing to check.

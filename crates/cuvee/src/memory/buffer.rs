@@ -232,30 +232,42 @@ impl<T: Pod, A: Access, Extra> Buffer<MaybeUninit<T>, A, Extra> {
         self.retype(|extra| extra)
     }
 
-    /// Writes every element with `write`, which must do so whenever it succeeds.
+    /// Runs `write`, and declares the elements written. If `stream` is a capture's, using them is
+    /// an error until that graph has been replayed.
+    ///
+    /// # Safety
+    ///
+    /// When `write` succeeds, it has queued work on `stream` that writes every element.
     #[inline]
-    fn initialise(
+    pub unsafe fn init_with(
         mut self,
+        stream: &Stream,
         write: impl FnOnce(&mut DeviceSlice<MaybeUninit<T>>) -> Result<()>,
     ) -> Result<Buffer<T, A, Extra>> {
         write(self.on_device_mut())?;
-        // SAFETY: each caller below writes the whole slice.
+        if let Some(recording) = stream.recording() {
+            recording.initialise(&self.lease.0)?;
+        }
+        // SAFETY: the caller's promise.
         Ok(unsafe { self.assume_init() })
     }
 
     /// Sets every byte to zero.
     pub fn into_zeroed(self, stream: &Stream) -> Result<Buffer<T, A, Extra>> {
-        self.initialise(|slice| slice.fill_zero::<T>(stream))
+        // SAFETY: it writes the whole slice.
+        unsafe { self.init_with(stream, |slice| slice.fill_zero::<T>(stream)) }
     }
 
     /// Fills it from a host slice of the same length.
     pub fn into_copy_of_slice(self, stream: &Stream, from: &[T]) -> Result<Buffer<T, A, Extra>> {
-        self.initialise(|slice| slice.copy_from_slice(stream, from))
+        // SAFETY: it writes the whole slice.
+        unsafe { self.init_with(stream, |slice| slice.copy_from_slice(stream, from)) }
     }
 
     /// Fills it from bytes of any alignment, such as a part of a mapped file.
     pub fn into_copy_of_bytes(self, stream: &Stream, from: &[u8]) -> Result<Buffer<T, A, Extra>> {
-        self.initialise(|slice| slice.copy_from_bytes::<T>(stream, from))
+        // SAFETY: it writes the whole slice.
+        unsafe { self.init_with(stream, |slice| slice.copy_from_bytes::<T>(stream, from)) }
     }
 
     /// Fills it from a buffer or slice of the same length.
@@ -264,7 +276,8 @@ impl<T: Pod, A: Access, Extra> Buffer<MaybeUninit<T>, A, Extra> {
         stream: &Stream,
         from: &(impl AsDeviceSlice<Element = T> + ?Sized),
     ) -> Result<Buffer<T, A, Extra>> {
-        self.initialise(|slice| slice.copy_from(stream, from))
+        // SAFETY: it writes the whole slice.
+        unsafe { self.init_with(stream, |slice| slice.copy_from(stream, from)) }
     }
 }
 
