@@ -105,6 +105,7 @@ impl Block {
     /// Says that the memory is valid only after the work now queued on `stream`, as memory from
     /// `cuMemAllocAsync` is. Every use of the block is then ordered after that work.
     pub fn valid_after(&mut self, stream: &Stream) -> Result<()> {
+        stream.refuse_capture("Block::valid_after")?;
         let timeline = stream.timeline()?;
         let claim = std::iter::once(()).map(|()| crate::ordering::Claim {
             tracker: self.0.tracker(),

@@ -84,7 +84,8 @@ impl Drop for SharedAllocation {
             && let Some(source) = last.source.take().filter(|_| last.bytes > 0)
         {
             last.set_live_bytes(0);
-            outside_host_closure(move || source.deallocate(Block(last)));
+            // SAFETY: the block came from that resource.
+            outside_host_closure(move || unsafe { source.deallocate(Block(last)) });
         }
     }
 }

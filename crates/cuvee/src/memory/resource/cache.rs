@@ -79,7 +79,8 @@ impl<R: MemoryResource> Cache<R> {
     }
 
     fn give_back(&self, blocks: Vec<Block>) {
-        blocks.into_iter().for_each(|block| self.upstream.deallocate(block));
+        // SAFETY: each of its blocks is the upstream's.
+        blocks.into_iter().for_each(|block| unsafe { self.upstream.deallocate(block) });
     }
 }
 
@@ -98,7 +99,7 @@ unsafe impl<R: MemoryResource> MemoryResource for Cache<R> {
     }
 
     #[inline]
-    fn deallocate(&self, block: Block) {
+    unsafe fn deallocate(&self, block: Block) {
         let mut shelves = self.shelves.lock();
         let evicted = if block.bytes() > self.limit {
             shelves.used = shelves.used.saturating_sub(block.bytes());

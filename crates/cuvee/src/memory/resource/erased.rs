@@ -8,7 +8,7 @@ use std::{fmt, marker::PhantomData, sync::Arc};
 /// `MemoryResource` without its associated type.
 pub(crate) trait Erased: Send + Sync {
     fn allocate(&self, bytes: usize, stream: Option<&Stream>) -> Result<Block>;
-    fn deallocate(&self, block: Block);
+    unsafe fn deallocate(&self, block: Block);
     fn trim(&self) -> Result<()>;
 }
 
@@ -17,8 +17,9 @@ impl<R: MemoryResource> Erased for R {
         MemoryResource::allocate(self, bytes, stream)
     }
 
-    fn deallocate(&self, block: Block) {
-        MemoryResource::deallocate(self, block);
+    unsafe fn deallocate(&self, block: Block) {
+        // SAFETY: the caller's promise.
+        unsafe { MemoryResource::deallocate(self, block) };
     }
 
     fn trim(&self) -> Result<()> {
@@ -112,8 +113,9 @@ unsafe impl<A: Access, Extra: Send + Sync + 'static> MemoryResource for Resource
         self.erased.allocate(bytes, stream)
     }
 
-    fn deallocate(&self, block: Block) {
-        self.erased.deallocate(block);
+    unsafe fn deallocate(&self, block: Block) {
+        // SAFETY: the caller's promise.
+        unsafe { self.erased.deallocate(block) };
     }
 
     fn trim(&self) -> Result<()> {

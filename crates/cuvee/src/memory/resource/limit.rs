@@ -43,15 +43,17 @@ unsafe impl<R: MemoryResource> MemoryResource for Limit<R> {
         let block = self.upstream.allocate(bytes, stream).inspect_err(|_| self.release(bytes))?;
         if let Err(error) = self.reserve(block.bytes() - bytes, block.bytes()) {
             self.release(bytes);
-            self.upstream.deallocate(block);
+            // SAFETY: each of its blocks is the upstream's.
+            unsafe { self.upstream.deallocate(block) };
             return Err(error);
         }
         Ok(block)
     }
 
-    fn deallocate(&self, block: Block) {
+    unsafe fn deallocate(&self, block: Block) {
         self.release(block.bytes());
-        self.upstream.deallocate(block);
+        // SAFETY: each of its blocks is the upstream's.
+        unsafe { self.upstream.deallocate(block) };
     }
 
     fn trim(&self) -> Result<()> {

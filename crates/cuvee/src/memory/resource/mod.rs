@@ -41,8 +41,9 @@ use crate::{Result, Stream};
 ///         self.0.allocate(bytes, stream)
 ///     }
 ///
-///     fn deallocate(&self, block: Block) {
-///         self.0.deallocate(block);
+///     unsafe fn deallocate(&self, block: Block) {
+///         // SAFETY: the block is one of ours, and so of the inner resource.
+///         unsafe { self.0.deallocate(block) };
 ///     }
 /// }
 ///
@@ -60,12 +61,16 @@ pub unsafe trait MemoryResource: Send + Sync + 'static {
 
     /// A block of at least `bytes`, aligned to 256. Buffers never ask for 0.
     ///
-    /// `stream` is where it will first be used, if that is known; it is never being captured.
+    /// `stream` is where it will first be used, if that is known; buffers never name a capture.
     fn allocate(&self, bytes: usize, stream: Option<&Stream>) -> Result<Block>;
 
     /// Takes back one of its blocks, which queued work may still use. It runs inside `Drop`, so it
     /// should neither block nor panic.
-    fn deallocate(&self, block: Block) {
+    ///
+    /// # Safety
+    ///
+    /// The block came from this resource's `allocate`.
+    unsafe fn deallocate(&self, block: Block) {
         drop(block);
     }
 

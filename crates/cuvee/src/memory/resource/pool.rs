@@ -102,7 +102,8 @@ unsafe impl MemoryResource for DriverPool {
 
     fn allocate(&self, bytes: usize, stream: Option<&Stream>) -> Result<Block> {
         let (pool, context) = (self.pool.clone(), &self.pool.service.context);
-        let stream = stream.filter(|stream| Arc::ptr_eq(stream.device().context(), context));
+        let stream =
+            stream.filter(|on| Arc::ptr_eq(on.device().context(), context) && !on.is_capturing());
         let service = pool.service.raw;
         let raw = stream.map_or(service.get(), Stream::cu_stream);
         // SAFETY: the pool and the stream are live, and the call writes its answer.
@@ -122,7 +123,7 @@ unsafe impl MemoryResource for DriverPool {
         Ok(block)
     }
 
-    fn deallocate(&self, block: Block) {
+    unsafe fn deallocate(&self, block: Block) {
         if self.frees_in_order {
             let address = block.address();
             // SAFETY: the block owns the memory, and all that uses it is earlier on this stream.

@@ -61,12 +61,13 @@ unsafe impl<R: MemoryResource> MemoryResource for Statistics<R> {
         Ok(block)
     }
 
-    fn deallocate(&self, block: Block) {
+    unsafe fn deallocate(&self, block: Block) {
         let mut counts = self.counts.lock();
         counts.blocks = counts.blocks.saturating_sub(1);
         counts.bytes = counts.bytes.saturating_sub(block.bytes());
         drop(counts);
-        self.upstream.deallocate(block);
+        // SAFETY: each of its blocks is the upstream's.
+        unsafe { self.upstream.deallocate(block) };
     }
 
     fn trim(&self) -> Result<()> {
