@@ -6,10 +6,13 @@ use crate::driver::{self, call};
 use crate::graph::Standing;
 use crate::ordering::{Backend, Kind, WHOLE};
 use crate::stream::{DriverStream, Point, Tracker};
+use crate::sync::Mutex;
 use crate::{Error, Result, background, debug, sys};
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+
+pub(super) type PoolPeers = Arc<Mutex<Vec<sys::CUdevice>>>;
 
 /// Who may touch the memory from the host: one of the constants, or the id of a graph.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,6 +36,8 @@ pub(crate) struct Allocation {
     pub(super) bytes: usize,
     pub(super) location: Location,
     pub(super) context: Option<Arc<Context>>,
+    /// For a pool's memory, the peers that the pool has been shared with.
+    pub(super) pool_peers: Option<PoolPeers>,
     pub(super) tracker: Tracker,
     /// The id of the timeline that it was last handed out for, or 0.
     pub(super) home: u64,
@@ -68,9 +73,12 @@ impl Allocation {
     /// Whether the kernels of `context` can use it.
     #[inline]
     fn is_reached_by(&self, context: &Context) -> bool {
-        self.owning_context().is_none_or(|owner| match self.location {
-            Location::Private => owner.raw() == context.raw(),
-            _ => context.reaches(owner),
+        let has_context = |peers: &PoolPeers| peers.lock().contains(&context.device);
+        self.owning_context().is_none_or(|owner| {
+            owner.raw() == context.raw()
+                || self.location != Location::Private
+                    && context.reaches(owner)
+                    && self.pool_peers.as_ref().is_none_or(has_context)
         })
     }
 
@@ -152,7 +160,7 @@ impl Allocation {
 fn unreachable(owner: &Context, from: &Context) -> Error {
     let (there, here) = (owner.ordinal, from.ordinal);
     let other_way = if from.reaches(owner) {
-        "as peer access does not cover this kind of memory"
+        "as peer access does not cover this kind of memory, nor a pool before `share_with`"
     } else {
         "or call `Device::enable_peer_access`"
     };

@@ -1,6 +1,6 @@
 //! Raw memory, with the record of the work that still uses it.
 
-use super::Allocation;
+use super::allocation::{Allocation, PoolPeers};
 use crate::device::Context;
 use crate::graph::Standing;
 use crate::ordering::{Kind, WHOLE};
@@ -57,6 +57,7 @@ impl Block {
             bytes,
             location,
             context: context.cloned(),
+            pool_peers: None,
             tracker: Tracker::default(),
             home: 0,
             release: None,
@@ -78,6 +79,11 @@ impl Block {
     /// For registered memory, which a device may know by another address than the host does.
     pub(crate) fn with_host_address(mut self, address: usize) -> Self {
         self.0.host_address = address;
+        self
+    }
+
+    pub(super) fn in_pool_shared_with(mut self, peers: PoolPeers) -> Self {
+        self.0.pool_peers = Some(peers);
         self
     }
 

@@ -3,6 +3,7 @@
 use super::MemoryResource;
 use crate::background::outside_host_closure;
 use crate::driver::{Handle, ask, call};
+use crate::memory::allocation::PoolPeers;
 use crate::memory::{Block, Location, OnDevice};
 use crate::ordering::Backend;
 use crate::stream::DriverStream;
@@ -23,6 +24,7 @@ struct Pool {
     service: DriverStream,
     raw: Handle<sys::CUmemPoolHandle_st>,
     is_owned: bool,
+    peers: PoolPeers,
 }
 
 fn location(device: &Device) -> sys::CUmemLocation {
@@ -74,7 +76,8 @@ impl DriverPool {
         get: impl FnOnce() -> Result<sys::CUmemoryPool>,
     ) -> Result<Self> {
         let service = DriverStream::create(device.context(), 0)?;
-        let mut pool = Pool { service, raw: Handle::new(std::ptr::null_mut()), is_owned: false };
+        let raw = Handle::new(std::ptr::null_mut());
+        let mut pool = Pool { service, raw, is_owned: false, peers: PoolPeers::default() };
         pool.raw = Handle::new(get()?);
         pool.is_owned = is_owned;
         Ok(Self { pool: Arc::new(pool), frees_in_order: true })
@@ -92,7 +95,9 @@ impl DriverPool {
         let flags = sys::CUmemAccess_flags_enum_CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
         let access = sys::CUmemAccessDesc { location: location(peer), flags };
         // SAFETY: the list has one entry.
-        unsafe { call!(cuMemPoolSetAccess(self.cu_pool(), &access, 1)) }
+        unsafe { call!(cuMemPoolSetAccess(self.cu_pool(), &access, 1)) }?;
+        self.pool.peers.lock().push(peer.cu_device());
+        Ok(())
     }
 }
 
@@ -109,13 +114,13 @@ unsafe impl MemoryResource for DriverPool {
         // SAFETY: the pool and the stream are live, and the call writes its answer.
         let allocate = || unsafe { ask!(cuMemAllocFromPoolAsync(bytes, self.cu_pool(), raw)) };
         let address = context.allocate(bytes, allocate)?;
-        let mut block =
-            Block::new(Some(context), Location::Device, address, bytes).released_by(move || {
-                // SAFETY: the block owned the memory, and no work uses it any more.
-                drop(unsafe { call!(cuMemFreeAsync(address, service.get())) });
-                // Only a synchronisation makes the pool give memory back.
-                drop(pool.service.drain());
-            });
+        let block = Block::new(Some(context), Location::Device, address, bytes);
+        let mut block = block.in_pool_shared_with(pool.peers.clone()).released_by(move || {
+            // SAFETY: the block owned the memory, and no work uses it any more.
+            drop(unsafe { call!(cuMemFreeAsync(address, service.get())) });
+            // Only a synchronisation makes the pool give memory back.
+            drop(pool.service.drain());
+        });
         match stream {
             Some(stream) => block.valid_after(stream)?,
             None => self.pool.service.drain()?,
