@@ -64,6 +64,7 @@ pub mod macro_support {
     pub use cuvee_ptx::Type;
 
     pub use super::trace::Leaf;
+    pub use super::{Symbolic, Traceable};
 
     pub const fn pod_size<T: bytemuck::Pod>() -> usize {
         size_of::<T>()

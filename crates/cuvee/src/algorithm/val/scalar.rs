@@ -33,7 +33,10 @@ unsafe impl<T: Scalar> Symbolic for Val<T> {
     type Host = T;
 
     fn from_leaves(next: &mut dyn FnMut(Type) -> Leaf) -> Self {
-        Self::from_leaf(next(T::TYPE))
+        // Safe code can call this, and kernels size their stores by the leaves.
+        let leaf = next(T::TYPE);
+        assert_eq!(leaf.ty, T::TYPE, "a Val cannot be made from a leaf of another type");
+        Self::from_leaf(leaf)
     }
 
     fn for_each_leaf(self, visit: &mut dyn FnMut(Leaf)) {

@@ -43,42 +43,42 @@ macro_rules! traceable {
         }
 
         const _: () = {
-            use $crate::algorithm::macro_support::{Leaf, Type, pod_size};
-            use $crate::algorithm::{Symbolic, Traceable};
+            // The caller's own names must neither hide these nor be hidden by them.
+            use $crate::algorithm::macro_support as __cuvee;
 
             let mut offset = 0;
             $(
-                assert!(
+                ::core::assert!(
                     ::core::mem::offset_of!($host, $field) == offset,
                     concat!("`", stringify!($field), "` is not listed in the order of memory"),
                 );
-                offset += pod_size::<$ty>();
+                offset += __cuvee::pod_size::<$ty>();
             )*
-            assert!(offset == pod_size::<$host>(), "the fields do not fill the struct");
+            ::core::assert!(offset == __cuvee::pod_size::<$host>(), "fields are missing");
 
             // SAFETY: the assertions above hold the fields to the whole struct, in order.
-            unsafe impl Traceable for $host {
+            unsafe impl __cuvee::Traceable for $host {
                 type Val = $val;
 
-                fn from_fields(next: &mut dyn FnMut(Type) -> u64) -> Self {
-                    Self { $($field: <$ty as Traceable>::from_fields(next),)* }
+                fn from_fields(next: &mut dyn FnMut(__cuvee::Type) -> u64) -> Self {
+                    Self { $($field: <$ty as __cuvee::Traceable>::from_fields(next),)* }
                 }
 
-                fn for_each_field(self, visit: &mut dyn FnMut(Type, u64)) {
-                    $(<$ty as Traceable>::for_each_field(self.$field, visit);)*
+                fn for_each_field(self, visit: &mut dyn FnMut(__cuvee::Type, u64)) {
+                    $(<$ty as __cuvee::Traceable>::for_each_field(self.$field, visit);)*
                 }
             }
 
             // SAFETY: the leaves come from the same list as the fields.
-            unsafe impl Symbolic for $val {
+            unsafe impl __cuvee::Symbolic for $val {
                 type Host = $host;
 
-                fn from_leaves(next: &mut dyn FnMut(Type) -> Leaf) -> Self {
-                    Self { $($field: Symbolic::from_leaves(next),)* }
+                fn from_leaves(next: &mut dyn FnMut(__cuvee::Type) -> __cuvee::Leaf) -> Self {
+                    Self { $($field: __cuvee::Symbolic::from_leaves(next),)* }
                 }
 
-                fn for_each_leaf(self, visit: &mut dyn FnMut(Leaf)) {
-                    $(Symbolic::for_each_leaf(self.$field, visit);)*
+                fn for_each_leaf(self, visit: &mut dyn FnMut(__cuvee::Leaf)) {
+                    $(__cuvee::Symbolic::for_each_leaf(self.$field, visit);)*
                 }
             }
         };
