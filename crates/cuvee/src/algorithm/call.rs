@@ -9,7 +9,8 @@ use super::receipt::{Record, invalid, unequal_lengths};
 use super::trace::{BufferShape, BufferUse, Op, Session, record};
 use super::val::{Sink, field_types};
 use super::{DeviceScalar, Lookup, Symbolic, Traceable, Val, val};
-use crate::{DeviceSlice, Element, Error, Result};
+use crate::graph::Sequence;
+use crate::{DeviceSlice, Element, Error, Result, Uses};
 
 /// Past this, a grid could have more blocks than the hardware counts.
 const MOST_ITEMS: usize = 1 << 38;
@@ -17,6 +18,18 @@ const MOST_ITEMS: usize = 1 << 38;
 pub(super) enum Binding<'a> {
     Read(&'a DeviceSlice<MaybeUninit<u8>>),
     Write(&'a mut DeviceSlice<MaybeUninit<u8>>),
+}
+
+/// Keeps graphs on other threads from coming between the launches of one call.
+pub(super) fn exclude_replays(bindings: &mut [Binding<'_>]) -> Sequence {
+    let mut uses = Uses::new();
+    for binding in bindings {
+        match binding {
+            Binding::Read(bytes) => uses.reads(*bytes),
+            Binding::Write(bytes) => uses.writes(*bytes),
+        };
+    }
+    uses.exclude_replays()
 }
 
 /// A chain that is being traced. Nothing outside the crate can name or make one, which seals the

@@ -3,7 +3,7 @@
 use cuvee_ptx::{Kernel, Target};
 
 use super::cache::{self, Generator};
-use super::call::{Binding, Call};
+use super::call::{Binding, Call, exclude_replays};
 use super::destination::Destination;
 use super::kernel::{Frame, Geometry};
 use super::receipt::{LENGTH_WORDS, Receipt, invalid};
@@ -104,6 +104,7 @@ impl Call<'_> {
         }
         let mut destination = Destination::new(stream, mode, operation, fallible, result_words)?;
         let ahead = kernel::prefetch::distance(stream.device().attribute(L2_CACHE_SIZE)?);
+        let _sequence = (plan.launches > 1).then(|| exclude_replays(&mut self.bindings));
         let mut launch = |scratch: Option<&mut DeviceSlice<u64>>, tag: u32| {
             host_words[..HEADER_WORDS].copy_from_slice(&[
                 items as u32,

@@ -2,7 +2,7 @@
 
 use super::names;
 use crate::device::Context;
-use crate::memory::{Region, SharedAllocation, download, upload};
+use crate::memory::{Region, SharedAllocation, download_whole, upload_whole};
 use crate::{Error, Result, Stream, sys};
 use bytemuck::Pod;
 use std::{ffi::c_char, fmt, sync::Arc};
@@ -79,7 +79,7 @@ impl Symbol {
     pub fn read_slice<T: Pod>(&self, stream: &Stream, to: &mut [T]) -> Result<()> {
         let from = self.region(stream, size_of_val(to))?;
         // SAFETY: `to` has the region's bytes, and any bytes are a valid `T`.
-        unsafe { download(stream, from, to.as_mut_ptr().cast(), false) }
+        unsafe { download_whole(stream, from, to.as_mut_ptr().cast()) }
     }
 
     /// Queues setting it to `value`, which has its size.
@@ -89,7 +89,7 @@ impl Symbol {
 
     /// Queues setting an array to `from`, which has its size.
     pub fn write_slice<T: Pod>(&self, stream: &Stream, from: &[T]) -> Result<()> {
-        upload(stream, self.region(stream, size_of_val(from))?, bytemuck::cast_slice(from))
+        upload_whole(stream, self.region(stream, size_of_val(from))?, bytemuck::cast_slice(from))
     }
 }
 

@@ -5,7 +5,7 @@ use super::relay::Relay;
 use super::{SMALL_BYTES, staging, transfer};
 use crate::memory::Region;
 use crate::ordering::Kind;
-use crate::{Error, ErrorKind, Result, Stream};
+use crate::{Error, ErrorKind, Result, Stream, Uses};
 use bytemuck::Pod;
 
 /// Copies `from`, and has done with `to` on return. `is_new` says that its pages are untouched.
@@ -13,26 +13,38 @@ use bytemuck::Pod;
 /// # Safety
 ///
 /// `to` is valid for writing the bytes of `from`.
-pub(crate) unsafe fn download(
+pub(super) unsafe fn download(
     stream: &Stream,
     from: Region<'_>,
     to: *mut u8,
     is_new: bool,
 ) -> Result<()> {
-    stream.refuse_capture("copying to a host slice")?;
-    if from.bytes == 0 {
-        return Ok(());
+    if from.bytes <= SMALL_BYTES || stream.is_capturing() {
+        // SAFETY: the caller makes the same promise.
+        return unsafe { download_whole(stream, from, to) };
     }
     let plan =
         Plan::new(if is_new { Direction::DownToNewPages } else { Direction::Down }, from.bytes);
-    let bytes = if from.bytes > SMALL_BYTES { plan.ring } else { from.bytes };
+    let ring = staging(stream, plan.ring)?;
+    let ring = Region { allocation: ring.borrow_arc(), offset: 0, bytes: plan.ring };
+    // SAFETY: both outlive the relay.
+    let relay = unsafe { Relay::new(plan, to, ring.host_pointer()) };
+    download_through_ring(stream, from, ring, plan, &relay)
+}
+
+/// Like `download`, as one operation, so that no other thread's work can come between its pieces.
+///
+/// # Safety
+///
+/// `to` is valid for writing the bytes of `from`.
+pub(crate) unsafe fn download_whole(stream: &Stream, from: Region<'_>, to: *mut u8) -> Result<()> {
+    stream.refuse_capture("copying to a host slice")?;
+    let bytes = from.bytes;
+    if bytes == 0 {
+        return Ok(());
+    }
     let staging = staging(stream, bytes)?;
     let staged = Region { allocation: staging.borrow_arc(), offset: 0, bytes };
-    if from.bytes > SMALL_BYTES {
-        // SAFETY: both outlive the relay.
-        let relay = unsafe { Relay::new(plan, to, staged.host_pointer()) };
-        return download_through_ring(stream, from, staged, plan, &relay);
-    }
     transfer(stream, staged, from)?;
     staged.settle(Kind::Read)?;
     // SAFETY: the device has written the staging memory, and the caller vouches for `to`.
@@ -48,6 +60,7 @@ fn download_through_ring(
     relay: &Relay,
 ) -> Result<()> {
     let timeline = stream.timeline()?;
+    let _sequence = Uses::new().push(from.used_as(Kind::Read)).exclude_replays();
     let mut queued = Vec::with_capacity(plan.chunks());
     let mut landed = 0;
     while landed < plan.chunks() {

@@ -8,9 +8,9 @@ mod streaming;
 mod upload;
 mod workers;
 
-pub(crate) use download::download;
+pub(crate) use download::download_whole;
 pub use pitched::Pitched;
-pub(crate) use upload::upload;
+pub(crate) use upload::upload_whole;
 
 use super::{
     AsDeviceSlice, DeviceSlice, Element, HostUser, PinnedHostBuffer, Region, SharedAllocation,
@@ -19,7 +19,9 @@ use crate::driver::call;
 use crate::ordering::Kind;
 use crate::{Error, Result, Stream};
 use bytemuck::Pod;
+use download::download;
 use std::mem::MaybeUninit;
+use upload::upload;
 
 /// Up to this size a copy of ordinary memory is one piece, staged by the calling thread.
 const SMALL_BYTES: usize = 256 << 10;

@@ -4,9 +4,10 @@ use super::plan::{Direction, Plan};
 use super::relay::Relay;
 use super::{SMALL_BYTES, staging, transfer};
 use crate::memory::Region;
+use crate::ordering::Kind;
 use crate::stream::Point;
 use crate::sync::Mutex;
-use crate::{Result, Stream};
+use crate::{Result, Stream, Uses};
 use std::collections::VecDeque;
 
 /// How much pinned memory a stream's large uploads may hold while they wait their turn.
@@ -17,14 +18,20 @@ const MAX_BACKLOG_BYTES: usize = 128 << 20;
 struct Backlog(Mutex<VecDeque<(Point, usize)>>);
 
 /// Copies `from`, which has the bytes of `to`, and has done with it on return.
-pub(crate) fn upload(stream: &Stream, to: Region<'_>, from: &[u8]) -> Result<()> {
+pub(super) fn upload(stream: &Stream, to: Region<'_>, from: &[u8]) -> Result<()> {
     assert_eq!(from.len(), to.bytes);
-    if from.is_empty() {
-        return Ok(());
-    }
     // A graph replays from its staging memory, so that has to hold all the bytes.
     if from.len() > SMALL_BYTES && !stream.is_capturing() {
         return upload_through_ring(stream, to, from);
+    }
+    upload_whole(stream, to, from)
+}
+
+/// Like `upload`, as one operation, so that no other thread's work can come between its pieces.
+pub(crate) fn upload_whole(stream: &Stream, to: Region<'_>, from: &[u8]) -> Result<()> {
+    assert_eq!(from.len(), to.bytes);
+    if from.is_empty() {
+        return Ok(());
     }
     let staging = staging(stream, from.len())?;
     let staged = Region { allocation: staging.borrow_arc(), offset: 0, bytes: from.len() };
@@ -42,6 +49,7 @@ fn upload_through_ring(stream: &Stream, to: Region<'_>, from: &[u8]) -> Result<(
     // SAFETY: both outlive the relay, and an upload only reads `from`.
     let relay = unsafe { Relay::new(plan, from.as_ptr().cast_mut(), ring.host_pointer()) };
 
+    let _sequence = Uses::new().push(to.used_as(Kind::Write)).exclude_replays();
     let mut queued = Vec::with_capacity(plan.chunks());
     let mut allowed = plan.slots();
     relay.allow(allowed);
