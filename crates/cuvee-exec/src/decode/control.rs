@@ -11,7 +11,7 @@ pub(super) fn builtin(name: &str) -> Option<Builtin> {
     Some(match name {
         "vprintf" => Builtin::Print,
         "__assertfail" => Builtin::AssertFailed,
-        "malloc" => Builtin::Malloc,
+        "malloc" | "__cuda_syscall_aligned_malloc" => Builtin::Malloc,
         "free" => Builtin::Free,
         _ => return None,
     })

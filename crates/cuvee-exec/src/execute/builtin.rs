@@ -96,7 +96,8 @@ impl Machine<'_, '_> {
                 let why = format!("`{condition}` at {file}:{}, in {function}", c as u32);
                 Err(problem(FaultKind::Assert, lane, why))
             }
-            Builtin::Malloc => Ok(heap.and_then(|heap| heap.allocate(a)).unwrap_or(0)),
+            // Plain `malloc` has no second argument, which then reads as 0.
+            Builtin::Malloc => Ok(heap.and_then(|heap| heap.allocate(a, b)).unwrap_or(0)),
             Builtin::Free if a == 0 || heap.is_some_and(|heap| heap.free(a)) => Ok(0),
             Builtin::Free => {
                 let why = format!("`free` of {a:#x}, which is already freed or not from `malloc`");

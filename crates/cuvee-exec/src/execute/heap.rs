@@ -74,21 +74,21 @@ impl Heap {
         self.arena.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(crate) fn allocate(&self, bytes: u64) -> Option<u64> {
+    pub(crate) fn allocate(&self, bytes: u64, align: u64) -> Option<u64> {
         let (mut arena, size) = (self.arena(), footprint(bytes)?);
         if arena.is_none() {
             *arena = Arena::new(self.limit);
         }
         let arena = arena.as_mut()?;
-        let start = if size <= arena.range.end - arena.fresh {
-            arena.fresh += size;
-            arena.fresh - size
-        } else {
-            arena
-                .freed
-                .insert(std::mem::replace(&mut arena.fresh, arena.range.end)..arena.range.end);
-            arena.freed.ranges().find(|gap| gap.end - gap.start >= size)?.start
+        let align = align.max(GRAIN).checked_next_power_of_two()?;
+        let fit = |gap: Range<u64>| {
+            let start = gap.start.checked_next_multiple_of(align)?;
+            (size <= gap.end.checked_sub(start)?).then_some(start)
         };
+        let start = fit(arena.fresh..arena.range.end);
+        let taken = start.map_or(arena.range.end, |start| start + size);
+        arena.freed.insert(std::mem::replace(&mut arena.fresh, taken)..taken);
+        let start = start.or_else(|| arena.freed.ranges().find_map(fit))?;
         arena.freed.remove(start..start + size);
         arena.live.insert(start, bytes);
         arena.allocated.mark(start..start + bytes);

@@ -174,6 +174,10 @@ impl<'p, 'a> FunctionParser<'p, 'a> {
         let declare = |(declarator, is_register): &(Declarator<'a>, bool)| {
             let (offset, bytes) = self.reserve(declarator)?;
             let register = if *is_register {
+                if bytes as usize != declarator.shape.ty.bytes().min(8) {
+                    let message = "a register parameter must be a scalar of at most 64 bits".into();
+                    return Err(self.cursor.error(declarator.name.offset, message));
+                }
                 Some(self.declare_registers(declarator.name, declarator.shape, None)?)
             } else {
                 self.declare(

@@ -186,7 +186,7 @@ impl Module {
         self.contents().kernel_indices.get(name).copied()
     }
 
-    /// Every global, constant and managed variable that it defines, those inside functions too.
+    /// Every global, constant and managed variable that it declares, those inside functions too.
     pub fn variables(&self) -> &[Variable] {
         &self.contents().variables
     }

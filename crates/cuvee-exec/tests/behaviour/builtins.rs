@@ -5,7 +5,8 @@ use crate::support::{Ran, module, run_module, shape};
 
 const DECLARATIONS: &str = ".extern .func (.param .b32 r) vprintf(.param .b64 f, .param .b64 a);
     .extern .func __assertfail(.param .b64 m, .param .b64 f, .param .b32 l, .param .b64 n, .param .b64 s);
-    .extern .func (.param .b64 r) malloc(.param .b64 n); .extern .func free(.param .b64 p);";
+    .extern .func (.param .b64 r) malloc(.param .b64 n); .extern .func free(.param .b64 p);
+    .extern .func (.param .b64 r) __cuda_syscall_aligned_malloc(.param .b64 n, .param .b64 a);";
 
 fn run_with_text(text: &str, body: &str, launch: Launch<'_>) -> Ran {
     let bytes: String = text.bytes().map(|byte| format!("{byte},")).collect();
@@ -105,4 +106,11 @@ fn a_full_heap_gives_null_and_freed_memory_is_used_again() {
         add.u32 a, a, 1; setp.lt.u32 p, a, 50; @p bra AGAIN;
         call (w), malloc, (3000); setp.eq.u64 p, w, 0; @p st.global.u32 [base], a;";
     assert_eq!(on_heap(body, false).words()[0], 50);
+}
+
+#[test]
+fn an_over_aligned_type_gets_its_alignment() {
+    let body = "call (w), __cuda_syscall_aligned_malloc, (8, 1024); st.u64 [w], w;
+        st.global.u64 [base], w; call free, (w);";
+    assert_eq!(on_heap(body, false).words()[0] % 1024, 0);
 }

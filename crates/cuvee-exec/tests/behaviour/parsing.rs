@@ -77,6 +77,7 @@ fn errors_give_the_line_and_column() {
     assert_refused("", (1, 1), "expected `.version`, found the end");
     assert_refused("int main() {}", (1, 1), "found `int`");
     assert_refused(".version 8.0 .target sm_75 .address_size 32", (1, 42), "expected `64`");
+    assert_refused(&format!("{HEADER}\n.func f(.reg .b8 x[3]) {{}}"), (2, 18), "must be a scalar");
     let cases = [
         ("  frobnicate a;", 3, "`frobnicate` is not a PTX instruction"),
         ("mov.u32 a, nothing;", 12, "`nothing` is not declared"),
