@@ -21,7 +21,7 @@ pub(super) enum Binding<'a> {
 }
 
 /// Keeps graphs on other threads from coming between the launches of one call.
-pub(super) fn exclude_replays(bindings: &mut [Binding<'_>]) -> Sequence {
+pub(super) fn sequence_of(bindings: &mut [Binding<'_>]) -> Sequence {
     let mut uses = Uses::new();
     for binding in bindings {
         match binding {
@@ -29,7 +29,7 @@ pub(super) fn exclude_replays(bindings: &mut [Binding<'_>]) -> Sequence {
             Binding::Write(bytes) => uses.writes(*bytes),
         };
     }
-    uses.exclude_replays()
+    uses.sequence()
 }
 
 /// A chain that is being traced. Nothing outside the crate can name or make one, which seals the

@@ -3,7 +3,7 @@
 use cuvee_ptx::{Kernel, Target};
 
 use super::cache::{self, Generator};
-use super::call::{Binding, Call, exclude_replays};
+use super::call::{Binding, Call, sequence_of};
 use super::destination::Destination;
 use super::kernel::{Frame, Geometry};
 use super::receipt::{LENGTH_WORDS, Receipt, invalid};
@@ -104,7 +104,7 @@ impl Call<'_> {
         }
         let mut destination = Destination::new(stream, mode, operation, fallible, result_words)?;
         let ahead = kernel::prefetch::distance(stream.device().attribute(L2_CACHE_SIZE)?);
-        let _sequence = (plan.launches > 1).then(|| exclude_replays(&mut self.bindings));
+        let sequence = (plan.launches > 1).then(|| sequence_of(&mut self.bindings));
         let mut launch = |scratch: Option<&mut DeviceSlice<u64>>, tag: u32| {
             host_words[..HEADER_WORDS].copy_from_slice(&[
                 items as u32,
@@ -126,11 +126,14 @@ impl Call<'_> {
                 };
             }
             let shape = Launch::new(blocks as u32, geometry.threads);
-            // SAFETY: the arguments follow `Frame::new`. The kernel reaches columns and outputs only
-            // below the number of items, which their lengths were held to, and checks every other
-            // index. Its scratch and its record have the sizes that its generator and plan gave.
-            (0..plan.launches)
-                .try_for_each(|_| unsafe { kernel.function.launch(stream, shape, &arguments) })
+            let launches = || {
+                // SAFETY: the arguments follow `Frame::new`. The kernel reaches columns and outputs only
+                // below the number of items, which their lengths were held to, and checks every other
+                // index. Its scratch and its record have the sizes that its generator and plan gave.
+                (0..plan.launches)
+                    .try_for_each(|_| unsafe { kernel.function.launch(stream, shape, &arguments) })
+            };
+            sequence.as_ref().map_or_else(launches, |sequence| sequence.run(launches))
         };
         match geometry.scratch_words_per_block as usize * blocks {
             words if words > 0 && blocks > 1 => {

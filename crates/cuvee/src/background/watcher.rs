@@ -64,6 +64,12 @@ fn take(ticket: Ticket) -> Option<(Arc<Timeline>, Callback)> {
 
 fn work() {
     crate::device::relax_capture_mode();
+    // By default Linux lets each pause run 50 µs over.
+    #[cfg(target_os = "linux")]
+    // SAFETY: it takes a number of nanoseconds, and affects only this thread.
+    unsafe {
+        libc::prctl(libc::PR_SET_TIMERSLACK, 1000_u64)
+    };
     let (mut last_change, mut last_serial) = (Instant::now(), 0);
     loop {
         let (round, mut idle_round) = (Instant::now(), Duration::ZERO);

@@ -63,7 +63,9 @@ impl Capture {
         let mut raw = std::ptr::null_mut();
         // SAFETY: this stream began the capture, and the call writes its answer.
         let ended = unsafe { call!(cuStreamEndCapture(origin.cu_stream(), &mut raw)) };
-        let template = ended.map(|()| Template { context: context.clone(), raw: Handle::new(raw) });
+        let (context, may_have_clusters) = (context.clone(), recording.may_have_clusters());
+        let template =
+            ended.map(|()| Template { context, raw: Handle::new(raw), may_have_clusters });
         let returned = outcome.unwrap_or_else(|panic| resume_unwind(panic))?;
         joined?;
         Ok((template?, footprint, returned))

@@ -3,13 +3,14 @@
 use crate::background::outside_host_closure;
 use crate::device::Context;
 use crate::driver::{Handle, ask, call};
-use crate::{Error, ErrorKind, Result, sys};
+use crate::{Error, ErrorKind, Result, attributes, sys};
 use std::{ffi::CString, path::Path, sync::Arc};
 
 /// A graph as it was captured.
 pub(super) struct Template {
     pub context: Arc<Context>,
     pub raw: Handle<sys::CUgraph_st>,
+    pub may_have_clusters: bool,
 }
 
 impl Template {
@@ -65,19 +66,22 @@ impl Executable {
         self.raw.get()
     }
 
-    /// Takes on the work of `template`, in place if the driver can.
-    pub fn update(&mut self, template: &Template) -> Result<()> {
+    /// Goes from the work of `old` to that of `new`, in place if the driver can.
+    pub fn update(&mut self, old: &Template, new: &Template) -> Result<()> {
+        // The driver accepts a new size of cluster, but the kernel goes on reading the old one.
+        let is_at_risk = (old.may_have_clusters || new.may_have_clusters)
+            && attributes::CLUSTER_LAUNCH.of(&self.context)?;
+        if is_at_risk || self.update_in_place(new).is_err() {
+            *self = Self::new(new)?;
+        }
+        Ok(())
+    }
+
+    fn update_in_place(&mut self, new: &Template) -> Result<()> {
         let _entered = self.context.enter_relaxed()?;
         let mut outcome = sys::CUgraphExecUpdateResultInfo::default();
         // SAFETY: both graphs are live. Replays that are already queued keep their old work.
-        match unsafe { call!(cuGraphExecUpdate(self.raw.get(), template.raw.get(), &mut outcome)) }
-        {
-            Err(error) if !error.is_context_lost() => {
-                *self = Self::new(template)?;
-                Ok(())
-            }
-            updated => updated,
-        }
+        unsafe { call!(cuGraphExecUpdate(self.raw.get(), new.raw.get(), &mut outcome)) }
     }
 }
 

@@ -87,13 +87,15 @@ impl Graph {
         Ok((Self { executable, template, footprint, id, device: device.clone() }, returned))
     }
 
-    /// Replaces its work with a new capture. If only sizes, addresses and arguments differ, that is
-    /// much quicker than making a new graph. On an error the graph is as it was.
+    /// Replaces its work with a new capture. On an error the graph is as it was.
+    ///
+    /// If only sizes, addresses and arguments differ, the driver's graph is changed in place, which
+    /// is quicker than making a new one. With clusters or lent work it is always made anew.
     #[doc(alias = "cuGraphExecUpdate")]
     pub fn update<R>(&mut self, record: impl FnOnce(&Capture) -> Result<R>) -> Result<R> {
         let (template, footprint, returned) =
             Capture::run(&self.device, &self.id, &self.footprint.scratch, record)?;
-        self.executable.update(&template)?;
+        self.executable.update(&self.template, &template)?;
         (self.template, self.footprint) = (template, footprint);
         Ok(returned)
     }

@@ -12,10 +12,12 @@ use crate::sync::Mutex;
 use crate::{Error, ErrorKind, Result};
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub(crate) struct Recording {
     graph: HostUser,
     scratch: Scratch,
+    may_have_clusters: AtomicBool,
     /// By allocation id, or none once the capture has ended.
     touched: Mutex<Option<BTreeMap<usize, Touched>>>,
 }
@@ -49,7 +51,21 @@ fn refuse(message: &str) -> Error {
 
 impl Recording {
     pub(super) fn new(graph: u64, scratch: Scratch) -> Self {
-        Self { graph: HostUser(graph), scratch, touched: Mutex::new(Some(BTreeMap::new())) }
+        Self {
+            graph: HostUser(graph),
+            scratch,
+            may_have_clusters: AtomicBool::new(false),
+            touched: Mutex::new(Some(BTreeMap::new())),
+        }
+    }
+
+    /// Notes a launch in clusters, or another library's work, which may be one.
+    pub fn expect_clusters(&self) {
+        self.may_have_clusters.store(true, Relaxed);
+    }
+
+    pub(super) fn may_have_clusters(&self) -> bool {
+        self.may_have_clusters.load(Relaxed)
     }
 
     fn while_open<T>(

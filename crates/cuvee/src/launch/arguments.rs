@@ -29,6 +29,8 @@ pub struct Arguments<'a> {
     words: SmallVec<[u64; 32]>,
     pub(super) sizes: SmallVec<[usize; 16]>,
     pub(super) uses: Uses<'a>,
+    /// Why one of them cannot be passed.
+    pub(super) refusal: Option<crate::Error>,
 }
 
 impl<'a> Arguments<'a> {

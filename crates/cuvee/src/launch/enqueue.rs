@@ -29,6 +29,9 @@ impl Function {
         if let Some(parameters) = &kernel.parameters {
             check_signature(self.name(), parameters, &arguments.sizes, &[])?;
         }
+        if let Some(refusal) = &arguments.refusal {
+            return Err(refusal.clone().explain(format!("The launch was {:?}.", self.name())));
+        }
         let (grid, block) = launch.resolve(self.name(), kernel)?;
         if grid.axes().contains(&0) {
             return Ok(());
@@ -95,6 +98,9 @@ unsafe fn enqueue(
                 null_mut()
             ))
         };
+    }
+    if let Some(recording) = stream.recording().filter(|_| launch.cluster_of(kernel).is_some()) {
+        recording.expect_clusters();
     }
     let mut options = Options::new(kernel, launch, stream.is_capturing())?;
     let config = options.config(grid, block, stream.cu_stream());

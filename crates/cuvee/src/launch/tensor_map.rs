@@ -39,6 +39,7 @@ type Descriptor = [u64; 16];
 #[doc(alias = "CUtensorMap", alias = "TMA")]
 pub struct TensorMap<S, const RANK: usize> {
     descriptor: Descriptor,
+    tiling: Tiling<RANK>,
     memory: S,
 }
 
@@ -47,6 +48,7 @@ pub struct TensorMap<S, const RANK: usize> {
 pub struct TensorIn<T, const RANK: usize>(PhantomData<T>, #[allow(dead_code)] Descriptor);
 
 /// In a signature, a `const __grid_constant__ CUtensorMap` to which the kernel stores or reduces.
+/// The tensor's rows must be multiples of 16 bytes.
 #[derive(Debug)]
 pub struct TensorOut<T, const RANK: usize>(PhantomData<T>, #[allow(dead_code)] Descriptor);
 
@@ -102,7 +104,7 @@ impl<S: AsDeviceSlice<Element: TensorElement>, const RANK: usize> TensorMap<S, R
     /// Describes `memory` as a tensor, which must lie within it.
     #[doc(alias = "cuTensorMapEncodeTiled")]
     pub fn new(device: &Device, memory: S, tiling: Tiling<RANK>) -> Result<Self> {
-        Ok(Self { descriptor: encode(device, memory.as_device_slice(), &tiling)?, memory })
+        Ok(Self { descriptor: encode(device, memory.as_device_slice(), &tiling)?, tiling, memory })
     }
 
     /// Gives the memory back.
@@ -178,12 +180,15 @@ where
     S: AsDeviceSliceMut<Element: crate::Element<T>>,
 {
     fn push_to(self, arguments: &mut Arguments<'a>) {
+        if let Err(message) = self.tiling.check_for_stores(size_of::<T>()) {
+            arguments.refusal = Some(Error::invalid("passing a tensor map", message));
+        }
         arguments.value(self.descriptor).writes(&mut self.memory);
     }
 }
 
 impl<S: fmt::Debug, const RANK: usize> fmt::Debug for TensorMap<S, RANK> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("TensorMap").field(&self.memory).finish()
+        f.debug_tuple("TensorMap").field(&self.memory).field(&self.tiling).finish()
     }
 }

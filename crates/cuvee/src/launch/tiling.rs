@@ -118,6 +118,18 @@ impl<const RANK: usize> Tiling<RANK> {
         self.check_tile(size)
     }
 
+    /// Loads stop exactly at the end of a row, but stores go on to the end of its last unit.
+    pub(super) fn check_for_stores(&self, size: usize) -> Result<(), String> {
+        let row = self.shape[0] * size;
+        require!(
+            row.is_multiple_of(UNIT),
+            "a row of the tensor {:?} has {row} bytes, and TMA would store past its end, up to a \
+             multiple of {UNIT}; make the padding a part of the shape",
+            self.shape
+        );
+        Ok(())
+    }
+
     fn check_tensor(&self, address: u64, len: usize, size: usize) -> Result<(), String> {
         let Self { shape, strides, .. } = self;
         require!(

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 /// Waking through another thread takes several times as long as a small kernel. So for this long a
 /// future yields to its executor and asks the driver itself.
-const EAGER: Duration = Duration::from_micros(100);
+const EAGER: Duration = Duration::from_micros(200);
 
 /// A future that is ready when some queued work has finished, on any executor.
 ///

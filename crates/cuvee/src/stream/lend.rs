@@ -28,14 +28,17 @@ impl Stream {
         queue_work: impl FnOnce(sys::CUstream) -> R,
     ) -> Result<R> {
         let _entered = self.device.context().enter()?;
-        let _sequence = uses.exclude_replays();
+        self.recording().inspect(|recording| recording.expect_clusters());
         // No lock is held meanwhile, so the closure may use this stream through cuvee as well.
         let claim = || self.submit(uses.iter(), |_| Ok(()));
-        claim()?;
-        let outcome =
-            std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| queue_work(self.cu_stream())));
-        let noted = claim().map(drop).or_else(|error| self.synchronize().and(Err(error)));
-        let answer = outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        noted.map(|()| answer)
+        uses.sequence().run(|| {
+            claim()?;
+            let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+                queue_work(self.cu_stream())
+            }));
+            let noted = claim().map(drop).or_else(|error| self.synchronize().and(Err(error)));
+            let answer = outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            noted.map(|()| answer)
+        })
     }
 }

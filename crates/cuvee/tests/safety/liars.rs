@@ -124,14 +124,12 @@ fn swapped_graphs_keep_their_own_adopted_buffers() -> Outcome {
 }
 
 #[test]
-fn a_forgotten_sequence_stops_only_the_replays_that_it_excluded() -> Outcome {
+fn a_forgotten_sequence_stops_no_replay() -> Outcome {
     let stream = stream();
-    let [mut kept, mut free] = [(); 2].map(|()| DeviceBuffer::from_slice(&stream, &[1]).unwrap());
-    let (mut excluded, ()) = Graph::capture(&device(), |capture| kept.fill(capture, 2))?;
-    let (mut other, ()) = Graph::capture(&device(), |capture| free.fill(capture, 2))?;
-    std::mem::forget(Uses::new().reads(&kept).exclude_replays());
-    assert_fails(excluded.replay(&stream), ErrorKind::Capture, &["Sequence"]);
-    other.replay(&stream)?;
+    let [mut kept, free] = [(); 2].map(|()| DeviceBuffer::from_slice(&stream, &[1]).unwrap());
+    let (mut graph, ()) = Graph::capture(&device(), |capture| kept.fill(capture, 2))?;
+    std::mem::forget(Uses::new().reads(&kept).sequence());
+    graph.replay(&stream)?;
     kept.update_with(&stream, &free, |a, b| a + b)?;
     assert_eq!(kept.to_vec(&stream)?, [3]);
     Ok(())

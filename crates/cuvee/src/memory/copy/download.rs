@@ -3,9 +3,10 @@
 use super::plan::{Direction, Plan};
 use super::relay::Relay;
 use super::{SMALL_BYTES, staging, transfer};
+use crate::graph::Sequence;
 use crate::memory::Region;
 use crate::ordering::Kind;
-use crate::{Error, ErrorKind, Result, Stream, Uses};
+use crate::{Error, ErrorKind, Result, Stream};
 use bytemuck::Pod;
 
 /// Copies `from`, and has done with `to` on return. `is_new` says that its pages are untouched.
@@ -29,7 +30,8 @@ pub(super) unsafe fn download(
     let ring = Region { allocation: ring.borrow_arc(), offset: 0, bytes: plan.ring };
     // SAFETY: both outlive the relay.
     let relay = unsafe { Relay::new(plan, to, ring.host_pointer()) };
-    download_through_ring(stream, from, ring, plan, &relay)
+    Sequence::of([from.used_as(Kind::Read)])
+        .run(|| download_through_ring(stream, from, ring, plan, &relay))
 }
 
 /// Like `download`, as one operation, so that no other thread's work can come between its pieces.
@@ -60,7 +62,6 @@ fn download_through_ring(
     relay: &Relay,
 ) -> Result<()> {
     let timeline = stream.timeline()?;
-    let _sequence = Uses::new().push(from.used_as(Kind::Read)).exclude_replays();
     let mut queued = Vec::with_capacity(plan.chunks());
     let mut landed = 0;
     while landed < plan.chunks() {

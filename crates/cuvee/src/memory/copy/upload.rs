@@ -3,11 +3,12 @@
 use super::plan::{Direction, Plan};
 use super::relay::Relay;
 use super::{SMALL_BYTES, staging, transfer};
+use crate::graph::Sequence;
 use crate::memory::Region;
 use crate::ordering::Kind;
 use crate::stream::Point;
 use crate::sync::Mutex;
-use crate::{Result, Stream, Uses};
+use crate::{Result, Stream};
 use std::collections::VecDeque;
 
 /// How much pinned memory a stream's large uploads may hold while they wait their turn.
@@ -22,7 +23,8 @@ pub(super) fn upload(stream: &Stream, to: Region<'_>, from: &[u8]) -> Result<()>
     assert_eq!(from.len(), to.bytes);
     // A graph replays from its staging memory, so that has to hold all the bytes.
     if from.len() > SMALL_BYTES && !stream.is_capturing() {
-        return upload_through_ring(stream, to, from);
+        return Sequence::of([to.used_as(Kind::Write)])
+            .run(|| upload_through_ring(stream, to, from));
     }
     upload_whole(stream, to, from)
 }
@@ -49,7 +51,6 @@ fn upload_through_ring(stream: &Stream, to: Region<'_>, from: &[u8]) -> Result<(
     // SAFETY: both outlive the relay, and an upload only reads `from`.
     let relay = unsafe { Relay::new(plan, from.as_ptr().cast_mut(), ring.host_pointer()) };
 
-    let _sequence = Uses::new().push(to.used_as(Kind::Write)).exclude_replays();
     let mut queued = Vec::with_capacity(plan.chunks());
     let mut allowed = plan.slots();
     relay.allow(allowed);

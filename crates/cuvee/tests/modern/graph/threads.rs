@@ -105,14 +105,38 @@ fn a_replay_on_another_thread_does_not_come_between_the_steps_of_a_sequence() ->
     let mut data = words(&stream, &[1]);
     let (mut graph, ()) =
         Graph::capture(&device(), |capture| kernels().add(capture, &mut data, 1))?;
-    let sequence = Uses::new().reads(&data).exclude_replays();
-    let replaying = std::thread::spawn(move || graph.replay(&crate::support::stream()));
-    sleep(A_WHILE);
-    assert_eq!(data.to_vec(&stream)?, [1]);
-    drop(sequence);
+    let (replaying, seen) = Uses::new().reads(&data).sequence().run(|| {
+        let replaying = std::thread::spawn(move || graph.replay(&crate::support::stream()));
+        sleep(A_WHILE);
+        (replaying, data.to_vec(&stream))
+    });
+    assert_eq!(seen?, [1]);
     replaying.join().unwrap()?;
     assert_eq!(data.to_vec(&stream)?, [2]);
     Ok(())
+}
+
+#[test]
+fn large_copies_are_whole_while_another_thread_replays() -> Outcome {
+    const LEN: usize = 8 << 20;
+    let stream = stream();
+    let mut data = DeviceBuffer::<u8>::zeroed(&stream, LEN)?;
+    let (mut graph, ()) = Graph::capture(&device(), |capture| data.fill_zero(capture))?;
+    let (ones, zeros) = (vec![1; LEN], vec![0; LEN]);
+    let copying = std::thread::spawn(move || -> Outcome {
+        for _ in 0..10 {
+            data.copy_from_slice(&stream, &ones)?;
+            let seen = data.to_vec(&stream)?;
+            assert!(seen == ones || seen == zeros, "a replay came between two chunks");
+        }
+        Ok(())
+    });
+    let other = crate::support::stream();
+    while !copying.is_finished() {
+        graph.replay(&other)?;
+        other.synchronize()?;
+    }
+    copying.join().unwrap()
 }
 
 #[test]

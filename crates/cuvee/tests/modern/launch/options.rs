@@ -41,6 +41,22 @@ fn reverse(on: &Stream, launch: Launch, data: &mut DeviceBuffer<u32>) -> Outcome
     unsafe { reverse.launch(on, launch, (data, &mut spare, len)) }
 }
 
+/// Whether a kernel that waits a while for a flag sees the next kernel set it.
+fn saw_flag(on: &Stream, overlaps: bool) -> Result<DeviceBuffer<u32>> {
+    let (mut flag, mut saw) = (DeviceBuffer::<u32>::zeroed(on, 1)?, DeviceBuffer::zeroed(on, 1)?);
+    let one = Launch::new(1, 1);
+    let (second, patience) =
+        if overlaps { (one.overlap_previous(), 10_000_000) } else { (one, 10_000) };
+    let await_flag = kernel::<fn(*mut u32, *mut u32, u32)>("await_flag");
+    let set_flag = kernel::<fn(*mut u32)>("set_flag");
+    // SAFETY: each touches one word of each, and the flag is volatile.
+    unsafe {
+        await_flag.launch(on, one, (&mut flag, &mut saw, patience))?;
+        set_flag.launch(on, second, (&mut flag,))?;
+    }
+    Ok(saw)
+}
+
 #[test]
 fn the_blocks_of_a_cluster_read_each_others_shared_memory() -> Outcome {
     for size in [1, 2, 8, 16] {
@@ -79,6 +95,31 @@ fn an_update_changes_the_size_of_a_cluster() -> Outcome {
         graph.replay(&stream)?;
         assert_eq!(found.to_vec(&stream)?, in_rings_of(size));
     }
+    Ok(())
+}
+
+#[test]
+fn an_update_changes_the_shape_and_the_options_of_a_cooperative_grid() -> Outcome {
+    let (stream, numbers) = (stream(), (0..20_000).collect::<Vec<_>>());
+    let (mut graph, ()) = Graph::capture(&device(), |_| Ok(()))?;
+    let (small, whole) = (Launch::new(2, 64), Launch::filling_device());
+    let roomy = whole.shared_bytes(100 << 10);
+    for launch in [small, whole, roomy, small.overlap_previous(), whole, small.cluster(2), small] {
+        let mut data = DeviceBuffer::from_slice(&stream, &numbers)?;
+        graph.update(|on| (0..3).try_for_each(|_| reverse(on, launch.cooperative(), &mut data)))?;
+        graph.replay(&stream)?;
+        assert!(data.to_vec(&stream)?.iter().eq(numbers.iter().rev()), "{launch:?}");
+    }
+    Ok(())
+}
+
+#[test]
+fn an_update_ends_an_overlap() -> Outcome {
+    let stream = stream();
+    let (mut graph, _) = Graph::capture(&device(), |capture| saw_flag(capture, true))?;
+    let saw = graph.update(|capture| saw_flag(capture, false))?;
+    graph.replay(&stream)?;
+    assert_eq!(saw.to_vec(&stream)?, [0]);
     Ok(())
 }
 
@@ -159,20 +200,9 @@ fn a_chain_of_overlapping_launches_is_right_eagerly_and_in_a_graph() -> Outcome 
 #[ignore = "only a GPU overlaps launches, and only outside a debugger or sanitizer"]
 fn an_overlapping_launch_starts_while_the_previous_is_held_up() -> Outcome {
     let stream = stream();
-    let await_flag = kernel::<fn(*mut u32, *mut u32, u32)>("await_flag");
-    let set_flag = kernel::<fn(*mut u32)>("set_flag");
-    let saw_flag = |on: &Stream| {
-        let [mut flag, mut saw] = [(); 2].map(|()| DeviceBuffer::<u32>::zeroed(on, 1).unwrap());
-        // SAFETY: each touches one word of each, and the flag is volatile.
-        unsafe {
-            await_flag.launch(on, Launch::new(1, 1), (&mut flag, &mut saw, 10_000_000))?;
-            set_flag.launch(on, Launch::new(1, 1).overlap_previous(), (&mut flag,))?;
-        }
-        Ok(saw)
-    };
-    let (mut graph, in_graph) = Graph::capture(&device(), |capture| saw_flag(capture))?;
+    let (mut graph, in_graph) = Graph::capture(&device(), |capture| saw_flag(capture, true))?;
     graph.replay(&stream)?;
-    assert_eq!([in_graph.to_vec(&stream)?, saw_flag(&stream)?.to_vec(&stream)?], [[1], [1]]);
+    assert_eq!([in_graph.to_vec(&stream)?, saw_flag(&stream, true)?.to_vec(&stream)?], [[1], [1]]);
     Ok(())
 }
 

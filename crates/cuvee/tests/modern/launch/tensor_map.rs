@@ -81,7 +81,7 @@ fn cpu_only_the_cpu_device_says_that_it_has_no_tma() {
 #[ignore = "needs a GPU with TMA"]
 fn a_kernel_moves_ragged_tiles_and_touches_nothing_outside_the_tensor() -> Outcome {
     let (stream, doubler) = (stream(), Doubler::new()?);
-    for (width, height, pitch, start) in [(128, 128, 128, 0), (100, 21, 112, 4), (37, 9, 40, 8)] {
+    for (width, height, pitch, start) in [(128, 128, 128, 0), (100, 21, 112, 4), (36, 9, 40, 8)] {
         let (from, len) = (counting(&stream, pitch * height)?, start + pitch * height + 64);
         let mut to = DeviceBuffer::from_slice(&stream, &vec![-1.0_f32; len])?;
         let tiling = Tiling::new([width, height], TILE).strides([1, pitch]);
@@ -94,6 +94,44 @@ fn a_kernel_moves_ragged_tiles_and_touches_nothing_outside_the_tensor() -> Outco
         let found = to.to_vec(&stream)?;
         let wrong = (0..len).find(|&at| found[at] != expected[at]);
         assert_eq!(wrong.map(|at| (at, found[at])), None, "at width {width}");
+    }
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a GPU with TMA"]
+fn rows_that_end_inside_a_unit_are_loaded_exactly_and_refused_for_stores() -> Outcome {
+    let (stream, doubler) = (stream(), Doubler::new()?);
+    let map = |width| {
+        TensorMap::new(
+            &device(),
+            counting(&stream, 8)?,
+            Tiling::new([width, 1], TILE).strides([1, 8]),
+        )
+    };
+    let (mut five, mut eight) = (map(5)?, map(8)?);
+    let refused = doubler.run(&stream, &eight, &mut five);
+    assert_fails(refused, ErrorKind::InvalidArgument, &["20 bytes", "double_tiles"]);
+    doubler.run(&stream, &five, &mut eight)?;
+    assert_eq!(eight.into_inner().to_vec(&stream)?, [0.0, 2.0, 4.0, 6.0, 8.0, 0.0, 0.0, 0.0]);
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a GPU with TMA"]
+fn an_update_points_a_map_at_other_memory() -> Outcome {
+    let (stream, doubler) = (stream(), Doubler::new()?);
+    let (mut graph, ()) = Graph::capture(&device(), |_| Ok(()))?;
+    for rows in [8, 20, 3] {
+        let map = || {
+            TensorMap::new(&device(), counting(&stream, 32 * rows)?, Tiling::new([32, rows], TILE))
+        };
+        let (from, mut to) = (map()?, map()?);
+        graph.update(|capture| doubler.run(capture, &from, &mut to))?;
+        graph.replay(&stream)?;
+        assert!(
+            to.into_inner().to_vec(&stream)?.into_iter().eq((0..32 * rows).map(|i| 2.0 * i as f32))
+        );
     }
     Ok(())
 }
