@@ -4,7 +4,7 @@ use super::{Argument, Arguments, Tiling};
 use crate::driver::call;
 use crate::memory::{AsDeviceSlice, AsDeviceSliceMut, DeviceSlice};
 use crate::{Device, Error, ErrorKind, Result, sys};
-use std::{fmt, marker::PhantomData, mem::MaybeUninit};
+use std::{fmt, marker::PhantomData, mem::MaybeUninit, ops::Range};
 
 const OPERATION: &str = "TensorMap::new";
 
@@ -40,6 +40,8 @@ type Descriptor = [u64; 16];
 pub struct TensorMap<S, const RANK: usize> {
     descriptor: Descriptor,
     tiling: Tiling<RANK>,
+    /// The addresses that `memory` gave when it was described.
+    described: Range<u64>,
     memory: S,
 }
 
@@ -104,12 +106,26 @@ impl<S: AsDeviceSlice<Element: TensorElement>, const RANK: usize> TensorMap<S, R
     /// Describes `memory` as a tensor, which must lie within it.
     #[doc(alias = "cuTensorMapEncodeTiled")]
     pub fn new(device: &Device, memory: S, tiling: Tiling<RANK>) -> Result<Self> {
-        Ok(Self { descriptor: encode(device, memory.as_device_slice(), &tiling)?, tiling, memory })
+        let slice = memory.as_device_slice();
+        let (descriptor, described) = (encode(device, slice, &tiling)?, addresses(slice));
+        Ok(Self { descriptor, tiling, described, memory })
     }
 
     /// Gives the memory back.
     pub fn into_inner(self) -> S {
         self.memory
+    }
+}
+
+fn addresses<T>(slice: &DeviceSlice<T>) -> Range<u64> {
+    slice.address()..slice.address() + slice.num_bytes() as u64
+}
+
+/// `AsDeviceSlice` is a safe trait, so nothing else holds it to its first answer.
+fn refuse_unless_described<T>(slice: &DeviceSlice<T>, described: &Range<u64>, to: &mut Arguments) {
+    if addresses(slice) != *described {
+        let message = "its memory is no longer the slice that it was made for";
+        to.refusal = Some(Error::invalid("passing a tensor map", message));
     }
 }
 
@@ -171,7 +187,9 @@ where
     S: AsDeviceSlice<Element = T>,
 {
     fn push_to(self, arguments: &mut Arguments<'a>) {
-        arguments.value(self.descriptor).reads(&self.memory);
+        let slice = self.memory.as_device_slice();
+        refuse_unless_described(slice, &self.described, arguments);
+        arguments.value(self.descriptor).reads(slice);
     }
 }
 
@@ -183,7 +201,9 @@ where
         if let Err(message) = self.tiling.check_for_stores(size_of::<T>()) {
             arguments.refusal = Some(Error::invalid("passing a tensor map", message));
         }
-        arguments.value(self.descriptor).writes(&mut self.memory);
+        let slice = self.memory.as_device_slice_mut();
+        refuse_unless_described(slice, &self.described, arguments);
+        arguments.value(self.descriptor).writes(slice);
     }
 }
 

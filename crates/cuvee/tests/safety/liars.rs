@@ -4,7 +4,9 @@ use crate::Outcome;
 use crate::support::*;
 use cuvee::algorithm::{Symbolic, prelude::*};
 use cuvee::interop::GrowableBuffer;
+use cuvee::launch::{TensorIn, TensorMap, TensorOut, Tiling};
 use cuvee::{AsDeviceSlice, DeviceBuffer, DeviceSlice, ErrorKind, Graph, PinnedHostBuffer, Uses};
+use cuvee::{Launch, Library};
 use std::cell::Cell;
 use std::ops::{Bound, Deref, DerefMut, RangeBounds};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -68,6 +70,23 @@ fn a_slice_that_changes_its_length_is_refused_or_asked_once() -> Outcome {
         let looked_up = range(0..6000).with(&table).map(|(i, table)| table.get_or(i, 0));
         assert_eq!((looked_up.sum(&stream)?, growable.len()), (sum, 0));
     }
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a GPU with TMA"]
+fn a_tensor_map_whose_slice_changes_is_refused() -> Outcome {
+    let stream = stream();
+    let [described, declared, mut output] =
+        [(); 3].map(|()| DeviceBuffer::<f32>::zeroed(&stream, 256).unwrap());
+    let tiling = Tiling::new([32, 8], [32, 8]);
+    let from = TensorMap::new(&device(), Fickle::new(&described, &declared), tiling)?;
+    let mut to = TensorMap::new(&device(), &mut output, tiling)?;
+    let double = Library::from_bytes(include_bytes!("../../../../fixtures/tma.fatbin"))?
+        .kernel::<fn(TensorIn<f32, 2>, TensorOut<f32, 2>)>("double_tiles")?;
+    // SAFETY: the block moves one tile, which is each tensor.
+    let launched = unsafe { double.launch(&stream, Launch::new(1, 256), (&from, &mut to)) };
+    assert_fails(launched, ErrorKind::InvalidArgument, &["no longer"]);
     Ok(())
 }
 
