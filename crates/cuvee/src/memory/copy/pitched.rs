@@ -1,5 +1,6 @@
 //! Copies of rectangles between row-major arrays.
 
+use crate::attributes::MAX_PITCH;
 use crate::driver::call;
 use crate::memory::{AsDeviceSlice, DeviceBuffer, DeviceSlice, Element};
 use crate::ordering::Kind;
@@ -84,8 +85,21 @@ impl<E> DeviceSlice<E> {
             ..Default::default()
         };
         let uses = [from.region().used_as(Kind::Read), to.region().used_as(Kind::Write)];
+        // Rows that lie further apart than the driver allows are few, and go one by one.
+        let fits = copy.srcPitch.max(copy.dstPitch) <= stream.device().attribute(MAX_PITCH)?;
+        let nth = |first: u64, pitch: usize, row: usize| first + (row * pitch) as u64;
         // SAFETY: both rectangles are in bounds, and their uses keep them alive and ordered.
-        stream.submit(uses, |raw| unsafe { call!(cuMemcpy2DAsync(&copy, raw)) }).map(drop)
+        let enqueue = |raw| unsafe {
+            match fits {
+                true => call!(cuMemcpy2DAsync(&copy, raw)),
+                false => (0..copy.Height).try_for_each(|row| {
+                    let to = nth(copy.dstDevice, copy.dstPitch, row);
+                    let from = nth(copy.srcDevice, copy.srcPitch, row);
+                    call!(cuMemcpyAsync(to, from, copy.WidthInBytes, raw))
+                }),
+            }
+        };
+        stream.submit(uses, enqueue).map(drop)
     }
 
     /// Copies a rectangle of `from`, which is free to change once this returns.
