@@ -32,7 +32,7 @@ for program in "$bundle"/{tests,examples,bench}/*; do
     for prefix in "${prefixes[@]:-}"; do
         [[ $name == "$prefix"* ]] || continue
         options=()
-        [[ $name == tests/* ]] && options=(--include-ignored)
+        [[ $name == tests/* ]] && options=(--include-ignored --skip needs_rustc)
         echo "== $name"
         "${wrapper[@]}" "$program" "${options[@]}" "$@" || failed+=("$name")
         ran=$((ran + 1))

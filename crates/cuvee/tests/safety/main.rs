@@ -1,8 +1,15 @@
 //! Odd but safe programs, each of which tries to race, dangle, read unwritten memory or lose data.
 //!
-//! A test with `needs_rustc` in its path compiles a program of its own.
+//! The tests in `needs_rustc` compile programs of their own.
 
+mod auto_traits;
+mod forgetting;
+mod huge;
 mod liars;
+mod misuses;
+#[cfg(target_os = "linux")]
+mod needs_rustc;
+mod nothing;
 mod resources;
 #[allow(unused_imports)]
 #[path = "../runtime/support/mod.rs"]

@@ -34,6 +34,20 @@ fn cpu_only_a_peers_kernel_is_refused_a_pool_until_that_is_shared() {
 }
 
 #[test]
+fn cpu_only_a_full_device_works_again_once_a_buffer_is_dropped() {
+    in_child(&[("CUVEE_DRIVER", "cpu"), ("CUVEE_CPU_MEMORY", "268435456")], || {
+        let stream = stream();
+        let allocate = || DeviceBuffer::<u8>::uninit(&stream, 100 << 20);
+        let (first, _second) = (allocate().unwrap(), allocate().unwrap());
+        drop(DeviceBuffer::<u8>::uninit(&stream, 8 << 20).unwrap());
+        let sizes = ["104857600 bytes were asked", "use 209715200", "8388608 were cached"];
+        assert_fails(allocate(), ErrorKind::OutOfMemory, &sizes);
+        drop(first);
+        assert_eq!(allocate().unwrap().len(), 100 << 20);
+    });
+}
+
+#[test]
 fn registered_neighbours_in_one_page_outlive_each_other() -> Outcome {
     #[repr(align(4096))]
     struct Page([u32; 1024]);
