@@ -1,13 +1,12 @@
 //! Mutates real kernels and runs whatever still parses. Nothing may panic, hang, or write outside the
 //! memory that it is given. `CUVEE_FUZZ=START..END` picks other seeds.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc;
-use std::time::Duration;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use cuvee_exec::{Heap, Launch, Module, Outcome, Permission, Program, Region, RegionList};
+use cuvee_exec::Module;
 use fastrand::Rng;
 
+use crate::sandbox::run_guarded;
 use crate::support::{module, run_module, shape};
 
 const CORPUS: [&str; 5] = [
@@ -23,8 +22,6 @@ const EXTREMES: &str = "0 1 -1 3 31 32 33 64 255 1024 65536 16777216 2147483648 
     _ {} () [] ! b128 v2 v4 v8 pred local shared param const global exit ret call alloca u16x2 e4m3x2";
 const OPERANDS: &str = "a w h z p !p _ a|p p|q -1 0 1 4 16 0f7fffffff 1e300 %tid.x %laneid room buffer test a+1 a.b10 \
     [a] [w] [own] [base] [slot] [room] [buffer] [buffer+6] [room+-1] {a,b} {w,w} {a,a,b,c} {h,h} {h,_,h,h} {z} {} (a)";
-const GUARD: u64 = 0x5a5a_5a5a_5a5a_5a5a;
-const REGION_WORDS: usize = 1 << 13;
 
 fn pieces(text: &str) -> Vec<&str> {
     let in_word = |byte: &u8| byte.is_ascii_alphanumeric() || b"_%$".contains(byte);
@@ -66,73 +63,12 @@ fn mutate(random: &mut Rng, words: &[&str]) -> (String, usize) {
     (lines.join("\n"), lines[..centre].iter().filter(|line| line.contains(".entry")).count())
 }
 
-fn run_briefly(
-    program: &Program,
-    kernel: usize,
-    launch: Launch<'_>,
-    memory: &RegionList,
-) -> Outcome {
-    let (cancel, (finished, deadline)) = (&AtomicBool::new(false), mpsc::channel::<()>());
-    std::thread::scope(|scope| {
-        scope.spawn(move || {
-            cancel
-                .store(deadline.recv_timeout(Duration::from_millis(20)).is_err(), Ordering::Relaxed)
-        });
-        let outcome = program.run(kernel, &Launch { cancel: Some(cancel), ..launch }, memory);
-        drop(finished);
-        outcome
-    })
-}
-
 /// Returns whether the mutant got as far as running.
 fn try_seed(seed: u64, words: &[&str]) -> bool {
     let mut random = Rng::with_seed(seed);
     let (text, kernels_before) = mutate(&mut random, words);
-    let Ok(module) = Module::parse(text.as_bytes()) else { return false };
-    // Regions alternate with guards: the input, the output, and one that all variables share.
-    let mut arena = vec![GUARD; REGION_WORDS * 7 + 32];
-    let skip = arena.as_ptr().align_offset(256);
-    let arena = &mut arena[skip..][..REGION_WORDS * 7];
-    arena[REGION_WORDS..][..REGION_WORDS].fill_with(|| random.u64(..));
-    [3, 5].into_iter().for_each(|part| arena[part * REGION_WORDS..][..REGION_WORDS].fill(0));
-    let base = arena.as_mut_ptr() as u64;
-    let starts = [1, 3, 5].map(|part| base + part * REGION_WORDS as u64 * 8);
-    let addresses: Vec<u64> =
-        (0..module.variables().len() as u64).map(|index| starts[2] + index * 256).collect();
-    let program = module.link(&addresses);
-    for (index, room) in (0..addresses.len()).zip(arena[5 * REGION_WORDS..].chunks_mut(32)) {
-        bytemuck::cast_slice_mut(room)
-            .iter_mut()
-            .zip(program.initial_bytes(index))
-            .for_each(|(to, from)| *to = from);
-    }
-    let kernel = kernels_before.saturating_sub(1);
-    if kernel >= module.kernels().len() || program.prepare(kernel).is_err() {
-        return false;
-    }
-    let regions =
-        starts.map(|start| Region::new(start, REGION_WORDS as u64 * 8, Permission::ReadWrite));
-    // SAFETY: the regions lie in the arena, which outlives the launch.
-    let (memory, heap) = (unsafe { RegionList::new(regions.into()) }, Heap::new(1 << 16));
-    let launch = Launch {
-        dynamic_shared_bytes: 4096,
-        cooperative: random.bool(),
-        check_races: random.bool(),
-        check_unwritten: random.u32(..8) == 0,
-        heap: Some(&heap),
-        ..Launch::new(
-            [4, 1, 1],
-            [[13, 64, 128][random.usize(..3)], 1, 1],
-            bytemuck::cast_slice(&starts),
-        )
-    };
-    let fault = run_briefly(&program, kernel, launch, &memory).fault;
-    assert!(fault.is_none_or(|fault| !fault.message.contains("panicked")), "seed {seed} panicked");
-    assert!(
-        arena.chunks(REGION_WORDS).step_by(2).all(|guard| guard == [GUARD; REGION_WORDS]),
-        "seed {seed} escaped"
-    );
-    true
+    let run = || run_guarded(text.as_bytes(), kernels_before.saturating_sub(1), &mut random);
+    catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|_| panic!("the seed was {seed}"))
 }
 
 /// Tries each seed, and checks that a fair share of them got past the first refusal.

@@ -8,4 +8,5 @@ mod launches;
 mod memory;
 mod parsing;
 mod races;
+mod sandbox;
 mod support;

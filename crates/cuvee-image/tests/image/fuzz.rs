@@ -1,7 +1,6 @@
 //! Seeded mutations of real images. `CUVEE_FUZZ_ROUNDS` asks for a longer run.
 
-use cuvee_image::{Image, bytes_at};
-
+use crate::whole::check_if_accepted;
 use crate::{BINARIES, fixture};
 
 /// Overwrites a field with a value of the sort that breaks offset arithmetic.
@@ -30,19 +29,7 @@ fn a_damaged_image_is_refused_or_stays_within_its_bytes() {
         for _ in 0..rounds {
             let mut bytes = original.clone();
             (0..random.u8(1..4)).for_each(|_| mutate(&mut bytes, &mut random));
-            let Ok(image) = Image::new(&bytes) else {
-                refused += 1;
-                continue;
-            };
-            // SAFETY: an accepted image is whole, which is the claim under test.
-            let seen = unsafe { bytes_at(image.as_ptr()) }.unwrap();
-            assert!(seen.len() <= image.as_bytes().len());
-            if let Ok(Some(listing)) = image.list_machine_code() {
-                assert!(listing.kernels.len() + listing.variables.len() < bytes.len());
-            }
-            if let Ok(Some(text)) = image.ptx_for(90) {
-                assert!(text.is_ascii() && !text.contains('\0'));
-            }
+            refused += usize::from(!check_if_accepted(&bytes));
         }
         assert!(0 < refused && refused < rounds, "{name}: {refused} of {rounds} refused");
     }

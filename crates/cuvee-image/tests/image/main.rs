@@ -3,6 +3,7 @@
 mod binary;
 mod fuzz;
 mod text;
+mod whole;
 
 fn fixture(name: &str) -> Vec<u8> {
     std::fs::read(format!("{}/../../fixtures/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
