@@ -6,6 +6,7 @@ use crate::sync::{Mutex, unpoison};
 use std::cell::Cell;
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Condvar;
+use std::sync::atomic::Ordering::Relaxed;
 
 type Job = Box<dyn FnOnce() + Send>;
 
@@ -57,13 +58,18 @@ fn schedule(mut after: Vec<Point>, attempts: u32, ticket: u64, job: Job) {
             after.push(point);
             schedule(after, attempts - 1, ticket, job);
         }
-        Err(error) if !error.is_context_lost() => {
+        Err(error) if !error.is_context_lost() || stands_for_another_context(&point) => {
             // The work may still be running, so what it uses has to stay.
             std::mem::forget(job);
             finish(ticket);
         }
         _ => schedule(after, ATTEMPTS, ticket, job),
     });
+}
+
+/// Whether it may have replaced, in some history, work that goes on although its own context is lost.
+fn stands_for_another_context(point: &Point) -> bool {
+    point.timeline.backend.context.has_waited_for_another.load(Relaxed)
 }
 
 fn work() {

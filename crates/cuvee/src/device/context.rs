@@ -23,6 +23,8 @@ pub(crate) struct Context {
     pub sleeps: AtomicBool,
     /// The contexts whose memory this one's kernels can reach.
     pub peers: Mutex<Vec<Handle<sys::CUctx_st>>>,
+    /// Whether one of its streams has waited for another context's.
+    pub has_waited_for_another: AtomicBool,
     /// Captures share this lock. Synchronising the context, which would ruin them, takes it alone.
     pub captures: RwLock<()>,
     attributes: [AtomicI64; 160],
@@ -45,6 +47,7 @@ impl Context {
             is_primary,
             sleeps: AtomicBool::new(false),
             peers: Mutex::default(),
+            has_waited_for_another: AtomicBool::new(false),
             captures: RwLock::new(()),
             attributes: [const { AtomicI64::new(UNREAD) }; _],
             default_cache: OnceLock::new(),

@@ -59,6 +59,9 @@ impl Backend for DriverStream {
     }
 
     fn report_wait(&self, other: &Self) {
+        if self.context.raw() != other.context.raw() {
+            self.context.has_waited_for_another.store(true, Relaxed);
+        }
         let (waiter, other) = (self.raw.get(), other.raw.get());
         observe::moment(Topic::Wait, || format!("stream {waiter:?} waits for stream {other:?}"));
     }

@@ -10,6 +10,7 @@ mod misuses;
 #[cfg(target_os = "linux")]
 mod needs_rustc;
 mod nothing;
+mod peer_faults;
 mod resources;
 #[allow(unused_imports)]
 #[path = "../runtime/support/mod.rs"]
