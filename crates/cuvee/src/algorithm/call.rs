@@ -32,6 +32,15 @@ pub(super) fn sequence_of(bindings: &mut [Binding<'_>]) -> Sequence {
     uses.sequence()
 }
 
+impl Binding<'_> {
+    pub fn address(&self) -> u64 {
+        match self {
+            Self::Read(bytes) => bytes.address(),
+            Self::Write(bytes) => bytes.address(),
+        }
+    }
+}
+
 /// A chain that is being traced. Nothing outside the crate can name or make one, which seals the
 /// traits that mention it.
 pub struct Call<'a> {
@@ -105,10 +114,7 @@ impl<'a> Call<'a> {
     }
 
     fn bind<T: Traceable + Pod>(&mut self, usage: BufferUse, binding: Binding<'a>) -> u32 {
-        let address = match &binding {
-            Binding::Read(bytes) => bytes.address(),
-            Binding::Write(bytes) => bytes.address(),
-        };
+        let address = binding.address();
         // Two classes of alignment keep the number of kernels small.
         let is_aligned =
             address.is_multiple_of(VECTOR_BYTES.into()) && usage != BufferUse::ReversedColumn;

@@ -55,21 +55,24 @@ impl Destination {
         Ok(Self::Record(Record { words, fallible, operation }))
     }
 
-    /// Passes the addresses of the status and of the results.
-    pub fn pass<'a>(&'a mut self, arguments: &mut Arguments<'a>) {
+    /// Where the status and the results go.
+    pub fn addresses(&self) -> [u64; 2] {
+        let word = |start: u64, index: usize| start + index as u64 * u64::from(WORD_BYTES);
         match self {
-            Self::Nowhere => arguments.value(0u64).value(0u64),
+            Self::Nowhere => [0; 2],
             Self::Mailbox { mailbox, .. } => {
-                let status =
-                    mailbox.address() + MAILBOX_RESULT_WORDS as u64 * u64::from(WORD_BYTES);
-                arguments.value(status).value(mailbox.address())
+                [MAILBOX_RESULT_WORDS, 0].map(|i| word(mailbox.address(), i))
             }
             Self::Record(record) => {
-                let first_result = record.first_result();
-                let (status, results) = record.words.split_at_mut(first_result);
-                arguments.write(status).write(results)
+                [0, record.first_result()].map(|i| word(record.words.address(), i))
             }
-        };
+        }
+    }
+
+    pub fn declare<'a>(&'a mut self, arguments: &mut Arguments<'a>) {
+        if let Self::Record(record) = self {
+            arguments.writes(&mut record.words);
+        }
     }
 
     /// The receipt of a kernel that has been queued over this many items.

@@ -84,6 +84,7 @@ impl Call<'_> {
         let (shape, host_words) = (&mut trace.shape, &mut trace.host_words);
         (shape.generator, shape.has_host_length) =
             (Some((plan.name, plan.generate)), has_host_length);
+        host_words.resize(host_words.len().next_multiple_of(2), 0);
         shape.host_words = host_words.len() as u32;
         let kernel = cache::load(stream.device(), shape)?;
         if mode == Mode::LoadOnly {
@@ -105,6 +106,7 @@ impl Call<'_> {
         let mut destination = Destination::new(stream, mode, operation, fallible, result_words)?;
         let ahead = kernel::prefetch::distance(stream.device().attribute(L2_CACHE_SIZE)?);
         let sequence = (plan.launches > 1).then(|| sequence_of(&mut self.bindings));
+        let [status, results] = destination.addresses();
         let mut launch = |scratch: Option<&mut DeviceSlice<u64>>, tag: u32| {
             host_words[..HEADER_WORDS].copy_from_slice(&[
                 items as u32,
@@ -112,19 +114,24 @@ impl Call<'_> {
                 tag,
                 ahead,
             ]);
+            let mut pass =
+                |address: u64| host_words.extend([address as u32, (address >> 32) as u32]);
             let mut arguments = Arguments::new();
-            arguments.bytes(bytemuck::cast_slice(host_words));
-            destination.pass(&mut arguments);
-            match scratch {
-                Some(scratch) => arguments.write(scratch),
-                None => arguments.value(0u64),
-            };
+            pass(scratch.as_deref().map_or(0, DeviceSlice::address));
+            pass(results);
+            if let Some(scratch) = scratch {
+                arguments.writes(scratch);
+            }
+            destination.declare(&mut arguments);
             for binding in &mut self.bindings {
+                pass(binding.address());
                 match binding {
-                    Binding::Read(bytes) => arguments.read(*bytes),
-                    Binding::Write(bytes) => arguments.write(*bytes),
+                    Binding::Read(bytes) => arguments.reads(*bytes),
+                    Binding::Write(bytes) => arguments.writes(*bytes),
                 };
             }
+            pass(status);
+            arguments.bytes(bytemuck::cast_slice(host_words));
             let shape = Launch::new(blocks as u32, geometry.threads);
             let launches = || {
                 // SAFETY: the arguments follow `Frame::new`. The kernel reaches columns and outputs only

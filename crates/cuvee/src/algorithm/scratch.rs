@@ -7,9 +7,9 @@ use std::sync::{Mutex, PoisonError};
 
 use crate::{DeviceBuffer, DeviceSlice, Result, Stream};
 
-/// A stream keeps up to 4 MiB. A kernel that needs more runs long enough to hide the clearing.
-const MOST_KEPT_WORDS: usize = 1 << 19;
-const FEWEST_KEPT_WORDS: usize = 1 << 12;
+/// A stream keeps up to 8 MiB. A kernel that needs more runs long enough to hide the clearing.
+const MOST_KEPT_WORDS: usize = 1 << 20;
+const FEWEST_KEPT_WORDS: usize = 1 << 13;
 
 /// The tag of the first launch on cleared words.
 pub(crate) const FIRST_TAG: u32 = 1;

@@ -39,6 +39,12 @@ impl<'k> Operation<'_, 'k> {
         let slots = Slots::new(kernel, types_of(&partial.parts()), warps);
         slots.write(kernel.warp_index(), lane.eq(0), &partial.parts());
         kernel.sync_block();
+        if slots.words == 1 {
+            // Four wide loads take less time than four rounds of shuffles.
+            let all = load_bytes(slots.start, &vec![Type::U32; warps as usize], VECTOR_BYTES);
+            let part = |word| partial.with_parts(all_from_words(&slots.types, vec![word]));
+            return self.combine_all(&all.into_iter().map(part).collect::<Vec<_>>());
+        }
         self.reduce_lanes(partial.with_parts(slots.read(lane & (warps - 1))), warps)
     }
 }

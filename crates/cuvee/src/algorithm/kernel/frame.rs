@@ -2,7 +2,7 @@ use cuvee_ptx::{Access, Address, Kernel, Scope, Type, Value, Variable};
 
 use super::tagged::{self, WORD_BYTES};
 use crate::algorithm::receipt::{FAILURE_BITS, Failure};
-use crate::algorithm::trace::{BufferShape, BufferUse, Node, Op, Shape};
+use crate::algorithm::trace::{BufferShape, BufferUse, FIXED_POINTERS, Node, Op, Role, Shape};
 
 /// What every traced kernel starts from: its parameters, its length and its way to report errors.
 pub(crate) struct Frame<'k> {
@@ -40,11 +40,15 @@ impl<'k> Buffer<'k> {
 }
 
 impl<'k> Frame<'k> {
-    /// Declares the parameters, in the order in which `Call` passes them.
+    /// Declares the parameter that `Call` passes: the host's words, then the addresses of the
+    /// scratch, the results, each buffer and the status. One struct launches sooner than its parts.
     pub fn new(kernel: &'k Kernel, shape: &'k Shape) -> Self {
-        let host = kernel.struct_parameter(4 * shape.host_words, 8);
-        let [status, results, scratch] = [(); 3].map(|()| kernel.pointer_parameter());
-        let buffers: Vec<_> = shape.buffers.iter().map(|_| kernel.pointer_parameter()).collect();
+        let pointers = FIXED_POINTERS as u32 + shape.buffers.len() as u32;
+        let host = kernel.struct_parameter(4 * shape.host_words + 8 * pointers, 8);
+        let pointer =
+            |i: u32| Address::global(host.offset(4 * shape.host_words + 8 * i).load(Type::U64));
+        let (scratch, results, status) = (pointer(0), pointer(1), pointer(pointers - 1));
+        let buffers: Vec<_> = (2..pointers - 1).map(pointer).collect();
         let words = |ty, start: Address<'k>, first: u32, stride: u32| {
             let mut offsets = (first..).map(|word| word * stride);
             tagged::from_words(ty, || start.offset(offsets.next().unwrap_or(0)).load(Type::U32))
@@ -95,6 +99,12 @@ impl<'k> Frame<'k> {
             len = error[1].eq(0).select(len, 0);
         }
         self.len = len;
+    }
+
+    /// Asks for this many blocks on a multiprocessor, or fewer if wide items need the registers.
+    pub fn launch_bounds(&self, threads: u32, resident_blocks: u32) {
+        let words = tagged::word_count(&self.shape.result_types(Role::Chain));
+        self.kernel.launch_bounds(threads, (resident_blocks >> (words / 24).min(2)).max(1));
     }
 
     pub fn buffer(&self, number: u32) -> Buffer<'k> {

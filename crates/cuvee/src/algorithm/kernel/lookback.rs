@@ -68,7 +68,7 @@ impl<'k> Operation<'_, 'k> {
     /// The geometry of a kernel that looks back.
     pub fn lookback_geometry(&self, tile: Tile) -> Geometry {
         Geometry {
-            scratch_words_per_block: 2 * tagged::word_count(&self.types),
+            scratch_words_per_block: tagged::entry_words(&self.types) * 9 / 8,
             most_blocks: 1 << (LEVEL_BITS * (1 + UPPER_LEVELS)),
             ..Geometry::tiled(THREADS, tile)
         }
@@ -84,11 +84,11 @@ impl<'k> Operation<'_, 'k> {
     ) -> (Partial<'k>, R) {
         let (frame, kernel, lane) = (self.frame, self.frame.kernel, self.frame.lane);
         let (warp, block) = (kernel.warp_index(), kernel.block_index());
-        // Each level has half the room of the one below, and needs a 32nd.
-        let room = kernel.grid_size() << 1;
-        let entry_bytes = tagged::word_count(&self.types) * WORD_BYTES;
+        // Each level has a 16th of the room of the one below, and needs a 32nd.
+        let room = kernel.grid_size() + (kernel.grid_size() >> 3);
+        let entry_bytes = tagged::entry_words(&self.types) * WORD_BYTES;
         let entry = |level: Value<'k>, node| {
-            frame.scratch.index(room - (room >> level) + node, entry_bytes)
+            frame.scratch.index(room - (room >> (level << 2)) + node, entry_bytes)
         };
         let publish = |level, node, guard, values: &[Value<'k>]| {
             tagged::write(entry(level, node).when(guard), values, frame.tag, Scope::Device);

@@ -18,7 +18,7 @@ const BUDGET: Budget = Budget { items: 16, bytes: 128, holds_items: false };
 
 pub(crate) fn generate<'k>(frame: &Frame<'k>) -> Geometry {
     let kernel = frame.kernel;
-    kernel.launch_bounds(THREADS, RESIDENT_BLOCKS);
+    frame.launch_bounds(THREADS, RESIDENT_BLOCKS);
     let tile = Tile::fit(frame, BUDGET).flattened();
     dismiss_idle_blocks(frame, tile);
     frame.publish(frame.is_first_thread() & frame.len.eq(0), &[frame.len]);

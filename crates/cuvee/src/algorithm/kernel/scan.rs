@@ -15,8 +15,7 @@ const RESIDENT_BLOCKS: u32 = 4;
 const BUDGET: Budget = Budget { items: 32, bytes: 128, holds_items: true };
 
 pub(crate) fn generate<'k>(frame: &Frame<'k>) -> Geometry {
-    let kernel = frame.kernel;
-    kernel.launch_bounds(THREADS, RESIDENT_BLOCKS);
+    frame.launch_bounds(THREADS, RESIDENT_BLOCKS);
     let tile = Tile::fit(frame, BUDGET);
     dismiss_idle_blocks(frame, tile);
     frame.publish_length();

@@ -23,7 +23,7 @@ pub(crate) const LONGEST_FOR_WARP: u32 = 4096;
 pub(crate) fn generate<'k>(frame: &Frame<'k>) -> Geometry {
     let (kernel, thread, warp) =
         (frame.kernel, frame.kernel.thread_index(), frame.kernel.warp_index());
-    kernel.launch_bounds(THREADS, 4);
+    frame.launch_bounds(THREADS, 4);
     let operation = Operation::traced(frame);
     let [tile, long_tile] = [32, 64]
         .map(|bytes| Tile::fit(frame, Budget { items: 16, bytes, holds_items: false }).flattened());

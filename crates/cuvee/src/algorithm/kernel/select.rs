@@ -44,7 +44,7 @@ struct Row<'k> {
 
 fn generate<'k>(frame: &Frame<'k>, partitions: bool) -> Geometry {
     let kernel = frame.kernel;
-    kernel.launch_bounds(THREADS, RESIDENT_BLOCKS);
+    frame.launch_bounds(THREADS, RESIDENT_BLOCKS);
     let tile = Tile::fit(frame, BUDGET);
     dismiss_idle_blocks(frame, tile);
     let window = tile.of_warp(frame, THREADS);

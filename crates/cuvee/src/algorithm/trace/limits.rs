@@ -9,7 +9,7 @@ use super::recorder::Recording;
 const MOST_PARAMETER_BYTES: usize = 4096;
 
 /// The pointers that every kernel takes beside its buffers: status, results and scratch.
-const FIXED_POINTERS: usize = 3;
+pub(crate) const FIXED_POINTERS: usize = 3;
 
 /// The warps of a block exchange items of this many fields through its shared memory.
 const MOST_COMBINED_FIELDS: usize = 128;

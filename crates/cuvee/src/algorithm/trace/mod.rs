@@ -8,6 +8,7 @@ mod recorder;
 mod routine;
 mod shape;
 
+pub(crate) use limits::FIXED_POINTERS;
 pub use recorder::Leaf;
 pub(crate) use recorder::{HEADER_WORDS, Session, record};
 pub(crate) use routine::{close, length, open, position, routine};
