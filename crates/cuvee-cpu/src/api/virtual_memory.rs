@@ -24,6 +24,12 @@ pub struct VirtualMemory {
     mappings: BTreeMap<u64, Id<Physical>>,
 }
 
+impl VirtualMemory {
+    pub fn objects(&self) -> usize {
+        self.reservations.len() + self.physical.iter().count()
+    }
+}
+
 fn device_for(driver: &mut Locked, properties: In<CUmemAllocationProp>) -> Result<CUdevice> {
     let properties = properties.get()?;
     valid(properties.type_ == CUmemAllocationType_enum_CU_MEM_ALLOCATION_TYPE_PINNED)?;

@@ -20,8 +20,12 @@ pub struct Hold(Arc<AtomicBool>);
 #[track_caller]
 pub fn hold(stream: CUstream) -> Hold {
     let released = Arc::new(AtomicBool::new(false));
-    let queued = driver::lock().submit(Id::new(stream as u64), Work::Hold(released.clone()));
-    queued.expect("only a live stream of the CPU device can be held");
+    let (mut driver, stream) = (driver::lock(), Id::new(stream as u64));
+    let queued = driver.submit(stream, Work::Hold(released.clone()));
+    // A lost context runs nothing more, so its streams are as good as held.
+    let is_lost =
+        driver.streams.get(stream).is_ok_and(|it| driver.check_health(it.context).is_err());
+    assert!(queued.is_ok() || is_lost, "only a live stream of the CPU device can be held");
     Hold(released)
 }
 

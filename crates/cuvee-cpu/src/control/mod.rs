@@ -3,10 +3,12 @@
 //! Each works beside other tests in the same process. What concerns the whole process, such as the
 //! driver's version, is set through `CUVEE_CPU_*` environment variables instead.
 
+mod census;
 mod hold;
 pub(crate) mod watch;
 
 pub use crate::config::DeviceConfig;
+pub use census::census;
 pub use hold::{Hold, hold};
 pub use watch::Watch;
 

@@ -1,8 +1,8 @@
 //! Counting driver calls, and making one fail.
 
-use crate::driver::{self, Driver, Id, thread};
-use crate::status::{Failure, Result};
-use cuvee_sys::CUresult;
+use crate::driver::{self, Context, Driver, Id, thread};
+use crate::status::{Failure, LAUNCH_FAILED, NOT_READY, Result};
+use cuvee_sys::{CUcontext, CUresult};
 use std::collections::BTreeMap;
 
 #[derive(PartialEq)]
@@ -15,9 +15,15 @@ enum Scope {
 pub(crate) struct Tally {
     scope: Scope,
     calls: BTreeMap<&'static str, u64>,
-    /// How many calls are left before the one that fails, and its status.
-    failure: Option<(u64, CUresult)>,
+    /// How many calls are left before the one that fails, and how it does.
+    failure: Option<(u64, Injected)>,
     failed_call: Option<&'static str>,
+    refusals: Vec<(&'static str, CUresult)>,
+}
+
+enum Injected {
+    Status(CUresult),
+    Loss(Id<Context>),
 }
 
 /// Counts driver calls while it lives, and can make one of them fail.
@@ -38,7 +44,8 @@ pub struct Watch(Id<Tally>);
 
 impl Watch {
     fn new(scope: Scope) -> Self {
-        let tally = Tally { scope, calls: BTreeMap::new(), failure: None, failed_call: None };
+        let (calls, failure, failed_call, refusals) = Default::default();
+        let tally = Tally { scope, calls, failure, failed_call, refusals };
         Self(driver::lock().watches.add(tally))
     }
 
@@ -84,11 +91,25 @@ impl Watch {
 
     /// Makes the `n`-th call from now do nothing and return `status`. The next call is number 0.
     pub fn fail_nth(&self, n: u64, status: CUresult) {
-        let tally = &mut driver::lock().watches[self.0];
-        (tally.failure, tally.failed_call) = (Some((n, status)), None);
+        self.inject(n, Injected::Status(status));
     }
 
-    /// The call that [`fail_nth`](Self::fail_nth) hit, if it has come yet.
+    /// Makes `context` fault just before the `n`-th call from now, as if a kernel had trapped.
+    pub fn lose_context_at_nth(&self, n: u64, context: CUcontext) {
+        self.inject(n, Injected::Loss(Id::new(context as u64)));
+    }
+
+    fn inject(&self, n: u64, injected: Injected) {
+        let tally = &mut driver::lock().watches[self.0];
+        (tally.failure, tally.failed_call) = (Some((n, injected)), None);
+    }
+
+    /// The calls that failed by themselves, such as a second free, each with its status.
+    pub fn refusals(&self) -> Vec<(&'static str, CUresult)> {
+        driver::lock().watches[self.0].refusals.clone()
+    }
+
+    /// The call that an injected failure hit, if it has come yet.
     pub fn failed_call(&self) -> Option<&'static str> {
         driver::lock().watches[self.0].failed_call
     }
@@ -101,29 +122,41 @@ impl Drop for Watch {
 }
 
 impl Driver {
+    fn watching(&mut self) -> impl Iterator<Item = &mut Tally> {
+        let context = self.contexts.get(thread::CONTEXT.get()).ok();
+        let device = context.map(|context| Scope::Device(context.device as usize));
+        let scopes = [Some(Scope::Process), Some(Scope::Thread(thread::number())), device];
+        let tallies = self.watches.iter_mut().map(|(_, tally)| tally);
+        tallies.filter(move |tally| scopes.iter().flatten().any(|scope| *scope == tally.scope))
+    }
+
     /// Counts a call, and fails it if a watch says so.
     pub(crate) fn tell_watches(&mut self, name: &'static str) -> Result {
         // These only put a status into words, and a test needs them to see its injected failure.
         if name.starts_with("cuGetError") {
             return Ok(());
         }
-        let context = self.contexts.get(thread::CONTEXT.get()).ok();
-        let device = context.map(|context| Scope::Device(context.device as usize));
-        let scopes = [Some(Scope::Process), Some(Scope::Thread(thread::number())), device];
-        let mut outcome = Ok(());
-        for (_, tally) in self.watches.iter_mut() {
-            if !scopes.iter().flatten().any(|scope| *scope == tally.scope) {
-                continue;
-            }
+        let mut due = None;
+        for tally in self.watching() {
             *tally.calls.entry(name).or_default() += 1;
             match tally.failure.take() {
-                Some((0, status)) => {
-                    tally.failed_call = Some(name);
-                    outcome = Err(Failure { status, report: None }.because("a test injected this"));
-                }
-                later => tally.failure = later.map(|(left, status)| (left - 1, status)),
+                Some((0, injected)) => (tally.failed_call, due) = (Some(name), Some(injected)),
+                later => tally.failure = later.map(|(left, injected)| (left - 1, injected)),
             }
         }
-        outcome
+        match due {
+            Some(Injected::Status(status)) => {
+                return Err(Failure { status, report: None }.because("a test injected this"));
+            }
+            Some(Injected::Loss(context)) => self.lose_context(context, LAUNCH_FAILED),
+            None => {}
+        }
+        Ok(())
+    }
+
+    pub(crate) fn note_refusal(&mut self, name: &'static str, status: CUresult) {
+        if status != NOT_READY.status {
+            self.watching().for_each(|tally| tally.refusals.push((name, status)));
+        }
     }
 }

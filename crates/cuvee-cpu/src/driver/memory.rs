@@ -66,6 +66,10 @@ impl AddressSpace {
         self.allocations.get_mut(&start)
     }
 
+    pub fn live(&self) -> impl Iterator<Item = &Allocation> {
+        self.allocations.values().filter(|allocation| allocation.state == State::Live)
+    }
+
     /// The allocations that go when a context does.
     pub fn owned_by(&self, context: Id<Context>) -> Vec<u64> {
         let owned = |it: &&Allocation| {

@@ -125,9 +125,12 @@ impl Task {
                 Ok(())
             }
             Work::Allocate(allocation) => {
-                if allocation.kind == Kind::Graph
-                    && driver.memory.find_live(allocation.start).is_none()
-                {
+                if driver.memory.find_live(allocation.start).is_none() {
+                    if allocation.kind != Kind::Graph {
+                        let place = driver.memory.describe(allocation.start);
+                        let report = format!("{place} was freed before {}", stamp.name);
+                        return Err(ILLEGAL_ADDRESS.because(report));
+                    }
                     driver.memory.revive(allocation);
                 }
                 driver.note_whole(context, stamp, allocation.start)
