@@ -109,9 +109,18 @@ impl Block {
     }
 
     /// Says that the memory is valid only after the work now queued on `stream`, as memory from
-    /// `cuMemAllocAsync` is. Every use of the block is then ordered after that work.
+    /// `cuMemAllocAsync` is. Every use of the block is then ordered after that work, and so is its
+    /// release, even if this fails.
     pub fn valid_after(&mut self, stream: &Stream) -> Result<()> {
         stream.refuse_capture("Block::valid_after")?;
+        self.note_write_on(stream).inspect_err(|_| {
+            if stream.synchronize().is_err_and(|error| !error.is_context_lost()) {
+                std::mem::forget(self.0.release.take());
+            }
+        })
+    }
+
+    fn note_write_on(&self, stream: &Stream) -> Result<()> {
         let timeline = stream.timeline()?;
         let claim = std::iter::once(()).map(|()| crate::ordering::Claim {
             tracker: self.0.tracker(),
