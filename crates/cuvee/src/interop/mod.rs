@@ -23,7 +23,7 @@ pub mod nvtx;
 pub use data_type::{DataType, Numeric};
 pub use growable::GrowableBuffer;
 
-use crate::{DeviceSlice, Error, ErrorKind, Result, Stream, Uses};
+use crate::{Device, DeviceSlice, Error, ErrorKind, Result, Stream, Uses};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 fn invalid(operation: &'static str, message: impl std::fmt::Display) -> Error {
@@ -34,6 +34,11 @@ fn invalid(operation: &'static str, message: impl std::fmt::Display) -> Error {
 /// queued on `stream`. This is how foreign work on that stream gets into the order.
 fn join<T>(stream: &Stream, memory: &mut DeviceSlice<T>) -> Result<()> {
     stream.lend(Uses::new().writes(memory), |_| ())
+}
+
+/// Runs calls that give something back. A context that cannot be made current is no reason to leak.
+fn clean_up(device: &Device, calls: impl Fn()) {
+    device.with_context(&calls).unwrap_or_else(|_| calls());
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -1,7 +1,7 @@
 //! A range of addresses, with memory mapped at its start.
 
 use crate::driver::{ask, call};
-use crate::interop::lock;
+use crate::interop::{clean_up, lock};
 use crate::{Device, Error, ErrorKind, Result, attributes, sys};
 use std::sync::{Arc, Mutex};
 
@@ -78,13 +78,13 @@ impl Drop for Reservation {
     fn drop(&mut self) {
         let mappings = lock(&self.mappings);
         // SAFETY: the block over these addresses keeps the reservation until no work uses them.
-        drop(self.device.with_context(|| unsafe {
+        clean_up(&self.device, || unsafe {
             let mut start = self.address;
             for &bytes in mappings.iter() {
                 drop(call!(cuMemUnmap(start, bytes)));
                 start += bytes as u64;
             }
-            call!(cuMemAddressFree(self.address, self.bytes))
-        }));
+            drop(call!(cuMemAddressFree(self.address, self.bytes)));
+        });
     }
 }

@@ -2,7 +2,7 @@
 
 use super::wire::{HANDLE_BYTES, Tag, Wire, explain_refusal};
 use crate::driver::{ask, call};
-use crate::interop::join;
+use crate::interop::{clean_up, join};
 use crate::{Device, DeviceSlice, Event, Result, Stream, sys};
 use std::{ops::Deref, ptr, sync::Arc};
 
@@ -105,6 +105,6 @@ impl Drop for Destroyer {
     fn drop(&mut self) {
         let raw = ptr::with_exposed_provenance_mut(self.0);
         // SAFETY: this is the event's only owner. Waits already queued on it still hold.
-        drop(self.1.with_context(|| unsafe { call!(cuEventDestroy(raw)) }));
+        clean_up(&self.1, || drop(unsafe { call!(cuEventDestroy(raw)) }));
     }
 }
