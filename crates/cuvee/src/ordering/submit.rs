@@ -111,7 +111,7 @@ impl<B: Backend> Timeline<B> {
             Marking::OnDemand if mark => drop(self.mark_end(queue)),
             Marking::OnDemand => {}
             Marking::Always => {
-                queue.failure = self.mark_end(queue).err().and_then(|_| self.drain().err());
+                queue.failure = self.mark_end(queue).err().filter(|_| self.drain().is_err());
             }
         }
     }
