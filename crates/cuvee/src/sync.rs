@@ -1,6 +1,12 @@
 //! Locks that ignore poisoning, since `Drop` takes them and must not panic.
+//!
+//! The concurrent cores take every lock and atomic from here. `tests/loom` compiles their sources
+//! with a module of its own in this one's place.
 
-use std::sync::{self, MutexGuard, PoisonError, TryLockError};
+use std::sync::{self, PoisonError, TryLockError};
+
+pub(crate) use std::sync::{Condvar, MutexGuard, atomic};
+pub(crate) use std::thread::yield_now;
 
 /// For a few instructions on the hottest paths: unlocking it takes no atomic exchange.
 pub(crate) type BriefMutex<T> = spin::mutex::SpinMutex<T, spin::relax::Yield>;

@@ -92,10 +92,24 @@ impl<B: Backend> History<B> {
 
     /// Notes a use that has been ordered after all its conflicts.
     pub fn note(&mut self, range: &Range<usize>, kind: Kind, on: &Arc<Timeline<B>>, position: u64) {
+        self.change(range, |segment| segment.note(kind, on, position));
+    }
+
+    /// Notes a use that has yet to be ordered after its conflicts, and so stands for none of them.
+    pub fn note_unordered(
+        &mut self,
+        range: &Range<usize>,
+        kind: Kind,
+        on: &Arc<Timeline<B>>,
+        position: u64,
+    ) {
+        self.change(range, |segment| segment.absorb(kind, on.at(position)));
+    }
+
+    #[inline]
+    fn change(&mut self, range: &Range<usize>, change: impl FnMut(&mut Segment<B>)) {
         let (first, last) = (self.split_at(range.start), self.split_at(range.end));
-        for segment in &mut self.segments[first..last] {
-            segment.note(kind, on, position);
-        }
+        self.segments[first..last].iter_mut().for_each(change);
         if last - first > 1 {
             self.segments.dedup_by(|next, segment| segment.has_same_uses(next));
         }

@@ -22,6 +22,9 @@ pub(crate) trait Backend {
     /// Finishes when all that was queued before its latest recording has.
     type Event;
 
+    /// How often an operation meets new conflicts before it makes the others wait their turn.
+    const ATTEMPTS: u32 = 3;
+
     fn new_event(&self) -> Result<Self::Event>;
     /// Records `event` at the end of this stream.
     fn record(&self, event: &Self::Event) -> Result<()>;

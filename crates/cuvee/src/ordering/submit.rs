@@ -1,9 +1,11 @@
 //! Waiting, queueing and noting an operation's uses, as one step.
 
 use super::history::History;
+use super::marks::Mark;
 use super::timeline::Queue;
 use super::{Backend, Claim, Marking, Point, Timeline};
 use crate::Result;
+use crate::sync::{Mutex, MutexGuard};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Relaxed, Release};
 
@@ -15,9 +17,8 @@ impl<B: Backend> Timeline<B> {
     /// operation's position. With `mark`, an event follows it in any case.
     ///
     /// Claims are noted before the operation is queued, under the queue's lock. A thread that sees
-    /// one needs an event after it, and so that lock. No thread holds two queues' locks: after a
-    /// conflict this one lets go of its own, adds the waits and starts again. What it had noted by
-    /// then stays, as an empty operation.
+    /// one needs an event after it, and so that lock. So after a conflict this one lets go of its
+    /// own, adds the waits and starts again. What it had noted by then stays, as an empty operation.
     #[inline]
     pub fn submit<'a>(
         self: &Arc<Self>,
@@ -28,14 +29,17 @@ impl<B: Backend> Timeline<B> {
     where
         B: 'a,
     {
-        loop {
+        let mut attempts = 0;
+        let (mut queue, position) = loop {
+            if attempts == B::ATTEMPTS {
+                break self.claim_in_turn(claims)?;
+            }
+            attempts += 1;
             let mut queue = self.queue.lock();
             let position = self.queued() + 1;
             let blockers = self.claim(claims.clone(), position, &queue);
             if blockers.is_empty() {
-                let result = enqueue();
-                self.advance(position, mark || self.has_crossed.load(Relaxed), &mut queue);
-                return result.map(|()| position);
+                break (queue, position);
             }
             self.advance(position, false, &mut queue);
             if queue.waited.len() > MAX_REMEMBERED_WAITS && !queue.has_waited_for_any(&blockers) {
@@ -43,7 +47,39 @@ impl<B: Backend> Timeline<B> {
             }
             drop(queue);
             blockers.iter().try_for_each(|blocker| self.wait_for(blocker))?;
+        };
+        let result = enqueue();
+        self.advance(position, mark || self.has_crossed.load(Relaxed), &mut queue);
+        result.map(|()| position)
+    }
+
+    /// For an operation that other threads keep overtaking: notes its claims first, so that later
+    /// conflicts wait for it, and then adds the waits without letting go of the queue.
+    #[cold]
+    fn claim_in_turn<'a>(
+        self: &Arc<Self>,
+        claims: impl Iterator<Item = Claim<'a, B>>,
+    ) -> Result<(MutexGuard<'_, Queue>, u64)>
+    where
+        B: 'a,
+    {
+        /// Only its holder waits for one queue's lock while it has another's.
+        static TURN: Mutex<()> = Mutex::new(());
+        let (_turn, mut queue) = (TURN.lock(), self.queue.lock());
+        let (position, mut blockers) = (self.queued() + 1, Vec::new());
+        for Claim { tracker, range, kind } in claims.filter(|claim| !claim.range.is_empty()) {
+            let mut history = tracker.history.lock();
+            self.list_blockers(history.conflicts(&range, kind), &queue, &mut blockers);
+            history.note_unordered(&range, kind, self, position);
+            tracker.unsettle(kind);
         }
+        let waited = blockers.iter().try_for_each(|blocker| {
+            blocker.event_to_wait_for()?.map_or(Ok(()), |mark| self.wait(blocker, mark, &mut queue))
+        });
+        if waited.is_err() {
+            self.advance(position, false, &mut queue);
+        }
+        waited.map(|()| (queue, position))
     }
 
     /// Notes claims until one has a conflict that the stream does not wait for, and lists those.
@@ -93,14 +129,24 @@ impl<B: Backend> Timeline<B> {
         queue: &Queue,
         blockers: &mut Vec<Point<B>>,
     ) {
-        history.conflicts(range, *kind).for_each(|point| {
+        self.list_blockers(history.conflicts(range, *kind), queue, blockers);
+        if blockers.is_empty() {
+            history.note(range, *kind, self, position);
+        }
+    }
+
+    #[inline]
+    fn list_blockers<'a>(
+        &'a self,
+        conflicts: impl Iterator<Item = &'a Point<B>>,
+        queue: &Queue,
+        blockers: &mut Vec<Point<B>>,
+    ) {
+        conflicts.for_each(|point| {
             if !point.is_on(self) && !queue.has_waited_for(point) {
                 point.add_to(blockers);
             }
         });
-        if blockers.is_empty() {
-            history.note(range, *kind, self, position);
-        }
     }
 
     #[inline]
@@ -118,15 +164,17 @@ impl<B: Backend> Timeline<B> {
 
     /// Makes what is queued from now on wait for `point`.
     pub fn wait_for(&self, point: &Point<B>) -> Result<()> {
-        point.timeline.has_crossed.store(true, Relaxed);
-        if let Some((position, event)) = point.timeline.mark_for(point.position)? {
-            let mut queue = self.queue.lock();
-            self.backend.wait(&event)?;
-            let waited = queue.waited.entry(point.timeline.id()).or_default();
-            *waited = position.max(*waited);
-            drop(queue);
+        if let Some(mark) = point.event_to_wait_for()? {
+            self.wait(point, mark, &mut self.queue.lock())?;
             self.backend.report_wait(&point.timeline.backend);
         }
+        Ok(())
+    }
+
+    fn wait(&self, point: &Point<B>, mark: Mark<B::Event>, queue: &mut Queue) -> Result<()> {
+        self.backend.wait(&mark.1)?;
+        let waited = queue.waited.entry(point.timeline.id()).or_default();
+        *waited = mark.0.max(*waited);
         Ok(())
     }
 
@@ -143,6 +191,13 @@ impl<B: Backend> Timeline<B> {
         {
             enqueue(&self.backend);
         }
+    }
+}
+
+impl<B: Backend> Point<B> {
+    fn event_to_wait_for(&self) -> Result<Option<Mark<B::Event>>> {
+        self.timeline.has_crossed.store(true, Relaxed);
+        self.timeline.mark_for(self.position)
     }
 }
 
