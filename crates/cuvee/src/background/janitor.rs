@@ -2,11 +2,9 @@
 
 use super::{exit, watcher};
 use crate::stream::{Point, in_host_closure};
-use crate::sync::{Mutex, unpoison};
+use crate::sync::{Condvar, Mutex, unpoison};
 use std::cell::Cell;
 use std::collections::{BTreeSet, VecDeque};
-use std::sync::Condvar;
-use std::sync::atomic::Ordering::Relaxed;
 
 type Job = Box<dyn FnOnce() + Send>;
 
@@ -69,7 +67,7 @@ fn schedule(mut after: Vec<Point>, attempts: u32, ticket: u64, job: Job) {
 
 /// Whether it may have replaced, in some history, work that goes on although its own context is lost.
 fn stands_for_another_context(point: &Point) -> bool {
-    point.timeline.backend.context.has_waited_for_another.load(Relaxed)
+    point.timeline.backend.follows_another_context()
 }
 
 fn work() {

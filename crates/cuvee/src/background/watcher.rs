@@ -5,9 +5,9 @@
 use super::exit;
 use crate::Result;
 use crate::stream::{Point, Timeline};
-use crate::sync::{Mutex, unpoison};
+use crate::sync::{Condvar, Mutex, unpoison};
 use std::collections::BTreeMap;
-use std::sync::{Arc, Condvar};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 type Callback = Box<dyn FnOnce(Result<()>) + Send>;

@@ -2,10 +2,10 @@
 
 use super::history::History;
 use super::{Backend, Kind, Point, Timeline, WHOLE};
-use crate::{Result, sync::BriefMutex};
+use crate::Result;
+use crate::sync::{BriefMutex, atomic::AtomicU8};
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 const BUSY: u8 = 0;
@@ -64,7 +64,8 @@ impl<B: Backend> Tracker<B> {
     pub fn settle(&self, range: &Range<usize>, kind: Kind) -> Result<()> {
         self.conflicts(range, kind).iter().try_for_each(Point::block_on)?;
         let history = self.history.lock();
-        if history.conflicts(&WHOLE, kind).next().is_none() {
+        // Other shared writes are no conflict for one, and would be for the host's next use.
+        if kind != Kind::SharedWrite && history.conflicts(&WHOLE, kind).next().is_none() {
             self.settled.fetch_max(level(kind), Release);
         }
         Ok(())

@@ -27,6 +27,11 @@ impl DriverStream {
         Ok(Self { context: context.clone(), raw, is_capturing: false })
     }
 
+    /// Whether any stream of its context has waited for one of another.
+    pub fn follows_another_context(&self) -> bool {
+        self.context.has_waited_for_another.load(Relaxed)
+    }
+
     /// # Safety
     ///
     /// It came from `create`, and no copy of it is used again.

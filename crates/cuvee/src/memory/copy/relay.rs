@@ -6,8 +6,8 @@
 use super::plan::{Direction, Plan};
 use super::streaming::copy_past_cache;
 use super::workers;
+use crate::sync::{atomic::AtomicUsize, yield_now};
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 /// What the threads of one copy share.
@@ -92,7 +92,7 @@ impl Drop for Relay {
     fn drop(&mut self) {
         let taken = self.0.next.swap(usize::MAX, Relaxed);
         while self.0.copied.iter().map(|pieces| pieces.load(Acquire)).sum::<usize>() < taken {
-            std::thread::yield_now();
+            yield_now();
         }
     }
 }
