@@ -1,0 +1,195 @@
+//! The programs that are swept. Each is short, as a sweep's time grows with the square of that.
+//!
+//! They hold streams, so that work is in flight when the failure comes.
+
+use super::handed_back::Watched;
+use crate::model::{StreamKind, assert_same, hold_briefly, sum, words};
+use crate::support::{KERNELS_PTX, SYMBOLS_PTX};
+use cuvee::algorithm::prelude::*;
+use cuvee::interop::dlpack::{Abi, Export};
+use cuvee::interop::{GrowableBuffer, ipc};
+use cuvee::memory::{Cache, DriverPool, Limit, Pitched, PlainMemory, Resource, Statistics};
+use cuvee::*;
+use std::sync::Arc;
+
+fn two_streams(device: &Arc<Device>) -> Result<[Arc<Stream>; 2]> {
+    Ok([device.new_stream()?, StreamKind::Borrowed.on(device)?])
+}
+
+#[track_caller]
+fn expect(stream: &Stream, slice: &DeviceSlice<u32>, expected: &[u32]) -> Result<()> {
+    let mut found = Watched(vec![0; slice.len()]);
+    slice.copy_to_slice(stream, &mut found)?;
+    assert_same(&slice, &found, expected);
+    Ok(())
+}
+
+pub fn resources(device: &Arc<Device>) -> Result<()> {
+    let ([own, borrowed], data) = (two_streams(device)?, words(100, 1));
+    let pool = Resource::new(DriverPool::new(device, 0)?);
+    let small_cache = Cache::new(PlainMemory::new(device), 512);
+    let adaptors = Resource::new(Limit::new(Statistics::new(small_cache), 1 << 20));
+    let shared_pool = Resource::new(DriverPool::default_of(device)?);
+    let mut last = DeviceBuffer::from_slice(&own, &data)?;
+    for resource in [&pool, &shared_pool, &adaptors] {
+        // A new handle has yet to learn which stream it names.
+        for stream in [&own, &StreamKind::Borrowed.on(device)?] {
+            hold_briefly(stream)?;
+            last =
+                Buffer::<u32, _>::uninit_on(resource, stream, 100)?.into_copy_of(stream, &last)?;
+        }
+    }
+    device.trim()?;
+    expect(&borrowed, &last, &data)
+}
+
+pub fn host_memory(device: &Arc<Device>) -> Result<()> {
+    let ([own, borrowed], data) = (two_streams(device)?, words(1000, 2));
+    let mut pinned = PinnedHostBuffer::from_slice(device, &data)?;
+    let mut managed = ManagedBuffer::<u32>::zeroed(device, 1000)?;
+    let mut registered = PinnedHostBuffer::register(device, Watched(vec![0; 1000]))?;
+    hold_briefly(&own)?;
+    let uploaded = DeviceBuffer::copy_of(&own, &pinned)?;
+    managed.on_device_mut().copy_from(&borrowed, &uploaded)?;
+    managed.prefetch(&own)?;
+    registered.on_device_mut().copy_from(&borrowed, &managed)?;
+    pinned.try_as_mut_slice()?.fill(0);
+    assert_same(&"managed", managed.try_as_slice()?, &data);
+    assert_same(&"registered", registered.try_as_slice()?, &data);
+    hold_briefly(&own)?;
+    registered.on_device_mut().copy_from(&own, &uploaded)
+}
+
+pub fn copies(device: &Arc<Device>) -> Result<()> {
+    let ([own, borrowed], data) = (two_streams(device)?, words(140_000, 3));
+    hold_briefly(&own)?;
+    let mut large = DeviceBuffer::from_slice(&own, &Watched(data.clone()))?;
+    expect(&borrowed, &large, &data)?;
+    let corner = Pitched { width: 2, height: 2, from_pitch: 2, to_pitch: 10 };
+    large.copy_2d_from_slice(&borrowed, &[1, 2, 3, 4], corner)?;
+    large[1..11].fill_zero(&own)?;
+    let mut found = [0; 4];
+    large.copy_2d_to_slice(&own, &mut found, Pitched { from_pitch: 10, to_pitch: 2, ..corner })?;
+    assert_eq!(found, [1, 0, 0, 4]);
+    assert_same(&"the tail", &large[20..].to_vec(&own)?, &data[20..]);
+    Ok(())
+}
+
+pub fn streams(device: &Arc<Device>) -> Result<()> {
+    let ([own, borrowed], data) = (two_streams(device)?, words(10, 4));
+    let start = own.record_event()?;
+    let mut last = DeviceBuffer::from_slice(&own, &data)?;
+    for kind in [StreamKind::Urgent, StreamKind::Legacy, StreamKind::PerThread] {
+        hold_briefly(&own)?;
+        last = DeviceBuffer::copy_of(&own, &last)?;
+        last = DeviceBuffer::copy_of(&*kind.on(device)?, &last)?;
+    }
+    let (address, memset) = (last.address(), driver::table()?.cuMemsetD32Async);
+    hold_briefly(&own)?;
+    // SAFETY: it writes the first of the elements that are lent.
+    let status =
+        own.lend(Uses::new().writes(&mut last), |raw| unsafe { memset(address, 7, 1, raw) });
+    driver::check("cuMemsetD32Async", status?)?;
+    expect(&borrowed, &last, &[&[7], &data[1..]].concat())?;
+    own.enqueue_host(move || drop(last))?;
+    borrowed.wait_for(&own)?;
+    borrowed.wait_event(&start)?;
+    own.record_event()?.elapsed_since(&start)?;
+    device.synchronize()?;
+    assert!(borrowed.query()?);
+    Ok(())
+}
+
+pub fn futures(device: &Arc<Device>) -> Result<()> {
+    let ([own, borrowed], data) = (two_streams(device)?, words(10, 5));
+    hold_briefly(&own)?;
+    let uploaded = DeviceBuffer::from_slice(&own, &data)?;
+    let (found, cancelled) = (uploaded.to_vec_async(&borrowed), uploaded.to_vec_async(&own));
+    let event = own.record_event()?;
+    drop((uploaded, cancelled));
+    pollster::block_on(async {
+        assert_eq!(found.await?, data);
+        (&event).await?;
+        (&device.new_event()?).await?;
+        (&*own).await
+    })
+}
+
+pub fn code(device: &Arc<Device>) -> Result<()> {
+    let [own, borrowed] = two_streams(device)?;
+    let module = Module::from_bytes(device, SYMBOLS_PTX)?;
+    let (add_bias, bias) =
+        (module.kernel::<fn(*mut u32, u32)>("add_bias")?, module.global("bias")?);
+    let library = Library::from_bytes(KERNELS_PTX)?;
+    assert!(library.has_kernel("add_to")? && !module.has_global("absent")?);
+    let reverse = library.load_function("reverse_shared")?;
+    let mut data = DeviceBuffer::from_slice(&own, &[1, 2, 3])?;
+    hold_briefly(&own)?;
+    bias.write(&own, 10)?;
+    // SAFETY: each touches three elements.
+    unsafe {
+        add_bias.launch(&borrowed, Launch::new(1, 3).cooperative(), (&mut data, 3))?;
+        let shape = Launch::for_elements(1).block_size_from_occupancy().shared_bytes(64 << 10);
+        reverse.launch(&own, shape, Arguments::new().write(&mut data).value(3))?;
+    }
+    drop((add_bias, bias, reverse, library));
+    assert_eq!(module.global("counter")?.read::<u32>(&own)?, 8);
+    expect(&borrowed, &data, &[13, 12, 11])
+}
+
+pub fn algorithms(device: &Arc<Device>) -> Result<()> {
+    let ([own, borrowed], data) = (two_streams(device)?, words(6000, 6));
+    let odd: Vec<_> = data.iter().copied().filter(|word| word & 1 == 1).collect();
+    let all = DeviceBuffer::from_slice(&own, &data)?;
+    let kept = all.iter().filter(|word| (word & 1).eq(1)).collect(borrowed.deferred())?;
+    assert_eq!(kept.iter().sum(&own)?, sum(&odd));
+    hold_briefly(&own)?;
+    assert_eq!(kept.iter().sum(&own)?, sum(&odd));
+    assert_eq!(pollster::block_on(kept.iter().sum(own.deferred())?.read_async(&own))?, sum(&odd));
+    Ok(())
+}
+
+pub fn graphs(device: &Arc<Device>) -> Result<()> {
+    let [own, borrowed] = two_streams(device)?;
+    let mut input = DeviceBuffer::from_slice(&own, &[1, 2])?;
+    let pinned = PinnedHostBuffer::<u32>::zeroed(device, 2)?;
+    let (mut graph, mut output) = Graph::capture(device, |capture| {
+        let (branch, mut output) = (capture.new_stream()?, capture.adopt(pinned));
+        let mut temporary = DeviceBuffer::copy_of(&branch, &input)?;
+        temporary[1..].copy_from_slice(capture, &[5])?;
+        output.on_device_mut().copy_from(&branch, &temporary)?;
+        Ok(output)
+    })?;
+    hold_briefly(&own)?;
+    input.copy_from_slice(&own, &[3, 4])?;
+    graph.replay(&borrowed)?;
+    assert_eq!(graph.host(&output)?, [3, 5]);
+    for start in [0, 1] {
+        graph.update(|capture| {
+            output.on_device_mut()[..1].copy_from(capture, &input[start..][..1])
+        })?;
+        hold_briefly(&own)?;
+        graph.replay(&own)?;
+    }
+    assert_eq!(graph.node_count()?, 1);
+    drop((graph, input));
+    assert_eq!(output.into_buffer().unwrap().try_as_slice()?, [4, 5]);
+    Ok(())
+}
+
+pub fn interop(device: &Arc<Device>) -> Result<()> {
+    let ([own, borrowed], data) = (two_streams(device)?, words(10, 7));
+    let mut growable = GrowableBuffer::new(device, 1 << 24)?;
+    growable.extend_from_slice(&own, &data)?;
+    growable.reserve(1 << 20)?;
+    // SAFETY: no other process opens it.
+    let (mut shared, _) = unsafe { ipc::shared_buffer::<u32>(device, 10) }?;
+    let ready = ipc::SharedEvent::new(device)?;
+    hold_briefly(&own)?;
+    shared.copy_from(&own, &growable[..])?;
+    ready.publish(&own, &mut shared)?;
+    let export = Export::new(&own, shared, &[10]).map_err(|(error, _)| error)?;
+    // SAFETY: the tensor is made ready on this stream, and nothing else uses its memory.
+    let imported = unsafe { export.tensor_on(&borrowed, Abi::Versioned)?.into_buffer(&borrowed) }?;
+    expect(&borrowed, &imported, &data)
+}
