@@ -31,6 +31,12 @@ pub(super) fn dismiss_idle_blocks(frame: &Frame<'_>, tile: Tile) {
     frame.kernel.return_if(start.ge(frame.len) & start.ne(0));
 }
 
+/// The words of one block's entry in scratch. Each has cache lines of its own: a store to a line
+/// that other blocks are polling takes longer to arrive.
+fn entry_words(types: &[Type]) -> u32 {
+    tagged::word_count(types).next_multiple_of(128 / WORD_BYTES)
+}
+
 /// The siblings that one warp waits for.
 struct Siblings<'k> {
     level: Value<'k>,
@@ -68,7 +74,7 @@ impl<'k> Operation<'_, 'k> {
     /// The geometry of a kernel that looks back.
     pub fn lookback_geometry(&self, tile: Tile) -> Geometry {
         Geometry {
-            scratch_words_per_block: tagged::entry_words(&self.types) * 9 / 8,
+            scratch_words_per_block: entry_words(&self.types) * 9 / 8,
             most_blocks: 1 << (LEVEL_BITS * (1 + UPPER_LEVELS)),
             ..Geometry::tiled(THREADS, tile)
         }
@@ -86,7 +92,7 @@ impl<'k> Operation<'_, 'k> {
         let (warp, block) = (kernel.warp_index(), kernel.block_index());
         // Each level has a 16th of the room of the one below, and needs a 32nd.
         let room = kernel.grid_size() + (kernel.grid_size() >> 3);
-        let entry_bytes = tagged::entry_words(&self.types) * WORD_BYTES;
+        let entry_bytes = entry_words(&self.types) * WORD_BYTES;
         let entry = |level: Value<'k>, node| {
             frame.scratch.index(room - (room >> (level << 2)) + node, entry_bytes)
         };

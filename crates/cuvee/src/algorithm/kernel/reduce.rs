@@ -33,7 +33,7 @@ fn generate(operation: &Operation<'_, '_>, keeps_order: bool) -> Geometry {
 
     let of_warp = reduce_tiles(operation, tile, keeps_order);
     let of_block = operation.reduce_warps(of_warp, THREADS);
-    let entry_words = tagged::entry_words(&types_of(&of_block.parts()));
+    let entry_words = tagged::word_count(&types_of(&of_block.parts()));
     let entry = |block| frame.scratch.index(block, entry_words * WORD_BYTES);
     let (block, blocks, thread) = (kernel.block_index(), kernel.grid_size(), kernel.thread_index());
     let is_last_block = (block + 1).eq(blocks);

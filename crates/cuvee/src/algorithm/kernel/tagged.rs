@@ -13,12 +13,6 @@ pub(crate) fn word_count(types: &[Type]) -> u32 {
     types.iter().map(|ty| ty.bytes().div_ceil(4)).sum()
 }
 
-/// The words of one block's entry in scratch. Each has cache lines of its own: a store to a line
-/// that other blocks are polling takes longer to arrive.
-pub(crate) fn entry_words(types: &[Type]) -> u32 {
-    word_count(types).next_multiple_of(128 / WORD_BYTES)
-}
-
 /// The values as `U32`s.
 pub(crate) fn to_words<'k>(values: &[Value<'k>]) -> Vec<Value<'k>> {
     let words = |value: &Value<'k>| match value.ty() {

@@ -2,25 +2,28 @@ use cuvee_ptx::{Type, Value};
 
 use super::{Integer, IntoVal, Val};
 
-/// Each method does what the integer's own method of that name does.
-#[allow(missing_docs, reason = "std documents them")]
 impl<T: Integer> Val<T> {
+    /// As [`u32::count_ones`].
     pub fn count_ones(self) -> Val<u32> {
         self.unary(|a| a.count_ones())
     }
 
+    /// As [`u32::leading_zeros`].
     pub fn leading_zeros(self) -> Val<u32> {
         self.unary(|a| a.leading_zeros())
     }
 
+    /// As [`u32::trailing_zeros`].
     pub fn trailing_zeros(self) -> Val<u32> {
         self.unary(|a| a.trailing_zeros())
     }
 
+    /// As [`u32::reverse_bits`].
     pub fn reverse_bits(self) -> Self {
         self.unary(|a| a.reverse_bits())
     }
 
+    /// As [`u32::swap_bytes`].
     pub fn swap_bytes(self) -> Self {
         self.unary(|a| {
             let swap = |word| Value::permute_bytes(word, 0, 0x0123);
@@ -32,14 +35,17 @@ impl<T: Integer> Val<T> {
         })
     }
 
+    /// As [`u32::rotate_left`].
     pub fn rotate_left(self, amount: impl IntoVal<u32>) -> Self {
         self.binary(amount, rotate_left)
     }
 
+    /// As [`u32::rotate_right`].
     pub fn rotate_right(self, amount: impl IntoVal<u32>) -> Self {
         self.binary(amount, |a, amount| rotate_left(a, -amount))
     }
 
+    /// As [`u32::saturating_add`].
     pub fn saturating_add(self, other: impl IntoVal<T>) -> Self {
         self.binary(other, |a, b| match a.ty().is_signed() {
             true => ((a ^ (a + b)) & (b ^ (a + b))).lt(0).select(limit_beyond(a), a + b),
@@ -47,6 +53,7 @@ impl<T: Integer> Val<T> {
         })
     }
 
+    /// As [`u32::saturating_sub`].
     pub fn saturating_sub(self, other: impl IntoVal<T>) -> Self {
         self.binary(other, |a, b| match a.ty().is_signed() {
             true => ((a ^ b) & (a ^ (a - b))).lt(0).select(limit_beyond(a), a - b),
