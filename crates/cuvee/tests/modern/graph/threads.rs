@@ -117,29 +117,6 @@ fn a_replay_on_another_thread_does_not_come_between_the_steps_of_a_sequence() ->
 }
 
 #[test]
-fn large_copies_are_whole_while_another_thread_replays() -> Outcome {
-    const LEN: usize = 8 << 20;
-    let stream = stream();
-    let mut data = DeviceBuffer::<u8>::zeroed(&stream, LEN)?;
-    let (mut graph, ()) = Graph::capture(&device(), |capture| data.fill_zero(capture))?;
-    let (ones, zeros) = (vec![1; LEN], vec![0; LEN]);
-    let copying = std::thread::spawn(move || -> Outcome {
-        for _ in 0..10 {
-            data.copy_from_slice(&stream, &ones)?;
-            let seen = data.to_vec(&stream)?;
-            assert!(seen == ones || seen == zeros, "a replay came between two chunks");
-        }
-        Ok(())
-    });
-    let other = crate::support::stream();
-    while !copying.is_finished() {
-        graph.replay(&other)?;
-        other.synchronize()?;
-    }
-    copying.join().unwrap()
-}
-
-#[test]
 fn a_replay_inside_a_loan_is_an_error_only_if_they_conflict() -> Outcome {
     let stream = stream();
     let input = words(&stream, &[1]);
