@@ -1,0 +1,61 @@
+"""The capsules and their names, with the extension on both sides. These need no GPU."""
+
+import subprocess
+import sys
+
+import cuvee_example as ours
+import pytest
+
+
+class Producer:
+    """Hands out one capsule, as a library from before DLPack 1.0 would."""
+
+    def __init__(self, capsule, device=(2, 0)):
+        self.capsule, self.device = capsule, device
+
+    def __dlpack_device__(self):
+        return self.device
+
+    def __dlpack__(self, *, stream):
+        assert stream == 1
+        return self.capsule
+
+
+def test_results_serve_as_inputs_and_sorting_is_in_place():
+    values = ours.from_list([3, 1, 2])
+    sums = ours.cumsum(ours.sort_(values, None), None)
+    assert ours.to_list(values, None) == [1, 2, 3]
+    assert ours.to_list(sums, None) == [1, 3, 6]
+    assert ours.to_list(ours.cumsum(ours.from_list([]), None), None) == []
+
+
+@pytest.mark.parametrize(
+    ("max_version", "name"), [(None, "dltensor"), ((1, 0), "dltensor_versioned")]
+)
+def test_a_capsule_is_used_once(max_version, name):
+    capsule = ours.from_list([4, 5]).__dlpack__(max_version=max_version)
+    assert f'"{name}"' in repr(capsule)
+    assert ours.to_list(Producer(capsule), None) == [4, 5]
+    assert f'"used_{name}"' in repr(capsule)
+    with pytest.raises(BufferError, match="no unused"):
+        ours.to_list(Producer(capsule), None)
+
+
+def test_what_cannot_be_done_is_refused_by_name():
+    values = ours.from_list([1])
+    with pytest.raises(ValueError, match="not on a CUDA device"):
+        ours.cumsum(Producer(None, device=(1, 0)), None)
+    with pytest.raises(ValueError, match="stream 0 is not allowed"):
+        values.__dlpack__(stream=0)
+    for options in [{"copy": True}, {"dl_device": (1, 0)}]:
+        with pytest.raises(BufferError, match="not copied"):
+            values.__dlpack__(**options)
+
+
+def test_a_process_exits_cleanly_with_tensors_and_capsules_alive():
+    program = """
+import cuvee_example as ours
+sums = [ours.cumsum(ours.from_list([1, 2]), None) for _ in range(9)]
+capsules = [tensor.__dlpack__(stream=-1) for tensor in sums]
+"""
+    subprocess.run([sys.executable, "-c", program], check=True, timeout=60)
