@@ -39,21 +39,16 @@ impl Blas {
         }
         let mut product = DeviceBuffer::<f32>::uninit(stream, rows * columns)?;
         let (a, b, c) = (left.address() as _, right.address() as _, product.address() as _);
-        let (handle, plain, [k_step, n_step]) =
-            (*self.handle.handle(), CUBLAS_OP_N, [k.max(1), n.max(1)]);
+        let (handle, op, [lda, ldb]) = (*self.handle.handle(), CUBLAS_OP_N, [k.max(1), n.max(1)]);
 
-        // Lending orders cuBLAS's work like cuvee's own, and keeps the buffers alive for it.
         // SAFETY: the lengths fit the dimensions.
-        stream.lend(
-            Uses::new().reads(left).reads(right).writes(&mut product),
-            |raw| unsafe {
-                cublas::set_stream(handle, raw.cast())?;
-                // cuBLAS is column-major, so it gets the factors the other way round.
-                cublas::sgemm(
-                    handle, plain, plain, n, m, k, &1.0, b, n_step, a, k_step, &0.0, c, n_step,
-                )
-            },
-        )??;
+        let multiply = |raw: cuvee::sys::CUstream| unsafe {
+            cublas::set_stream(handle, raw.cast())?;
+            // cuBLAS is column-major, so it gets the factors the other way round.
+            cublas::sgemm(handle, op, op, n, m, k, &1.0, b, ldb, a, lda, &0.0, c, ldb)
+        };
+        // Lending orders cuBLAS's work like cuvee's own, and keeps the buffers alive for it.
+        stream.lend(Uses::new().reads(left).reads(right).writes(&mut product), multiply)??;
         // SAFETY: with a beta of 0, the product writes every element.
         Ok(unsafe { product.assume_init() })
     }
