@@ -2,7 +2,7 @@
 //!
 //! | For | Start at | Feature |
 //! |---|---|---|
-//! | Tensors of PyTorch, CuPy and JAX | [`dlpack`] | |
+//! | Tensors of PyTorch and CuPy | [`dlpack`] | |
 //! | Memory and events that processes share | [`ipc`] | |
 //! | A buffer that grows in place | [`GrowableBuffer`] | |
 //! | Collectives over GPUs and machines | `nccl` | `nccl` |

@@ -1,4 +1,4 @@
-//! Exchanging tensors with PyTorch, CuPy, JAX and others, without copying them.
+//! Exchanging tensors with PyTorch, CuPy and others, without copying them.
 //!
 //! A [`ManagedTensor`] is what a DLPack capsule holds. One from another library becomes a buffer
 //! with [`into_buffer`](ManagedTensor::into_buffer), and an [`Export`] makes them from a buffer. The

@@ -5,8 +5,8 @@ mod reservation;
 use super::invalid;
 use crate::memory::{Block, Location};
 use crate::{
-    AsDeviceSlice, AsDeviceSliceMut, Device, DeviceBuffer, DeviceSlice, ErrorKind, Pod, Result,
-    Stream,
+    AsDeviceSlice, AsDeviceSliceMut, Device, DeviceBuffer, DeviceSlice, Error, ErrorKind, Pod,
+    Result, Stream,
 };
 use reservation::Reservation;
 use std::ops::{Deref, DerefMut};
@@ -112,7 +112,7 @@ impl<T: Pod> GrowableBuffer<T> {
     ) -> Result<()> {
         if stream.is_capturing() {
             let message = "the new elements would hold nothing until a replay; grow it beforehand";
-            return Err(crate::Error::new(ErrorKind::Capture, "growing a buffer", message));
+            return Err(Error::new(ErrorKind::Capture, "growing a buffer", message));
         }
         self.reserve(count)?;
         write(&mut self.whole[self.len..self.len + count])?;
@@ -136,7 +136,10 @@ impl<T: Pod> GrowableBuffer<T> {
 
     /// Gives it `len` elements. The bytes of new ones are zero.
     pub fn resize(&mut self, stream: &Stream, len: usize) -> Result<()> {
-        self.truncate(len);
+        if len <= self.len {
+            self.truncate(len);
+            return Ok(());
+        }
         self.append(stream, len - self.len, |new| new.fill_zero::<T>(stream))
     }
 

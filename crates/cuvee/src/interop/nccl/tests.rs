@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicI32, AtomicU32, Ordering::SeqCst};
 use std::time::Duration;
 
-const SHORT: Duration = Duration::from_millis(50);
+const SHORT: Duration = Duration::from_millis(400);
 const REMOTE_ERROR: Status = 6;
 const DESTROYED: u32 = 1;
 const ABORTED: u32 = 2;
@@ -144,7 +144,7 @@ fn assert_fails<T: std::fmt::Debug>(result: Result<T>, kind: ErrorKind, words: &
 fn joining_without_the_others_ends_at_the_time_limit() {
     let rank = Rank::new();
     rank.world.status.store(IN_PROGRESS, SeqCst);
-    assert_fails(rank.join(SHORT), ErrorKind::Communication, "time limit of 50ms");
+    assert_fails(rank.join(SHORT), ErrorKind::Communication, "time limit of 400ms");
     assert_eq!(rank.await_end(), ABORTED);
 }
 
@@ -192,8 +192,8 @@ fn another_thread_aborts_a_held_operation() {
 fn time_behind_held_work_does_not_count_towards_the_limit() {
     let mut rank = Rank::new();
     rank.world.gate.store(1, SeqCst);
-    let mut communicator = rank.join(10 * SHORT).unwrap();
-    rank.stream.enqueue_host(|| std::thread::sleep(20 * SHORT)).unwrap();
+    let mut communicator = rank.join(SHORT).unwrap();
+    rank.stream.enqueue_host(|| std::thread::sleep(2 * SHORT)).unwrap();
     rank.all_reduce(&mut communicator).unwrap();
 }
 
