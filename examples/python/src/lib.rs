@@ -63,6 +63,12 @@ fn finish_drops(py: Python<'_>) {
     py.detach(cuvee::finish_drops);
 }
 
+/// No producer's deleter may run while the interpreter shuts down.
+#[pyfunction]
+fn at_exit(py: Python<'_>) {
+    py.detach(cuvee::interop::dlpack::stop_calling_deleters);
+}
+
 /// Runs cuvee without the GIL. A producer's deleter takes the GIL on cuvee's helper thread, and cuvee
 /// waits for that thread when memory runs short.
 fn detached<T: Send>(
@@ -85,8 +91,7 @@ mod cuvee_example {
 
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
-        // No deleter may be left to run once the interpreter has gone.
-        let finish = module.getattr("finish_drops")?;
-        module.py().import("atexit")?.call_method1("register", (finish,)).map(drop)
+        let at_exit = wrap_pyfunction!(super::at_exit, module)?;
+        module.py().import("atexit")?.call_method1("register", (at_exit,)).map(drop)
     }
 }

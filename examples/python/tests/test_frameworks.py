@@ -95,6 +95,7 @@ def test_a_result_is_not_reused_before_its_consumer_has_read_it(library, same_st
     consumer = first if same_stream else library.new_stream()
     with library.using(consumer):
         result = library.module.from_dlpack(sums)
+        torch.cuda.synchronize()
         library.keep_busy()
         late = result + 1
     del sums, result

@@ -106,7 +106,7 @@ fn a_consumers_stream_waits_for_a_held_producer_and_the_host_does_not() {
 #[test]
 fn memory_is_not_reused_before_a_held_consumer_has_read_it() {
     isolated(|| {
-        for is_known in [true, false] {
+        for is_known in [false, true] {
             let ([producer, consumer], copy) = (streams(), idle_buffer());
             let export = export_ones(&producer);
             let number = stream_argument(&consumer) as isize;
@@ -116,9 +116,11 @@ fn memory_is_not_reused_before_a_held_consumer_has_read_it() {
                 false => unsafe { export.tensor_for(Some(number), Abi::Versioned) },
             };
             drop(export);
+            // The memory is idle now, as far as cuvee has seen.
+            [&producer, &consumer].iter().for_each(|stream| stream.synchronize().unwrap());
             Hold::new(&consumer).release_soon();
             consume(tensor.unwrap(), &consumer, &copy);
-            let _reused = [(); 4].map(|()| DeviceBuffer::<u32>::zeroed(&producer, LEN).unwrap());
+            let _reused = [(); 32].map(|()| DeviceBuffer::<u32>::zeroed(&producer, LEN).unwrap());
             assert_eq!(copy.to_vec(&consumer).unwrap(), [1; LEN]);
         }
     });

@@ -167,6 +167,17 @@ fn other_streams_wait_for_a_held_producer_and_the_deleter_waits_for_them() {
 }
 
 #[test]
+fn no_deleter_is_called_once_the_producers_are_gone() {
+    isolated(|| {
+        let (producer, stream) = (Producer::new(), stream());
+        let buffer = producer.import(producer.describe(&[2], None), &stream).unwrap();
+        cuvee::interop::dlpack::stop_calling_deleters();
+        drop(buffer);
+        assert_eq!(producer.deletions(), 0);
+    });
+}
+
+#[test]
 fn the_null_stream_is_passed_as_the_legacy_one() {
     // SAFETY: null is a default-stream handle.
     let null = unsafe { Stream::borrow_raw(ptr::null_mut(), &device()) };

@@ -5,6 +5,29 @@ use super::ffi::{self, DLDevice};
 use super::managed_tensor::IMPORTING;
 use crate::interop::{DataType, Numeric, invalid, join};
 use crate::{DeviceBuffer, Result, SharedSlice, Stream};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+
+static PRODUCERS_ARE_GONE: AtomicBool = AtomicBool::new(false);
+
+/// From now on imported tensors are leaked rather than given back. It blocks until no deleter runs.
+///
+/// Call it, without the GIL, from Python's `atexit`. The interpreter drops its last objects after
+/// that, and a deleter that then asks for the GIL on another thread crashes the process.
+pub fn stop_calling_deleters() {
+    PRODUCERS_ARE_GONE.store(true, SeqCst);
+    crate::finish_drops();
+}
+
+/// A tensor that a helper thread gives back.
+struct Imported(Option<ManagedTensor>);
+
+impl Drop for Imported {
+    fn drop(&mut self) {
+        if PRODUCERS_ARE_GONE.load(SeqCst) {
+            std::mem::forget(self.0.take());
+        }
+    }
+}
 
 impl ManagedTensor {
     /// Its elements in row-major order, as a buffer that any stream can use.
@@ -37,9 +60,10 @@ impl ManagedTensor {
 
     unsafe fn import<T: Numeric>(self, stream: &Stream) -> Result<DeviceBuffer<T>> {
         let (address, len) = self.elements(DataType::of::<T>(), stream.device().ordinal())?;
+        let owner = Imported(Some(self));
         // SAFETY: the elements live while the tensor does, and the caller orders other uses.
         let mut buffer =
-            unsafe { DeviceBuffer::borrow_raw_with_owner(address, len, stream.device(), self) }?;
+            unsafe { DeviceBuffer::borrow_raw_with_owner(address, len, stream.device(), owner) }?;
         join(stream, &mut buffer)?;
         Ok(buffer)
     }

@@ -30,6 +30,7 @@ mod managed_tensor;
 mod release;
 
 pub use export::Export;
+pub use import::stop_calling_deleters;
 pub use managed_tensor::{Abi, ManagedTensor};
 
 use crate::Stream;
