@@ -2,11 +2,11 @@
 //! streams exist.
 
 use anyhow::Result;
-use cudarc::driver::{CudaFunction, CudaSlice, LaunchConfig, PushKernelArg};
-use cuvee::{DeviceBuffer, Element, Launch};
+use cudarc::driver::{CudaFunction, CudaSlice, CudaStream, LaunchConfig, PushKernelArg};
+use cuvee::{DeviceBuffer, DeviceSlice, Element, Launch};
 
 use super::succeeded;
-use crate::peers::driver::{Kernel, Memory, call, pointers_to};
+use crate::peers::driver::{Kernel, Memory, Stream, call, pointers_to};
 use crate::peers::{Gpu, KERNELS};
 use crate::race::{Race, Timings};
 
@@ -19,19 +19,19 @@ pub fn launch(gpu: &Gpu, bytes: usize) -> Timings {
     race.enter(
         "cuvee",
         || Ok((Cuvee::new(gpu, len)?, DeviceBuffer::<f32>::zeroed(&gpu.cuvee, len)?)),
-        |(cuvee, output)| cuvee.launch(gpu, output),
+        |(cuvee, output)| cuvee.launch(&gpu.cuvee, output),
         succeeded,
     )?;
     race.enter(
         "driver",
         || Ok((Bare::new(bytes)?, Memory::poisoned(bytes)?)),
-        |(bare, output)| bare.launch(gpu, output.0),
+        |(bare, output)| bare.launch(&gpu.bare, output.0),
         succeeded,
     )?;
     race.enter(
         "cudarc",
         || Ok((Cudarc::new(gpu, len)?, gpu.cudarc.alloc_zeros(len)?)),
-        |(cudarc, output)| cudarc.launch(gpu, output),
+        |(cudarc, output)| cudarc.launch(&gpu.cudarc, output),
         succeeded,
     )?;
     race.enter(
@@ -50,7 +50,7 @@ pub fn step(gpu: &Gpu, bytes: usize) -> Timings {
     race.enter(
         "cuvee",
         || Cuvee::new(gpu, len),
-        |cuvee| cuvee.launch(gpu, &mut DeviceBuffer::<f32>::uninit(&gpu.cuvee, len)?),
+        |cuvee| cuvee.launch(&gpu.cuvee, &mut DeviceBuffer::<f32>::uninit(&gpu.cuvee, len)?),
         succeeded,
     )?;
     race.enter(
@@ -59,7 +59,7 @@ pub fn step(gpu: &Gpu, bytes: usize) -> Timings {
         |bare| {
             let mut output = 0;
             call!(cuMemAllocAsync(&mut output, bytes, gpu.bare.0));
-            bare.launch(gpu, output)?;
+            bare.launch(&gpu.bare, output)?;
             call!(cuMemFreeAsync(output, gpu.bare.0));
             Ok(())
         },
@@ -69,7 +69,7 @@ pub fn step(gpu: &Gpu, bytes: usize) -> Timings {
         "cudarc",
         || Cudarc::new(gpu, len),
         // SAFETY: nothing reads the output.
-        |cudarc| cudarc.launch(gpu, &mut unsafe { gpu.cudarc.alloc(len) }?),
+        |cudarc| cudarc.launch(&gpu.cudarc, &mut unsafe { gpu.cudarc.alloc(len) }?),
         succeeded,
     )?;
     race.enter(
@@ -95,7 +95,7 @@ pub fn awaited(gpu: &Gpu, bytes: usize) -> Timings {
             name,
             || Ok((Cuvee::new(gpu, len)?, DeviceBuffer::<f32>::zeroed(&gpu.cuvee, len)?)),
             move |(cuvee, output)| {
-                cuvee.launch(gpu, output)?;
+                cuvee.launch(&gpu.cuvee, output)?;
                 match is_awaited {
                     true => Ok(pollster::block_on(gpu.cuvee.finished())?),
                     false => Ok(gpu.cuvee.synchronize()?),
@@ -109,49 +109,53 @@ pub fn awaited(gpu: &Gpu, bytes: usize) -> Timings {
 
 type Empty = fn(*const f32, *const f32, *mut f32, u32);
 
-struct Cuvee(cuvee::Kernel<Empty>, [DeviceBuffer<f32>; 2]);
+pub(super) struct Cuvee(cuvee::Kernel<Empty>, [DeviceBuffer<f32>; 2]);
 
 impl Cuvee {
-    fn new(gpu: &Gpu, len: usize) -> Result<Self> {
+    pub fn new(gpu: &Gpu, len: usize) -> Result<Self> {
         let input = || DeviceBuffer::zeroed(&gpu.cuvee, len);
         Ok(Self(gpu.kernel("empty")?, [input()?, input()?]))
     }
 
-    fn launch(&self, gpu: &Gpu, output: &mut DeviceBuffer<impl Element<f32>>) -> Result<()> {
+    pub fn launch(
+        &self,
+        stream: &cuvee::Stream,
+        output: &mut DeviceSlice<impl Element<f32>>,
+    ) -> Result<()> {
         let Self(kernel, [a, b]) = self;
         // SAFETY: the kernel touches nothing.
-        Ok(unsafe { kernel.launch(&gpu.cuvee, Launch::new(1, THREADS), (a, b, output, 1)) }?)
+        Ok(unsafe { kernel.launch(stream, Launch::new(1, THREADS), (a, b, output, 1)) }?)
     }
 }
 
-struct Bare(Kernel, [Memory; 2]);
+pub(super) struct Bare(Kernel, [Memory; 2]);
 
 impl Bare {
-    fn new(bytes: usize) -> Result<Self> {
+    pub fn new(bytes: usize) -> Result<Self> {
         Ok(Self(Kernel::load(c"empty")?, [Memory::poisoned(bytes)?, Memory::poisoned(bytes)?]))
     }
 
-    fn launch(&self, gpu: &Gpu, output: u64) -> Result<()> {
+    pub fn launch(&self, stream: &Stream, output: u64) -> Result<()> {
         let Self(kernel, [a, b]) = self;
-        kernel.launch(&gpu.bare, (1, THREADS), [a.0, b.0, output, 1])
+        kernel.launch(stream, (1, THREADS), [a.0, b.0, output, 1])
     }
 }
 
-struct Cudarc(CudaFunction, [CudaSlice<f32>; 2]);
+pub(super) struct Cudarc(CudaFunction, [CudaSlice<f32>; 2]);
 
 impl Cudarc {
-    fn new(gpu: &Gpu, len: usize) -> Result<Self> {
+    pub fn new(gpu: &Gpu, len: usize) -> Result<Self> {
         let kernel = gpu.cudarc.context().load_module(KERNELS.into())?.load_function("empty")?;
         Ok(Self(kernel, [gpu.cudarc.alloc_zeros(len)?, gpu.cudarc.alloc_zeros(len)?]))
     }
 
-    fn launch(&self, gpu: &Gpu, output: &mut CudaSlice<f32>) -> Result<()> {
+    pub fn launch(&self, stream: &CudaStream, output: &mut CudaSlice<f32>) -> Result<()> {
         let Self(kernel, [a, b]) = self;
         let shape =
             LaunchConfig { grid_dim: (1, 1, 1), block_dim: (THREADS, 1, 1), shared_mem_bytes: 0 };
         // SAFETY: the kernel touches nothing.
         unsafe {
-            gpu.cudarc.launch_builder(kernel).arg(a).arg(b).arg(output).arg(&1u32).launch(shape)
+            stream.launch_builder(kernel).arg(a).arg(b).arg(output).arg(&1u32).launch(shape)
         }?;
         Ok(())
     }

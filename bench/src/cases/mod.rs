@@ -2,11 +2,14 @@
 
 mod allocate;
 mod await_work;
+mod churn;
 mod compile;
+mod first_use;
 mod graph;
 mod launch;
 mod pipeline;
 mod reduce;
+mod scale;
 mod scan;
 mod sort;
 mod transfer;
@@ -33,6 +36,16 @@ const FAMILIES: &[(&str, Run, &[&str])] = &[
     ("upload_pinned", transfer::upload_pinned, &["512MiB"]),
     ("pipeline", pipeline::pipeline, &["[256MiB]"]),
     ("graph", graph::replay, &["100"]),
+    ("threads", scale::threads, &["16"]),
+    ("streams", scale::streams, &["64"]),
+    ("crossing", scale::crossing, &["2"]),
+    ("ranges", scale::ranges, &["10000"]),
+    ("live", churn::live, &["100000"]),
+    ("live_cold", churn::live_cold, &["100000"]),
+    ("churn", churn::churn, &["256MiB"]),
+    ("uploads", churn::uploads, &["100", "100KiB"]),
+    ("upload_cold", first_use::upload_cold, &["4KiB", "16MiB", "256MiB"]),
+    ("upload_file", first_use::upload_file, &[]),
     ("compile", compile::plain, &["1"]),
     ("compile_cub", compile::with_cub, &[]),
     ("fill", scan::fill, &["2^28"]),

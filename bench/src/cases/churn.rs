@@ -1,0 +1,91 @@
+//! Many buffers of many sizes.
+
+use anyhow::Result;
+use cuvee::DeviceBuffer;
+
+use crate::data::{random, scramble};
+use crate::peers::Gpu;
+use crate::race::{Race, Timings};
+
+/// Allocates this many small buffers, and then drops them all.
+pub fn live(gpu: &Gpu, count: usize) -> Timings {
+    many_live(gpu, count, || Ok(()))
+}
+
+/// The same, with cuvee's cache emptied first.
+pub fn live_cold(gpu: &Gpu, count: usize) -> Timings {
+    many_live(gpu, count, || Ok(gpu.cuvee.device().trim()?))
+}
+
+fn many_live(gpu: &Gpu, count: usize, reset: impl Fn() -> Result<()>) -> Timings {
+    let sizes = random(count, |word| 1 + word as usize % 16_384);
+    let mut race = Race::of_batches(gpu, 1);
+    race.enter_with_reset(
+        "cuvee",
+        || Ok(&gpu.cuvee),
+        |_| reset(),
+        |stream| {
+            Ok(sizes
+                .iter()
+                .map(|&size| DeviceBuffer::<u8>::uninit(stream, size))
+                .collect::<Result<Vec<_>, _>>()?)
+        },
+        |_, buffers| Ok(buffers.iter().map(|buffer| buffer.len()).eq(sizes.iter().copied())),
+    )?;
+    race.enter(
+        "cudarc",
+        || Ok(&gpu.cudarc),
+        // SAFETY: nothing reads the memory.
+        |stream| {
+            Ok(sizes
+                .iter()
+                .map(|&size| unsafe { stream.alloc::<u8>(size) })
+                .collect::<Result<Vec<_>, _>>()?)
+        },
+        |_, buffers| Ok(buffers.iter().map(|buffer| buffer.len()).eq(sizes.iter().copied())),
+    )?;
+    race.run()
+}
+
+/// Allocates and drops a buffer whose size, up to `largest`, never repeats.
+pub fn churn(gpu: &Gpu, largest: usize) -> Timings {
+    let next = move |calls: &mut u64| {
+        *calls += 1;
+        1 + scramble(*calls) as usize % largest
+    };
+    let mut race = Race::of_batches(gpu, 500);
+    let fits = move |_: &mut u64, len| Ok((1..=largest).contains(&len));
+    race.enter(
+        "cuvee",
+        || Ok(0),
+        move |calls| Ok(DeviceBuffer::<u8>::uninit(&gpu.cuvee, next(calls))?.len()),
+        fits,
+    )?;
+    // SAFETY: nothing reads the memory.
+    race.enter(
+        "cudarc",
+        || Ok(0),
+        move |calls| Ok(unsafe { gpu.cudarc.alloc::<u8>(next(calls)) }?.len()),
+        fits,
+    )?;
+    race.run()
+}
+
+/// Uploads into a new buffer and drops it, with no wait in between.
+pub fn uploads(gpu: &Gpu, bytes: usize) -> Timings {
+    let source = random(bytes, |word| word as u8);
+    let mut race = Race::of_batches(gpu, ((8 << 20) / bytes).clamp(4, 1000));
+    race.enter(
+        "cuvee",
+        || Ok(&gpu.cuvee),
+        |stream| Ok(DeviceBuffer::from_slice(stream, &source)?),
+        |stream, buffer| Ok(buffer.to_vec(stream)? == source),
+    )?;
+    race.enter(
+        "cudarc",
+        || Ok(&gpu.cudarc),
+        |stream| Ok(stream.clone_htod(&source)?),
+        |stream, buffer| Ok(stream.clone_dtoh(&buffer)? == source),
+    )?;
+    race.run()
+}
