@@ -61,14 +61,16 @@ impl Context {
     }
 
     /// Makes this context current until the guard drops.
-    #[inline]
+    #[inline(always)]
     pub fn enter(&self) -> Result<Entered> {
         refuse_in_host_closure()?;
         // SAFETY: the call only writes its answer.
         let current = unsafe { ask!(cuCtxGetCurrent()) }?;
-        if current == self.raw() {
-            return Ok(Entered(None));
-        }
+        if current == self.raw() { Ok(Entered(None)) } else { self.switch_from(current) }
+    }
+
+    #[cold]
+    fn switch_from(&self, current: sys::CUcontext) -> Result<Entered> {
         // SAFETY: the context lives as long as `self`.
         unsafe { call!(cuCtxSetCurrent(self.raw())) }?;
         Ok(Entered((!current.is_null() || !self.is_primary).then_some(current)))
@@ -117,6 +119,7 @@ impl Drop for Entered {
     #[inline]
     fn drop(&mut self) {
         if let Some(earlier) = self.0 {
+            std::hint::cold_path();
             // SAFETY: it was current on this thread a moment ago.
             drop(unsafe { call!(cuCtxSetCurrent(earlier)) });
         }

@@ -189,6 +189,7 @@ impl Launch {
         Ok(blocks.ok_or_else(|| Error::invalid("launching", too_many()))?.into())
     }
 
+    #[cold]
     fn resident_grid(&self, name: &str, kernel: &Loaded, block: Dim3) -> Result<Dim3> {
         let least = self.cluster_of(kernel).unwrap_or(1.into());
         let grid = options::resident_blocks(kernel, self, block).and_then(|blocks| match blocks {

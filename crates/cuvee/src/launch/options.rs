@@ -18,6 +18,11 @@ pub(super) struct Options {
 }
 
 impl Options {
+    #[inline]
+    pub fn none(launch: &Launch) -> Self {
+        Self { list: SmallVec::new(), shared_bytes: launch.shared_bytes as u32 }
+    }
+
     /// Refuses options that the device lacks, which some drivers would ignore.
     pub fn new(kernel: &Loaded, launch: &Launch, is_captured: bool) -> Result<Self> {
         let require = |support: crate::Attribute<bool>, message| match support.of(&kernel.context)?
@@ -25,7 +30,7 @@ impl Options {
             true => Ok(()),
             false => Err(Error::new(ErrorKind::Unsupported, "launching", message)),
         };
-        let mut options = Self { list: SmallVec::new(), shared_bytes: launch.shared_bytes as u32 };
+        let mut options = Self::none(launch);
         if let Some(cluster @ Dim3 { x, y, z }) = launch.cluster_of(kernel) {
             let message = "this device has no clusters; they need compute capability 9.0";
             require(attributes::CLUSTER_LAUNCH, message)?;
@@ -64,6 +69,7 @@ impl Options {
     }
 
     /// It points into `self`.
+    #[inline]
     pub fn config(&mut self, grid: Dim3, block: Dim3, on: sys::CUstream) -> sys::CUlaunchConfig {
         sys::CUlaunchConfig {
             gridDimX: grid.x,
@@ -91,7 +97,7 @@ fn allow_large_clusters(kernel: &Loaded) -> Result<()> {
 pub(super) fn largest_cluster(kernel: &Loaded, launch: &Launch, block: Dim3) -> Result<u32> {
     allow_large_clusters(kernel)?;
     let _entered = kernel.context.enter()?;
-    let mut options = Options { list: SmallVec::new(), shared_bytes: launch.shared_bytes as u32 };
+    let mut options = Options::none(launch);
     let config = options.config(1.into(), block, std::ptr::null_mut());
     // SAFETY: the function and the options are live, and the call writes its answer.
     let size: i32 = unsafe { ask!(cuOccupancyMaxPotentialClusterSize(kernel.raw.get(), &config)) }?;

@@ -45,6 +45,7 @@ impl Loaded {
         Ok(blocks as u32)
     }
 
+    #[cold]
     pub fn best_block(&self, shared_bytes: usize) -> Result<BestBlock> {
         if let Some((_, best)) = self.last_best.lock().filter(|(bytes, _)| *bytes == shared_bytes) {
             return Ok(best);

@@ -41,6 +41,7 @@ impl<B: Backend> Timeline<B> {
             if blockers.is_empty() {
                 break (queue, position);
             }
+            std::hint::cold_path();
             self.advance(position, false, &mut queue);
             if queue.waited.len() > MAX_REMEMBERED_WAITS && !queue.has_waited_for_any(&blockers) {
                 queue.waited.clear();
@@ -77,6 +78,7 @@ impl<B: Backend> Timeline<B> {
             blocker.event_to_wait_for()?.map_or(Ok(()), |mark| self.wait(blocker, mark, &mut queue))
         });
         if waited.is_err() {
+            std::hint::cold_path();
             self.advance(position, false, &mut queue);
         }
         waited.map(|()| (queue, position))
@@ -115,6 +117,7 @@ impl<B: Backend> Timeline<B> {
         let mut history = tracker.history.lock();
         let is_waited_for = |point: &Point<B>| queue.has_waited_for(point);
         if !(blockers.is_empty() && history.try_renew(range, kind, self, position, is_waited_for)) {
+            std::hint::cold_path();
             self.claim_anew(&mut history, claim, position, queue, blockers);
         }
         tracker.unsettle(kind);

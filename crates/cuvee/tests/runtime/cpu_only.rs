@@ -20,7 +20,7 @@ fn a_thousand_launches_make_a_thousand_launch_calls_and_no_event_calls() {
         (0..1000).for_each(|_| kernels.copy(&stream, &from, &mut to).unwrap());
         assert_eq!(
             Vec::from_iter(watch.calls()),
-            [("cuCtxGetCurrent", 1000), ("cuLaunchKernel", 1000)]
+            [("cuCtxGetCurrent", 1000), ("cuLaunchKernelEx", 1000)]
         );
     });
 }
