@@ -93,6 +93,12 @@ impl<'k> Value<'k> {
         if self.padding() == 0 { zeros } else { zeros - self.padding() }
     }
 
+    /// The place of the highest one, as a `U32`. With no ones it is `u32::MAX`.
+    pub fn highest_bit(self) -> Self {
+        let bits = self.to_bits();
+        self.kernel.compute(Type::U32, format_args!("bfind.{}", bits.ty.widened()), &[&bits])
+    }
+
     /// The number of zeros below the lowest one, as a `U32`.
     pub fn trailing_zeros(self) -> Self {
         self.reverse_bits().leading_zeros()

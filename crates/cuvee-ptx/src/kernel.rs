@@ -2,7 +2,7 @@ use std::cell::RefCell;
 use std::fmt::{self, Display};
 
 use crate::types::REGISTER_CLASSES;
-use crate::{Address, Target, Type, Value};
+use crate::{Access, Address, Target, Type, Value};
 
 /// The oldest PTX version that has every [`Target`]. CUDA 12.0 reads it.
 const PTX_VERSION: &str = "8.0";
@@ -87,9 +87,28 @@ impl Kernel {
 
     /// The shared memory whose size the launch gives, aligned to 16 bytes.
     pub fn dynamic_shared(&self) -> Address<'_> {
-        self.text.borrow_mut().globals =
-            vec![".extern .shared .align 16 .b8 dynamic_shared[];".into()];
+        self.declare_global(".extern .shared .align 16 .b8 dynamic_shared[];".into());
         Address::shared(self.compute(Type::U32, "mov.u32", &[&"dynamic_shared"]))
+    }
+
+    /// Words that become part of the module. Equal tables are stored once.
+    pub fn constant_table(&self, words: &[u64]) -> Address<'_> {
+        let contents = format!(
+            "[{}] = {{{}}};",
+            words.len(),
+            words.iter().map(|word| format!("{word:#x}")).collect::<Vec<_>>().join(", ")
+        );
+        let known = self.text.borrow().globals.iter().position(|line| line.ends_with(&contents));
+        let name = format!("table_{}", known.unwrap_or(self.text.borrow().globals.len()));
+        self.declare_global(format!(".global .align 8 .u64 {name}{contents}"));
+        Address::global(self.compute(Type::U64, "mov.u64", &[&name])).with(Access::ReadOnly)
+    }
+
+    fn declare_global(&self, declaration: String) {
+        let globals = &mut self.text.borrow_mut().globals;
+        if !globals.contains(&declaration) {
+            globals.push(declaration);
+        }
     }
 
     /// A new register that nothing has written, for [`emit`](Self::emit).

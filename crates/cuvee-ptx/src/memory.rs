@@ -134,9 +134,13 @@ impl<'k> Address<'k> {
         Self { guard: Some(self.guard.map_or(condition, |guard| guard & condition)), ..self }
     }
 
+    fn guard(self) -> String {
+        self.guard.map(|guard| format!("@{guard} ")).unwrap_or_default()
+    }
+
     /// The guard, the operation and its qualifiers, up to the type.
     pub(crate) fn opcode(self, operation: &str) -> String {
-        let guard = self.guard.map(|guard| format!("@{guard} ")).unwrap_or_default();
+        let guard = self.guard();
         let space = match self.space {
             Space::Global => "global",
             Space::Shared => "shared",
@@ -172,6 +176,16 @@ impl<'k> Address<'k> {
         let (suffix, operand) = vector(&values);
         self.kernel.emit(format_args!("{}.{suffix} {operand}, {self}", self.opcode("ld")));
         values
+    }
+
+    /// Starts to copy 4, 8 or 16 bytes from this global address to a shared one, where this
+    /// address's guard holds. It needs [`Target::Sm80`](crate::Target::Sm80).
+    #[track_caller]
+    pub fn copy_async(self, to: Self, bytes: u32) {
+        let is_possible = (self.space, to.space) == (Space::Global, Space::Shared);
+        assert!(is_possible && matches!(bytes, 4 | 8 | 16), "cannot copy {bytes} bytes that way");
+        self.kernel
+            .emit(format_args!("{}cp.async.ca.shared.global {to}, {self}, {bytes}", self.guard()));
     }
 
     /// Writes one value.

@@ -1,6 +1,6 @@
 //! Where a thread is in its launch, and how threads wait for each other.
 
-use crate::{Kernel, Scope, Type, Value, WARP_SIZE};
+use crate::{Kernel, Scope, Target, Type, Value, WARP_SIZE};
 
 macro_rules! special_registers {
     ($($(#[$doc:meta])* $method:ident $register:literal;)*) => {$(
@@ -57,6 +57,26 @@ impl Kernel {
     /// An acquire and release fence towards the threads in `scope`.
     pub fn fence(&self, scope: Scope) {
         self.emit(format_args!("fence.acq_rel.{scope}"));
+    }
+
+    /// Lets a following launch that overlaps this one start, once every block has called this.
+    pub fn release_next_grid(&self) {
+        if self.target() >= Target::Sm90 {
+            self.emit("griddepcontrol.launch_dependents");
+        }
+    }
+
+    /// Waits until the launch that this one overlaps has ended, and its writes can be read.
+    /// Launches never overlap on the targets where this does nothing.
+    pub fn await_previous_grid(&self) {
+        if self.target() >= Target::Sm90 {
+            self.emit("griddepcontrol.wait");
+        }
+    }
+
+    /// Waits for this thread's [`copy_async`](crate::Address::copy_async) calls.
+    pub fn await_copies(&self) {
+        self.emit("cp.async.wait_all");
     }
 
     /// Suspends the thread for up to twice this time.

@@ -81,6 +81,14 @@ impl<'k> Value<'k> {
             let opcode = format_args!("redux.sync.{opcode}.{suffix}");
             return self.kernel.compute(wide, opcode, &[&self, &ALL_LANES]).cast(self.ty);
         }
+        let has_halves =
+            self.ty == Type::U64 && matches!(reduction, WarpReduction::Min | WarpReduction::Max);
+        if self.kernel.target() >= Target::Sm80 && has_halves {
+            let ([low, high], loser) =
+                (self.split(), if reduction == WarpReduction::Min { u32::MAX } else { 0 });
+            let best = high.reduce_warp(reduction);
+            return high.eq(best).select(low, loser).reduce_warp(reduction).join(best);
+        }
         (0..WARP_SIZE.ilog2())
             .fold(self, |value, bit| combine(value, value.shuffle(Shuffle::Xor, 1 << bit)))
     }
