@@ -29,12 +29,15 @@ mod device_scalar;
 mod device_vec;
 mod fill;
 mod group;
+mod histogram;
 mod iter;
 mod kernel;
 mod launch;
 mod receipt;
 mod reduce;
 mod scratch;
+mod search;
+mod sort;
 mod submit;
 mod trace;
 mod update;
@@ -44,11 +47,13 @@ pub use collect::Collect;
 pub use device_scalar::DeviceScalar;
 pub use device_vec::DeviceVec;
 pub use group::Group;
+pub use histogram::Histogram;
 pub use iter::{
     DeviceIterator, Exact, Filtered, IntoDeviceIterator, Iter, Map, Scanned, Shared, Unscanned,
     range, repeat, repeat_n,
 };
 pub use reduce::Reduce;
+pub use search::{Search, Side};
 pub use submit::{Deferred, LoadOnly, Submit};
 pub use val::{
     Float, Integer, IntoVal, Lookup, Maybe, Number, Scalar, Symbolic, Traceable, Val, val,
@@ -56,7 +61,10 @@ pub use val::{
 
 /// The traits that give chains their methods, and what closures need.
 pub mod prelude {
-    pub use super::{Collect, DeviceIterator, Group, Reduce, Val, range, repeat, repeat_n, val};
+    pub use super::{
+        Collect, DeviceIterator, Group, Histogram, Reduce, Search, Val, range, repeat, repeat_n,
+        val,
+    };
 }
 
 #[doc(hidden)]

@@ -7,10 +7,17 @@ mod elementwise;
 mod fill;
 mod graph;
 mod group;
+mod histogram;
 mod large;
+mod maths;
 mod misuse;
+#[path = "../runtime/support/process.rs"]
+#[allow(dead_code)]
+mod process;
 mod reduce;
 mod scan;
 mod scatter;
+mod search;
 mod select;
+mod sort;
 mod support;

@@ -149,6 +149,9 @@ impl<'k> Frame<'k> {
                     store_bytes(at, &fields, table.align);
                     value(b)
                 }
+                Op::Search { buffer } => {
+                    super::search::count_before(self.buffer(buffer), [a, b, c].map(value))
+                }
                 Op::Raise { buffer } => target(buffer).0.fetch(Atomic::Max, value(c)),
                 Op::Fail => {
                     self.note_bad_index(guard(a), value(b), value(c));

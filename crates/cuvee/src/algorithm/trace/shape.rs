@@ -104,6 +104,8 @@ pub(crate) enum Op {
     Apply(Lower),
     /// `[index, guard, field]`: a field of an element of a table. Fields come in order.
     Read { buffer: u32 },
+    /// `[key, len, counts_equal]`: how many elements of a sorted table come before the key.
+    Search { buffer: u32 },
     /// `[index, guard, list]`: writes an element of a table.
     Write { buffer: u32 },
     /// `[index, guard, value]`: raises an element of a table atomically, and gives what it was.

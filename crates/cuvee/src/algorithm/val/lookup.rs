@@ -12,13 +12,13 @@ use crate::algorithm::trace::{Leaf, Op, record};
 /// [`with`]: crate::algorithm::DeviceIterator::with
 #[derive(Clone, Copy, Debug)]
 pub struct Lookup<T> {
-    buffer: u32,
+    pub(crate) buffer: u32,
     len: Val<usize>,
     element: PhantomData<T>,
 }
 
 /// Whether the item has passed the filters that come before this point of the chain.
-fn is_kept() -> Val<bool> {
+pub(crate) fn is_kept() -> Val<bool> {
     record(|trace| trace.keep).map_or_else(|| Val::constant(true), Val::from_leaf)
 }
 

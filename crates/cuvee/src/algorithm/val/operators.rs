@@ -38,8 +38,8 @@ operator!(
     [T: Number] T, T: Div div, DivAssign div_assign, divide
 );
 operator!(
-    /// The remainder of an integer by zero is that integer.
-    [T: Integer] T, T: Rem rem, RemAssign rem_assign, |a, b| a - divide(a, b) * b
+    /// The remainder of an integer by zero is that integer. That of a float is exact.
+    [T: Number] T, T: Rem rem, RemAssign rem_assign, remainder
 );
 operator!(
     /// The amount wraps at the width, as in `wrapping_shl`.
@@ -87,6 +87,10 @@ fn divide<'k>(a: Value<'k>, b: Value<'k>) -> Value<'k> {
     }
     let is_plain = if a.ty().is_signed() { b.ne(0) & b.ne(-1) } else { b.ne(0) };
     is_plain.select(a / is_plain.select(b, 1), a * b)
+}
+
+fn remainder<'k>(a: Value<'k>, b: Value<'k>) -> Value<'k> {
+    if a.ty().is_float() { super::math::remainder(a, b) } else { a - divide(a, b) * b }
 }
 
 /// Lets a host number stand on the left of these operators.

@@ -97,7 +97,7 @@ macro_rules! integers {
 macro_rules! floats {
     ($($host:ty: $ty:ident),*) => {$(
         scalar!($host, $ty, |value: Self| value.to_bits().into(), |raw| Self::from_bits(raw as _));
-        super::operators::on_the_left!($host: Add add, Sub sub, Mul mul, Div div);
+        super::operators::on_the_left!($host: Add add, Sub sub, Mul mul, Div div, Rem rem);
         impl Number for $host {}
         impl Float for $host {}
     )*};

@@ -1,0 +1,97 @@
+//! Counts the items of a chain into bins.
+
+use std::ops::Range;
+
+use super::call::Call;
+use super::kernel::histogram::{blocks, generate};
+use super::launch::Plan;
+use super::receipt::{Receipt, invalid};
+use super::submit::allocate;
+use super::trace::{Role, close, routine};
+use super::val::is_kept;
+use super::{DeviceIterator, Integer, Number, Submit, Unscanned, Val, val};
+use crate::Result;
+
+const HISTOGRAM: Plan = Plan::new("cuvee_histogram", generate);
+
+/// Ends a chain in a count for each bin.
+pub trait Histogram<T: Number>: DeviceIterator<Item = Val<T>, Kind: Unscanned> {
+    /// How often each of the numbers `0..bins` occurs. Any other item is an error: `filter` it out,
+    /// or `clamp` it. For bins with edges of your own, put [`searchsorted`] before this.
+    ///
+    /// ```
+    /// # use cuvee::{Device, DeviceBuffer, algorithm::prelude::*};
+    /// # let stream = Device::new(0)?.new_stream()?;
+    /// let pixels = DeviceBuffer::from_slice(&stream, &[0u8, 70, 90, 255])?;
+    /// let counts = pixels.iter().map(|pixel| pixel / 64).histogram(&stream, 4)?;
+    /// assert_eq!(counts.to_vec(&stream)?, [1, 2, 0, 1]);
+    /// # Ok::<(), cuvee::Error>(())
+    /// ```
+    ///
+    /// [`searchsorted`]: super::Search::searchsorted
+    #[doc(alias = "bincount")]
+    fn histogram<S: Submit>(self, stream: S, bins: usize) -> Result<S::Buffer<usize>>
+    where
+        T: Integer,
+    {
+        let always_fits = !T::TYPE.is_signed() && bins as u128 >> T::TYPE.bits() != 0;
+        count(self, stream, bins, |item| {
+            let bin = item.cast::<usize>();
+            (bin, if always_fits { is_kept() } else { bin.check_below(val(bins), is_kept()) })
+        })
+    }
+
+    /// How many items fall into each of `bins` equal parts of `range`. Items outside it, and NaN,
+    /// are not counted. The bin is `(item - start) * bins / (end - start)`, worked out in `f64`.
+    ///
+    /// ```
+    /// # use cuvee::{Device, DeviceBuffer, algorithm::prelude::*};
+    /// # let stream = Device::new(0)?.new_stream()?;
+    /// let x = DeviceBuffer::from_slice(&stream, &[0.1f32, 0.5, 0.9, 1.0, -3.0])?;
+    /// assert_eq!(x.iter().histogram_even(&stream, 2, 0.0..1.0)?.to_vec(&stream)?, [1, 2]);
+    /// # Ok::<(), cuvee::Error>(())
+    /// ```
+    fn histogram_even<S: Submit>(
+        self,
+        stream: S,
+        bins: usize,
+        range: Range<f64>,
+    ) -> Result<S::Buffer<usize>> {
+        let Range { start, end } = range;
+        let width = end - start;
+        if bins == 0 || !(width > 0.0 && (width * bins as f64).is_finite()) {
+            let message = format!(
+                "cannot cut {start:?}..{end:?} into {bins} bins: it must rise, be finite, and have one at least"
+            );
+            return Err(invalid("histogram", message));
+        }
+        count(self, stream, bins, |item| {
+            let x = item.cast::<f64>();
+            let bin = ((x - start) * bins as f64 / width).cast::<usize>();
+            (bin.min(bins - 1), x.ge(start) & x.lt(end))
+        })
+    }
+}
+
+impl<T: Number, I: DeviceIterator<Item = Val<T>, Kind: Unscanned>> Histogram<T> for I {}
+
+/// `bin_of` gives an item's bin, and whether to count it. If so, the bin must be below `bins`.
+fn count<S: Submit, I: DeviceIterator>(
+    items: I,
+    stream: S,
+    bins: usize,
+    bin_of: impl FnOnce(I::Item) -> (Val<usize>, Val<bool>),
+) -> Result<S::Buffer<usize>> {
+    let mut counts = allocate::<S, usize>(stream, bins)?;
+    counts.fill_zero::<usize>(stream.stream())?;
+    let mut call = Call::new("histogram");
+    close(bin_of(items.trace(&mut call)));
+    routine(Role::Settings, |()| call.sink::<usize>(&mut counts).0.len());
+    let blocks = blocks(call.most_items()?, stream.stream().device().multiprocessor_count()?);
+    let receipt = match call.run(stream, HISTOGRAM.blocks(blocks))? {
+        Receipt::Known(_) => Receipt::known(bins),
+        on_device => on_device,
+    };
+    // SAFETY: the counts started as zeros.
+    unsafe { stream.buffer(counts, &receipt, 0) }
+}

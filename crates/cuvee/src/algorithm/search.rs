@@ -1,0 +1,54 @@
+//! Binary search in sorted slices.
+
+use super::trace::{Op, record};
+use super::{DeviceIterator, IntoVal, Lookup, Number, Shared, Val, val};
+
+/// Which end of a run of equal elements a search finds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Side {
+    /// The index of the first of them, which is the number of lesser elements.
+    #[doc(alias = "lower_bound")]
+    Left,
+    /// The index after the last of them.
+    #[doc(alias = "upper_bound")]
+    Right,
+}
+
+impl<T: Number> Lookup<T> {
+    /// The index at which `value` would go into these elements to keep them sorted.
+    ///
+    /// They must be in the order that [`sort`](crate::DeviceSlice::sort) gives. If they are not,
+    /// the result is some index up to their number.
+    pub fn searchsorted(self, value: impl IntoVal<T>, side: Side) -> Val<usize> {
+        let args = [value.into_val().leaf, self.len().leaf, val(side == Side::Right).leaf];
+        Val::from_leaf(record(|trace| {
+            let args = args.map(|leaf| trace.node_of(leaf));
+            trace.push(Op::Search { buffer: self.buffer }, cuvee_ptx::Type::U64, args)
+        }))
+    }
+}
+
+/// Looks the items of a chain up in a sorted slice.
+pub trait Search<T: Number>: DeviceIterator<Item = Val<T>> {
+    /// Replaces each item by the index that [`Lookup::searchsorted`] gives for it.
+    ///
+    /// ```
+    /// # use cuvee::{Device, DeviceBuffer, algorithm::{Side, prelude::*}};
+    /// # let stream = Device::new(0)?.new_stream()?;
+    /// let thresholds = DeviceBuffer::from_slice(&stream, &[50, 65, 80])?;
+    /// let marks = DeviceBuffer::from_slice(&stream, &[91, 12, 65])?;
+    /// let grades = marks.iter().searchsorted(&thresholds, Side::Right).collect(&stream)?;
+    /// assert_eq!(grades.to_vec(&stream)?, [3, 0, 2]);
+    /// # Ok::<(), cuvee::Error>(())
+    /// ```
+    #[doc(alias = "partition_point", alias = "binary_search")]
+    fn searchsorted(
+        self,
+        sorted: impl Shared<Item = Lookup<T>>,
+        side: Side,
+    ) -> impl DeviceIterator<Item = Val<usize>, Kind = Self::Kind> {
+        self.with(sorted).map(move |(value, sorted)| sorted.searchsorted(value, side))
+    }
+}
+
+impl<T: Number, I: DeviceIterator<Item = Val<T>>> Search<T> for I {}

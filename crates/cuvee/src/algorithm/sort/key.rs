@@ -1,0 +1,89 @@
+//! Turns keys of every type into unsigned integers that have the same order.
+
+use cuvee_ptx::{Address, Type, Value};
+
+/// A digit is a byte of a key.
+pub(super) const DIGIT_BITS: u32 = 8;
+pub(super) const RADIX: u32 = 1 << DIGIT_BITS;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Order {
+    Ascending,
+    Descending,
+}
+
+/// How the keys in memory become the *codes* that the kernels sort from least to greatest.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Encoding {
+    pub ty: Type,
+    pub order: Order,
+}
+
+impl Encoding {
+    /// The size of a key, which is also the number of its digits.
+    pub fn bytes(self) -> u32 {
+        self.ty.bytes()
+    }
+
+    /// The type of a code. That of a narrow key is extended by zeros.
+    pub fn code(self) -> Type {
+        Type::unsigned(self.bytes().max(4))
+    }
+
+    pub fn greatest_code(self) -> u64 {
+        u64::MAX >> (64 - self.ty.bits())
+    }
+
+    pub fn load(self, from: Address<'_>) -> Value<'_> {
+        self.encode(self.load_bits(from))
+    }
+
+    pub fn store<'k>(self, to: Address<'k>, code: Value<'k>) {
+        self.store_bits(to, self.flip_negative(self.flip_always(code)));
+    }
+
+    /// Reads as many bytes as a key has, unchanged.
+    pub fn load_bits(self, from: Address<'_>) -> Value<'_> {
+        from.load(Type::unsigned(self.bytes())).cast(self.code())
+    }
+
+    pub fn store_bits<'k>(self, to: Address<'k>, bits: Value<'k>) {
+        to.store(bits.cast(Type::unsigned(self.bytes())));
+    }
+
+    fn encode(self, bits: Value<'_>) -> Value<'_> {
+        self.flip_always(self.flip_negative(bits))
+    }
+
+    /// Reverses the magnitudes of negative floats, after which they order as signed integers.
+    fn flip_negative(self, bits: Value<'_>) -> Value<'_> {
+        if !self.ty.is_float() {
+            return bits;
+        }
+        let sign = bits >> (self.ty.bits() - 1);
+        bits ^ (-sign & (self.greatest_code() >> 1))
+    }
+
+    fn flip_always(self, bits: Value<'_>) -> Value<'_> {
+        let has_sign = self.ty.is_signed() || self.ty.is_float();
+        let sign = u64::from(has_sign) << (self.ty.bits() - 1);
+        bits ^ if self.order == Order::Descending { sign ^ self.greatest_code() } else { sign }
+    }
+}
+
+/// An unsigned integer that orders as `Ord` or `total_cmp` orders `key`.
+pub(crate) fn ordered_bits(key: Value<'_>) -> Value<'_> {
+    let encoding = Encoding { ty: key.ty(), order: Order::Ascending };
+    encoding.encode(key.to_bits().cast(encoding.code()))
+}
+
+/// Byte number `place` of a code, as a `U32`.
+pub(super) fn digit<'k>(code: Value<'k>, place: Value<'k>) -> Value<'k> {
+    match code.ty() {
+        Type::U64 => {
+            let [low, high] = code.split();
+            low.permute_bytes(high, place) & (RADIX - 1)
+        }
+        _ => code.permute_bytes(0, place + 0x4440),
+    }
+}

@@ -1,0 +1,150 @@
+//! The keys and values in global memory.
+
+use cuvee_ptx::{Address, Kernel, Target, Type, Value};
+
+use super::Header;
+use crate::algorithm::kernel::bytes::{load_bytes, pieces, store_bytes};
+use crate::algorithm::sort::key::Encoding;
+use crate::algorithm::sort::shape::{Items, THREADS};
+
+/// What every kernel of a sort takes, in this order.
+pub(crate) struct Parameters<'k> {
+    /// The user's memory.
+    pub home: Side<'k>,
+    pub spare: Side<'k>,
+    pub header: Header<'k>,
+    /// A `U64`.
+    pub len: Value<'k>,
+    /// A `U64` whose meaning is the kernel's own.
+    pub setting: Value<'k>,
+}
+
+impl<'k> Parameters<'k> {
+    pub fn new(kernel: &'k Kernel, items: Items) -> Self {
+        let pointer = || kernel.pointer_parameter();
+        let [home, spare] = [(); 2].map(|()| Side { keys: pointer(), values: pointer(), items });
+        let header = Header::new(pointer(), items.key);
+        let [len, setting] = [(); 2].map(|()| kernel.parameter(Type::U64));
+        Self { home, spare, header, len, setting }
+    }
+
+    /// Where the items are after this many passes.
+    pub fn side_after(&self, passes: Value<'k>) -> Side<'k> {
+        let is_odd = (passes & 1).ne(0);
+        let choose = |odd: Address<'k>, even: Address<'k>| {
+            Address::global(is_odd.select(odd.value(), even.value()))
+        };
+        let (home, spare) = (self.home, self.spare);
+        Side {
+            keys: choose(spare.keys, home.keys),
+            values: choose(spare.values, home.values),
+            ..home
+        }
+    }
+}
+
+/// An array of keys and one of values, seen from some item on.
+#[derive(Clone, Copy)]
+pub(crate) struct Side<'k> {
+    pub keys: Address<'k>,
+    pub values: Address<'k>,
+    pub items: Items,
+}
+
+impl<'k> Side<'k> {
+    pub fn index(self, item: Value<'k>) -> Self {
+        let Items { key, value } = self.items;
+        Self {
+            keys: self.keys.index(item, key.bytes()),
+            values: self.values.index(item, value.bytes),
+            ..self
+        }
+    }
+
+    pub fn offset(self, items: u32) -> Self {
+        let Items { key, value } = self.items;
+        let (keys, values) =
+            (self.keys.offset(items * key.bytes()), self.values.offset(items * value.bytes));
+        Self { keys, values, ..self }
+    }
+
+    pub fn when(self, condition: Value<'k>) -> Self {
+        Self { keys: self.keys.when(condition), values: self.values.when(condition), ..self }
+    }
+
+    pub fn code(self) -> Value<'k> {
+        self.items.key.load(self.keys)
+    }
+
+    fn load_value(self, from: Address<'k>) -> Vec<Value<'k>> {
+        let value = self.items.value;
+        load_bytes(from, &pieces(value.bytes, value.width), value.width)
+    }
+
+    /// Writes an item, whose value is in shared memory.
+    pub fn write(self, code: Value<'k>, value: Address<'k>) {
+        self.items.key.store(self.keys, code);
+        store_bytes(self.values, &self.load_value(value), self.items.value.width);
+    }
+
+    fn stages_directly(self, kernel: &Kernel) -> bool {
+        self.items.has_values() && self.items.value.width >= 4 && kernel.target() >= Target::Sm80
+    }
+
+    /// Starts to copy the value to shared memory.
+    pub fn stage_value(self, kernel: &Kernel, to: Address<'k>) {
+        let value = self.items.value;
+        if !self.stages_directly(kernel) {
+            return store_bytes(to, &self.load_value(self.values), value.width);
+        }
+        for at in (0..value.bytes).step_by(value.width as usize) {
+            self.values.offset(at).copy_async(to.offset(at), value.width);
+        }
+    }
+
+    /// Waits for the values that this thread has staged.
+    pub fn await_staged(self, kernel: &Kernel) {
+        if self.stages_directly(kernel) {
+            kernel.await_copies();
+        }
+    }
+
+    /// Copies the items that lie a block's threads apart, each where its guard holds.
+    pub fn copy_to(self, to: Self, guards: &[Value<'k>]) {
+        let key = self.items.key;
+        let nth = |side: Self, i: usize| side.offset(i as u32 * THREADS).when(guards[i]);
+        let load = |from: Self| (key.load_bits(from.keys), self.load_value(from.values));
+        let loaded: Vec<_> = (0..guards.len()).map(|i| load(nth(self, i))).collect();
+        for (i, (bits, value)) in loaded.into_iter().enumerate() {
+            key.store_bits(nth(to, i).keys, bits);
+            store_bytes(nth(to, i).values, &value, self.items.value.width);
+        }
+    }
+}
+
+/// The codes of `count` keys that lie `stride` apart. A key that is `available` or more keys from
+/// the first is not read, and gives `padding`. `available` is an `I32`, and may be negative.
+pub(crate) fn load_codes<'k>(
+    key: Encoding,
+    first: Address<'k>,
+    (count, stride): (u32, u32),
+    available: Value<'k>,
+    padding: Value<'k>,
+) -> Vec<Value<'k>> {
+    let kernel = padding.kernel();
+    let codes: Vec<_> = (0..count).map(|_| kernel.variable(padding)).collect();
+    let places = || (0..).map(|i| i * stride).zip(&codes);
+    kernel.if_else(
+        available.gt((count - 1) * stride),
+        || places().for_each(|(at, code)| code.set(key.load(first.offset(at * key.bytes())))),
+        || {
+            for (at, code) in places() {
+                let exists = available.gt(at);
+                code.set(
+                    exists.select(key.load(first.offset(at * key.bytes()).when(exists)), padding),
+                );
+            }
+        },
+    );
+    codes.iter().map(|code| code.get()).collect()
+}

@@ -1,0 +1,66 @@
+//! The scratch memory of one sort: a header that starts as zeros, then the sweep's status words.
+
+use cuvee_ptx::{Address, Value};
+
+use crate::algorithm::sort::key::{Encoding, RADIX};
+
+const FLAG_BYTES: u32 = 16;
+const ROUND_BYTES: u32 = 24;
+const TOTALS_OFFSET: u32 = 128;
+
+/// Every field but `totals` is a `U32`.
+#[derive(Clone, Copy)]
+pub(crate) struct Header<'k> {
+    /// How many blocks have added their counts to the totals.
+    pub arrivals: Address<'k>,
+    /// Not zero once the finish has met a segment that it cannot sort.
+    pub failed: Address<'k>,
+    /// How many low bits the first round leaves to the finish.
+    pub unsorted_bits: Address<'k>,
+    /// For each place and digit, a `U64`: first how many keys have it, then where they go.
+    pub totals: Address<'k>,
+    /// For each tile of the sweep and each digit, a status word.
+    pub statuses: Address<'k>,
+    rounds: Address<'k>,
+}
+
+/// The orders and the progress of one launch of the sweep.
+#[derive(Clone, Copy)]
+pub(crate) struct Round<'k> {
+    /// How many tiles have been handed out, over all passes.
+    pub tickets: Address<'k>,
+    /// How many of them have been written.
+    pub written: Address<'k>,
+    pub passes: Address<'k>,
+    /// The place that each pass sorts by, four bits each from the lowest.
+    pub places: Address<'k>,
+    /// How many passes came before this round. Each moves the items to the other side.
+    pub earlier_passes: Address<'k>,
+    /// Not zero if the items must be copied back from the spare side at the end.
+    pub copies_back: Address<'k>,
+}
+
+impl<'k> Header<'k> {
+    pub fn bytes(key: Encoding) -> u32 {
+        TOTALS_OFFSET + 8 * RADIX * key.bytes()
+    }
+
+    pub fn new(start: Address<'k>, key: Encoding) -> Self {
+        Self {
+            arrivals: start,
+            failed: start.offset(4),
+            unsorted_bits: start.offset(8),
+            rounds: start.offset(FLAG_BYTES),
+            totals: start.offset(TOTALS_OFFSET),
+            statuses: start.offset(Self::bytes(key)),
+        }
+    }
+
+    /// Round zero comes before the finish, and round one after a finish that failed.
+    pub fn round(self, number: Value<'k>) -> Round<'k> {
+        let start = self.rounds.index(number, ROUND_BYTES);
+        let [tickets, written, passes, places, earlier_passes, copies_back] =
+            std::array::from_fn(|field| start.offset(4 * field as u32));
+        Round { tickets, written, passes, places, earlier_passes, copies_back }
+    }
+}

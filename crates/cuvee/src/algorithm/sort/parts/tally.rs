@@ -1,0 +1,81 @@
+//! Counters that a block keeps in shared memory while it reads its share of all the keys.
+
+use cuvee_ptx::{Address, Atomic, Type, Value, WARP_SIZE};
+
+use super::{Block, SharedLayout};
+use crate::algorithm::sort::key::Encoding;
+use crate::algorithm::sort::shape::THREADS;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Tally<'k> {
+    block: Block<'k>,
+    counters: Address<'k>,
+    bins: u32,
+    /// Lanes that use different copies of a counter use different banks.
+    copies: u32,
+}
+
+impl<'k> Tally<'k> {
+    /// The size of a grid whose blocks read this many keys at a time.
+    pub fn blocks(len: usize, keys_per_thread: u32, resident: u32) -> u32 {
+        let wanted = len.div_ceil((THREADS * keys_per_thread) as usize).min(resident as usize);
+        // No block may see enough keys to overflow a counter.
+        wanted.max(len.div_ceil(1 << 31)) as u32
+    }
+
+    pub fn new(block: Block<'k>, shared: &mut SharedLayout<'k>, bins: u32, copies: u32) -> Self {
+        let counters = shared.take(4 * bins * copies);
+        block.clear(counters, bins * copies);
+        block.kernel.sync_block();
+        Self { block, counters, bins, copies }
+    }
+
+    /// Counts a key in bin `first + bin`, where `wanted` holds.
+    pub fn add(self, first: u32, bin: Value<'k>, wanted: Option<Value<'k>>) {
+        let (stride, own) = (4 * self.copies, self.block.thread & (self.copies - 1));
+        let counter = self.counters.index(own, 4).index(bin, stride).offset(first * stride);
+        wanted
+            .map_or(counter, |wanted| counter.when(wanted))
+            .update(Atomic::Add, self.block.word(1));
+    }
+
+    /// Calls `visit` with the code of each key that falls to this thread.
+    pub fn read(
+        self,
+        key: Encoding,
+        keys: Address<'k>,
+        len: Value<'k>,
+        at_once: u32,
+        visit: impl Fn(Value<'k>),
+    ) {
+        let (kernel, tile) = (self.block.kernel, at_once * THREADS);
+        let first = kernel.block_index().mul_wide(tile) + self.block.thread.cast(Type::U64);
+        kernel.for_range(first, len, kernel.grid_size().mul_wide(tile), |index| {
+            let code = |index, skipped| {
+                key.load(keys.index(index, key.bytes()).offset(skipped * key.bytes()))
+            };
+            kernel.if_else(
+                (index + (tile - THREADS)).lt(len),
+                || {
+                    let codes: Vec<_> = (0..at_once).map(|i| code(index, i * THREADS)).collect();
+                    codes.into_iter().for_each(&visit);
+                },
+                || kernel.for_range(index, len, THREADS, |index| visit(code(index, 0))),
+            );
+        });
+    }
+
+    /// Adds the counts to as many `U64`s in global memory.
+    pub fn add_to(self, totals: Address<'k>) {
+        let (block, kernel) = (self.block, self.block.kernel);
+        kernel.sync_block();
+        kernel.for_range(block.thread, self.bins, THREADS, |bin| {
+            // Starting at different copies keeps the lanes in different banks here too.
+            let (copies, turn) =
+                (self.counters.index(bin, 4 * self.copies), bin * self.copies / WARP_SIZE);
+            let copy = |i| copies.index((turn + i) & (self.copies - 1), 4).load(Type::U32);
+            let count = (1..self.copies).fold(copy(0), |sum, i| sum + copy(i));
+            totals.index(bin, 8).when(count.ne(0)).update(Atomic::Add, count.cast(Type::U64));
+        });
+    }
+}

@@ -1,0 +1,74 @@
+//! Values that are too large for a tile: their indices are sorted, and then they move once.
+
+use bytemuck::Pod;
+
+use super::key::Order;
+use super::shape::ValueLayout;
+use super::{has_short_indices, room, sort_indices};
+use crate::algorithm::call::Call;
+use crate::algorithm::launch::Plan;
+use crate::algorithm::submit::allocate;
+use crate::algorithm::trace::close;
+use crate::algorithm::{Collect, DeviceIterator, Integer, Number, Submit, Val, range};
+use crate::{DeviceSlice, Result};
+
+pub(super) fn sort<S: Submit, T: Number, V: Pod>(
+    stream: S,
+    keys: &mut DeviceSlice<T>,
+    values: &mut DeviceSlice<V>,
+    order: Order,
+) -> Result<()> {
+    let bytes = size_of::<V>();
+    match (ValueLayout::of(values).width >= 4, has_short_indices(keys.len())) {
+        (true, true) => {
+            sort_rows::<S, T, u32, u32>(stream, keys, values.cast_mut()?, bytes / 4, order)
+        }
+        (false, true) => sort_rows::<S, T, u32, u8>(stream, keys, values.cast_mut()?, bytes, order),
+        (_, false) => sort_rows::<S, T, usize, u8>(stream, keys, values.cast_mut()?, bytes, order),
+    }
+}
+
+/// Each value is a row of `width` words. They move some columns at a time, through a buffer that
+/// leaves room in one copy of the data for the indices and their spare.
+fn sort_rows<S: Submit, T: Number, I: Integer, W: Integer>(
+    stream: S,
+    keys: &mut DeviceSlice<T>,
+    words: &mut DeviceSlice<W>,
+    width: usize,
+    order: Order,
+) -> Result<()> {
+    let rows = room::<S>(keys.len());
+    let columns = width.div_ceil(2).min(width - 2 * size_of::<I>() / size_of::<W>());
+    // It is allocated first, so that running out of memory cannot part the keys from their values.
+    let moved = allocate::<S, W>(stream, rows * columns)?;
+    // SAFETY: each round below reads only the words that it has written.
+    let mut moved = unsafe { moved.assume_init() };
+    let indices = sort_indices::<S, T, I>(stream, keys, order)?;
+
+    for first in (0..width).step_by(columns) {
+        let columns = columns.min(width - first);
+        let row_of = move |cell: Val<usize>| cell / Val::constant(columns);
+        let word_of = move |cell: Val<usize>, row: Val<usize>| {
+            row * width + cell % Val::constant(columns) + first
+        };
+        let cells = range(0..rows * columns).with(&indices).with(&*words);
+        let gathered = cells.map(|((cell, indices), words)| {
+            words.get_or(
+                word_of(cell, indices.get_or(row_of(cell), I::zeroed()).cast()),
+                W::zeroed(),
+            )
+        });
+        gathered.write_to(stream, &mut moved[..rows * columns])?;
+
+        let mut call = Call::new("sort_by_key");
+        let (cell, word) = moved[..rows * columns].iter().enumerate().trace(&mut call);
+        call.sink::<W>(words).store_in_range(
+            word_of(cell, row_of(cell)),
+            word,
+            Val::constant(true),
+        );
+        close(());
+        call.run(stream, Plan::MAP)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,60 @@
+use cuvee::algorithm::Side;
+use cuvee::algorithm::prelude::*;
+
+use crate::support::{assert_holds, assert_refused, for_each_input, stream, upload};
+
+fn counts(bins: usize, items: impl Iterator<Item = usize>) -> Vec<usize> {
+    let mut counts = vec![0; bins];
+    items.for_each(|bin| counts[bin] += 1);
+    counts
+}
+
+#[test]
+fn a_histogram_counts_as_a_loop_does_with_few_bins_or_many() {
+    let stream = stream();
+    for_each_input::<u16>(&stream, |host, device| {
+        for bins in [1, 7, 1000, 12_256, 12_257, 65_536] {
+            let kept = host.iter().filter(|&x| x % 5 != 0);
+            let chain = device
+                .iter()
+                .filter(|x| (x % 5).ne(0))
+                .map(|x| (x.cast::<u32>() % bins as u32).cast::<u16>());
+            let expected = counts(bins, kept.map(|&x| usize::from(x) % bins));
+            assert_holds(&stream, &chain.histogram(&stream, bins).unwrap(), expected);
+        }
+    });
+}
+
+#[test]
+fn an_item_that_has_no_bin_is_an_error_unless_it_was_filtered_out() {
+    let stream = stream();
+    let items = upload(&stream, &[0i32, 3, -1]);
+    assert_refused(items[..2].iter().histogram(&stream, 3), "index 3");
+    assert_refused(items.iter().histogram(&stream, 20_000), "out of range");
+    assert_refused(items.iter().histogram(&stream, 0), "out of range");
+    let deferred = items.iter().histogram(stream.deferred(), 4).unwrap();
+    assert_refused(deferred.to_vec(&stream), "out of range");
+    let deferred = items.iter().filter(|x| x.ge(0)).histogram(stream.deferred(), 4).unwrap();
+    assert_eq!(deferred.to_vec(&stream).unwrap(), [1, 0, 0, 1]);
+}
+
+#[test]
+fn even_bins_hold_their_lower_edge_and_skip_what_is_outside() {
+    let stream = stream();
+    let items = upload(&stream, &[-1.0, -0.5, 0.0, 0.999_999_94, 1.0, f32::NAN, f32::NEG_INFINITY]);
+    assert_holds(&stream, &items.iter().histogram_even(&stream, 4, -1.0..1.0).unwrap(), [1; 4]);
+    let whole = range(0..49 * 3).histogram_even(&stream, 49, 0.0..147.0).unwrap();
+    assert_holds(&stream, &whole, [3; 49]);
+    for (bins, range) in [(0, 0.0..1.0), (2, 1.0..1.0), (2, 0.0..f64::INFINITY), (2, f64::NAN..1.0)]
+    {
+        assert_refused(items.iter().histogram_even(&stream, bins, range), "cannot cut");
+    }
+}
+
+#[test]
+fn a_search_before_a_histogram_gives_bins_of_any_width() {
+    let stream = stream();
+    let edges = upload(&stream, &[1, 10, 100]);
+    let digits = range(0..1000).searchsorted(&edges, Side::Right).histogram(&stream, 4).unwrap();
+    assert_holds(&stream, &digits, [1, 9, 90, 900]);
+}
