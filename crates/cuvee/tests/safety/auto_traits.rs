@@ -52,6 +52,7 @@ send_and_sync! {
     algorithm::Deferred, algorithm::DeviceScalar<u8>, algorithm::DeviceVec<u8>, algorithm::Exact,
     algorithm::Filtered, algorithm::Iter<u8>, algorithm::LoadOnly,
     algorithm::Map<algorithm::Iter<u8>, fn(), algorithm::Exact>, algorithm::Scanned,
+    algorithm::Side,
 
     interop::DataType, interop::GrowableBuffer<u8>, dlpack::Abi, dlpack::Export,
     dlpack::ManagedTensor, dlpack::ffi::DLDevice, dlpack::ffi::DLPackVersion, ipc::EventHandle,

@@ -3,7 +3,7 @@
 
 use crate::Outcome;
 use crate::support::*;
-use cuvee::algorithm::prelude::*;
+use cuvee::algorithm::{Side, prelude::*};
 use cuvee::memory::Pitched;
 use cuvee::{DeviceBuffer, DeviceSlice, Graph, PinnedHostBuffer, Pod, Stream};
 
@@ -86,9 +86,31 @@ fn algorithms(on: &Stream, bytes: &mut DeviceSlice<u8>) -> Outcome {
     Ok(())
 }
 
+fn sorts(on: &Stream, bytes: &mut DeviceSlice<u8>) -> Outcome {
+    let len = bytes.len();
+    let counts = bytes.iter().histogram(on, 256)?.to_vec(on)?;
+    assert_eq!([counts[0], counts[usize::from(MARKER)]], [len - 1, 1]);
+    assert_eq!(bytes.iter().histogram_even(on, 2, 0.0..100.0)?.to_vec(on)?, [len - 1, 1]);
+    assert_eq!(repeat_n(1_u8, 1).searchsorted(&*bytes, Side::Left).sum(on)?, len - 1);
+    let (best, places) = bytes.top_k(on, 2)?;
+    assert_eq!((best.to_vec(on)?, places.to_vec(on)?), (vec![MARKER, 0], vec![len - 1, 0]));
+    // Past this the indices and their spare are more than a GPU holds.
+    if len < 1 << 32 {
+        assert_eq!(bytes.argsort_descending(on)?[..2].to_vec(on)?, [len - 1, 0]);
+        device().trim()?;
+    }
+
+    let mut values = bytes.iter().map(|x| !x).collect(on)?;
+    bytes.sort_by_key_descending(on, &mut values)?;
+    assert_eq!([bytes[..2].to_vec(on)?, values[..2].to_vec(on)?], [[MARKER, 0], [!MARKER, !0]]);
+    bytes.sort(on)?;
+    assert_eq!(end_of(on, bytes), (len, [0, MARKER]));
+    Ok(())
+}
+
 #[test]
 fn a_marker_is_reached_at_an_odd_offset() -> Outcome {
-    with_marked(20_011, copies).and_then(|()| with_marked(20_011, algorithms))
+    [copies, algorithms, sorts].into_iter().try_for_each(|check| with_marked(20_011, check))
 }
 
 #[test]
@@ -111,5 +133,6 @@ fn copies_reach_a_marker_past_32_bits() -> Outcome {
 #[test]
 #[ignore = "needs a GPU with 48 GiB"]
 fn alone_algorithms_reach_a_marker_past_32_bits() -> Outcome {
-    PAST_32_BITS.into_iter().try_for_each(|len| with_marked(len, algorithms))
+    let each_length = |check| PAST_32_BITS.into_iter().try_for_each(|len| with_marked(len, check));
+    each_length(algorithms).and_then(|()| each_length(sorts))
 }

@@ -2,7 +2,7 @@
 
 use crate::Outcome;
 use crate::support::*;
-use cuvee::algorithm::{Traceable, prelude::*};
+use cuvee::algorithm::{Side, Traceable, prelude::*};
 use cuvee::memory::Pitched;
 use cuvee::{DeviceBuffer, Graph, Launch, ManagedBuffer, PinnedHostBuffer, Pod};
 use std::fmt::Debug;
@@ -87,7 +87,9 @@ fn through_every_algorithm<T: Traceable + Pod + PartialEq + Debug>(host: &[T]) -
     items.enumerate().scatter_unique(on, &mut out)?;
     out.update(on, |x| x)?;
     out.update_with(on, &data, |_, x| x)?;
-    assert_eq!(out.to_vec(on)?, host);
+    let mut keys = range(0..len).collect(on)?;
+    keys.sort_by_key_descending(on, &mut out)?;
+    assert_eq!((out.to_vec(on)?, keys.to_vec(on)?), (host.to_vec(), (0..len).rev().collect()));
     Ok(())
 }
 
@@ -95,7 +97,16 @@ fn through_every_algorithm<T: Traceable + Pod + PartialEq + Debug>(host: &[T]) -
 fn every_algorithm_takes_no_elements() -> Outcome {
     through_every_algorithm::<u32>(&[])?;
     let on = &*stream();
-    let empty = DeviceBuffer::<u32>::zeroed(on, 0)?;
+    let mut empty = DeviceBuffer::<u32>::zeroed(on, 0)?;
+    empty.sort(on).and_then(|()| empty.sort_descending(on))?;
+    empty.sort_by_key(on, &mut DeviceBuffer::<[u64; 5]>::zeroed(on, 0)?)?;
+    let (best, places) = empty.top_k(on, 3)?;
+    let found = empty.iter().searchsorted(&empty, Side::Left).collect(on)?;
+    assert_eq!([best.len(), places.len(), found.len(), empty.argsort(on)?.len()], [0; 4]);
+    assert_eq!(range(7..8).searchsorted(&empty, Side::Right).sum(on)?, 0);
+    assert_eq!(empty.iter().histogram(on, 0)?.len(), 0);
+    assert_eq!(empty.iter().histogram(on, 2)?.to_vec(on)?, [0; 2]);
+    assert_eq!(empty.iter().histogram_even(on, 2, 0.0..1.0)?.to_vec(on)?, [0; 2]);
     assert_eq!((empty.iter().min(on)?, empty.iter().max(on)?), (None, None));
     assert_eq!((empty.iter().argmin(on)?, empty.iter().argmax(on)?), (None, None));
     Ok(())

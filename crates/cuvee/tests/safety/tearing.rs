@@ -1,5 +1,6 @@
 //! Calls that are made of several operations, while another thread uses the same memory.
 
+use crate::Outcome;
 use crate::support::*;
 use cuvee::algorithm::prelude::*;
 use cuvee::{DeviceBuffer, Graph, Launch, Library, Stream, Symbol};
@@ -84,23 +85,49 @@ fn a_launch_does_not_come_between_the_pieces_of_a_held_variable() {
     });
 }
 
-#[test]
-fn a_replay_does_not_come_between_the_passes_of_a_scatter() -> crate::Outcome {
+/// Replays `graph` for as long as `work` runs on another thread.
+fn during_replays(mut graph: Graph, work: impl FnOnce(&Stream) -> Outcome + Send) -> Outcome {
     let [stream, other] = streams();
-    let mut indices = DeviceBuffer::from_slice(&stream, &[0_u32, 1])?;
-    let (mut swap, ()) = Graph::capture(&device(), |capture| indices.update(capture, |i| i ^ 1))?;
     scope(|scope| {
-        let scattering = scope.spawn(|| {
-            for _ in 0..300 {
-                let mut output = DeviceBuffer::<u32>::zeroed(&stream, 2)?;
-                indices.iter().zip(repeat(1_u32)).scatter(&stream, &mut output)?;
-                assert_eq!(output.to_vec(&stream)?, [1, 1]);
-            }
-            Ok(())
-        });
-        while !scattering.is_finished() {
-            swap.replay(&other).and_then(|()| other.synchronize())?;
+        let working = scope.spawn(|| work(&stream));
+        while !working.is_finished() {
+            graph.replay(&other).and_then(|()| other.synchronize())?;
         }
-        scattering.join().unwrap()
+        working.join().unwrap()
+    })
+}
+
+#[test]
+fn a_replay_does_not_come_between_the_passes_of_a_scatter() -> Outcome {
+    let mut indices = DeviceBuffer::from_slice(&stream(), &[0_u32, 1])?;
+    let (swap, ()) = Graph::capture(&device(), |capture| indices.update(capture, |i| i ^ 1))?;
+    during_replays(swap, |on| {
+        (0..300).try_for_each(|_| {
+            let mut output = DeviceBuffer::<u32>::zeroed(on, 2)?;
+            indices.iter().zip(repeat(1_u32)).scatter(on, &mut output)?;
+            output.to_vec(on).map(|written| assert_eq!(written, [1, 1]))
+        })
+    })
+}
+
+/// Passes that saw different keys would write out of bounds.
+#[test]
+fn a_replay_does_not_come_between_the_passes_of_a_sort() {
+    // This waits after each launch, which gives a replay time to get in.
+    in_child(&[("CUVEE_DEBUG", "1")], || sort_during_replays().unwrap());
+}
+
+fn sort_during_replays() -> Outcome {
+    const KEYS: usize = 12_000;
+    let mut keys = range(0..KEYS).map(|i| i.cast::<u8>() & 15).collect(&stream())?;
+    let (flip, ()) = Graph::capture(&device(), |capture| keys.update(capture, |key| !key))?;
+    during_replays(flip, |on| {
+        (0..10).try_for_each(|_| {
+            keys.sort(on)?;
+            assert_eq!(keys.iter().filter(|key| key.eq(0) | key.eq(255)).count(on)?, KEYS / 16);
+            let best = keys.top_k(on, 2)?.0.to_vec(on)?;
+            assert!(best == [15; 2] || best == [255; 2], "{best:?}");
+            Ok(())
+        })
     })
 }
