@@ -100,6 +100,8 @@ pub mod attributes {
             CONCURRENT_MANAGED_ACCESS = CUdevice_attribute_enum_CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS,
             /// Whether it can register host memory.
             HOST_REGISTER_SUPPORTED = CUdevice_attribute_enum_CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED,
+            /// Whether it reaches registered host memory at the host's address.
+            CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM = CUdevice_attribute_enum_CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM,
             /// Whether it has stream-ordered memory pools.
             MEMORY_POOLS_SUPPORTED = CUdevice_attribute_enum_CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED,
             /// Whether it can reserve addresses and map memory into them.

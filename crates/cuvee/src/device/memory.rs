@@ -3,7 +3,7 @@
 use super::{Context, Device, attributes};
 use crate::driver::{Handle, ask, call};
 use crate::memory::{
-    Cache, CacheUsage, DriverPool, MemoryResource, OnDevice, Pinned, PinnedMemory, PlainMemory,
+    Cache, CacheUsage, DriverPool, MemoryResource, OnDevice, Pinned, PlainMemory, QuickPinned,
     Resource, Slabs,
 };
 use crate::{Error, ErrorKind, Result, sys};
@@ -28,7 +28,7 @@ struct DeviceCache {
 }
 
 struct PinnedCache {
-    cache: Arc<Cache<Slabs<PinnedMemory>>>,
+    cache: Arc<Cache<Slabs<QuickPinned>>>,
     resource: Resource<Pinned>,
 }
 
@@ -108,7 +108,7 @@ impl Device {
     #[inline]
     fn pinned_cache(&self) -> &PinnedCache {
         self.shared.caches.pinned.get_or_init(|| {
-            let slabs = Slabs::new(PinnedMemory::new(self));
+            let slabs = Slabs::new(QuickPinned::new(self));
             let cache = Arc::new(Cache::new(slabs, MAX_CACHED_PINNED_BYTES));
             PinnedCache { resource: Resource::from_arc(cache.clone()), cache }
         })

@@ -8,6 +8,7 @@ mod copy;
 mod device_buffer;
 mod element;
 mod host_buffer;
+mod huge_pages;
 mod mailbox;
 mod property;
 mod region;
@@ -31,7 +32,7 @@ pub use mailbox::Mailbox;
 pub use property::{HasProperties, HasProperty, Head, Tail};
 pub(crate) use region::{Region, Use};
 pub use register::RegisterError;
-pub(crate) use resource::{AnyResource, Slabs};
+pub(crate) use resource::{AnyResource, QuickPinned, Slabs};
 pub use resource::{
     Cache, CacheUsage, Counts, DriverPool, Limit, ManagedMemory, MemoryResource, PinnedMemory,
     PlainMemory, Resource, Statistics,

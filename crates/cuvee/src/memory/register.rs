@@ -2,10 +2,11 @@
 
 use super::buffer::checked_bytes;
 use super::{Block, Location, PinnedHostBuffer};
+use crate::device::Context;
 use crate::driver::{ask, call};
 use crate::{Device, Error, Result, sys};
 use bytemuck::Pod;
-use std::{fmt, ops::DerefMut, ptr::NonNull};
+use std::{fmt, ops::DerefMut, ptr::NonNull, sync::Arc};
 
 /// Memory that could not be registered, and why. `?` turns it into an [`Error`].
 pub struct RegisterError<M> {
@@ -33,33 +34,45 @@ impl<T: Pod> PinnedHostBuffer<T> {
     where
         M: DerefMut<Target = [T]> + Send + 'static,
     {
-        let mut parked = Parked(NonNull::from(Box::leak(Box::new(memory))));
-        // SAFETY: the box is live, and nothing touches it again until it is dropped.
-        let elements: &mut [T] = unsafe { parked.0.as_mut() };
-        let (len, host) = (elements.len(), elements.as_mut_ptr().expose_provenance());
-        let block = match checked_bytes::<T>(len) {
-            Ok(0) => Ok(Block::empty()),
-            Ok(bytes) => pin(device, host, bytes),
-            Err(error) => Err(error),
-        };
-        match block {
-            Ok(block) => {
-                let is_pinned = block.bytes() > 0;
-                let block = block.released_by(move || {
-                    // Memory that the driver still has pinned must not be reused, so it is leaked.
-                    if !is_pinned || unpin(host).err().is_none_or(|error| error.is_context_lost()) {
-                        drop(parked.into_inner());
-                    }
-                });
-                Ok(Self::from_block(block, len, device.pinned_memory()))
-            }
-            Err(error) => Err(RegisterError { error, memory: parked.into_inner() }),
-        }
+        let (block, len) = pin_owned(device.context(), memory)?;
+        Ok(Self::from_block(block, len, device.pinned_memory()))
     }
 }
 
-fn pin(device: &Device, host: usize, bytes: usize) -> Result<Block> {
-    let _entered = device.context().enter_relaxed()?;
+/// A block that owns `memory`, and the number of its elements.
+pub(super) fn pin_owned<T, M>(
+    context: &Arc<Context>,
+    memory: M,
+) -> Result<(Block, usize), RegisterError<M>>
+where
+    M: DerefMut<Target = [T]> + Send + 'static,
+{
+    let mut parked = Parked(NonNull::from(Box::leak(Box::new(memory))));
+    // SAFETY: the box is live, and nothing touches it again until it is dropped.
+    let elements: &mut [T] = unsafe { parked.0.as_mut() };
+    let (len, host) = (elements.len(), elements.as_mut_ptr().expose_provenance());
+    let block = match checked_bytes::<T>(len) {
+        Ok(0) => Ok(Block::empty()),
+        Ok(bytes) => pin(context, host, bytes),
+        Err(error) => Err(error),
+    };
+    match block {
+        Ok(block) => {
+            let is_pinned = block.bytes() > 0;
+            let block = block.released_by(move || {
+                // Memory that the driver still has pinned must not be reused, so it is leaked.
+                if !is_pinned || unpin(host).err().is_none_or(|error| error.is_context_lost()) {
+                    drop(parked.into_inner());
+                }
+            });
+            Ok((block, len))
+        }
+        Err(error) => Err(RegisterError { error, memory: parked.into_inner() }),
+    }
+}
+
+fn pin(context: &Arc<Context>, host: usize, bytes: usize) -> Result<Block> {
+    let _entered = context.enter_relaxed()?;
     let flags = sys::CU_MEMHOSTREGISTER_PORTABLE | sys::CU_MEMHOSTREGISTER_DEVICEMAP;
     let pointer = std::ptr::with_exposed_provenance_mut(host);
     // SAFETY: the memory is live and writable until `unpin`.
@@ -67,7 +80,7 @@ fn pin(device: &Device, host: usize, bytes: usize) -> Result<Block> {
     // SAFETY: the call only writes its answer.
     let address = unsafe { ask!(cuMemHostGetDevicePointer(pointer, 0)) };
     let address = address.inspect_err(|_| drop(unpin(host)))?;
-    Ok(Block::new(Some(device.context()), Location::Shared, address, bytes).with_host_address(host))
+    Ok(Block::new(Some(context), Location::Shared, address, bytes).with_host_address(host))
 }
 
 fn unpin(host: usize) -> Result<()> {

@@ -8,7 +8,7 @@ use std::{ops::Range, sync::Arc};
 pub(crate) const WHOLE: Range<usize> = 0..usize::MAX;
 
 /// Past this many ranges, neighbours merge: a use may then wait for more than it has to.
-const MAX_SEGMENTS: usize = 512;
+const MAX_SEGMENTS: usize = 192;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {

@@ -4,7 +4,7 @@ use super::plan::{Direction, Plan};
 use super::relay::Relay;
 use super::{SMALL_BYTES, staging, transfer};
 use crate::graph::Sequence;
-use crate::memory::Region;
+use crate::memory::{Region, huge_pages};
 use crate::ordering::Kind;
 use crate::{Error, ErrorKind, Result, Stream};
 use bytemuck::Pod;
@@ -102,17 +102,7 @@ pub(super) fn new_vec<T>(len: usize) -> Result<Vec<T>> {
             format!("{len} elements: {error}"),
         )
     })?;
-    #[cfg(target_os = "linux")]
-    {
-        const HUGE_PAGE: usize = 2 << 20;
-        let start = vec.as_mut_ptr().cast::<u8>();
-        let skipped = start.align_offset(HUGE_PAGE);
-        let whole = (len * size_of::<T>()).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
-        if whole > 0 {
-            // SAFETY: the range is inside the vector's allocation, and advice changes no contents.
-            unsafe { libc::madvise(start.add(skipped).cast(), whole, libc::MADV_HUGEPAGE) };
-        }
-    }
+    huge_pages::prefer_for(vec.spare_capacity_mut());
     Ok(vec)
 }
 

@@ -7,6 +7,7 @@ mod managed;
 mod pinned;
 mod plain;
 mod pool;
+mod quick_pinned;
 mod shelves;
 mod slabs;
 mod statistics;
@@ -19,6 +20,7 @@ pub use managed::ManagedMemory;
 pub use pinned::PinnedMemory;
 pub use plain::PlainMemory;
 pub use pool::DriverPool;
+pub(crate) use quick_pinned::QuickPinned;
 pub(crate) use slabs::Slabs;
 pub use statistics::{Counts, Statistics};
 
