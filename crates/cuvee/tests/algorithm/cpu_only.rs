@@ -1,14 +1,10 @@
 //! What a call asks of the driver, counted by the CPU device.
 
-// Other tests use the rest of it.
-#[allow(dead_code)]
-#[path = "../runtime/support/process.rs"]
-mod process;
-
 use cuvee::algorithm::prelude::*;
 use cuvee::{Device, DeviceBuffer, ErrorKind};
 use cuvee_cpu::control::{self, DeviceConfig, Watch};
 
+use crate::process;
 use crate::support::stream;
 
 fn on_cpu(body: impl FnOnce()) {
@@ -31,7 +27,7 @@ fn a_warm_chain_is_one_launch_whatever_its_length_and_host_values() {
         let watch = Watch::this_thread();
         run(7, 2);
         run(50_000, 3);
-        assert_eq!(watch.count("cuLaunchKernel"), 6);
+        assert_eq!(watch.count_prefixed("cuLaunchKernel"), 6);
         assert_eq!(watch.count_prefixed("cuModule") + watch.count_prefixed("cuMem"), 0);
     });
 }
@@ -43,9 +39,15 @@ fn a_chain_that_was_loaded_ahead_loads_nothing_when_it_runs() {
         let squares = |len: u64| range(0..len).map(|i| i * i);
         let watch = Watch::this_thread();
         squares(0).sum(stream.load_only()).unwrap();
-        assert_eq!((watch.count_prefixed("cuModuleLoad"), watch.count("cuLaunchKernel")), (1, 0));
+        assert_eq!(
+            (watch.count_prefixed("cuModuleLoad"), watch.count_prefixed("cuLaunchKernel")),
+            (1, 0)
+        );
         assert_eq!(squares(4).sum(&stream).unwrap(), 14);
-        assert_eq!((watch.count_prefixed("cuModuleLoad"), watch.count("cuLaunchKernel")), (1, 1));
+        assert_eq!(
+            (watch.count_prefixed("cuModuleLoad"), watch.count_prefixed("cuLaunchKernel")),
+            (1, 1)
+        );
     });
 }
 

@@ -86,9 +86,19 @@ impl<'k> Reader<'k> {
 impl<'k> Window<'k> {
     /// This lane's items, row by row.
     pub fn items(self, frame: &Frame<'k>) -> Vec<Item<'k>> {
+        self.items_after(frame, || {})
+    }
+
+    /// Like [`items`](Self::items). `while_loading` runs once the loads are on their way.
+    pub(super) fn items_after(
+        self,
+        frame: &Frame<'k>,
+        while_loading: impl FnOnce(),
+    ) -> Vec<Item<'k>> {
         let readers: Vec<_> =
             frame.columns().into_iter().map(|column| Reader::new(frame, self, column)).collect();
         let loaded = self.load(frame, &readers);
+        while_loading();
         let mut items: Vec<Item<'k>> = Vec::new();
         for row in 0..self.tile.rows {
             let mut fields =

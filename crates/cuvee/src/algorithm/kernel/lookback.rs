@@ -103,15 +103,19 @@ impl<'k> Operation<'_, 'k> {
         let warp_totals = Slots::new(kernel, self.types.clone(), WARPS);
         warp_totals.write(warp, lane.eq(0), total);
         kernel.sync_block();
-        let up_to_warp = self.scan_lanes(warp_totals.read(lane & (WARPS - 1)), WARPS);
-        let is_speaker = kernel.thread_index().eq(WARPS - 1) & kernel.grid_size().gt(1);
-        publish(kernel.constant(Type::U32, 0), block, is_speaker, &up_to_warp.values);
-        let in_block =
-            self.settle(up_to_warp.shuffle(Shuffle::Index, warp - 1).only_if(warp.gt(0)));
-        // No tag is zero. The branch keeps the assembler from putting this work before the store.
-        let done_meanwhile = kernel.if_then(frame.tag.ne(0), meanwhile);
+        let totals = warp_totals.read(lane & (WARPS - 1));
+        let of_block = self.reduce_lanes(Partial::certain(totals.clone()), WARPS);
+        let is_speaker = kernel.thread_index().eq(0) & kernel.grid_size().gt(1);
+        publish(kernel.constant(Type::U32, 0), block, is_speaker, &of_block.values);
 
-        let Siblings { level, first, count, precede, publishes } = Siblings::of(block, warp);
+        // No tag is zero. The barrier and the branch keep the assembler from putting this work
+        // before the store.
+        kernel.sync_warp();
+        let (in_block, siblings, done_meanwhile) = kernel.if_then(frame.tag.ne(0), || {
+            let before_warp = self.scan_lanes(totals, WARPS).shuffle(Shuffle::Index, warp - 1);
+            (self.settle(before_warp.only_if(warp.gt(0))), Siblings::of(block, warp), meanwhile())
+        });
+        let Siblings { level, first, count, precede, publishes } = siblings;
         let nothing = self.nothing();
         let by_warp = Slots::new(kernel, types_of(&nothing.parts()), WARPS);
         let deliver = |part: &Partial<'k>| by_warp.write(warp, lane.eq(0), &part.parts());

@@ -23,8 +23,7 @@ pub(crate) fn generate<'k>(frame: &Frame<'k>) -> Geometry {
     dismiss_idle_blocks(frame, tile);
     frame.publish(frame.is_first_thread() & frame.len.eq(0), &[frame.len]);
     let window = tile.of_warp(frame, THREADS);
-    window.prefetch_ahead(frame);
-    let items = window.items(frame);
+    let items = window.items_after(frame, || window.prefetch_ahead(frame));
 
     let operation = Operation::traced(frame);
     let key_start = 1 + operation.types.len();

@@ -21,8 +21,7 @@ pub(crate) fn generate<'k>(frame: &Frame<'k>) -> Geometry {
     frame.publish_length();
     let operation = Operation::traced(frame);
     let window = tile.of_warp(frame, THREADS);
-    window.prefetch_ahead(frame);
-    let items = window.items(frame);
+    let items = window.items_after(frame, || window.prefetch_ahead(frame));
     let runs = || items.chunks(tile.run as usize);
     // Items past the end hold nothing of use, but they come after all that do.
     let state = |item: &Item<'k>| Partial::certain(operation.widen(&item.values));

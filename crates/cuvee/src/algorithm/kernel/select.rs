@@ -48,8 +48,7 @@ fn generate<'k>(frame: &Frame<'k>, partitions: bool) -> Geometry {
     let tile = Tile::fit(frame, BUDGET);
     dismiss_idle_blocks(frame, tile);
     let window = tile.of_warp(frame, THREADS);
-    window.prefetch_ahead(frame);
-    let items = window.items(frame);
+    let items = window.items_after(frame, || window.prefetch_ahead(frame));
 
     let outputs = frame.outputs();
     let present = |item: &Item<'k>| item.present.expect("a window that may be partial says so");
