@@ -23,7 +23,7 @@ pub fn census() -> BTreeMap<&'static str, usize> {
         ("device allocations", allocations(false).count()),
         ("host-visible allocations", allocations(true).count()),
         ("reservations and physical memory", driver.virtual_memory.objects()),
-        ("pools", driver.pools.iter().count()),
+        ("pools", driver.pools.iter().count() - driver.devices.len()),
         ("streams", streams.count()),
         ("events", driver.events.iter().count()),
         ("modules", driver.modules.iter().count()),

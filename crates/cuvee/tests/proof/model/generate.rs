@@ -44,8 +44,11 @@ impl Program {
         let mut generator = Generator { rng, lens, buffers: vec![biased], graphs: vec![], program };
         while generator.program.steps.len() < steps {
             let thread = generator.rng.usize(..threads);
-            let step = generator.step();
-            generator.program.steps.extend(step.map(|step| (thread, step)));
+            let steps = match generator.rng.u32(..300) {
+                0 => generator.run_ahead(),
+                _ => Vec::from_iter(generator.step()),
+            };
+            generator.program.steps.extend(steps.into_iter().map(|step| (thread, step)));
         }
         generator.program
     }
@@ -168,6 +171,23 @@ impl Generator {
         }
         self.graphs.push(Graph { id: graph, shares_scratch, body: body.clone(), outputs });
         Step::Capture { graph, shares_scratch, adopts, body }
+    }
+
+    /// One stream makes temporaries for a held one, until the cache hands it a block that is busy.
+    fn run_ahead(&mut self) -> Vec<Step> {
+        let (maker, user) = (self.rng.usize(..STREAMS), self.rng.usize(..STREAMS));
+        let mut steps = vec![Step::Hold(user)];
+        for salt in 50..62 {
+            let id = self.program.buffers;
+            self.program.buffers += 1;
+            let [from, to] = [id, BIASED].map(|buffer| Span { buffer, range: 0..40 });
+            steps.extend([
+                Step::Queue(maker, Work::Allocate(id, Source::Cache, 40, salt)),
+                Step::Queue(user, Work::Transfer(Transfer::Mix, from, to)),
+                Step::Queue(maker, Work::Drop(id)),
+            ]);
+        }
+        steps
     }
 
     fn host_access(&mut self) -> Option<Step> {

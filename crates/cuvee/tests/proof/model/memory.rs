@@ -17,19 +17,22 @@ pub enum Memory {
     Adopted(Adopted<u32>),
 }
 
-fn copy_on<A: Access>(from: &Resource<A>, on: &Stream, data: &[u32]) -> Result<Buffer<u32, A>> {
-    Buffer::<u32, A>::uninit_on(from, on, data.len())?.into_copy_of_slice(on, data)
+/// The stream that a buffer is allocated for, and the one that writes it first.
+type Streams<'a> = [&'a Stream; 2];
+
+fn copy_on<A: Access>(from: &Resource<A>, on: Streams, data: &[u32]) -> Result<Buffer<u32, A>> {
+    Buffer::<u32, A>::uninit_on(from, on[0], data.len())?.into_copy_of_slice(on[1], data)
 }
 
 impl Memory {
-    pub fn new(rig: &Rig, stream: &Stream, source: Source, len: usize, salt: u32) -> Result<Self> {
+    pub fn new(rig: &Rig, on: Streams, source: Source, len: usize, salt: u32) -> Result<Self> {
         let (device, data) = (&rig.device, words(len, salt));
-        let on_device = |resource| copy_on(resource, stream, &data).map(Self::Device);
-        let pinned = |resource| copy_on(resource, stream, &data).map(Self::Pinned);
+        let on_device = |resource| copy_on(resource, on, &data).map(Self::Device);
+        let pinned = |resource| copy_on(resource, on, &data).map(Self::Pinned);
         match source {
             Source::Cache => on_device(device.memory()?),
             Source::CacheForAnyStream => Buffer::<u32, _>::uninit_in(device.memory()?, len)?
-                .into_copy_of_slice(stream, &data)
+                .into_copy_of_slice(on[1], &data)
                 .map(Self::Device),
             Source::SmallCache => on_device(&rig.small_cache),
             Source::Pool => on_device(&rig.pool),
@@ -41,7 +44,7 @@ impl Memory {
             Source::UncachedPinned => pinned(&rig.uncached_pinned),
             Source::Registered => Ok(Self::Pinned(PinnedHostBuffer::register(device, data)?)),
             Source::Managed => ManagedBuffer::from_slice(device, &data).map(Self::Managed),
-            Source::CachedManaged => copy_on(&rig.cached_managed, stream, &data).map(Self::Managed),
+            Source::CachedManaged => copy_on(&rig.cached_managed, on, &data).map(Self::Managed),
         }
     }
 

@@ -79,6 +79,7 @@ pub enum Transfer {
 /// What can be queued on a stream or in a capture.
 #[derive(Clone, Debug)]
 pub enum Work {
+    /// With a length and a salt. A salt below 50 also picks another stream to allocate for.
     Allocate(Id, Source, usize, u32),
     Drop(Id),
     Write(Write, Span, u32),

@@ -18,7 +18,9 @@ impl Machine<'_> {
                 // An allocation for no stream is not the capture's, so that makes no output.
                 let is_outside = source == Source::CacheForAnyStream && stream.is_capturing();
                 let source = if is_outside { Source::Cache } else { source };
-                self.put(id, Memory::new(self.rig, stream, source, len, salt)?);
+                let other = self.stream(salt as usize % STREAMS);
+                let home = if salt < 50 && !stream.is_capturing() { &other } else { stream };
+                self.put(id, Memory::new(self.rig, [home, stream], source, len, salt)?);
                 Ok(())
             }
             Work::Drop(id) => {

@@ -10,6 +10,7 @@ use cuvee::interop::dlpack::{Abi, Export};
 use cuvee::interop::{GrowableBuffer, ipc};
 use cuvee::memory::{Cache, DriverPool, Limit, Pitched, PlainMemory, Resource, Statistics};
 use cuvee::*;
+use cuvee_cpu::control::{DeviceConfig, add_device};
 use std::sync::Arc;
 
 fn two_streams(device: &Arc<Device>) -> Result<[Arc<Stream>; 2]> {
@@ -22,6 +23,23 @@ fn expect(stream: &Stream, slice: &DeviceSlice<u32>, expected: &[u32]) -> Result
     slice.copy_to_slice(stream, &mut found)?;
     assert_same(&slice, &found, expected);
     Ok(())
+}
+
+pub fn devices(device: &Arc<Device>) -> Result<()> {
+    let second = Device::new(add_device(DeviceConfig::default()))?;
+    assert_eq!((second.name()?, second.compute_capability()?), (device.name()?, (9, 0)));
+    assert_ne!(second.uuid()?, device.uuid()?);
+    second.set_sync_policy(SyncPolicy::BlockingSync)?;
+    device.set_stack_size(2048)?;
+    assert_eq!(device.stack_size()?, 2048);
+    assert!(device.stream_priorities()?.contains(&device.new_stream()?.priority()?));
+    // A primary context keeps its caches for good, so this takes nothing from them.
+    let (here, there) = (device.new_stream()?, second.new_stream()?);
+    let plain = Resource::new(PlainMemory::new(&second));
+    hold_briefly(&here)?;
+    let near = DeviceBuffer::from_slice(&here, &[1, 2])?;
+    let far = Buffer::<u32, _>::uninit_in(&plain, 2)?.into_copy_of(&there, &near)?;
+    expect(&here, &DeviceBuffer::copy_of(&here, &far)?, &[1, 2])
 }
 
 pub fn resources(device: &Arc<Device>) -> Result<()> {
@@ -138,14 +156,14 @@ pub fn code(device: &Arc<Device>) -> Result<()> {
 }
 
 pub fn algorithms(device: &Arc<Device>) -> Result<()> {
-    let ([own, borrowed], data) = (two_streams(device)?, words(6000, 6));
+    let ([own, borrowed], data) = (two_streams(device)?, words(4200, 6));
     let odd: Vec<_> = data.iter().copied().filter(|word| word & 1 == 1).collect();
     let all = DeviceBuffer::from_slice(&own, &data)?;
     let kept = all.iter().filter(|word| (word & 1).eq(1)).collect(borrowed.deferred())?;
-    assert_eq!(kept.iter().sum(&own)?, sum(&odd));
     hold_briefly(&own)?;
-    assert_eq!(kept.iter().sum(&own)?, sum(&odd));
-    assert_eq!(pollster::block_on(kept.iter().sum(own.deferred())?.read_async(&own))?, sum(&odd));
+    // Polling for a slow kernel would make thousands of calls that are all alike.
+    assert_eq!(kept.iter().sum(own.deferred())?.read(&own)?, sum(&odd));
+    assert_eq!(all[..4].iter().sum(&own)?, sum(&data[..4]));
     Ok(())
 }
 

@@ -113,6 +113,7 @@ macro_rules! sweeps {
 }
 
 sweeps! {
+    cpu_only_any_call_may_fail_while_using_two_devices: devices;
     cpu_only_any_call_may_fail_while_allocating: resources;
     cpu_only_any_call_may_fail_with_host_visible_memory: host_memory;
     cpu_only_any_call_may_fail_in_a_copy: copies;
