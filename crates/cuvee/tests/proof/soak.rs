@@ -124,6 +124,12 @@ fn measure(device: &Device) -> [usize; 3] {
 #[test]
 #[ignore = "runs for minutes, and needs the device and the process to itself"]
 fn memory_stays_flat_while_sixteen_threads_work() {
+    #[cfg(target_env = "gnu")]
+    // Left to itself, glibc comes to keep up to 64 MiB of free memory for each thread.
+    for limit in [libc::M_MMAP_THRESHOLD, libc::M_TRIM_THRESHOLD] {
+        // SAFETY: it only changes when memory is given back.
+        unsafe { libc::mallopt(limit, MIB as i32) };
+    }
     let round = Duration::from_secs(setting("CUVEE_SOAK_SECONDS", 300)) / ROUNDS;
     let most_words = if cuvee::driver::is_cpu().unwrap() { 1 << 17 } else { 1 << 22 };
     let (device, on_host) = (device(), words(most_words, 1));

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 const TIME_LIMIT: Duration = Duration::from_secs(40);
 
-static RUNNING: Mutex<Option<(String, Instant)>> = Mutex::new(None);
+static RUNNING: Mutex<Vec<(String, Instant)>> = Mutex::new(Vec::new());
 
 /// Runs one case. Helper threads catch their panics, so only a hook sees them all. It belongs in a
 /// child process.
@@ -18,18 +18,20 @@ pub fn supervise<R>(case: impl ToString, body: impl FnOnce() -> R) -> R {
             give_up("a panic");
         }));
         std::thread::spawn(|| {
-            while RUNNING.lock().unwrap().as_ref().is_none_or(|it| it.1.elapsed() < TIME_LIMIT) {
+            while RUNNING.lock().unwrap().iter().all(|it| it.1.elapsed() < TIME_LIMIT) {
                 std::thread::sleep(Duration::from_secs(1));
             }
             give_up("a hang");
         });
     });
-    *RUNNING.lock().unwrap() = Some((case.to_string(), Instant::now()));
-    body()
+    let case = case.to_string();
+    RUNNING.lock().unwrap().push((case.clone(), Instant::now()));
+    let outcome = body();
+    RUNNING.lock().unwrap().retain(|(running, _)| *running != case);
+    outcome
 }
 
 fn give_up(reason: &str) {
-    let running = RUNNING.lock().unwrap();
-    eprintln!("{reason} in {}", running.as_ref().map_or("no case", |(case, _)| case));
+    RUNNING.lock().unwrap().iter().for_each(|(case, _)| eprintln!("{reason} during {case}"));
     std::process::exit(1);
 }

@@ -140,7 +140,7 @@ impl Generator {
             7 => Work::SetBias(self.rng.u32(..100)),
             8 => Work::AddBias,
             9..14 => {
-                let how = self.pick([Upload, Zero, Fill, Lend, AddByKernel, AddByAlgorithm]);
+                let how = self.pick([Upload, Zero, Fill, Lend, AddByKernel, AddByAlgorithm, Sort]);
                 let most = if matches!(how, Upload | Zero) { usize::MAX } else { KERNEL_LEN };
                 Work::Write(how, self.span(&to, most), self.rng.u32(1..100))
             }

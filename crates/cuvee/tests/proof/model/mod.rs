@@ -18,44 +18,52 @@ pub use rig::{Rig, hold_briefly};
 use crate::setting;
 use crate::support::{device, in_child};
 use crate::watchdog::supervise;
+use std::ops::Range;
 use std::sync::Mutex;
-
-/// Programs forget things, and a race loses the context, so each process runs only this many.
-const BATCH: u64 = 250;
 
 #[test]
 fn random_programs_with_held_streams_give_the_result_of_program_order() {
     let first = setting("CUVEE_MODEL_SEED", 0);
     let end = first + setting("CUVEE_MODEL_PROGRAMS", 150);
-    let batches = Mutex::new((first..end).step_by(BATCH as usize));
-    let next_batch = || batches.lock().unwrap().next();
-    let run_batches = || {
-        while let Some(first) = next_batch() {
-            run_batch(first, BATCH.min(end - first));
-        }
+    // Programs forget things, so a process runs only a batch of them. Processes that share a GPU
+    // slow each other down, and programs that share a CPU device hide each other's races.
+    let (batch, processes, programs_at_once) = match cuvee::driver::is_cpu().unwrap() {
+        true => (250, std::thread::available_parallelism().unwrap().get(), 1),
+        false => (1000, 1, 4),
     };
-    // Processes that share a GPU only slow each other down.
-    let is_cpu = cuvee::driver::is_cpu().unwrap();
-    let processes = if is_cpu { std::thread::available_parallelism().unwrap().get() } else { 1 };
-    std::thread::scope(|scope| {
-        for _ in 0..processes {
-            // A child finds its test by the name of the thread that starts it.
-            let name = std::thread::current().name().unwrap().to_owned();
-            std::thread::Builder::new().name(name).spawn_scoped(scope, run_batches).unwrap();
-        }
+    share_out((first..end).step_by(batch as usize), processes, |starts| {
+        starts.for_each(|start| run_batch(start..end.min(start + batch), programs_at_once));
     });
 }
 
-fn run_batch(first: u64, count: u64) {
-    let (seed, programs) = (first.to_string(), count.to_string());
-    in_child(&[("CUVEE_MODEL_SEED", &seed), ("CUVEE_MODEL_PROGRAMS", &programs)], || {
-        let rig = Rig::new(&device()).unwrap();
-        for seed in first..first + count {
-            let program = Program::generate(seed);
-            supervise(&program, || {
-                let errors = program.run(&rig);
-                assert!(errors.is_empty(), "{}", errors[0]);
-            });
+fn run_batch(seeds: Range<u64>, programs_at_once: usize) {
+    let (first, count) = (seeds.start.to_string(), (seeds.end - seeds.start).to_string());
+    in_child(&[("CUVEE_MODEL_SEED", &first), ("CUVEE_MODEL_PROGRAMS", &count)], || {
+        share_out(seeds, programs_at_once, |seeds| {
+            let rig = Rig::new(&device()).unwrap();
+            for program in seeds.map(Program::generate) {
+                supervise(&program, || {
+                    let errors = program.run(&rig);
+                    assert!(errors.is_empty(), "{}", errors[0]);
+                });
+            }
+        });
+    });
+}
+
+/// Runs `work` on this many threads, which take the numbers as they need them.
+fn share_out(
+    numbers: impl Iterator<Item = u64> + Send,
+    threads: usize,
+    work: impl Fn(&mut dyn Iterator<Item = u64>) + Sync,
+) {
+    let numbers = Mutex::new(numbers);
+    let work = || work(&mut std::iter::from_fn(|| numbers.lock().unwrap().next()));
+    std::thread::scope(|scope| {
+        for _ in 0..threads {
+            // A child process finds its test by the name of the thread that starts it.
+            let name = std::thread::current().name().unwrap().to_owned();
+            std::thread::Builder::new().name(name).spawn_scoped(scope, work).unwrap();
         }
     });
 }

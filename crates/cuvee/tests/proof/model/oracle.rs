@@ -51,6 +51,7 @@ pub fn add(to: &mut [u32], amount: u32) {
 fn write(how: Write, to: &mut [u32], value: u32) {
     match how {
         Write::Upload => to.copy_from_slice(&words(to.len(), value)),
+        Write::Sort => to.sort_unstable(),
         Write::Zero => to.fill(0),
         Write::Fill | Write::Lend => to.fill(value),
         Write::AddByKernel | Write::AddByAlgorithm => add(to, value),

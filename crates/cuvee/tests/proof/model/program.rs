@@ -62,6 +62,7 @@ pub enum Write {
     Lend,
     AddByKernel,
     AddByAlgorithm,
+    Sort,
 }
 
 #[derive(Clone, Copy, Debug)]

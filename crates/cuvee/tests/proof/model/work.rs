@@ -60,6 +60,7 @@ impl Machine<'_> {
         match how {
             Write::Upload => to.copy_from_slice(stream, &words(len, value)),
             Write::Zero => to.fill_zero(stream),
+            Write::Sort => to.sort(stream),
             Write::Fill => to.fill(stream, value),
             Write::Lend if len == 0 => stream.lend(Uses::new().writes(to), |_| ()),
             Write::Lend => {
