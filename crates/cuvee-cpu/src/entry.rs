@@ -34,7 +34,10 @@ fn enter(name: &'static str, call: &mut dyn FnMut(&mut Locked) -> Result) -> CUr
     let outcome = catch_unwind(AssertUnwindSafe(|| {
         let driver = &mut driver::lock();
         admit(driver, name)?;
-        call(driver).inspect_err(|failure| driver.note_refusal(name, failure.status))
+        call(driver).inspect_err(|failure| {
+            driver.note_refusal(name, failure.status);
+            driver::wait_for_lost_work(driver);
+        })
     }));
     let outcome = outcome.unwrap_or_else(|_| Err(UNKNOWN.because(format!("{name} panicked"))));
     let Err(failure) = outcome else { return cudaError_enum_CUDA_SUCCESS };

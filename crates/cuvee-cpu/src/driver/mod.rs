@@ -36,7 +36,9 @@ pub use registry::{Id, Registry};
 pub use storage::Storage;
 pub use stream::{Event, Mark, Recording, Stream};
 pub use transfer::{Rows, Source, Transfer};
-pub use wait::{announce_progress, drain, wait_for, wait_for_drains, wait_until};
+pub use wait::{
+    announce_progress, drain, wait_for, wait_for_drains, wait_for_lost_work, wait_until,
+};
 pub use work::{HostFunction, Task, Work};
 
 use crate::check::Timelines;

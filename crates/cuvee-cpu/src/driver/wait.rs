@@ -91,6 +91,13 @@ impl Driver {
     }
 }
 
+/// Waits until no lost context's work is running. Whoever hears of a loss may free what that used.
+pub fn wait_for_lost_work(driver: &mut Locked) {
+    wait_until(driver, |driver| {
+        !driver.contexts.iter().any(|(id, it)| it.error.is_some() && driver.is_moving_data(id))
+    });
+}
+
 /// Waits until no call is draining the context.
 pub fn wait_for_drains(driver: &mut Locked, context: Id<Context>) {
     wait_until(driver, |driver| !driver.contexts.get(context).is_ok_and(|it| it.drains > 0));

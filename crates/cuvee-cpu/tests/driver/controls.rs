@@ -57,3 +57,31 @@ fn a_private_device_looks_as_asked_and_is_not_counted() {
     ok!(cuveeLastReport(text.as_mut_ptr().cast(), text.len()));
     assert_eq!(&text, b"the PTX\0");
 }
+
+#[test]
+fn a_lost_context_is_reported_only_once_its_running_work_has_stopped() {
+    const WORDS: usize = 8 << 20;
+    let (_, context) = private_device(DeviceConfig::default());
+    let (stream, memory, watch) = (stream(), pinned(4 * WORDS), Watch::this_thread());
+    fill(memory, 7, WORDS, stream);
+    while word(memory).load(SeqCst) != 7 {
+        std::thread::yield_now();
+    }
+    watch.lose_context_at_nth(0, context);
+    let lost = status!(cuStreamQuery(stream));
+    assert_eq!(word(memory + 4 * (WORDS as u64 - 1)).load(SeqCst), 7);
+    assert_eq!(lost, cudaError_enum_CUDA_ERROR_LAUNCH_FAILED);
+    assert_eq!(watch.refusals(), [("cuStreamQuery", lost)]);
+}
+
+#[test]
+fn memory_that_is_freed_before_its_stream_has_allocated_it_is_reported() {
+    private_device(DeviceConfig::default());
+    let (held, other) = (stream(), stream());
+    let hold = control::hold(held);
+    ok!(cuMemFreeAsync(ok!(cuMemAllocAsync(_, 4, held)), other));
+    ok!(cuStreamSynchronize(other));
+    drop(hold);
+    let illegal = cudaError_enum_CUDA_ERROR_ILLEGAL_ADDRESS;
+    assert_reported(status!(cuCtxSynchronize()), illegal, &["freed before the allocation"]);
+}
