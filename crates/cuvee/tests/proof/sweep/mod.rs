@@ -28,7 +28,9 @@ const OUT_OF_MEMORY: sys::CUresult = sys::cudaError_enum_CUDA_ERROR_OUT_OF_MEMOR
 const SHORT_RUNS_AT_THE_END: u32 = 4;
 
 fn on_cpu(body: impl FnOnce()) {
-    in_child(&[("CUVEE_DRIVER", "cpu"), ("CUVEE_DEBUG", "")], body);
+    // A lost context cannot give its pool back, and there are hundreds of them.
+    let memory = ("CUVEE_CPU_MEMORY", "1000000000000");
+    in_child(&[("CUVEE_DRIVER", "cpu"), ("CUVEE_DEBUG", ""), memory], body);
 }
 
 fn sweep(chapter: Chapter) {
