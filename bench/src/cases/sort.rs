@@ -1,5 +1,8 @@
 //! Sorts of random keys, timed until they are done. Each call starts from a fresh copy.
 
+use anyhow::Result;
+use bytemuck::Pod;
+use cuvee::{DeviceBuffer, Stream};
 use rayon::prelude::*;
 
 use crate::data::{fingerprint, random};
@@ -8,6 +11,24 @@ use crate::peers::cccl::{self, Algorithm, Job};
 use crate::peers::driver::Memory;
 use crate::race::{Race, Timings};
 
+/// A buffer that is sorted in place, and what it held at first.
+struct Restorable<T: Pod> {
+    original: DeviceBuffer<T>,
+    sorted: DeviceBuffer<T>,
+}
+
+impl<T: Pod> Restorable<T> {
+    fn new(stream: &Stream, values: &[T]) -> Result<Self> {
+        let upload = || DeviceBuffer::from_slice(stream, values);
+        Ok(Self { original: upload()?, sorted: upload()? })
+    }
+
+    fn restore(&mut self, stream: &Stream) -> Result<()> {
+        self.sorted.copy_from(stream, &self.original)?;
+        Ok(stream.synchronize()?)
+    }
+}
+
 pub fn keys(gpu: &Gpu, len: usize) -> Timings {
     let keys = random(len, |word| word as u32);
     let is_right = |sorted: Vec<u32>| {
@@ -15,7 +36,18 @@ pub fn keys(gpu: &Gpu, len: usize) -> Timings {
             && fingerprint(&sorted) == fingerprint(&keys)
     };
     let input = Memory::holding(&keys)?;
+    let stream = &*gpu.cuvee;
     let mut race = Race::of_single_calls(gpu);
+    race.enter_with_reset(
+        "cuvee",
+        || Restorable::new(stream, &keys),
+        |keys| keys.restore(stream),
+        |keys| {
+            keys.sorted.sort(stream)?;
+            Ok(stream.synchronize()?)
+        },
+        |keys, ()| Ok(is_right(keys.sorted.to_vec(stream)?)),
+    )?;
     for peer in [("thrust", cccl::thrust_sort as Algorithm), ("cub", cccl::cub_sort)] {
         let setup = || Job::new(gpu, peer, len, &[&input], &[4]);
         race.enter_with_reset(peer.0, setup, Job::restore_outputs, Job::run, |job, _| {
@@ -37,7 +69,20 @@ pub fn pairs(gpu: &Gpu, len: usize) -> Timings {
         })
     };
     let inputs = [&Memory::holding(&keys)?, &Memory::holding(&values)?];
+    let stream = &*gpu.cuvee;
     let mut race = Race::of_single_calls(gpu);
+    race.enter_with_reset(
+        "cuvee",
+        || Ok((Restorable::new(stream, &keys)?, Restorable::new(stream, &values)?)),
+        |(keys, values)| keys.restore(stream).and_then(|()| values.restore(stream)),
+        |(keys, values)| {
+            keys.sorted.sort_by_key(stream, &mut values.sorted)?;
+            Ok(stream.synchronize()?)
+        },
+        |(keys, values), ()| {
+            Ok(is_right(keys.sorted.to_vec(stream)?, values.sorted.to_vec(stream)?))
+        },
+    )?;
     for peer in [("thrust", cccl::thrust_sort_pairs as Algorithm), ("cub", cccl::cub_sort_pairs)] {
         let setup = || Job::new(gpu, peer, len, &inputs, &[8, 4]);
         race.enter_with_reset(peer.0, setup, Job::restore_outputs, Job::run, |job, _| {
