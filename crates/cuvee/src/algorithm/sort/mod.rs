@@ -9,6 +9,7 @@
 //! 4. [`sweep`] sorts by every digit after all, if a segment was longer than the plan expected.
 
 mod count;
+mod device_vec;
 mod finish;
 mod key;
 mod parts;
@@ -22,14 +23,28 @@ mod top_k;
 mod wide;
 
 use bytemuck::Pod;
+use key::Order;
 pub(super) use key::ordered_bits;
-use key::{Encoding, Order};
 use shape::ValueLayout;
 
 use super::receipt::{Receipt, unequal_lengths};
 use super::submit::Mode;
 use super::{Collect, DeviceIterator, Integer, Number, Submit, range};
 use crate::{DeviceBuffer, DeviceSlice, Element, Result};
+
+/// How to sort.
+#[derive(Clone, Copy)]
+struct Request<'a> {
+    order: Order,
+    /// One word, if only that many of the first items are to be sorted.
+    len_on_device: Option<&'a DeviceSlice<usize>>,
+}
+
+impl From<Order> for Request<'_> {
+    fn from(order: Order) -> Self {
+        Self { order, len_on_device: None }
+    }
+}
 
 /// The sorts are stable, order floats as `total_cmp` does, and never make the host wait.
 impl<T: Number> DeviceSlice<T> {
@@ -44,12 +59,12 @@ impl<T: Number> DeviceSlice<T> {
     /// # Ok::<(), cuvee::Error>(())
     /// ```
     pub fn sort<S: Submit>(&mut self, stream: S) -> Result<S::Scalar<()>> {
-        self.sort_with::<S, ()>(stream, None, Order::Ascending)
+        self.sort_with::<S, ()>(stream, None, Order::Ascending.into())
     }
 
     /// Sorts the elements from greatest to least.
     pub fn sort_descending<S: Submit>(&mut self, stream: S) -> Result<S::Scalar<()>> {
-        self.sort_with::<S, ()>(stream, None, Order::Descending)
+        self.sort_with::<S, ()>(stream, None, Order::Descending.into())
     }
 
     /// Sorts the elements as keys, and moves each element of `values` as its key moves. Unequal
@@ -70,7 +85,7 @@ impl<T: Number> DeviceSlice<T> {
         stream: S,
         values: &mut DeviceSlice<V>,
     ) -> Result<S::Scalar<()>> {
-        self.sort_with(stream, Some(values), Order::Ascending)
+        self.sort_with(stream, Some(values), Order::Ascending.into())
     }
 
     /// Like [`sort_by_key`](Self::sort_by_key), from the greatest key to the least. Equal keys
@@ -80,7 +95,7 @@ impl<T: Number> DeviceSlice<T> {
         stream: S,
         values: &mut DeviceSlice<V>,
     ) -> Result<S::Scalar<()>> {
-        self.sort_with(stream, Some(values), Order::Descending)
+        self.sort_with(stream, Some(values), Order::Descending.into())
     }
 
     /// The indices of the elements, from that of the least to that of the greatest.
@@ -106,20 +121,20 @@ impl<T: Number> DeviceSlice<T> {
         &mut self,
         stream: S,
         values: Option<&mut DeviceSlice<V>>,
-        order: Order,
+        request: Request<'_>,
     ) -> Result<S::Scalar<()>> {
-        let (len, key) = (self.len(), Encoding { ty: T::TYPE, order });
+        let len = self.len();
         match values {
             Some(values) if values.len() != len => {
                 return Err(unequal_lengths("sort_by_key", len as u64, values.len() as u64));
             }
             Some(values) if size_of::<V>() > ValueLayout::MOST_BYTES => {
                 let sequence = run::sequence_on(self.untyped_mut(), Some(values.untyped_mut()));
-                sequence.run(|| wide::sort(stream, self, values, order))?;
+                sequence.run(|| wide::sort(stream, self, values, request))?;
             }
             values => {
                 let values = values.map(|values| (ValueLayout::of(values), values.untyped_mut()));
-                run::sort(stream.stream(), S::MODE, key, self.untyped_mut(), values)?;
+                run::sort(stream.stream(), S::MODE, T::TYPE, request, self.untyped_mut(), values)?;
             }
         }
         Ok(S::scalar(&Receipt::known(0)))
@@ -130,11 +145,11 @@ impl<T: Number> DeviceSlice<T> {
         let mut keys = DeviceBuffer::<T>::uninit(stream.stream(), len)?;
         keys.copy_from(stream.stream(), &self[..len])?;
         if has_short_indices(len) {
-            let indices = sort_indices::<S, T, u32>(stream, &mut keys, order)?;
+            let indices = sort_indices::<S, T, u32>(stream, &mut keys, order.into())?;
             drop(keys);
             indices.iter().map(|index| index.cast()).collect(stream)
         } else {
-            let indices = sort_indices::<S, T, usize>(stream, &mut keys, order)?;
+            let indices = sort_indices::<S, T, usize>(stream, &mut keys, order.into())?;
             drop(keys);
             indices.iter().collect(stream)
         }
@@ -155,14 +170,13 @@ fn has_short_indices(len: usize) -> bool {
 fn sort_indices<S: Submit, T: Number, I: Integer>(
     stream: S,
     keys: &mut DeviceSlice<impl Element<T>>,
-    order: Order,
+    request: Request<'_>,
 ) -> Result<DeviceBuffer<I>> {
     let len = room::<S>(keys.len());
     let mut indices = DeviceBuffer::<I>::uninit(stream.stream(), len)?;
     range(0..len).map(|index| index.cast::<I>()).write_to(stream, &mut indices)?;
     let values = Some((ValueLayout::of(&indices), indices.untyped_mut()));
-    let key = Encoding { ty: T::TYPE, order };
-    run::sort(stream.stream(), S::MODE, key, keys.untyped_mut(), values)?;
+    run::sort(stream.stream(), S::MODE, T::TYPE, request, keys.untyped_mut(), values)?;
     // SAFETY: every index was written before it was sorted.
     Ok(unsafe { indices.assume_init() })
 }

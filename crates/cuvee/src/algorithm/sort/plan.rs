@@ -155,7 +155,7 @@ impl<'k> Sample<'k> {
     fn new(block: Block<'k>, shared: &mut SharedLayout<'k>, parameters: &Parameters<'k>) -> Self {
         let mix = |bits: Value<'k>| (bits ^ bits >> 29) * 0x9e37_79b9_7f4a_7c15_u64;
         let index = mix(mix(mix((block.thread + 1).cast(Type::U64)))).mul_high(parameters.len);
-        let own = parameters.home.index(index).code();
+        let own = parameters.home.index(index).when(parameters.len.ne(0)).code();
         let bytes = own.ty().bytes();
         let following = shared.take(2 * THREADS * bytes).index(block.thread, bytes);
         following.store(own);

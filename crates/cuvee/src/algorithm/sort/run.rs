@@ -2,8 +2,11 @@
 
 use std::mem::MaybeUninit;
 
+use cuvee_ptx::Type;
+
+use super::Request;
 use super::count::Count;
-use super::finish::Finish;
+use super::finish::{Finish, SHORTEST_RANGE};
 use super::key::{Encoding, RADIX};
 use super::parts::{Header, Tally};
 use super::shape::{Items, Limits, Scale, THREADS, ValueLayout};
@@ -14,9 +17,6 @@ use crate::graph::Sequence;
 use crate::{Arguments, DeviceBuffer, DeviceSlice, Launch, Result, Stream, Uses};
 
 pub(super) type Bytes = DeviceSlice<MaybeUninit<u8>>;
-
-/// The finish gives each block at least this many items.
-const SHORTEST_RANGE: usize = 1024;
 
 /// The kernels of one sort.
 #[derive(Clone, Copy)]
@@ -31,6 +31,7 @@ pub(super) struct Sorter {
 struct Memory<'a> {
     stream: &'a Stream,
     len: usize,
+    len_on_device: Option<&'a DeviceSlice<usize>>,
     arrays: [Option<&'a mut Bytes>; 5],
 }
 
@@ -38,11 +39,13 @@ struct Memory<'a> {
 pub(super) fn sort(
     stream: &Stream,
     mode: Mode,
-    key: Encoding,
+    key_type: Type,
+    Request { order, len_on_device }: Request<'_>,
     keys: &mut Bytes,
     values: Option<(ValueLayout, &mut Bytes)>,
 ) -> Result<()> {
     let (device, (value, values)) = (stream.device(), values.unzip());
+    let key = Encoding { ty: key_type, order };
     let (limits, items) =
         (Limits::of(device)?, Items { key, value: value.unwrap_or(ValueLayout::NONE) });
     if mode == Mode::LoadOnly {
@@ -54,7 +57,7 @@ pub(super) fn sort(
         return Ok(());
     }
     let scale = limits.scale(items, keys.len() / key.bytes() as usize);
-    Sorter::new(limits, items, scale).run(stream, keys, values)
+    Sorter::new(limits, items, scale).run(stream, keys, values, len_on_device)
 }
 
 /// Later launches rely on what earlier ones saw, so no graph may be replayed between them.
@@ -90,6 +93,7 @@ impl Sorter {
         stream: &Stream,
         keys: &mut Bytes,
         mut values: Option<&mut Bytes>,
+        len_on_device: Option<&DeviceSlice<usize>>,
     ) -> Result<()> {
         let (device, key) = (stream.device(), self.finish.items.key);
         let len = keys.len() / key.bytes() as usize;
@@ -98,8 +102,13 @@ impl Sorter {
         }
         let finish = cache::load(device, &self.finish)?;
         if len <= self.finish.tile.len() as usize {
-            let mut memory = Memory { stream, len, arrays: [Some(keys), values, None, None, None] };
-            return memory.launch(&finish, Launch::new(1, THREADS), len);
+            let mut memory = Memory {
+                stream,
+                len,
+                len_on_device,
+                arrays: [Some(keys), values, None, None, None],
+            };
+            return memory.launch(&finish, Launch::new(1, THREADS), 0);
         }
         let (count, sweep) = (cache::load(device, &self.count)?, cache::load(device, &self.sweep)?);
 
@@ -118,18 +127,19 @@ impl Sorter {
             spare_values.as_deref_mut(),
             Some(&mut *scratch),
         ];
-        let mut memory = Memory { stream, len, arrays };
+        let mut memory = Memory { stream, len, len_on_device, arrays };
 
         let at_once = |resident: u32| resident * self.multiprocessors;
         let counters = if self.count.scale == Scale::Small { 1 } else { 2 };
         let counters = Tally::blocks(len, self.count.keys_per_thread(), at_once(counters));
         let sweepers = tiles.min(at_once(self.sweep.tile.resident) as usize);
-        let range = len.div_ceil(at_once(self.finish.tile.resident) as usize).max(SHORTEST_RANGE);
+        let finishers =
+            len.div_ceil(SHORTEST_RANGE as usize).min(at_once(self.finish.tile.resident) as usize);
         let following = |blocks: usize| Launch::new(blocks as u32, THREADS).overlap_previous();
         sequence.run(|| {
             memory.launch(&count, Launch::new(counters, THREADS), status_words)?;
             memory.launch(&sweep, following(sweepers), 0)?;
-            memory.launch(&finish, following(len.div_ceil(range)), range)?;
+            memory.launch(&finish, following(finishers), 0)?;
             memory.launch(&sweep, following(sweepers), 1)
         })
     }
@@ -144,10 +154,14 @@ impl Memory<'_> {
                 None => arguments.value(0u64),
             };
         }
+        match self.len_on_device {
+            Some(word) => arguments.read(word),
+            None => arguments.value(0u64),
+        };
         arguments.value(self.len as u64).value(setting as u64);
         // SAFETY: the arguments follow `Parameters::new`. Each array of items has `len` of the size
         // that the kernel was made for, and the scratch has a header of zeros and a row for each
-        // tile. Only the finish runs without the last three, on one tile, when it needs none. The
+        // tile. Only the finish runs without the spares and the scratch, on one tile, when it needs none. The
         // sweep stays in bounds because nothing else writes the keys after they are counted.
         unsafe {
             kernel.function.launch(

@@ -17,7 +17,7 @@ fn positions_stay_exact_when_the_counts_in_status_words_wrap() {
     let mut rng = fastrand::Rng::with_seed(1);
     let mut host: Vec<u16> = (0..150_000).map(|_| rng.u16(..) & rng.u16(..) & 0x0303).collect();
     let mut keys = DeviceBuffer::from_slice(&stream, &host).unwrap();
-    sorter.run(&stream, keys.untyped_mut(), None).unwrap();
+    sorter.run(&stream, keys.untyped_mut(), None, None).unwrap();
     host.sort_unstable();
     assert!(keys.to_vec(&stream).unwrap() == host);
 }

@@ -2,9 +2,8 @@
 
 use bytemuck::Pod;
 
-use super::key::Order;
 use super::shape::ValueLayout;
-use super::{has_short_indices, room, sort_indices};
+use super::{Request, has_short_indices, room, sort_indices};
 use crate::algorithm::call::Call;
 use crate::algorithm::launch::Plan;
 use crate::algorithm::submit::allocate;
@@ -16,15 +15,19 @@ pub(super) fn sort<S: Submit, T: Number, V: Pod>(
     stream: S,
     keys: &mut DeviceSlice<T>,
     values: &mut DeviceSlice<V>,
-    order: Order,
+    request: Request<'_>,
 ) -> Result<()> {
     let bytes = size_of::<V>();
     match (ValueLayout::of(values).width >= 4, has_short_indices(keys.len())) {
         (true, true) => {
-            sort_rows::<S, T, u32, u32>(stream, keys, values.cast_mut()?, bytes / 4, order)
+            sort_rows::<S, T, u32, u32>(stream, keys, values.cast_mut()?, bytes / 4, request)
         }
-        (false, true) => sort_rows::<S, T, u32, u8>(stream, keys, values.cast_mut()?, bytes, order),
-        (_, false) => sort_rows::<S, T, usize, u8>(stream, keys, values.cast_mut()?, bytes, order),
+        (false, true) => {
+            sort_rows::<S, T, u32, u8>(stream, keys, values.cast_mut()?, bytes, request)
+        }
+        (_, false) => {
+            sort_rows::<S, T, usize, u8>(stream, keys, values.cast_mut()?, bytes, request)
+        }
     }
 }
 
@@ -35,7 +38,7 @@ fn sort_rows<S: Submit, T: Number, I: Integer, W: Integer>(
     keys: &mut DeviceSlice<T>,
     words: &mut DeviceSlice<W>,
     width: usize,
-    order: Order,
+    request: Request<'_>,
 ) -> Result<()> {
     let rows = room::<S>(keys.len());
     let columns = width.div_ceil(2).min(width - 2 * size_of::<I>() / size_of::<W>());
@@ -43,7 +46,7 @@ fn sort_rows<S: Submit, T: Number, I: Integer, W: Integer>(
     let moved = allocate::<S, W>(stream, rows * columns)?;
     // SAFETY: each round below reads only the words that it has written.
     let mut moved = unsafe { moved.assume_init() };
-    let indices = sort_indices::<S, T, I>(stream, keys, order)?;
+    let indices = sort_indices::<S, T, I>(stream, keys, request)?;
 
     for first in (0..width).step_by(columns) {
         let columns = columns.min(width - first);

@@ -5,6 +5,7 @@ mod large;
 use std::fmt::Debug;
 
 use bytemuck::Pod;
+use cuvee::algorithm::prelude::*;
 use cuvee::{DeviceBuffer, Graph, Stream};
 use fastrand::Rng;
 use half::{bf16, f16};
@@ -160,6 +161,51 @@ fn unequal_lengths_are_refused_and_nothing_moves() {
     let (mut keys, mut values) = (upload(&stream, &[3, 2, 1]), upload(&stream, &[1, 2]));
     assert_refused(keys.sort_by_key(&stream, &mut values), "3 and 2");
     assert_holds(&stream, &keys, [3, 2, 1]);
+}
+
+#[test]
+fn a_filtered_sequence_sorts_in_a_graph_whatever_its_length_turns_out_to_be() {
+    let (stream, mut rng) = (stream(), Rng::with_seed(8));
+    let host = Distribution::Repeated(6).keys::<i32>(&mut rng, SCALES[2]);
+    let (input, mut kept) = (upload(&stream, &host), upload(&stream, &[0usize]));
+    let (mut graph, (keys, rows, alone)) = Graph::capture(stream.device(), |capture| {
+        let first = || {
+            let numbered = input.iter().enumerate().with(&kept);
+            numbered.filter(|((i, _), kept)| i.lt(kept.get_or(0, 0))).map(|((i, key), _)| (key, i))
+        };
+        let (mut keys, mut rows) = first().unzip(capture.deferred())?;
+        let mut alone = first().map(|(key, _)| key).collect(capture.deferred())?;
+        let _ = keys.sort_by_key(capture.deferred(), &mut rows)?;
+        let _ = alone.sort_descending(capture.deferred())?;
+        Ok((keys, rows, alone))
+    })
+    .unwrap();
+    for len in [0, 1, 500, 20_000] {
+        kept.fill(&stream, len).unwrap();
+        graph.replay(&stream).unwrap();
+        let order = sorted_indices(&host[..len], false);
+        assert_holds(&stream, keys.as_slice(&stream).unwrap(), order.iter().map(|&i| host[i]));
+        assert_holds(
+            &stream,
+            alone.as_slice(&stream).unwrap(),
+            order.iter().rev().map(|&i| host[i]),
+        );
+        assert_holds(&stream, rows.as_slice(&stream).unwrap(), order);
+    }
+}
+
+#[test]
+fn filtered_sequences_of_unequal_lengths_are_refused_and_nothing_moves() {
+    let stream = stream();
+    let below =
+        |end: i32| range(0..5).rev().filter(|i| i.lt(end)).collect(stream.deferred()).unwrap();
+    let (mut keys, mut values) = (below(3), below(2));
+    assert_refused(keys.sort_by_key(&stream, &mut values), "3 and 2");
+    let outcome = keys.sort_by_key(stream.deferred(), &mut values).unwrap();
+    assert_refused(outcome.read(&stream), "3 and 2");
+    assert_eq!(keys.to_vec(&stream).unwrap(), [2, 1, 0]);
+    keys.sort(&stream).unwrap();
+    assert_eq!(keys.to_vec(&stream).unwrap(), [0, 1, 2]);
 }
 
 #[test]

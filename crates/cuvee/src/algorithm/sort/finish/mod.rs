@@ -19,7 +19,10 @@ use super::parts::{Block, Parameters, SharedLayout, Side, WarpSlots, load_codes}
 use super::shape::{Items, THREADS, Tile};
 use crate::algorithm::cache::Generator;
 
-/// Its setting is the length of each block's range. Without a header it sorts one tile by itself.
+/// A block's range has at least this many items.
+pub(super) const SHORTEST_RANGE: u32 = 1024;
+
+/// It has no setting. Without a header it sorts one tile by itself.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Finish {
     pub items: Items,
@@ -67,14 +70,17 @@ impl Generator for Finish {
         kernel.return_if(is_planned & unsorted_bits.eq(0));
 
         let low_bits = (kernel.constant(key.code(), 1) << unsorted_bits) - 1;
-        let start = kernel.block_index().cast(Type::U64) * parameters.setting;
+        let blocks = kernel.grid_size().cast(Type::U64);
+        let range = ((parameters.len + blocks - 1) / blocks).max(SHORTEST_RANGE);
+        let start = kernel.block_index().cast(Type::U64) * range;
+        kernel.return_if(start.ge(parameters.len));
         let input = Input {
             block,
             parameters: &parameters,
             side: parameters.side_after(passes),
             is_away: (passes & 1).ne(0),
             low_bits: is_planned.select(low_bits, key.greatest_code()),
-            end: (start + parameters.setting).min(parameters.len),
+            end: (start + range).min(parameters.len),
         };
         self.sort_range(&input, &mut shared, start, is_planned);
         let bytes = shared.bytes;

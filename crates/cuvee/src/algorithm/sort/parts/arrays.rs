@@ -24,7 +24,10 @@ impl<'k> Parameters<'k> {
         let pointer = || kernel.pointer_parameter();
         let [home, spare] = [(); 2].map(|()| Side { keys: pointer(), values: pointer(), items });
         let header = Header::new(pointer(), items.key);
-        let [len, setting] = [(); 2].map(|()| kernel.parameter(Type::U64));
+        let len_on_device = pointer();
+        let [most, setting] = [(); 2].map(|()| kernel.parameter(Type::U64));
+        let is_given = len_on_device.value().ne(0);
+        let len = is_given.select(len_on_device.when(is_given).load(Type::U64).min(most), most);
         Self { home, spare, header, len, setting }
     }
 

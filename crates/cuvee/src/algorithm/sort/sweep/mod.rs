@@ -41,6 +41,7 @@ impl Generator for Sweep {
             [round.passes, round.places, round.earlier_passes, round.copies_back]
                 .map(|at| at.load(Type::U32));
         let tiles = ((parameters.len + (self.tile.len() - 1)) / self.tile.len()).cast(Type::U32);
+        kernel.return_if(passes.eq(0));
         let pass = Pass::new(self, block, &mut shared, &parameters, round.tickets, tiles);
         let ticket = kernel.variable(pass.draw_ticket(|| {}));
         let written = kernel.variable(block.word(0));

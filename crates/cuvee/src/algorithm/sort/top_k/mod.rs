@@ -39,7 +39,7 @@ impl<T: Number> DeviceSlice<T> {
             take::take(stream.stream(), key, self.untyped(), &found, outputs)
         })?;
         let values = Some((ValueLayout::of(&indices), indices.untyped_mut()));
-        run::sort(stream.stream(), S::MODE, key, best.untyped_mut(), values)?;
+        run::sort(stream.stream(), S::MODE, key.ty, key.order.into(), best.untyped_mut(), values)?;
         let receipt = Receipt::known(k);
         // SAFETY: exactly `k` elements were taken, each to a slot of its own.
         unsafe { Ok((stream.buffer(best, &receipt, 0)?, stream.buffer(indices, &receipt, 0)?)) }
