@@ -7,8 +7,8 @@ use cuvee_cpu::control::{self, DeviceConfig, Watch};
 use crate::process;
 use crate::support::stream;
 
-fn on_cpu(body: impl FnOnce()) {
-    process::in_child(&[("CUVEE_DRIVER", "cpu")], body);
+pub fn on_cpu(body: impl FnOnce()) {
+    process::in_child(&[("CUVEE_DRIVER", "cpu"), ("CUVEE_DEBUG", "")], body);
 }
 
 #[test]

@@ -1,14 +1,15 @@
 //! The first kernel of a sort: it counts the digits in every place, and its last block plans.
 
-use cuvee_ptx::{Kernel, Target, Type};
+use cuvee_ptx::{Address, Kernel, Target, Type};
 
 use super::key::{RADIX, digit};
-use super::parts::{Block, Parameters, SharedLayout, Tally};
+use super::parts::{Block, Header, Parameters, SharedLayout, Tally};
 use super::plan::plan;
 use super::shape::{Items, Scale, THREADS};
 use crate::algorithm::cache::Generator;
 
-/// Its setting is the number of the sweep's status words, which it clears.
+/// Its setting is the number of the sweep's status words, which it clears, as it does the next
+/// header.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Count {
     pub items: Items,
@@ -38,14 +39,17 @@ impl Generator for Count {
         let (block, mut shared) = (Block::new(&kernel, 2), SharedLayout::new(&kernel));
         let header = parameters.header;
 
-        let first = kernel.block_index().mul_add(THREADS, block.thread).cast(Type::U64);
-        kernel.for_range(
-            first * 4,
-            parameters.setting,
-            kernel.grid_size().mul_wide(4 * THREADS),
-            |word| {
-                header.statuses.index(word, 4).store_vector(&[block.word(0); 4]);
-            },
+        let clear = |start, words| {
+            let first = kernel.block_index().mul_add(THREADS, block.thread).mul_wide(4);
+            kernel.for_range(first, words, kernel.grid_size().mul_wide(4 * THREADS), |word| {
+                Address::index(start, word, 4).store_vector(&[block.word(0); 4]);
+            });
+        };
+        clear(parameters.statuses, parameters.setting);
+        let has_next = parameters.next_header.value().ne(0);
+        clear(
+            parameters.next_header,
+            has_next.select(kernel.constant(Type::U64, Header::BYTES / 4), 0),
         );
 
         let bins = RADIX * key.bytes();

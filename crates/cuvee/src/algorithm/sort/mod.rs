@@ -11,6 +11,7 @@
 mod count;
 mod device_vec;
 mod finish;
+mod headers;
 mod key;
 mod parts;
 mod plan;

@@ -7,8 +7,9 @@ use cuvee_ptx::Type;
 use super::Request;
 use super::count::Count;
 use super::finish::{Finish, SHORTEST_RANGE};
+use super::headers;
 use super::key::{Encoding, RADIX};
-use super::parts::{Header, Tally};
+use super::parts::Tally;
 use super::shape::{Items, Limits, Scale, THREADS, ValueLayout};
 use super::sweep::{COUNT_BITS, Sweep};
 use crate::algorithm::cache::{self, Loaded};
@@ -32,7 +33,7 @@ struct Memory<'a> {
     stream: &'a Stream,
     len: usize,
     len_on_device: Option<&'a DeviceSlice<usize>>,
-    arrays: [Option<&'a mut Bytes>; 5],
+    arrays: [Option<&'a mut Bytes>; 7],
 }
 
 /// Sorts `keys`, which have been written, and as many values.
@@ -106,28 +107,18 @@ impl Sorter {
                 stream,
                 len,
                 len_on_device,
-                arrays: [Some(keys), values, None, None, None],
+                arrays: [Some(keys), values, None, None, None, None, None],
             };
             return memory.launch(&finish, Launch::new(1, THREADS), 0);
         }
         let (count, sweep) = (cache::load(device, &self.count)?, cache::load(device, &self.sweep)?);
 
         let tiles = len.div_ceil(self.sweep.tile.len() as usize);
-        let (header_bytes, status_words) = (Header::bytes(key) as usize, tiles * RADIX as usize);
+        let status_words = tiles * RADIX as usize;
         let allocate = |bytes| DeviceBuffer::<u8>::uninit(stream, bytes);
         let mut spare_keys = allocate(keys.len())?;
         let mut spare_values = values.as_ref().map(|values| allocate(values.len())).transpose()?;
-        let mut scratch = allocate(header_bytes + 4 * status_words)?;
-        scratch[..header_bytes].fill_zero::<u8>(stream)?;
-        let sequence = sequence_on(keys, values.as_deref_mut());
-        let arrays = [
-            Some(keys),
-            values,
-            Some(&mut *spare_keys),
-            spare_values.as_deref_mut(),
-            Some(&mut *scratch),
-        ];
-        let mut memory = Memory { stream, len, len_on_device, arrays };
+        let mut statuses = allocate(4 * status_words)?;
 
         let at_once = |resident: u32| resident * self.multiprocessors;
         let counters = if self.count.scale == Scale::Small { 1 } else { 2 };
@@ -136,11 +127,24 @@ impl Sorter {
         let finishers =
             len.div_ceil(SHORTEST_RANGE as usize).min(at_once(self.finish.tile.resident) as usize);
         let following = |blocks: usize| Launch::new(blocks as u32, THREADS).overlap_previous();
+        let sequence = sequence_on(keys, values.as_deref_mut());
         sequence.run(|| {
-            memory.launch(&count, Launch::new(counters, THREADS), status_words)?;
-            memory.launch(&sweep, following(sweepers), 0)?;
-            memory.launch(&finish, following(finishers), 0)?;
-            memory.launch(&sweep, following(sweepers), 1)
+            headers::with(stream, |header, next_header| {
+                let arrays = [
+                    Some(keys),
+                    values,
+                    Some(&mut *spare_keys),
+                    spare_values.as_deref_mut(),
+                    Some(&mut *statuses),
+                    Some(header),
+                    next_header,
+                ];
+                let mut memory = Memory { stream, len, len_on_device, arrays };
+                memory.launch(&count, Launch::new(counters, THREADS), status_words)?;
+                memory.launch(&sweep, following(sweepers), 0)?;
+                memory.launch(&finish, following(finishers), 0)?;
+                memory.launch(&sweep, following(sweepers), 1)
+            })
         })
     }
 }
@@ -159,16 +163,11 @@ impl Memory<'_> {
             None => arguments.value(0u64),
         };
         arguments.value(self.len as u64).value(setting as u64);
+        let launch = launch.shared_bytes(kernel.facts as usize);
         // SAFETY: the arguments follow `Parameters::new`. Each array of items has `len` of the size
-        // that the kernel was made for, and the scratch has a header of zeros and a row for each
-        // tile. Only the finish runs without the spares and the scratch, on one tile, when it needs none. The
+        // that the kernel was made for, there is a row of statuses for each tile, and the header
+        // starts as zeros. Only the finish runs without those, on one tile, when it needs none. The
         // sweep stays in bounds because nothing else writes the keys after they are counted.
-        unsafe {
-            kernel.function.launch(
-                self.stream,
-                launch.shared_bytes(kernel.facts as usize),
-                &arguments,
-            )
-        }
+        unsafe { kernel.function.launch(self.stream, launch, &arguments) }
     }
 }

@@ -7,13 +7,8 @@ use cuvee_cpu::control::{self, DeviceConfig, Watch};
 use fastrand::Rng;
 
 use super::{SCALES, check_briefly};
-use crate::process::in_child;
+use crate::cpu_only::on_cpu;
 use crate::support::{assert_holds, random, upload};
-
-#[track_caller]
-fn on_cpu(body: impl FnOnce()) {
-    in_child(&[("CUVEE_DRIVER", "cpu"), ("CUVEE_DEBUG", "")], body);
-}
 
 #[test]
 fn older_gpus_sort_with_their_own_instructions_and_less_shared_memory() {

@@ -12,7 +12,11 @@ pub(crate) struct Parameters<'k> {
     /// The user's memory.
     pub home: Side<'k>,
     pub spare: Side<'k>,
+    /// For each tile of the sweep and each digit, a status word.
+    pub statuses: Address<'k>,
     pub header: Header<'k>,
+    /// The header of the next sort, or null.
+    pub next_header: Address<'k>,
     /// A `U64`.
     pub len: Value<'k>,
     /// A `U64` whose meaning is the kernel's own.
@@ -23,12 +27,12 @@ impl<'k> Parameters<'k> {
     pub fn new(kernel: &'k Kernel, items: Items) -> Self {
         let pointer = || kernel.pointer_parameter();
         let [home, spare] = [(); 2].map(|()| Side { keys: pointer(), values: pointer(), items });
-        let header = Header::new(pointer(), items.key);
+        let (statuses, header, next_header) = (pointer(), Header::new(pointer()), pointer());
         let len_on_device = pointer();
         let [most, setting] = [(); 2].map(|()| kernel.parameter(Type::U64));
         let is_given = len_on_device.value().ne(0);
         let len = is_given.select(len_on_device.when(is_given).load(Type::U64).min(most), most);
-        Self { home, spare, header, len, setting }
+        Self { home, spare, statuses, header, next_header, len, setting }
     }
 
     /// Where the items are after this many passes.

@@ -1,8 +1,8 @@
-//! The scratch memory of one sort: a header that starts as zeros, then the sweep's status words.
+//! What the kernels of one sort tell each other. It starts as zeros.
 
 use cuvee_ptx::{Address, Value};
 
-use crate::algorithm::sort::key::{Encoding, RADIX};
+use crate::algorithm::sort::key::RADIX;
 
 const FLAG_BYTES: u32 = 16;
 const ROUND_BYTES: u32 = 24;
@@ -19,8 +19,6 @@ pub(crate) struct Header<'k> {
     pub unsorted_bits: Address<'k>,
     /// For each place and digit, a `U64`: first how many keys have it, then where they go.
     pub totals: Address<'k>,
-    /// For each tile of the sweep and each digit, a status word.
-    pub statuses: Address<'k>,
     rounds: Address<'k>,
 }
 
@@ -41,18 +39,16 @@ pub(crate) struct Round<'k> {
 }
 
 impl<'k> Header<'k> {
-    pub fn bytes(key: Encoding) -> u32 {
-        TOTALS_OFFSET + 8 * RADIX * key.bytes()
-    }
+    /// Enough for the widest key.
+    pub const BYTES: u32 = TOTALS_OFFSET + 8 * RADIX * 8;
 
-    pub fn new(start: Address<'k>, key: Encoding) -> Self {
+    pub fn new(start: Address<'k>) -> Self {
         Self {
             arrivals: start,
             failed: start.offset(4),
             unsorted_bits: start.offset(8),
             rounds: start.offset(FLAG_BYTES),
             totals: start.offset(TOTALS_OFFSET),
-            statuses: start.offset(Self::bytes(key)),
         }
     }
 

@@ -91,7 +91,8 @@ impl<'a, 'k> Pass<'a, 'k> {
     ) -> Value<'k> {
         let (block, kernel, header) = (self.block, self.block.kernel, self.parameters.header);
         let tables = [header.totals.index(place, 8 * RADIX), self.anchors];
-        let lookback = Lookback::new(block, self.sweep, header.statuses, passes_before, tables);
+        let lookback =
+            Lookback::new(block, self.sweep, self.parameters.statuses, passes_before, tables);
         let source = |ticket: Variable<'k>| self.source(passes_before, ticket.get() - first_ticket);
         let codes: Vec<_> =
             self.load(source(ticket)).into_iter().map(|code| kernel.variable(code)).collect();
