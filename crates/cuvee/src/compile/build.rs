@@ -4,7 +4,7 @@ use cuvee_image::Architecture;
 
 use super::link::{Input, Output};
 use super::program::Unit;
-use super::{Compiled, Program, Toolkit, error};
+use super::{Compiled, Program, Toolkit, error, link_options};
 use crate::observe::{self, Topic};
 use crate::{ErrorKind, Result};
 
@@ -44,6 +44,7 @@ pub(super) fn build(
     }
 
     let linker = toolkit.linker()?;
+    let mut link_options = link_options::of(program)?;
     let mut inputs = Vec::new();
     for unit in program.units() {
         let options = [&target, "-dlto", "--relocatable-device-code=true"];
@@ -53,16 +54,16 @@ pub(super) fn build(
     for (name, code) in &program.linked_code {
         inputs.push(Input::new(name, code)?);
     }
-    let target = target.replace("compute_", "sm_");
+    link_options.push(target.replace("compute_", "sm_"));
     let mut output = Output::OptimisedCubin;
     // Sources alone can be linked to PTX, which the CPU device needs, on the way to machine code.
     if program.linked_code.is_empty() {
-        let ptx = linker.link(&inputs, &target, Output::Ptx, &mut compiled.log)?;
+        let ptx = linker.link(&inputs, &link_options, Output::Ptx, &mut compiled.log)?;
         (inputs, output) = (vec![Input::new("linked.ptx", &ptx)?], Output::Cubin);
         compiled.ptx = super::shared_library::text(&ptx);
     }
     if is_native || compiled.ptx.is_empty() {
-        compiled.cubin = linker.link(&inputs, &target, output, &mut compiled.log)?;
+        compiled.cubin = linker.link(&inputs, &link_options, output, &mut compiled.log)?;
     }
     Ok(compiled)
 }

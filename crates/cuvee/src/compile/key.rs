@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 use super::{Program, Toolkit, includes};
 
 /// Changes whenever the same inputs would be compiled or stored differently.
-const FORMAT: (&str, u32) = (env!("CARGO_PKG_VERSION"), 1);
+const FORMAT: (&str, u32) = (env!("CARGO_PKG_VERSION"), 2);
 
 /// `None` if some input cannot be known, in which case the result must not be cached.
 pub(super) fn of(program: &Program, toolkit: &Toolkit, architecture: Architecture) -> Option<u128> {

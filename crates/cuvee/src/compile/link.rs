@@ -99,16 +99,19 @@ impl Linker {
     pub(super) fn link(
         &self,
         inputs: &[Input],
-        target: &str,
+        options: &[String],
         output: Output,
         log: &mut String,
     ) -> Result<Vec<u8>> {
-        let (options, result) = match output {
-            Output::Ptx => (&[target, "-lto", "-ptx"][..], &self.ptx),
-            Output::OptimisedCubin => (&[target, "-lto"][..], &self.cubin),
-            Output::Cubin => (&[target][..], &self.cubin),
+        let (stages, result) = match output {
+            Output::Ptx => (&["-lto", "-ptx"][..], &self.ptx),
+            Output::OptimisedCubin => (&["-lto"][..], &self.cubin),
+            Output::Cubin => (&[][..], &self.cubin),
         };
-        let options = CStrings::new("an option", options)?;
+        let options = CStrings::new(
+            "an option",
+            options.iter().map(String::as_str).chain(stages.iter().copied()),
+        )?;
         let check = |status| if status == 0 { Ok(()) } else { Err(status) };
         let mut handle = null_mut();
         // SAFETY: each array and length is that of a live string or vector. The handle is this

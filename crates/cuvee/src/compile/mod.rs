@@ -22,6 +22,7 @@ mod compiled;
 mod includes;
 mod key;
 mod link;
+mod link_options;
 mod marks;
 mod nvrtc;
 mod program;

@@ -97,6 +97,9 @@ impl Program {
     }
 
     /// Compiles `other` with its own options, and links the two with link-time optimisation.
+    ///
+    /// They must agree on `--use_fast_math` and the other options that change floating-point
+    /// results. The least `--maxrregcount` applies to all.
     #[doc(alias = "nvJitLink")]
     pub fn link(mut self, other: Self) -> Self {
         self.linked_units.push(other.unit);

@@ -3,6 +3,7 @@
 mod cache;
 mod diagnostics;
 mod kernels;
+mod link_options;
 #[path = "../runtime/support/mod.rs"]
 #[allow(unused_imports)]
 mod support;
