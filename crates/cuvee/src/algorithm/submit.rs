@@ -26,6 +26,15 @@ pub enum Mode {
 ///
 /// With `&stream` the host waits only for what it must learn: a value, the length of a filtered
 /// sequence, or whether an index was out of range.
+///
+/// ```
+/// # use cuvee::{Device, Stream, algorithm::prelude::*};
+/// fn triangle(stream: &Stream, n: u32) -> cuvee::Result<u32> {
+///     range(0..n + 1).sum(&stream)
+/// }
+/// assert_eq!(triangle(&Device::new(0)?.default_stream(), 4)?, 10);
+/// # Ok::<(), cuvee::Error>(())
+/// ```
 pub trait Submit: Copy + sealed::Sealed {
     /// The form of a single value.
     type Scalar<T: Traceable>;
@@ -96,6 +105,8 @@ macro_rules! to_host {
     )*};
 }
 to_host!(&Stream, &Arc<Stream>, &Capture);
+// So that `&stream` also works where `stream` is a reference, as it does for copies and launches.
+to_host!(&&Stream, &&Arc<Stream>, &&Capture);
 
 /// A stream on which algorithms leave their results. [`Stream::deferred`] makes it.
 #[derive(Clone, Copy, Debug)]

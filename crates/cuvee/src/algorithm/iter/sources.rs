@@ -90,6 +90,10 @@ pub fn repeat_n<T: Traceable>(
 
 /// What [`zip`](DeviceIterator::zip) accepts: an [`Exact`] chain, or a reference to a slice, a
 /// buffer or a [`DeviceVec`].
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a chain, a device buffer or a device slice",
+    note = "upload host data with `DeviceBuffer::from_slice`; a pinned buffer has `.on_device()`"
+)]
 pub trait IntoDeviceIterator {
     /// The item of the chain.
     type Item;

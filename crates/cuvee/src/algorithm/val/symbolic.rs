@@ -32,6 +32,10 @@ pub unsafe trait Traceable: Copy + Send + Sync + 'static {
 ///
 /// Implement it only through [`traceable!`](crate::traceable): its leaves must be the fields of
 /// `Host`, in the same order.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a value on the device",
+    note = "wrap a host value in `val(..)`, and convert a `Val` with `.cast::<T>()`"
+)]
 pub unsafe trait Symbolic: Copy {
     /// The type that it stands for.
     type Host: Traceable<Val = Self>;
