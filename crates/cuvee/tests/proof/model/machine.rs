@@ -3,7 +3,7 @@
 use super::memory::Memory;
 use super::oracle::{self, Oracle, assert_same, words};
 use super::program::*;
-use super::rig::{Rig, hold_briefly};
+use super::{Rig, hold_briefly};
 use cuvee::algorithm::prelude::*;
 use cuvee::graph::{Capture, Scratch};
 use cuvee::{DeviceSlice, Graph, Result, Stream};

@@ -3,6 +3,7 @@
 //! `CUVEE_MODEL_PROGRAMS` says how many to run, and `CUVEE_MODEL_SEED` gives the first one's seed.
 
 mod generate;
+mod hold;
 mod machine;
 mod memory;
 mod oracle;
@@ -11,9 +12,10 @@ mod rig;
 mod schedule;
 mod work;
 
+pub use hold::hold_briefly;
 pub use oracle::{assert_same, sum, words};
 pub use program::{Program, StreamKind};
-pub use rig::{Rig, hold_briefly};
+pub use rig::Rig;
 
 use crate::setting;
 use crate::support::{device, in_child};
@@ -46,6 +48,9 @@ fn run_batch(seeds: Range<u64>, programs_at_once: usize) {
                     let errors = program.run(&rig);
                     assert!(errors.is_empty(), "{}", errors[0]);
                 });
+                if program.seed % 10 == 0 {
+                    println!("reached seed {}", program.seed);
+                }
             }
         });
     });

@@ -1,18 +1,13 @@
 //! What programs share: a device, its resources and some code.
 
 use super::program::StreamKind;
-use crate::support::{Hold, KERNELS_PTX, SYMBOLS_PTX};
+use crate::support::{KERNELS_PTX, SYMBOLS_PTX};
 use cuvee::memory::{
     Cache, DriverPool, Limit, Managed, ManagedMemory, OnDevice, Pinned, PinnedMemory, PlainMemory,
     Resource, Statistics,
 };
 use cuvee::{Device, Kernel, Module, Result, Stream, Symbol, driver, sys};
-use cuvee_cpu::control;
 use std::sync::Arc;
-use std::time::Duration;
-
-/// Long enough for the next few steps to be queued, and for wrongly unordered work to run.
-const HOLD_TIME: Duration = Duration::from_micros(1500);
 
 pub struct Rig {
     pub device: Arc<Device>,
@@ -71,19 +66,6 @@ impl StreamKind {
             }
         }
     }
-}
-
-pub fn hold_briefly(stream: &Stream) -> Result<()> {
-    let hold: Box<dyn Send> = match driver::is_cpu()? {
-        // This one orders nothing, so it hides no race from the check.
-        true => Box::new(stream.device().with_context(|| control::hold(stream.cu_stream()))?),
-        false => Box::new(Hold::new(stream)),
-    };
-    std::thread::spawn(move || {
-        std::thread::sleep(HOLD_TIME);
-        drop(hold);
-    });
-    Ok(())
 }
 
 /// Destroys a stream as another library would: with no word to cuvee, and with work still queued.

@@ -1,10 +1,10 @@
 //! Queues a program's work through cuvee.
 
+use super::hold_briefly;
 use super::machine::Machine;
 use super::memory::Memory;
 use super::oracle::words;
 use super::program::*;
-use super::rig::hold_briefly;
 use cuvee::algorithm::prelude::*;
 use cuvee::memory::Pitched;
 use cuvee::{DeviceSlice, Launch, Result, Stream, Uses, driver};
