@@ -70,22 +70,3 @@ pub fn churn(gpu: &Gpu, largest: usize) -> Timings {
     )?;
     race.run()
 }
-
-/// Uploads into a new buffer and drops it, with no wait in between.
-pub fn uploads(gpu: &Gpu, bytes: usize) -> Timings {
-    let source = random(bytes, |word| word as u8);
-    let mut race = Race::of_batches(gpu, ((8 << 20) / bytes).clamp(4, 1000));
-    race.enter(
-        "cuvee",
-        || Ok(&gpu.cuvee),
-        |stream| Ok(DeviceBuffer::from_slice(stream, &source)?),
-        |stream, buffer| Ok(buffer.to_vec(stream)? == source),
-    )?;
-    race.enter(
-        "cudarc",
-        || Ok(&gpu.cudarc),
-        |stream| Ok(stream.clone_htod(&source)?),
-        |stream, buffer| Ok(stream.clone_dtoh(&buffer)? == source),
-    )?;
-    race.run()
-}

@@ -4,9 +4,10 @@ mod allocate;
 mod await_work;
 mod churn;
 mod compile;
-mod first_use;
 mod graph;
 mod launch;
+mod mapped_file;
+mod new_upload;
 mod pipeline;
 mod reduce;
 mod scale;
@@ -43,9 +44,9 @@ const FAMILIES: &[(&str, Run, &[&str])] = &[
     ("live", churn::live, &["100000"]),
     ("live_cold", churn::live_cold, &["100000"]),
     ("churn", churn::churn, &["256MiB"]),
-    ("uploads", churn::uploads, &["100", "100KiB"]),
-    ("upload_cold", first_use::upload_cold, &["4KiB", "16MiB", "256MiB"]),
-    ("upload_file", first_use::upload_file, &[]),
+    ("uploads", new_upload::in_a_row, &["100", "100KiB"]),
+    ("upload_cold", new_upload::cold, &["4KiB", "16MiB", "256MiB"]),
+    ("upload_file", mapped_file::upload, &[]),
     ("compile", compile::plain, &["1"]),
     ("compile_cub", compile::with_cub, &[]),
     ("fill", scan::fill, &["2^28"]),

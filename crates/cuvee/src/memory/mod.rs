@@ -18,6 +18,7 @@ mod shared_allocation;
 mod shared_slice;
 mod slice;
 mod subslice;
+mod uninit;
 
 pub use access::{Access, HostAccess, Managed, OnDevice, Pinned};
 pub(crate) use allocation::{Allocation, HostUser};

@@ -21,7 +21,7 @@ impl<R: MemoryResource> Limit<R> {
 
     fn reserve(&self, more: usize, asked: usize) -> Result<()> {
         let add = |used: usize| used.checked_add(more).filter(|&total| total <= self.limit);
-        self.used.fetch_update(Relaxed, Relaxed, add).map(drop).map_err(|used| {
+        self.used.try_update(Relaxed, Relaxed, add).map(drop).map_err(|used| {
             let limit = self.limit;
             let message =
                 format!("{asked} bytes were asked for, with {used} in use of a limit of {limit}");

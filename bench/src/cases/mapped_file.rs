@@ -1,9 +1,8 @@
-//! Uploads from memory, or through pinned memory, that has not been touched yet.
+//! Uploads from a mapped file.
 
 use std::fs::File;
 use std::os::unix::fs::FileExt;
 
-use anyhow::Result;
 use cuvee::DeviceBuffer;
 use memmap2::Mmap;
 use rayon::prelude::*;
@@ -16,7 +15,7 @@ use crate::race::{Race, Timings};
 const PERIOD: usize = 16_777_259;
 
 /// Maps a file that is in the page cache, and uploads it. The file goes in the temporary folder.
-pub fn upload_file(gpu: &Gpu, bytes: usize) -> Timings {
+pub fn upload(gpu: &Gpu, bytes: usize) -> Timings {
     let (file, period) = (tempfile::tempfile()?, random(PERIOD, |word| word as u8));
     let starts = || (0..bytes).into_par_iter().step_by(PERIOD);
     file.set_len(bytes as u64)?;
@@ -43,26 +42,6 @@ pub fn upload_file(gpu: &Gpu, bytes: usize) -> Timings {
         || Ok(gpu.cudarc.alloc_zeros::<u8>(bytes)?),
         |buffer| Ok(gpu.cudarc.memcpy_htod(&map(&file)?[..], buffer)?),
         |buffer, ()| Ok(period.starts_with(&gpu.cudarc.clone_dtoh(&buffer.slice(last..))?)),
-    )?;
-    race.run()
-}
-
-/// A process's first upload: cuvee has no pinned memory yet.
-pub fn upload_cold(gpu: &Gpu, bytes: usize) -> Timings {
-    let source = random(bytes, |word| word as u8);
-    let mut race = Race::of_batches(gpu, 1);
-    race.enter_with_reset(
-        "cuvee",
-        || Ok(&gpu.cuvee),
-        |stream| -> Result<()> { Ok(stream.device().trim()?) },
-        |stream| Ok(DeviceBuffer::from_slice(stream, &source)?),
-        |stream, buffer| Ok(buffer.to_vec(stream)? == source),
-    )?;
-    race.enter(
-        "cudarc",
-        || Ok(&gpu.cudarc),
-        |stream| Ok(stream.clone_htod(&source)?),
-        |stream, buffer| Ok(stream.clone_dtoh(&buffer)? == source),
     )?;
     race.run()
 }

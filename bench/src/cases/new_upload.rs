@@ -1,0 +1,37 @@
+//! Uploads into new buffers.
+
+use anyhow::Result;
+use cuvee::DeviceBuffer;
+
+use crate::data::random;
+use crate::peers::Gpu;
+use crate::race::{Race, Timings};
+
+/// One after another, with no wait in between.
+pub fn in_a_row(gpu: &Gpu, bytes: usize) -> Timings {
+    upload(gpu, bytes, ((8 << 20) / bytes).clamp(4, 1000), || Ok(()))
+}
+
+/// As a process's first: cuvee has no pinned memory yet.
+pub fn cold(gpu: &Gpu, bytes: usize) -> Timings {
+    upload(gpu, bytes, 1, || Ok(gpu.cuvee.device().trim()?))
+}
+
+fn upload(gpu: &Gpu, bytes: usize, calls: usize, reset: impl Fn() -> Result<()>) -> Timings {
+    let source = random(bytes, |word| word as u8);
+    let mut race = Race::of_batches(gpu, calls);
+    race.enter_with_reset(
+        "cuvee",
+        || Ok(&gpu.cuvee),
+        |_| reset(),
+        |stream| Ok(DeviceBuffer::from_slice(stream, &source)?),
+        |stream, buffer| Ok(buffer.to_vec(stream)? == source),
+    )?;
+    race.enter(
+        "cudarc",
+        || Ok(&gpu.cudarc),
+        |stream| Ok(stream.clone_htod(&source)?),
+        |stream, buffer| Ok(stream.clone_dtoh(&buffer)? == source),
+    )?;
+    race.run()
+}
