@@ -9,7 +9,7 @@ use crate::algorithm::launch::Plan;
 use crate::algorithm::submit::allocate;
 use crate::algorithm::trace::close;
 use crate::algorithm::{Collect, DeviceIterator, Integer, Number, Submit, Val, range};
-use crate::{DeviceSlice, Result};
+use crate::{DeviceBuffer, DeviceSlice, Result};
 
 pub(super) fn sort<S: Submit, T: Number, V: Pod>(
     stream: S,
@@ -42,19 +42,32 @@ fn sort_rows<S: Submit, T: Number, I: Integer, W: Integer>(
 ) -> Result<()> {
     let rows = room::<S>(keys.len());
     let columns = width.div_ceil(2).min(width - 2 * size_of::<I>() / size_of::<W>());
-    // It is allocated first, so that running out of memory cannot part the keys from their values.
+    // What can fail comes before the sort, so that no failure parts the keys from their values.
     let moved = allocate::<S, W>(stream, rows * columns)?;
-    // SAFETY: each round below reads only the words that it has written.
+    // SAFETY: each round of `move_rows` reads only the words that it has written.
     let mut moved = unsafe { moved.assume_init() };
+    let no_indices = DeviceBuffer::<I>::zeroed(stream.stream(), 0)?;
+    move_rows(stream.stream().load_only(), &no_indices, words, &mut moved, [width, columns])?;
     let indices = sort_indices::<S, T, I>(stream, keys, request)?;
+    move_rows(stream, &indices, words, &mut moved, [width, columns])
+}
 
+/// Replaces each row by the one that its index names.
+fn move_rows<S: Submit, I: Integer, W: Integer>(
+    stream: S,
+    indices: &DeviceSlice<I>,
+    words: &mut DeviceSlice<W>,
+    moved: &mut DeviceSlice<W>,
+    [width, columns]: [usize; 2],
+) -> Result<()> {
+    let rows = indices.len();
     for first in (0..width).step_by(columns) {
         let columns = columns.min(width - first);
         let row_of = move |cell: Val<usize>| cell / Val::constant(columns);
         let word_of = move |cell: Val<usize>, row: Val<usize>| {
             row * width + cell % Val::constant(columns) + first
         };
-        let cells = range(0..rows * columns).with(&indices).with(&*words);
+        let cells = range(0..rows * columns).with(indices).with(&*words);
         let gathered = cells.map(|((cell, indices), words)| {
             words.get_or(
                 word_of(cell, indices.get_or(row_of(cell), I::zeroed()).cast()),
