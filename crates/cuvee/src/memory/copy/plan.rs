@@ -30,12 +30,14 @@ impl Plan {
         let (mut piece, chunk, mut threads) = match bytes / MIB {
             0 => (128 * KIB, 256 * KIB, 2),
             1..4 => (128 * KIB, 512 * KIB, 4),
-            4..64 => (256 * KIB, MIB, 6),
+            4..16 => (256 * KIB, MIB, 6),
+            16..64 => (128 * KIB, MIB, 12),
             _ => (256 * KIB, 4 * MIB, 12),
         };
         let is_huge = bytes >= 64 * MIB;
-        // The kernel clears each huge page on the thread that first touches it.
-        if direction == Direction::DownToNewPages && bytes >= 16 * MIB {
+        // The kernel clears each huge page on the thread that first touches it. Below this size
+        // glibc reuses the pages of earlier vectors.
+        if direction == Direction::DownToNewPages && bytes >= 32 * MIB {
             (piece, threads) = (chunk.min(2 * MIB), 15);
         }
         let bypasses_cache = match direction {
