@@ -1,6 +1,6 @@
 //! DLPack's structures in Python's capsules.
 
-use crate::detached;
+use crate::exception;
 use cuvee::interop::dlpack::{Abi, ManagedTensor};
 use pyo3::exceptions::PyBufferError;
 use pyo3::types::PyCapsule;
@@ -20,8 +20,7 @@ pub fn unpack(capsule: &Bound<'_, PyCapsule>) -> PyResult<ManagedTensor> {
         return Err(PyErr::fetch(capsule.py()));
     }
     // SAFETY: the name said what it held, and the renaming made that ours.
-    let tensor = unsafe { ManagedTensor::from_raw(raw, abi) };
-    detached(capsule.py(), || tensor)
+    unsafe { ManagedTensor::from_raw(raw, abi) }.map_err(exception)
 }
 
 pub fn pack(py: Python<'_>, tensor: ManagedTensor) -> PyResult<Bound<'_, PyCapsule>> {

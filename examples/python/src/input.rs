@@ -1,64 +1,91 @@
 //! The consumer's side of the protocol.
 
-use crate::{capsule, detached};
+use crate::exchange::Table;
+use crate::{capsule, stream};
 use cuvee::interop::dlpack::{self, ManagedTensor, ffi};
-use cuvee::{Device, Error, ErrorKind, Stream, driver};
+use cuvee::{DeviceSlice, Stream};
 use pyo3::exceptions::{PyTypeError, PyValueError};
-use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use std::{ptr, sync::Arc};
+use pyo3::{intern, prelude::*};
+use std::sync::Arc;
 
 /// A caller's tensor, which is ready on the caller's stream.
 pub struct Input {
     pub tensor: ManagedTensor,
     pub shape: Vec<usize>,
     pub stream: Arc<Stream>,
+    is_producers_stream: bool,
 }
+
+type Taken = (ManagedTensor, Arc<Stream>);
 
 impl Input {
     pub fn new(tensor: &Bound<'_, PyAny>, stream: &Bound<'_, PyAny>) -> PyResult<Self> {
-        let py = tensor.py();
-        let (device_type, ordinal) = tensor.call_method0("__dlpack_device__")?.extract()?;
-        // A producer on the host would refuse the stream, in words that do not name the cause.
-        if ![ffi::DEVICE_CUDA, ffi::DEVICE_CUDA_MANAGED].contains(&device_type) {
-            let message = format!("the tensor is not on a CUDA device, but on type {device_type}");
-            return Err(PyValueError::new_err(message));
-        }
-        let stream = borrow_stream(stream, ordinal)?;
-
-        let options = PyDict::new(py);
-        options.set_item("stream", dlpack::stream_argument(&stream))?;
-        let legacy_options = options.copy()?;
-        options.set_item("max_version", dlpack::VERSION)?;
-        let ask = |options| tensor.call_method("__dlpack__", (), Some(options));
-        let capsule = match ask(&options) {
-            Err(error) if error.is_instance_of::<PyTypeError>(py) => ask(&legacy_options),
-            answer => answer,
-        }?;
-        let tensor = capsule::unpack(capsule.cast()?)?;
+        let ((tensor, stream), is_producers_stream) = match through_table(tensor, stream)? {
+            Some(taken) => (taken, true),
+            None => (through_capsule(tensor, stream)?, false),
+        };
         let shape = tensor.shape().iter().map(|&length| length as usize).collect();
-        Ok(Self { tensor, shape, stream })
+        Ok(Self { tensor, shape, stream, is_producers_stream })
+    }
+
+    /// Gives the elements and the shape to `work`, which must use them only on the stream it gets.
+    pub fn read<R>(
+        self,
+        work: impl FnOnce(&Arc<Stream>, &DeviceSlice<f32>, &[usize]) -> cuvee::Result<R>,
+    ) -> cuvee::Result<R> {
+        let Self { tensor, shape, stream, is_producers_stream } = self;
+        // SAFETY: its producer has made it ready on this stream, which orders later writes too. On
+        // the producer's own stream it may be freed once the work is queued, as after its own kernels.
+        let values = unsafe {
+            match is_producers_stream {
+                true => tensor.borrow_shared(&stream),
+                false => tensor.into_shared(&stream),
+            }
+        }?;
+        work(&stream, &values, &shape)
     }
 }
 
-/// Takes PyTorch's or CuPy's stream, or `None` for the default one.
-fn borrow_stream(object: &Bound<'_, PyAny>, ordinal: usize) -> PyResult<Arc<Stream>> {
-    let handle: usize = match object.is_none() {
-        true => 0,
-        false => object.getattr("cuda_stream").or_else(|_| object.getattr("ptr"))?.extract()?,
-    };
-    let owner = object.clone().unbind();
-    detached(object.py(), || {
-        let (device, raw) = (Device::new(ordinal)?, ptr::with_exposed_provenance_mut(handle));
-        let (get_context, mut context) = (driver::table()?.cuStreamGetCtx, ptr::null_mut());
-        // SAFETY: the stream lives as long as its Python object.
-        let status = device.with_context(|| unsafe { get_context(raw, &mut context) })?;
-        driver::check("cuStreamGetCtx", status)?;
-        if context != device.cu_ctx() {
-            let message = format!("the tensor is on CUDA device {ordinal}, and the stream is not");
-            return Err(Error::new(ErrorKind::InvalidArgument, "borrowing a stream", message));
+/// The quick way, for work on the stream that the producer itself is using.
+fn through_table(object: &Bound<'_, PyAny>, stream: &Bound<'_, PyAny>) -> PyResult<Option<Taken>> {
+    let py = object.py();
+    let Some((table, tensor)) = Table::unwrap(object)? else { return Ok(None) };
+    // Only PyTorch's `__dlpack__` refuses a tensor whose gradient would be lost.
+    let has_gradient = object.getattr_opt(intern!(py, "requires_grad"))?;
+    if has_gradient.map_or(Ok(false), |it| it.is_truthy())? {
+        return Ok(None);
+    }
+    let device = tensor.device();
+    let stream = stream_for((device.device_type, device.device_id), stream)?;
+    let is_current = table.current_stream(py, device)? == dlpack::stream_argument(&stream);
+    Ok(is_current.then_some((tensor, stream)))
+}
+
+fn through_capsule(object: &Bound<'_, PyAny>, stream: &Bound<'_, PyAny>) -> PyResult<Taken> {
+    let py = object.py();
+    let device = object.call_method0(intern!(py, "__dlpack_device__"))?.extract()?;
+    let stream = stream_for(device, stream)?;
+
+    let options = PyDict::new(py);
+    options.set_item(intern!(py, "stream"), dlpack::stream_argument(&stream))?;
+    options.set_item(intern!(py, "max_version"), dlpack::VERSION)?;
+    let ask = || object.call_method(intern!(py, "__dlpack__"), (), Some(&options));
+    let capsule = match ask() {
+        Err(error) if error.is_instance_of::<PyTypeError>(py) => {
+            options.del_item("max_version")?;
+            ask()
         }
-        // SAFETY: it is a stream of this context, and lives as long as its Python object.
-        Ok(unsafe { Stream::borrow_raw_with_owner(raw.cast(), &device, owner) })
-    })
+        answer => answer,
+    }?;
+    Ok((capsule::unpack(capsule.cast()?)?, stream))
+}
+
+fn stream_for((kind, ordinal): (i32, i32), stream: &Bound<'_, PyAny>) -> PyResult<Arc<Stream>> {
+    // A producer on the host would refuse the stream, in words that do not name the cause.
+    if ![ffi::DEVICE_CUDA, ffi::DEVICE_CUDA_MANAGED].contains(&kind) {
+        let message = format!("the tensor is not on a CUDA device, but on type {kind}");
+        return Err(PyValueError::new_err(message));
+    }
+    stream::borrow(stream, ordinal.try_into()?)
 }

@@ -3,12 +3,14 @@
 //!
 //! ```python
 //! x = torch.rand(1000, device="cuda")
-//! sums = torch.from_dlpack(cuvee_example.cumsum(x, torch.cuda.current_stream()))
+//! sums = cuvee_example.cumsum(x, torch.cuda.current_stream()).to(torch.Tensor)
 //! ```
 
 mod capsule;
+mod exchange;
 mod input;
 mod output;
+mod stream;
 
 use cuvee::algorithm::prelude::*;
 use cuvee::{Device, DeviceBuffer, ErrorKind};
@@ -20,18 +22,18 @@ use pyo3::prelude::*;
 /// The running sums of a float32 tensor's elements, as a new tensor of its shape.
 #[pyfunction]
 fn cumsum(tensor: &Bound<'_, PyAny>, stream: &Bound<'_, PyAny>) -> PyResult<Tensor> {
-    let Input { tensor, shape, stream: on } = Input::new(tensor, stream)?;
+    let input = Input::new(tensor, stream)?;
     detached(stream.py(), || {
-        // SAFETY: its producer has made it ready on this stream, which orders later writes too.
-        let values = unsafe { tensor.into_shared::<f32>(&on) }?;
-        Tensor::new(&on, values.iter().inclusive_sum().collect(&on)?, &shape)
+        input.read(|on, values, shape| {
+            Tensor::new(on, values.iter().inclusive_sum().collect(on)?, shape)
+        })
     })
 }
 
 /// Sorts a float32 tensor's elements in place, and returns a tensor of the same memory.
 #[pyfunction]
 fn sort_(tensor: &Bound<'_, PyAny>, stream: &Bound<'_, PyAny>) -> PyResult<Tensor> {
-    let Input { tensor, shape, stream: on } = Input::new(tensor, stream)?;
+    let Input { tensor, shape, stream: on, .. } = Input::new(tensor, stream)?;
     detached(stream.py(), || {
         // SAFETY: its producer has made it ready on this stream, which orders later uses too.
         let mut values = unsafe { tensor.into_buffer::<f32>(&on) }?;
@@ -52,9 +54,8 @@ fn from_list(py: Python<'_>, values: Vec<f32>) -> PyResult<Tensor> {
 /// The elements of a float32 tensor.
 #[pyfunction]
 fn to_list(tensor: &Bound<'_, PyAny>, stream: &Bound<'_, PyAny>) -> PyResult<Vec<f32>> {
-    let Input { tensor, stream: on, .. } = Input::new(tensor, stream)?;
-    // SAFETY: its producer has made it ready on this stream, and the copy ends before this returns.
-    detached(stream.py(), || unsafe { tensor.into_shared(&on) }?.to_vec(&on))
+    let input = Input::new(tensor, stream)?;
+    detached(stream.py(), || input.read(|on, values, _| values.to_vec(on)))
 }
 
 /// Blocks until every tensor that cuvee has finished with is back with its producer.
@@ -75,11 +76,15 @@ fn detached<T: Send>(
     py: Python<'_>,
     work: impl FnOnce() -> cuvee::Result<T> + Send,
 ) -> PyResult<T> {
-    py.detach(work).map_err(|error| match error.kind() {
+    py.detach(work).map_err(exception)
+}
+
+fn exception(error: cuvee::Error) -> PyErr {
+    match error.kind() {
         ErrorKind::InvalidArgument => PyValueError::new_err(error.to_string()),
         ErrorKind::OutOfMemory => PyMemoryError::new_err(error.to_string()),
         _ => PyRuntimeError::new_err(error.to_string()),
-    })
+    }
 }
 
 #[pymodule]

@@ -1,15 +1,16 @@
 //! The producer's side of the protocol.
 
+use crate::exchange::Table;
 use crate::{capsule, detached};
 use cuvee::interop::Numeric;
 use cuvee::interop::dlpack::{Abi, Export};
 use cuvee::{DeviceBuffer, Stream};
-use pyo3::exceptions::PyBufferError;
+use pyo3::exceptions::{PyBufferError, PyTypeError};
 use pyo3::prelude::*;
-use pyo3::types::PyCapsule;
+use pyo3::types::{PyCapsule, PyType};
 use std::sync::Arc;
 
-/// A result, for `torch.from_dlpack` or `cupy.from_dlpack`.
+/// A result, for `torch.from_dlpack`, `cupy.from_dlpack` or its own `to`.
 #[pyclass(frozen)]
 pub struct Tensor(Export);
 
@@ -25,6 +26,20 @@ impl Tensor {
 
 #[pymethods]
 impl Tensor {
+    /// The same memory as a `torch.Tensor`, or another class with DLPack's table of C functions.
+    /// It does what `from_dlpack` does, in far less time.
+    fn to<'py>(&self, class: &Bound<'py, PyType>) -> PyResult<Bound<'py, PyAny>> {
+        let py = class.py();
+        let Some(table) = Table::of(class)? else {
+            let message = format!("{class} has no DLPack exchange table; use `from_dlpack`");
+            return Err(PyTypeError::new_err(message));
+        };
+        let stream = table.current_stream(py, self.0.device())? as isize;
+        // SAFETY: a library's current stream for a device is live, and on that device.
+        let tensor = || unsafe { self.0.tensor_for(Some(stream), Abi::Versioned) };
+        table.wrap(py, detached(py, tensor)?)
+    }
+
     fn __dlpack_device__(&self) -> (i32, i32) {
         let device = self.0.device();
         (device.device_type, device.device_id)

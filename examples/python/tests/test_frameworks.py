@@ -105,6 +105,31 @@ def test_a_result_is_not_reused_before_its_consumer_has_read_it(library, same_st
         assert (library.download(late) == VALUES.cumsum() + 1).all()
 
 
+@pytest.mark.parametrize("same_stream", [True, False])
+def test_a_result_becomes_a_torch_tensor_on_the_current_stream(library, same_stream):
+    first = library.new_stream()
+    with library.using(first):
+        sums = ours.cumsum(written_late(library).reshape(100, -1), first)
+    with library.using(first) if same_stream else Torch.using(Torch.new_stream()):
+        result = sums.to(torch.Tensor)
+        assert not library.is_idle(first)
+        assert (Torch.download(result) == VALUES.cumsum().reshape(100, -1)).all()
+
+
+def test_an_input_may_be_freed_and_reused_once_its_work_is_queued(library):
+    stream = library.new_stream()
+    with library.using(stream):
+        sums = ours.cumsum(written_late(library), stream)
+        other = library.module.from_dlpack(sums)
+        _reused = [other * 0 for _ in range(4)]
+        assert (library.download(other) == VALUES.cumsum()).all()
+
+
+def test_a_tensor_with_a_gradient_is_refused():
+    with pytest.raises(BufferError, match="require gradient"):
+        ours.cumsum(Torch.upload(VALUES).requires_grad_(), None)
+
+
 def test_inputs_go_back_to_their_library(library):
     ours.finish_drops()
     before = library.used_bytes()

@@ -47,6 +47,8 @@ def test_what_cannot_be_done_is_refused_by_name():
         ours.cumsum(Producer(None, device=(1, 0)), None)
     with pytest.raises(ValueError, match="stream 0 is not allowed"):
         values.__dlpack__(stream=0)
+    with pytest.raises(TypeError, match="no DLPack exchange table"):
+        values.to(Producer)
     for options in [{"copy": True}, {"dl_device": (1, 0)}]:
         with pytest.raises(BufferError, match="not copied"):
             values.__dlpack__(**options)

@@ -33,7 +33,7 @@ fn invalid(operation: &'static str, message: impl std::fmt::Display) -> Error {
 /// Makes `stream` wait for all work on `memory`, and later work on `memory` wait for what is now
 /// queued on `stream`. This is how foreign work on that stream gets into the order.
 fn join<T>(stream: &Stream, memory: &mut DeviceSlice<T>) -> Result<()> {
-    stream.lend(Uses::new().writes(memory), |_| ())
+    stream.claim(Uses::new().writes(memory))
 }
 
 /// Runs calls that give something back. A context that cannot be made current is no reason to leak.

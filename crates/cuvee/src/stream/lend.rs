@@ -30,15 +30,19 @@ impl Stream {
         let _entered = self.device.context().enter()?;
         self.recording().inspect(|recording| recording.expect_clusters());
         // No lock is held meanwhile, so the closure may use this stream through cuvee as well.
-        let claim = || self.submit(uses.iter(), |_| Ok(()));
         uses.sequence().run(|| {
-            claim()?;
+            self.claim(uses)?;
             let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
                 queue_work(self.cu_stream())
             }));
-            let noted = claim().map(drop).or_else(|error| self.synchronize().and(Err(error)));
+            let noted = self.claim(uses).or_else(|error| self.synchronize().and(Err(error)));
             let answer = outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
             noted.map(|()| answer)
         })
+    }
+
+    /// Orders the stream after all that conflicts with `uses`, and counts its work so far as theirs.
+    pub(crate) fn claim(&self, uses: &Uses<'_>) -> Result<()> {
+        self.submit(uses.iter(), |_| Ok(())).map(drop)
     }
 }

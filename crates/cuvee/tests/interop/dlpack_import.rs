@@ -184,3 +184,20 @@ fn the_null_stream_is_passed_as_the_legacy_one() {
     let own = stream();
     assert_eq!([&null, &own].map(|it| stream_argument(it)), [1, own.cu_stream().addr()]);
 }
+
+#[test]
+fn a_borrowed_tensor_is_read_in_place_and_stays_the_callers() {
+    let (producer, stream) = (Producer::new(), stream());
+    let tensor = producer.versioned(producer.describe(&[2, 2], None), 1, 0).unwrap();
+    // SAFETY: the producer outlives the copy, and nothing writes its memory.
+    let (values, floats) =
+        unsafe { (tensor.borrow_shared::<u32>(&stream), tensor.borrow_shared::<f32>(&stream)) };
+    assert_fails(floats, ErrorKind::InvalidArgument, &["where float32 is needed"]);
+    let values = values.unwrap();
+    assert_eq!(values.address(), producer.memory.address());
+    assert_eq!(values.to_vec(&stream).unwrap(), [0, 1, 2, 3]);
+    drop(values);
+    assert_eq!(producer.deletions(), 0);
+    drop(tensor);
+    assert_eq!(producer.deletions.load(SeqCst), 1);
+}

@@ -137,7 +137,7 @@ impl Exported {
     /// Consumers are not ordered against each other.
     pub fn join(&self, consumer: &Stream) -> Result<()> {
         // SAFETY: no work is queued, and the host cannot borrow a device buffer.
-        consumer.lend(Uses::new().writes_shared(unsafe { self.bytes.shared_write() }), |_| ())
+        consumer.claim(Uses::new().writes_shared(unsafe { self.bytes.shared_write() }))
     }
 }
 

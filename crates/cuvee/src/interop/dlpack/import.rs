@@ -58,6 +58,19 @@ impl ManagedTensor {
         Ok(unsafe { self.import(stream) }?.into_shared())
     }
 
+    /// Its elements for reading, while the caller keeps the tensor. This skips the event and the
+    /// helper thread of [`into_shared`](Self::into_shared).
+    ///
+    /// # Safety
+    ///
+    /// The result is used only on `stream`, where the tensor is valid. The memory outlives that work,
+    /// as it does if its producer frees in the order of that stream. Nothing writes it meanwhile.
+    pub unsafe fn borrow_shared<T: Numeric>(&self, stream: &Stream) -> Result<SharedSlice<T>> {
+        let (address, len) = self.elements(DataType::of::<T>(), stream.device().ordinal())?;
+        // SAFETY: the caller keeps the elements alive, and orders other uses.
+        Ok(unsafe { DeviceBuffer::borrow_raw(address, len, stream.device()) }?.into_shared())
+    }
+
     unsafe fn import<T: Numeric>(self, stream: &Stream) -> Result<DeviceBuffer<T>> {
         let (address, len) = self.elements(DataType::of::<T>(), stream.device().ordinal())?;
         let owner = Imported(Some(self));
