@@ -20,7 +20,8 @@ fn main() {
             let folder = PathBuf::from(std::env::var_os("OUT_DIR").unwrap());
             let status = Command::new(toolkit.join("bin/nvcc"))
                 .args(["-O3", "-lib", "-Xcompiler=-fPIC", "-arch", &architecture])
-                .args(["peers/thrust.cu", "peers/cub.cu", "-o"])
+                .args(["peers/thrust.cu", "peers/cub.cu", "peers/jobs.cu"])
+                .arg("-o")
                 .arg(folder.join("libpeers.a"))
                 .status();
             assert!(status.expect("cannot run nvcc").success(), "nvcc failed");

@@ -1,6 +1,8 @@
 // What Rust passes to Thrust and CUB. src/peers/cccl.rs declares the same.
 #pragma once
 #include <cstdint>
+#include <exception>
+#include <string>
 
 using u32 = std::uint32_t;
 using u64 = std::uint64_t;
@@ -28,3 +30,13 @@ struct IsOdd {
 
 // Returns null, or what went wrong.
 #define PEER extern "C" const char*
+
+template <class Work> const char* error_of(Work work) {
+    static thread_local std::string message;
+    try {
+        work();
+        return nullptr;
+    } catch (const std::exception& error) {
+        return (message = error.what()).c_str();
+    }
+}

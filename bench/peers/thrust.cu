@@ -10,13 +10,7 @@
 #include "call.h"
 
 template <class Work> static const char* attempt(const Call* call, Work work) {
-    static thread_local std::string message;
-    try {
-        work(thrust::cuda::par.on(call->stream));
-        return nullptr;
-    } catch (const std::exception& error) {
-        return (message = error.what()).c_str();
-    }
+    return error_of([&] { work(thrust::cuda::par.on(call->stream)); });
 }
 
 PEER thrust_fill(Call* c) {

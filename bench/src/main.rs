@@ -1,7 +1,9 @@
-//! Times cuvee beside the bare driver, cudarc, cuda-core, Thrust and CUB, and checks every result.
+//! Times cuvee beside the bare driver, cudarc, cuda-core, Thrust, CUB and PyTorch, and checks every
+//! result.
 
 mod cases;
 mod data;
+mod examples;
 mod peers;
 mod race;
 mod report;

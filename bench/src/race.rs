@@ -63,9 +63,14 @@ impl<'a> Race<'a> {
     ) -> Result<()> {
         if self.gpu.wants(name) {
             let state = setup().context(name)?;
-            self.contenders.push((name, Box::new(Steps { state, reset, run, check })));
+            self.enter_own(name, Steps { state, reset, run, check });
         }
         Ok(())
+    }
+
+    /// Adds a contender that times itself, as one in another process must.
+    pub fn enter_own(&mut self, name: &'static str, contender: impl Contender + 'a) {
+        self.contenders.push((name, Box::new(contender)));
     }
 
     pub fn run(mut self) -> Timings {
@@ -113,7 +118,8 @@ fn median(times: &mut [f64]) -> f64 {
 }
 
 /// Erases a contender's types outside the timed loop, so that the loop makes no dynamic call.
-trait Contender {
+pub trait Contender {
+    /// Microseconds a call.
     fn time(&mut self, gpu: &Gpu, batch: Option<usize>) -> Result<f64>;
     fn is_right(&mut self, gpu: &Gpu) -> Result<bool>;
 }

@@ -5,6 +5,7 @@ mod await_work;
 mod churn;
 mod compile;
 mod graph;
+mod job;
 mod launch;
 mod mapped_file;
 mod new_upload;
@@ -56,6 +57,9 @@ const FAMILIES: &[(&str, Run, &[&str])] = &[
     ("select", scan::select, &["2^20", "2^28"]),
     ("sort", sort::keys, &["2^16", "2^20", "2^28"]),
     ("sort_pairs", sort::pairs, &["2^26"]),
+    ("job/kmeans", job::kmeans, &["10000000"]),
+    ("job/group_by", job::group_by, &["20000000"]),
+    ("job/edges", job::edges, &["4096"]),
 ];
 
 pub struct Case {
@@ -79,7 +83,7 @@ pub fn standard() -> Result<Vec<Case>> {
 /// The case that `FAMILY/SIZE` names, at any size.
 pub fn named(name: &str) -> Result<Case> {
     let (family, size) =
-        name.split_once('/').with_context(|| format!("{name} is not CASE/SIZE"))?;
+        name.rsplit_once('/').with_context(|| format!("{name} is not CASE/SIZE"))?;
     let found = FAMILIES.iter().find(|(known, ..)| *known == family);
     let &(_, run, _) = found.with_context(|| format!("there is no case {family}; see --list"))?;
     Ok(Case { name: name.into(), run, size: crate::size::parse(size)? })

@@ -19,11 +19,25 @@ pub struct Call {
     len: i32,
 }
 
-pub type Algorithm = unsafe extern "C" fn(*mut Call) -> *const c_char;
+/// What a `PEER` function returns: null, or what went wrong.
+#[repr(transparent)]
+pub struct Status(*const c_char);
+
+impl Status {
+    pub fn result(self) -> Result<()> {
+        if !self.0.is_null() {
+            // SAFETY: a peer's error is a C string that lasts until its next call.
+            bail!("{}", unsafe { CStr::from_ptr(self.0) }.to_string_lossy());
+        }
+        Ok(())
+    }
+}
+
+pub type Algorithm = unsafe extern "C" fn(*mut Call) -> Status;
 
 macro_rules! algorithms {
     ($($name:ident),*) => {
-        unsafe extern "C" { $(pub fn $name(call: *mut Call) -> *const c_char;)* }
+        unsafe extern "C" { $(pub fn $name(call: *mut Call) -> Status;)* }
     };
 }
 algorithms!(thrust_fill, thrust_sum, thrust_dot, thrust_scan, thrust_select);
@@ -77,11 +91,7 @@ impl Job {
     /// Runs to the end, and gives the algorithm's scalar result if it has one.
     pub fn run(&mut self) -> Result<u32> {
         // SAFETY: the call names live memory of the sizes that the algorithm expects.
-        let error = unsafe { (self.algorithm)(&mut self.call) };
-        if !error.is_null() {
-            // SAFETY: a peer's error is a C string that lasts until its next call.
-            bail!("{}", unsafe { CStr::from_ptr(error) }.to_string_lossy());
-        }
+        unsafe { (self.algorithm)(&mut self.call) }.result()?;
         Ok(self.answer[0])
     }
 

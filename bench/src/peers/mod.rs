@@ -2,6 +2,8 @@
 
 pub mod cccl;
 pub mod driver;
+pub mod pytorch;
+pub mod thrust_jobs;
 
 use std::sync::Arc;
 
@@ -9,8 +11,18 @@ use anyhow::{Result, ensure};
 
 /// The kernels that every contender launches.
 pub const KERNELS: &str = include_str!("../../../fixtures/kernels.ptx");
-const CONTENDERS: [&str; 8] =
-    ["cuvee", "driver", "cudarc", "cuda-core", "thrust", "cub", "blocking", "cold"];
+const CONTENDERS: [&str; 10] = [
+    "cuvee",
+    "driver",
+    "cudarc",
+    "cuda-core",
+    "thrust",
+    "cub",
+    "pytorch",
+    "pytorch-pinned",
+    "blocking",
+    "cold",
+];
 
 pub struct Gpu {
     pub cuvee: Arc<cuvee::Stream>,
@@ -23,6 +35,7 @@ pub struct Gpu {
     /// Thrust allocates scratch in every call. The driver serves that three times as fast while
     /// another small allocation lives, as one does in most programs.
     _small_allocation: driver::Memory,
+    pub pytorch: pytorch::PyTorch,
     only: Vec<String>,
 }
 
@@ -39,6 +52,7 @@ impl Gpu {
             cuda_core: cuda_core::CudaContext::new(0)?.new_stream()?,
             bare: driver::Stream::new()?,
             _small_allocation: driver::Memory::poisoned(8)?,
+            pytorch: Default::default(),
             only,
         })
     }

@@ -9,7 +9,7 @@ use std::io::BufWriter;
 use cuvee::algorithm::{Lookup, prelude::*};
 use cuvee::{Device, DeviceBuffer, Stream};
 
-type Rgb = [u8; 3];
+pub(crate) type Rgb = [u8; 3];
 type Stencil = [[i32; 3]; 3];
 
 const LUMA: [i32; 3] = [54, 183, 19];
@@ -37,7 +37,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     Ok(())
 }
 
-fn edges(stream: &Stream, picture: &[Rgb], side: i32) -> cuvee::Result<Vec<u8>> {
+pub(crate) fn edges(stream: &Stream, picture: &[Rgb], side: i32) -> cuvee::Result<Vec<u8>> {
     let pixels = || range(0..picture.len() as u32);
     let grey = DeviceBuffer::from_slice(stream, picture)?
         .iter()
@@ -46,13 +46,12 @@ fn edges(stream: &Stream, picture: &[Rgb], side: i32) -> cuvee::Result<Vec<u8>> 
         .collect(stream)?;
     let blurred = pixels()
         .with(&grey)
-        .map(|(pixel, grey)| (convolve(grey, side, pixel, BLUR) >> 4).cast::<u8>())
+        .map(|(pixel, grey)| (weigh(around(grey, side, pixel), BLUR) >> 4).cast::<u8>())
         .collect(stream)?;
     let strength = pixels()
         .with(&blurred)
-        .map(|(pixel, blurred)| {
-            [ACROSS, DOWN].map(|stencil| convolve(blurred, side, pixel, stencil))
-        })
+        .map(|(pixel, blurred)| around(blurred, side, pixel))
+        .map(|patch| [ACROSS, DOWN].map(|stencil| weigh(patch, stencil)))
         .map(|[across, down]| (across * across + down * down).cast::<f32>().sqrt())
         .collect(stream)?;
     let strongest = strength.iter().max(stream.deferred())?;
@@ -63,30 +62,29 @@ fn edges(stream: &Stream, picture: &[Rgb], side: i32) -> cuvee::Result<Vec<u8>> 
     stretched.collect(stream)?.to_vec(stream)
 }
 
-/// The weighted sum around a pixel. Beyond the border, the border repeats.
-fn convolve(image: Lookup<u8>, side: i32, pixel: Val<u32>, stencil: Stencil) -> Val<i32> {
-    let (row, column) = (pixel / side as u32, pixel % side as u32);
-    taps(stencil).fold(val(0), |sum, (down, across, weight)| {
-        let [y, x] = [row.cast::<i32>() + down, column.cast::<i32>() + across]
-            .map(|coordinate| coordinate.clamp(0, side - 1).cast::<u32>());
-        sum + image.get_or(y * side as u32 + x, 0).cast::<i32>() * weight
-    })
+/// A pixel and its neighbours, row by row. Beyond the border, the border repeats.
+fn around(image: Lookup<u8>, side: i32, pixel: Val<u32>) -> [Val<u8>; 9] {
+    let side = val(side as u32);
+    let near = |at: Val<u32>| [at.max(1) - 1, at, (at + 1).min(side - 1)];
+    let (rows, columns) = (near(pixel / side), near(pixel % side));
+    std::array::from_fn(|i| image.get_or(rows[i / 3] * side + columns[i % 3], 0))
 }
 
-/// The offsets down and across of each weight that is not zero, with the weight.
-fn taps(stencil: Stencil) -> impl Iterator<Item = (i32, i32, i32)> {
-    let row = |(down, row): (i32, [i32; 3])| {
-        (-1..).zip(row).map(move |(across, weight)| (down, across, weight))
-    };
-    (-1..).zip(stencil).flat_map(row).filter(|tap| tap.2 != 0)
+/// As constants, weights of 0, 1 and 2 cost no multiplication.
+fn weigh(patch: [Val<u8>; 9], stencil: Stencil) -> Val<i32> {
+    let terms = patch.into_iter().zip(stencil.as_flattened());
+    terms.fold(val(0), |sum, (value, &weight)| sum + value.cast::<i32>() * Val::constant(weight))
 }
 
-fn edges_on_host(picture: &[Rgb], side: i32) -> Vec<u8> {
-    let convolve = |image: &[i32], pixel: usize, stencil| -> i32 {
+pub(crate) fn edges_on_host(picture: &[Rgb], side: i32) -> Vec<u8> {
+    let convolve = |image: &[i32], pixel: usize, stencil: Stencil| -> i32 {
         let clamped = |start: usize, by: i32| (start as i32 + by).clamp(0, side - 1) as usize;
         let (row, column) = (pixel / side as usize, pixel % side as usize);
         let at = |down, across| image[clamped(row, down) * side as usize + clamped(column, across)];
-        taps(stencil).map(|(down, across, weight)| at(down, across) * weight).sum()
+        (0..9)
+            .zip(stencil.as_flattened())
+            .map(|(i, weight)| at(i / 3 - 1, i % 3 - 1) * weight)
+            .sum()
     };
     let luma = |rgb: &Rgb| (0..3).map(|i| i32::from(rgb[i]) * LUMA[i]).sum::<i32>() >> 8;
     let grey: Vec<_> = picture.iter().map(luma).collect();

@@ -1,86 +1,82 @@
-//! A query over columns:
+//! Filters a table of sales by one column and groups it by another, as this query would:
 //!
 //! ```sql
-//! SELECT shop, SUM(price * quantity), COUNT(*) FROM sales
-//! WHERE day BETWEEN 90 AND 179 AND quantity > 1 GROUP BY shop ORDER BY shop
+//! SELECT product, SUM(cents), COUNT(*) FROM sales WHERE day >= 90 AND day < 273
+//! GROUP BY product ORDER BY product
 //! ```
 //!
 //! `cargo run --release --example group_by [ROWS]`
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
+use std::ops::Range;
 
 use cuvee::algorithm::prelude::*;
 use cuvee::{Device, DeviceBuffer, Stream};
 
-const FIRST_DAY: u16 = 90;
-const LAST_DAY: u16 = 179;
+pub(crate) const SEASON: Range<u16> = 90..273;
 
-struct Sales {
-    shop: Vec<u16>,
-    day: Vec<u16>,
-    /// In cents.
-    price: Vec<u32>,
-    quantity: Vec<u8>,
+/// A table, column by column.
+pub(crate) struct Sales {
+    pub products: Vec<u32>,
+    pub days: Vec<u16>,
+    pub cents: Vec<u32>,
 }
 
-/// The revenue and the number of sales of each shop.
-type Report = BTreeMap<u16, [u64; 2]>;
+/// The products that were sold, and for each its takings in cents and its number of sales.
+pub(crate) type Report = (Vec<u32>, Vec<[u64; 2]>);
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let rows = std::env::args().nth(1).map_or(Ok(200_000), |rows| rows.parse())?;
-    let sales = Sales::random(rows);
-
+    let sales = sales(std::env::args().nth(1).map_or(Ok(50_000), |rows| rows.parse())?);
     let stream = Device::new(0)?.new_stream()?;
-    let report = query(&stream, &sales)?;
-    assert!(report == query_on_host(&sales), "the host gives another report");
+    let found = report(&stream, &sales, SEASON)?;
+    assert!(found == report_on_host(&sales, SEASON), "the host finds other totals");
 
-    println!("shop     revenue  sales");
-    for (shop, [cents, count]) in report.iter().take(5) {
-        println!("{shop:4} {:8}.{:02} {count:6}", cents / 100, cents % 100);
+    let (products, totals) = found;
+    for (product, [cents, count]) in products.iter().zip(totals).take(5) {
+        println!("product {product:9}: {cents:7} cents from {count:3} sales");
     }
-    println!("The host gives the same report, of {} shops in {rows} rows.", report.len());
+    println!("The host finds the same totals for all {} products.", products.len());
     Ok(())
 }
 
-fn query(stream: &Stream, sales: &Sales) -> cuvee::Result<Report> {
-    let shop = DeviceBuffer::from_slice(stream, &sales.shop)?;
-    let day = DeviceBuffer::from_slice(stream, &sales.day)?;
-    let price = DeviceBuffer::from_slice(stream, &sales.price)?;
-    let quantity = DeviceBuffer::from_slice(stream, &sales.quantity)?;
+pub(crate) fn report(stream: &Stream, sales: &Sales, season: Range<u16>) -> cuvee::Result<Report> {
+    let products = DeviceBuffer::from_slice(stream, &sales.products)?;
+    let days = DeviceBuffer::from_slice(stream, &sales.days)?;
+    let cents = DeviceBuffer::from_slice(stream, &sales.cents)?;
 
-    // One pass reads four columns, and writes two of the rows that match.
-    let (mut shops, mut amounts) = (shop.iter().zip(&day))
-        .zip(price.iter().zip(&quantity))
-        .filter(|((_, day), (_, quantity))| day.ge(FIRST_DAY) & day.le(LAST_DAY) & quantity.gt(1))
-        .map(|((shop, _), (price, quantity))| (shop, price * quantity.cast::<u32>()))
+    let (mut products, mut cents) = days
+        .iter()
+        .zip(products.iter().zip(&cents))
+        .filter(|(day, _)| day.ge(season.start) & day.lt(season.end))
+        .map(|(_, sale)| sale)
         .unzip(stream)?;
-    shops.sort_by_key(stream, &mut amounts)?;
-    let (shops, totals) = (shops.iter())
-        .zip(amounts.iter().map(|amount| [amount.cast::<u64>(), val(1u64)]))
+    products.sort_by_key(stream, &mut cents)?;
+    let (products, totals) = products
+        .iter()
+        .zip(cents.iter().map(|cents| [cents.cast::<u64>(), val(1u64)]))
         .reduce_by_key(stream, |a, b| [a[0] + b[0], a[1] + b[1]])?;
-    Ok(shops.to_vec(stream)?.into_iter().zip(totals.to_vec(stream)?).collect())
+    Ok((products.to_vec(stream)?, totals.to_vec(stream)?))
 }
 
-fn query_on_host(sales: &Sales) -> Report {
-    let mut report = Report::new();
-    for row in 0..sales.shop.len() {
-        if (FIRST_DAY..=LAST_DAY).contains(&sales.day[row]) && sales.quantity[row] > 1 {
-            let [revenue, count] = report.entry(sales.shop[row]).or_default();
-            *revenue += u64::from(sales.price[row]) * u64::from(sales.quantity[row]);
-            *count += 1;
-        }
+pub(crate) fn report_on_host(sales: &Sales, season: Range<u16>) -> Report {
+    let mut totals = HashMap::<u32, [u64; 2]>::new();
+    for row in (0..sales.days.len()).filter(|&row| season.contains(&sales.days[row])) {
+        let [cents, count] = totals.entry(sales.products[row]).or_default();
+        (*cents, *count) = (*cents + u64::from(sales.cents[row]), *count + 1);
     }
-    report
+    let mut totals = Vec::from_iter(totals);
+    totals.sort_unstable();
+    totals.into_iter().unzip()
 }
 
-impl Sales {
-    fn random(rows: usize) -> Self {
-        let mut rng = fastrand::Rng::with_seed(3);
-        Self {
-            shop: (0..rows).map(|_| rng.u16(..1000)).collect(),
-            day: (0..rows).map(|_| rng.u16(..365)).collect(),
-            price: (0..rows).map(|_| rng.u32(99..20_000)).collect(),
-            quantity: (0..rows).map(|_| rng.u8(1..10)).collect(),
-        }
-    }
+/// A year's sales of products with nine-digit codes, some far more popular than others.
+pub(crate) fn sales(rows: usize) -> Sales {
+    let mut rng = fastrand::Rng::with_seed(3);
+    let codes: Vec<_> =
+        (0..rows.div_ceil(200)).map(|_| rng.u32(100_000_000..1_000_000_000)).collect();
+    let products =
+        (0..rows).map(|_| codes[(rng.f64().powi(2) * codes.len() as f64) as usize]).collect();
+    let days = (0..rows).map(|_| rng.u16(..365)).collect();
+    let cents = (0..rows).map(|_| rng.u32(50..20_000)).collect();
+    Sales { products, days, cents }
 }

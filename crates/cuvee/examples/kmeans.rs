@@ -13,18 +13,19 @@ pub(crate) type Point = [f32; 2];
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let count = std::env::args().nth(1).map_or(Ok(50_000), |count| count.parse())?;
     let points = blobs(count.max(CLUSTERS));
-    let first_guess = &points[..CLUSTERS];
-
     let stream = Device::new(0)?.new_stream()?;
-    let on_device = DeviceBuffer::from_slice(&stream, &points)?;
-    let mut centres = DeviceBuffer::from_slice(&stream, first_guess)?;
-    for _ in 0..ROUNDS {
-        improve(&stream, &on_device, &mut centres)?;
-    }
-    let centres = centres.to_vec(&stream)?;
-
-    check(&points, &centres);
+    check(&points, &kmeans(&stream, &points)?);
     Ok(())
+}
+
+/// The centres of the clusters. The first points are the first guess.
+pub(crate) fn kmeans(stream: &Stream, points: &[Point]) -> cuvee::Result<Vec<Point>> {
+    let mut centres = DeviceBuffer::from_slice(stream, &points[..CLUSTERS])?;
+    let points = DeviceBuffer::from_slice(stream, points)?;
+    for _ in 0..ROUNDS {
+        improve(stream, &points, &mut centres)?;
+    }
+    centres.to_vec(stream)
 }
 
 /// Moves each centre to the mean of the points that are nearest to it.
@@ -66,21 +67,27 @@ pub(crate) fn totals(
 }
 
 pub(crate) fn check(points: &[Point], centres: &[Point]) {
-    let first_guess = points[..CLUSTERS].to_vec();
-    let expected = (0..ROUNDS).fold(first_guess, |old, _| improve_on_host(points, &old));
-    for ([x, y], [host_x, host_y]) in centres.iter().zip(expected) {
-        println!("centre at ({x:7.3}, {y:7.3})");
-        assert!((x - host_x).hypot(y - host_y) < 0.01, "the host has ({host_x}, {host_y})");
-    }
+    centres.iter().for_each(|[x, y]| println!("centre at ({x:7.3}, {y:7.3})"));
+    let expected = kmeans_on_host(points);
+    assert!(are_close(centres, &expected), "the host finds {expected:?}");
     println!("The host finds the same {CLUSTERS} centres in {} points.", points.len());
+}
+
+pub(crate) fn are_close(centres: &[Point], others: &[Point]) -> bool {
+    centres.len() == others.len()
+        && centres.iter().zip(others).all(|(a, b)| (a[0] - b[0]).hypot(a[1] - b[1]) < 0.01)
+}
+
+pub(crate) fn kmeans_on_host(points: &[Point]) -> Vec<Point> {
+    (0..ROUNDS).fold(points[..CLUSTERS].to_vec(), |old, _| improve_on_host(points, &old))
 }
 
 fn improve_on_host(points: &[Point], centres: &[Point]) -> Vec<Point> {
     let mut totals = [[0.0f64; 3]; CLUSTERS];
     for &[x, y] in points {
-        let distance = |&i: &usize| (x - centres[i][0]).powi(2) + (y - centres[i][1]).powi(2);
-        let nearest = (0..CLUSTERS).min_by(|a, b| distance(a).total_cmp(&distance(b)));
-        let [sum_x, sum_y, count] = &mut totals[nearest.expect("there are clusters")];
+        let distances = centres.iter().map(|at| (x - at[0]).powi(2) + (y - at[1]).powi(2));
+        let nearest = distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1));
+        let [sum_x, sum_y, count] = &mut totals[nearest.expect("there are clusters").0];
         (*sum_x, *sum_y, *count) = (*sum_x + f64::from(x), *sum_y + f64::from(y), *count + 1.0);
     }
     let mean = |([x, y, count], &old): ([f64; 3], &Point)| match count > 0.0 {

@@ -1,0 +1,117 @@
+"""The jobs of cuvee's examples, in PyTorch. src/peers/pytorch.rs runs this script."""
+
+import json
+import sys
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy
+import torch
+from torch import Tensor
+
+Results = tuple[Tensor, ...]
+Compute = Callable[..., Results]
+
+
+def kmeans(coordinates: Tensor, clusters: int, rounds: int) -> Results:
+    points = coordinates.view(-1, 2)
+    centres = points[:clusters]
+    # With a row of ones, one product gives the distances and one the sums and counts.
+    rows = torch.cat((points.T, points.new_ones(1, len(points))))
+    labels = torch.arange(clusters, device=points.device)[:, None]
+    for _ in range(rounds):
+        weights = torch.cat((-2 * centres, centres.square().sum(1, keepdim=True)), 1)
+        nearest = (weights @ rows).argmin(0)
+        totals = (nearest == labels).float() @ rows.T
+        sums, counts = totals[:, :2], totals[:, 2:]
+        centres = torch.where(counts > 0, sums / counts, centres)
+    return (centres,)
+
+
+def group_by(
+    products: Tensor, days: Tensor, cents: Tensor, first_day: int, end_day: int
+) -> Results:
+    kept = ((days >= first_day) & (days < end_day)).nonzero().squeeze(1)
+    keys, order = products[kept].sort()
+    sold, counts = keys.unique_consecutive(return_counts=True)
+    running = cents[kept][order].cumsum(0)[counts.cumsum(0) - 1]
+    takings = running.diff(prepend=running.new_zeros(1))
+    return sold, torch.stack((takings, counts), 1)
+
+
+def with_border(image: Tensor) -> Tensor:
+    image = torch.cat((image[:1], image, image[-1:]))
+    return torch.cat((image[:, :1], image, image[:, -1:]), 1)
+
+
+def smooth_down(image: Tensor) -> Tensor:
+    return torch.add(image[:-2] + image[2:], image[1:-1], alpha=2)
+
+
+def smooth_across(image: Tensor) -> Tensor:
+    return torch.add(image[:, :-2] + image[:, 2:], image[:, 1:-1], alpha=2)
+
+
+def edges(channels: Tensor, side: int) -> Results:
+    red, green, blue = channels.view(side, side, 3).unbind(2)
+    luma = (red.int() * 54).add(green, alpha=183).add(blue, alpha=19)
+    # The stencils are separable, and their sums fit in 16 bits.
+    grey = with_border((luma >> 8).short())
+    blurred = with_border(smooth_across(smooth_down(grey)) >> 4)
+    across = smooth_down(blurred[:, 2:] - blurred[:, :-2]).float()
+    down = smooth_across(blurred[2:] - blurred[:-2]).float()
+    strength = torch.addcmul(across * across, down, down).sqrt()
+    return ((255 * strength / strength.max()).byte(),)
+
+
+def plainly(compute: Compute, inputs: Sequence[Tensor]) -> list[Tensor]:
+    return [result.cpu() for result in compute(*(array.cuda() for array in inputs))]
+
+
+def through_pinned(compute: Compute, inputs: Sequence[Tensor]) -> list[Tensor]:
+    """Copies by way of PyTorch's cache of pinned memory, where the results stay."""
+    results = compute(*(array.pin_memory().cuda(non_blocking=True) for array in inputs))
+    on_host = [result.to("cpu", non_blocking=True) for result in results]
+    torch.cuda.synchronize()
+    return on_host
+
+
+JOBS: dict[str, Compute] = {"kmeans": kmeans, "group_by": group_by, "edges": edges}
+STYLES = {"pytorch": plainly, "pytorch-pinned": through_pinned}
+
+
+def receive(size: int, type_name: str) -> Tensor:
+    array = numpy.frombuffer(sys.stdin.buffer.read(size), type_name)
+    return torch.from_numpy(array.copy())
+
+
+def reply(message: dict[str, Any], results: Sequence[Tensor] = ()) -> None:
+    arrays = [result.numpy().tobytes() for result in results]
+    line = json.dumps({**message, "sizes": [len(array) for array in arrays]})
+    sys.stdout.buffer.writelines([line.encode(), b"\n", *arrays])
+    sys.stdout.buffer.flush()
+
+
+def serve() -> None:
+    for line in sys.stdin.buffer:
+        request = json.loads(line)
+        if "load" in request:
+            compute = partial(JOBS[request["load"]], **request["settings"])
+            inputs = list(map(receive, request["sizes"], request["types"]))
+            reply({})
+        elif "time" in request:
+            run = STYLES[request["time"]]
+            torch.cuda.synchronize()
+            start = time.perf_counter()
+            run(compute, inputs)
+            reply({"us": (time.perf_counter() - start) * 1e6})
+        else:
+            reply({}, STYLES[request["results"]](compute, inputs))
+
+
+if __name__ == "__main__":
+    torch.cuda.init()
+    with torch.inference_mode():
+        serve()
