@@ -15,7 +15,10 @@ pub fn run(shell: &Shell) -> Result<()> {
             .env("CUVEE_CPU_COMPUTE_CAPABILITY", capability)
             .env("CUVEE_DUMP_PTX", folder.path())
             .run()?;
-        let kernels = shell.read_dir(folder.path())?;
+        let mut kernels = shell.read_dir(folder.path())?;
+        // Some tests make devices of other capabilities.
+        let suffix = format!(".{}.ptx", architectures[0]);
+        kernels.retain(|kernel| kernel.to_string_lossy().ends_with(&suffix));
         ensure!(!kernels.is_empty(), "the tests generated no kernel");
         for architecture in architectures {
             for kernel in &kernels {
