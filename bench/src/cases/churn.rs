@@ -35,12 +35,10 @@ fn many_live(gpu: &Gpu, count: usize, reset: impl Fn() -> Result<()>) -> Timings
     race.enter(
         "cudarc",
         || Ok(&gpu.cudarc),
-        // SAFETY: nothing reads the memory.
         |stream| {
-            Ok(sizes
-                .iter()
-                .map(|&size| unsafe { stream.alloc::<u8>(size) })
-                .collect::<Result<Vec<_>, _>>()?)
+            // SAFETY: nothing reads the memory.
+            let allocate = |&size| unsafe { stream.alloc::<u8>(size) };
+            Ok(sizes.iter().map(allocate).collect::<Result<Vec<_>, _>>()?)
         },
         |_, buffers| Ok(buffers.iter().map(|buffer| buffer.len()).eq(sizes.iter().copied())),
     )?;
@@ -61,10 +59,10 @@ pub fn churn(gpu: &Gpu, largest: usize) -> Timings {
         move |calls| Ok(DeviceBuffer::<u8>::uninit(&gpu.cuvee, next(calls))?.len()),
         fits,
     )?;
-    // SAFETY: nothing reads the memory.
     race.enter(
         "cudarc",
         || Ok(0),
+        // SAFETY: nothing reads the memory.
         move |calls| Ok(unsafe { gpu.cudarc.alloc::<u8>(next(calls)) }?.len()),
         fits,
     )?;

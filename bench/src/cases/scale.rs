@@ -85,9 +85,9 @@ pub fn streams(gpu: &Gpu, count: usize) -> Timings {
     race.enter(
         "cudarc",
         || Ok((Cudarc::new(gpu, LEN)?, cudarc_lanes(gpu, count)?)),
-        // SAFETY: nothing reads the output.
         |(cudarc, lanes)| {
             lanes.iter().try_for_each(|(stream, _)| {
+                // SAFETY: nothing reads the output.
                 cudarc.launch(stream, &mut unsafe { stream.alloc(LEN) }?)
             })
         },

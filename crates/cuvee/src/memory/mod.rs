@@ -41,3 +41,4 @@ pub use resource::{
 pub(crate) use shared_allocation::{Lease, SharedAllocation};
 pub use shared_slice::SharedSlice;
 pub use slice::{AsDeviceSlice, AsDeviceSliceMut, DeviceSlice};
+pub use subslice::SliceRange;

@@ -169,7 +169,17 @@ pub(super) fn or_panic<T>(result: Result<T>) -> T {
     }
 }
 
-impl<T, R: RangeBounds<usize>> Index<R> for DeviceSlice<T> {
+/// What a [`DeviceSlice`] is indexed with: any range.
+#[diagnostic::on_unimplemented(
+    message = "a device slice is indexed by a range, not by `{Self}`",
+    note = "the host cannot read device memory in place; copy it, as in `slice[i..=i].to_vec(&stream)`"
+)]
+pub trait SliceRange: RangeBounds<usize> {}
+
+#[diagnostic::do_not_recommend]
+impl<R: RangeBounds<usize>> SliceRange for R {}
+
+impl<T, R: SliceRange> Index<R> for DeviceSlice<T> {
     type Output = Self;
 
     #[track_caller]
@@ -179,7 +189,7 @@ impl<T, R: RangeBounds<usize>> Index<R> for DeviceSlice<T> {
     }
 }
 
-impl<T, R: RangeBounds<usize>> IndexMut<R> for DeviceSlice<T> {
+impl<T, R: SliceRange> IndexMut<R> for DeviceSlice<T> {
     #[track_caller]
     #[inline]
     fn index_mut(&mut self, range: R) -> &mut Self {
