@@ -4,6 +4,7 @@ mod allocate;
 mod await_work;
 mod churn;
 mod compile;
+mod first_call;
 mod graph;
 mod job;
 mod launch;
@@ -50,6 +51,9 @@ const FAMILIES: &[(&str, Run, &[&str])] = &[
     ("upload_file", mapped_file::upload, &[]),
     ("compile", compile::plain, &["1"]),
     ("compile_cub", compile::with_cub, &[]),
+    ("first_map", first_call::map, &["[2^10]"]),
+    ("first_sum", first_call::sum, &["[2^10]"]),
+    ("first_scan", first_call::scan, &["[2^10]"]),
     ("fill", scan::fill, &["2^28"]),
     ("sum", reduce::sum, &["2^10", "2^20", "2^28"]),
     ("dot", reduce::dot, &["2^20", "2^28"]),
