@@ -79,7 +79,7 @@ fn millions_of_keys_of_every_distribution_sort_stably() {
 
 #[test]
 #[ignore = "needs a GPU with 48 GiB"]
-fn more_than_two_to_the_32_keys_sort() {
+fn alone_more_than_two_to_the_32_keys_sort() {
     let (stream, len) = (stream(), (1 << 32) + 12_345);
     // With the mask, one digit has nearly all the keys, and its count passes 2^32 too.
     for mask in [u32::MAX, 0] {
@@ -114,7 +114,7 @@ fn more_than_two_to_the_32_keys_sort() {
 
 #[test]
 #[ignore = "needs a GPU with 48 GiB"]
-fn more_than_two_to_the_32_pairs_keep_their_order() {
+fn alone_more_than_two_to_the_32_pairs_keep_their_order() {
     let (stream, len) = (stream(), (1 << 32) + 77);
     // Each run of 256 items is a shuffle of all the keys, and their value numbers the run.
     let pair = |i: Val<usize>| ((i * 77).cast::<u8>(), (i >> 8).cast::<u8>());
