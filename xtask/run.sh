@@ -18,8 +18,8 @@ while (($#)); do
     --sanitizer)
         # Tests provoke driver errors on purpose, and so does counting a kernel's parameters.
         wrapper=(compute-sanitizer --tool "$2" --error-exitcode 99 --report-api-errors no)
-        # The sanitizer runs one kernel at a time, so work behind a held stream never ends. And under
-        # it, unloading a module ruins other threads' captures.
+        # Under the sanitizer a kernel does not pass one on a held stream, and
+        # unloading a module ruins other threads' captures.
         skipped+=(fault held cpu_only drivers:: exits_ nccl nsight large widest past_32_bits cublas)
         skipped+=(a_process_can this_and_other owners_capture)
         export RUST_TEST_THREADS=${RUST_TEST_THREADS:-1}

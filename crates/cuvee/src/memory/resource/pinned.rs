@@ -8,7 +8,7 @@ use crate::{Device, Result, Stream, sys};
 use std::{ffi::c_void, sync::Arc};
 
 /// Each block is one `cuMemHostAlloc`, which takes a millisecond or more.
-/// [`Device::pinned_memory`] caches it.
+/// [`Device::pinned_memory`] is the cached form.
 #[doc(alias = "cuMemHostAlloc")]
 pub struct PinnedMemory(Arc<Context>);
 
