@@ -1,14 +1,14 @@
 //! A driver context, and making it current.
 
 use super::memory::DefaultCache;
-use crate::background::Owner;
+use crate::background::{Owner, outside_host_closure};
 use crate::driver::{self, Handle, ask, call};
 use crate::stream::in_host_closure;
 use crate::sync::Mutex;
 use crate::{Error, ErrorKind, Result, sys};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicI64};
-use std::sync::{OnceLock, RwLock, Weak};
+use std::sync::{Arc, OnceLock, RwLock, Weak};
 
 const UNREAD: i64 = i64::MIN;
 
@@ -81,6 +81,15 @@ impl Context {
     pub fn enter_relaxed(&self) -> Result<(RelaxedMode, Entered)> {
         let entered = self.enter()?;
         Ok((RelaxedMode(exchange_capture_mode(RELAXED)?), entered))
+    }
+
+    /// Runs `destroy` with this context current and unhindered by captures: now, or on a helper
+    /// thread if this one is in a host closure.
+    pub fn clean_up(self: Arc<Self>, destroy: impl FnOnce() + Send + 'static) {
+        outside_host_closure(move || {
+            let _entered = self.enter_relaxed();
+            destroy();
+        });
     }
 
     /// An attribute that does not change.

@@ -1,6 +1,5 @@
 //! Owners of the driver's two graph handles.
 
-use crate::background::outside_host_closure;
 use crate::device::Context;
 use crate::driver::{Handle, ask, call};
 use crate::{Error, ErrorKind, Result, attributes, sys};
@@ -39,9 +38,8 @@ impl Template {
 
 impl Drop for Template {
     fn drop(&mut self) {
-        let (context, raw) = (self.context.clone(), self.raw);
-        outside_host_closure(move || {
-            let _entered = context.enter_relaxed();
+        let raw = self.raw;
+        self.context.clone().clean_up(move || {
             // SAFETY: this was its only owner.
             drop(unsafe { call!(cuGraphDestroy(raw.get())) });
         });
@@ -87,9 +85,8 @@ impl Executable {
 
 impl Drop for Executable {
     fn drop(&mut self) {
-        let (context, raw) = (self.context.clone(), self.raw);
-        outside_host_closure(move || {
-            let _entered = context.enter_relaxed();
+        let raw = self.raw;
+        self.context.clone().clean_up(move || {
             // SAFETY: this was its only owner. The driver lets queued replays finish.
             drop(unsafe { call!(cuGraphExecDestroy(raw.get())) });
         });

@@ -59,7 +59,7 @@ impl Mailbox {
     }
 
     fn region(&self) -> Region<'_> {
-        Region { allocation: self.slot.borrow_arc(), offset: 0, bytes: Self::BYTES }
+        self.slot.first(Self::BYTES)
     }
 
     /// The slot's device address, aligned to 256 bytes.

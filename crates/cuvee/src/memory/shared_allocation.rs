@@ -1,6 +1,6 @@
 //! A block while it is in use, shared by its buffer and by the graphs that touch it.
 
-use super::{Allocation, AnyResource, Block, HostUser};
+use super::{Allocation, AnyResource, Block, HostUser, Region};
 use crate::background::outside_host_closure;
 use crate::graph::Standing;
 use crate::{Result, Stream, debug};
@@ -57,6 +57,12 @@ impl SharedAllocation {
 
     pub fn is_unique(&self) -> bool {
         self.0.is_unique()
+    }
+
+    /// Its first `bytes`.
+    #[inline]
+    pub fn first(&self, bytes: usize) -> Region<'_> {
+        Region { allocation: self.borrow_arc(), offset: 0, bytes }
     }
 
     #[inline]

@@ -4,7 +4,7 @@ use super::{FunctionAttributes, Loaded, Module, Parameter, names};
 use crate::append_list::AppendList;
 use crate::device::Context;
 use crate::driver::{self, Handle, ask};
-use crate::memory::{Region, SharedAllocation, Use};
+use crate::memory::{SharedAllocation, Use};
 use crate::observe::{self, Topic};
 use crate::ordering::Kind;
 use crate::{Device, Error, Result, sys};
@@ -101,8 +101,7 @@ impl Function {
     /// A launch's use of the code and its symbols.
     #[inline]
     pub(crate) fn code_use(&self) -> Use<'_> {
-        Region { allocation: self.0.code.borrow_arc(), offset: 0, bytes: usize::MAX }
-            .used_as(Kind::SharedWrite)
+        self.0.code.first(usize::MAX).used_as(Kind::SharedWrite)
     }
 
     pub(super) fn first_loaded(&self) -> Result<&Loaded> {

@@ -36,8 +36,7 @@ impl DriverStream {
     ///
     /// It came from `create`, and no copy of it is used again.
     pub unsafe fn destroy(self) {
-        outside_host_closure(move || {
-            let _entered = self.context.enter_relaxed();
+        self.context.clean_up(move || {
             // SAFETY: the caller owns the stream. Its queued work still runs.
             drop(unsafe { call!(cuStreamDestroy(self.raw.get())) });
         });

@@ -196,23 +196,9 @@ fn shared_views_outlive_their_buffer_and_cross_threads() {
 
 #[test]
 fn registered_memory_is_used_in_place_and_dropped_afterwards() {
-    struct Memory(Vec<u32>, #[allow(dead_code)] Arc<()>);
-    impl std::ops::Deref for Memory {
-        type Target = [u32];
-
-        fn deref(&self) -> &[u32] {
-            &self.0
-        }
-    }
-    impl std::ops::DerefMut for Memory {
-        fn deref_mut(&mut self) -> &mut [u32] {
-            &mut self.0
-        }
-    }
-
     isolated(|| {
         let (stream, alive) = (stream(), Arc::new(()));
-        let memory = Memory(vec![1; 100_000], alive.clone());
+        let memory = Counted(vec![1; 100_000], alive.clone());
         let pointer = memory.as_ptr();
         let mut pinned = PinnedHostBuffer::register(stream.device(), memory).unwrap();
         kernels().add(&stream, &mut pinned, 1).unwrap();

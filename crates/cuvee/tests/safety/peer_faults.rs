@@ -2,24 +2,7 @@
 
 use crate::support::*;
 use cuvee::{Device, DeviceBuffer, ErrorKind, PinnedHostBuffer};
-use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
-
-struct Watched(Vec<u32>, #[allow(dead_code)] Arc<()>);
-
-impl Deref for Watched {
-    type Target = [u32];
-
-    fn deref(&self) -> &[u32] {
-        &self.0
-    }
-}
-
-impl DerefMut for Watched {
-    fn deref_mut(&mut self) -> &mut [u32] {
-        &mut self.0
-    }
-}
 
 #[test]
 fn cpu_only_memory_outlives_held_work_that_only_a_lost_context_waited_for() {
@@ -27,7 +10,7 @@ fn cpu_only_memory_outlives_held_work_that_only_a_lost_context_waited_for() {
         let [doomed, faulting, sound] =
             [0, 0, 1].map(|n| Device::new(n).unwrap().new_stream().unwrap());
         let (kernels, alive) = (kernels(), Arc::new(()));
-        let memory = Watched(vec![1; 64], alive.clone());
+        let memory = Counted(vec![1; 64], alive.clone());
         let mut host = PinnedHostBuffer::register(doomed.device(), memory).unwrap();
 
         let hold = cuvee_cpu::control::hold(sound.cu_stream());

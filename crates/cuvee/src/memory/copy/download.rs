@@ -27,7 +27,7 @@ pub(super) unsafe fn download(
     let plan =
         Plan::new(if is_new { Direction::DownToNewPages } else { Direction::Down }, from.bytes);
     let ring = staging(stream, plan.ring)?;
-    let ring = Region { allocation: ring.borrow_arc(), offset: 0, bytes: plan.ring };
+    let ring = ring.first(plan.ring);
     // SAFETY: both outlive the relay.
     let relay = unsafe { Relay::new(plan, to, ring.host_pointer()) };
     Sequence::of([from.used_as(Kind::Read)])
@@ -46,7 +46,7 @@ pub(crate) unsafe fn download_whole(stream: &Stream, from: Region<'_>, to: *mut 
         return Ok(());
     }
     let staging = staging(stream, bytes)?;
-    let staged = Region { allocation: staging.borrow_arc(), offset: 0, bytes };
+    let staged = staging.first(bytes);
     transfer(stream, staged, from)?;
     staged.settle(Kind::Read)?;
     // SAFETY: the device has written the staging memory, and the caller vouches for `to`.

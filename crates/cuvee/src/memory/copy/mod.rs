@@ -34,7 +34,7 @@ pub(super) fn staging(stream: &Stream, bytes: usize) -> Result<SharedAllocation>
         None,
         HostUser::RUNTIME,
     )?;
-    Region { allocation: staging.borrow_arc(), offset: 0, bytes }.settle(Kind::Write)?;
+    staging.first(bytes).settle(Kind::Write)?;
     Ok(staging)
 }
 

@@ -36,7 +36,7 @@ pub(crate) fn upload_whole(stream: &Stream, to: Region<'_>, from: &[u8]) -> Resu
         return Ok(());
     }
     let staging = staging(stream, from.len())?;
-    let staged = Region { allocation: staging.borrow_arc(), offset: 0, bytes: from.len() };
+    let staged = staging.first(from.len());
     // SAFETY: the staging memory is this long, and nothing else uses it.
     unsafe { from.as_ptr().copy_to_nonoverlapping(staged.host_pointer(), from.len()) };
     transfer(stream, to, staged).map(drop)
@@ -47,7 +47,7 @@ fn upload_through_ring(stream: &Stream, to: Region<'_>, from: &[u8]) -> Result<(
     let backlog = stream.local::<Backlog>();
     backlog.make_room(plan.ring)?;
     let ring = staging(stream, plan.ring)?;
-    let ring = Region { allocation: ring.borrow_arc(), offset: 0, bytes: plan.ring };
+    let ring = ring.first(plan.ring);
     // SAFETY: both outlive the relay, and an upload only reads `from`.
     let relay = unsafe { Relay::new(plan, from.as_ptr().cast_mut(), ring.host_pointer()) };
 

@@ -1,7 +1,6 @@
 //! The driver's stream-ordered pools.
 
 use super::MemoryResource;
-use crate::background::outside_host_closure;
 use crate::driver::{Handle, ask, call};
 use crate::memory::allocation::PoolPeers;
 use crate::memory::{Block, Location, OnDevice};
@@ -149,9 +148,8 @@ impl Drop for Pool {
         // SAFETY: the pool made the stream, and every block that could use it holds the pool.
         unsafe { self.service.clone().destroy() };
         if self.is_owned {
-            let (context, raw) = (self.service.context.clone(), self.raw);
-            outside_host_closure(move || {
-                let _entered = context.enter_relaxed();
+            let raw = self.raw;
+            self.service.context.clone().clean_up(move || {
                 // SAFETY: this was its only owner. The driver lets queued frees finish first.
                 drop(unsafe { call!(cuMemPoolDestroy(raw.get())) });
             });

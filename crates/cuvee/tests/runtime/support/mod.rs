@@ -1,9 +1,11 @@
 //! What the runtime's tests share. They run unchanged on the CPU device and on a GPU.
 #![allow(dead_code)]
 
+mod counted;
 mod hold;
 mod process;
 
+pub use counted::Counted;
 pub use hold::Hold;
 pub use process::{in_child, isolated, run_child};
 
