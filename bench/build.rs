@@ -18,9 +18,10 @@ fn main() {
     let peers = setting("CUVEE_BENCH_PEERS").map_or_else(
         || {
             let folder = PathBuf::from(std::env::var_os("OUT_DIR").unwrap());
+            let files = std::fs::read_dir("peers").unwrap().map(|entry| entry.unwrap().path());
             let status = Command::new(toolkit.join("bin/nvcc"))
                 .args(["-O3", "-lib", "-Xcompiler=-fPIC", "-arch", &architecture])
-                .args(["peers/thrust.cu", "peers/cub.cu", "peers/jobs.cu"])
+                .args(files.filter(|file| file.extension().is_some_and(|kind| kind == "cu")))
                 .arg("-o")
                 .arg(folder.join("libpeers.a"))
                 .status();

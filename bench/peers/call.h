@@ -3,13 +3,14 @@
 #include <cstdint>
 #include <exception>
 #include <string>
+#include <thrust/execution_policy.h>
 
 using u32 = std::uint32_t;
 using u64 = std::uint64_t;
 
 struct Call {
-    void* inputs[2];
-    void* outputs[2];
+    void* inputs[3];
+    void* outputs[3];
     void* scratch;
     std::size_t scratch_bytes;
     // Pinned, so that a kernel can write a result straight to the host.
@@ -17,15 +18,11 @@ struct Call {
     cudaStream_t stream;
     // 32 bits, which gives both libraries their faster offset type.
     int len;
+    // Of segments, bins or a table, where there is one.
+    int second_len;
 
     template <class T> T* in(int i) const { return static_cast<T*>(inputs[i]); }
     template <class T> T* out(int i) const { return static_cast<T*>(outputs[i]); }
-};
-
-constexpr u32 FILL_VALUE = 0x01020304;
-
-struct IsOdd {
-    __device__ bool operator()(u32 x) const { return x & 1; }
 };
 
 // Returns null, or what went wrong.
@@ -39,4 +36,15 @@ template <class Work> const char* error_of(Work work) {
     } catch (const std::exception& error) {
         return (message = error.what()).c_str();
     }
+}
+
+// Ends a call of CUB. With null scratch, that has only reported how much it needs.
+inline const char* finish(const Call* call, cudaError_t status) {
+    if (status == cudaSuccess) status = cudaStreamSynchronize(call->stream);
+    return status == cudaSuccess ? nullptr : cudaGetErrorString(status);
+}
+
+// Makes a call of Thrust, which waits for its own work.
+template <class Work> const char* attempt(const Call* call, Work work) {
+    return error_of([&] { work(thrust::cuda::par.on(call->stream)); });
 }

@@ -15,6 +15,34 @@ pub fn random<T: Send>(len: usize, from_word: impl Fn(u64) -> T + Sync) -> Vec<T
     (0..len).into_par_iter().map(|index| from_word(scramble(index as u64))).collect()
 }
 
+/// How keys are spread.
+#[derive(Clone, Copy)]
+pub enum Spread {
+    Uniform,
+    /// Zipf's law: the `k`-th of 2^24 keys occurs `1 / k` as often as the first.
+    Zipf,
+    /// 16 keys.
+    Few,
+    /// Uniform, in rising order.
+    Sorted,
+}
+
+impl Spread {
+    /// `len` keys, each the top bits of a word.
+    pub fn keys<T: Send>(self, len: usize, from_word: impl Fn(u64) -> T + Sync) -> Vec<T> {
+        let word = |index: usize| {
+            let random = scramble(index as u64);
+            match self {
+                Self::Uniform => random,
+                Self::Zipf => scramble((random as f64 / u64::MAX as f64 * 24.0).exp2() as u64),
+                Self::Few => scramble(random % 16),
+                Self::Sorted => index as u64 * (u64::MAX / len as u64),
+            }
+        };
+        (0..len).into_par_iter().map(|index| from_word(word(index))).collect()
+    }
+}
+
 /// `len` copies of `value`, with every page already faulted in.
 pub fn resident<T: Copy + Send>(len: usize, value: T) -> Vec<T> {
     rayon::iter::repeat_n(value, len).collect()

@@ -4,6 +4,7 @@ use anyhow::{Context, ensure};
 use bytemuck::{cast_slice, pod_collect_to_vec};
 use serde_json::json;
 
+use super::Family;
 use crate::data::{random, resident};
 use crate::examples::group_by::{Report, SEASON};
 use crate::examples::kmeans::{CLUSTERS, ROUNDS, are_close};
@@ -13,7 +14,13 @@ use crate::peers::pytorch::Job;
 use crate::peers::thrust_jobs::{self, Centres};
 use crate::race::{Race, Timings};
 
-pub fn kmeans(gpu: &Gpu, count: usize) -> Timings {
+pub const FAMILIES: &[Family] = &[
+    ("job/kmeans", kmeans, &["10000000"]),
+    ("job/group_by", group_by, &["20000000"]),
+    ("job/edges", edges, &["4096"]),
+];
+
+fn kmeans(gpu: &Gpu, count: usize) -> Timings {
     ensure!(count >= CLUSTERS, "at least {CLUSTERS} points");
     gpu.pytorch.start(gpu);
     let points = kmeans::blobs(count);
@@ -38,7 +45,7 @@ pub fn kmeans(gpu: &Gpu, count: usize) -> Timings {
     gpu.pytorch.run_after(gpu, race, &job)
 }
 
-pub fn group_by(gpu: &Gpu, rows: usize) -> Timings {
+fn group_by(gpu: &Gpu, rows: usize) -> Timings {
     gpu.pytorch.start(gpu);
     let sales = group_by::sales(rows);
     let expected = group_by::report_on_host(&sales, SEASON);
@@ -63,7 +70,7 @@ pub fn group_by(gpu: &Gpu, rows: usize) -> Timings {
 }
 
 /// A square picture of noise, `side` pixels across.
-pub fn edges(gpu: &Gpu, side: usize) -> Timings {
+fn edges(gpu: &Gpu, side: usize) -> Timings {
     let side = i32::from(i16::try_from(side).ok().context("at most 32767 pixels a side")?);
     gpu.pytorch.start(gpu);
     let picture = random((side * side) as usize, |word| [0, 8, 16].map(|bit| (word >> bit) as u8));

@@ -10,13 +10,14 @@ use crate::peers::Gpu;
 /// `Call` in `peers/call.h`.
 #[repr(C)]
 pub struct Call {
-    inputs: [u64; 2],
-    outputs: [u64; 2],
+    inputs: [u64; 3],
+    outputs: [u64; 3],
     scratch: u64,
     scratch_bytes: usize,
     answer: *mut u32,
     stream: sys::CUstream,
     len: i32,
+    second_len: i32,
 }
 
 /// What a `PEER` function returns: null, or what went wrong.
@@ -35,17 +36,15 @@ impl Status {
 
 pub type Algorithm = unsafe extern "C" fn(*mut Call) -> Status;
 
+/// Declares `PEER` functions.
 macro_rules! algorithms {
-    ($($name:ident),*) => {
-        unsafe extern "C" { $(pub fn $name(call: *mut Call) -> Status;)* }
+    ($($name:ident),* $(,)?) => {
+        unsafe extern "C" {
+            $(fn $name(call: *mut $crate::peers::cccl::Call) -> $crate::peers::cccl::Status;)*
+        }
     };
 }
-algorithms!(thrust_fill, thrust_sum, thrust_dot, thrust_scan, thrust_select);
-algorithms!(thrust_sort, thrust_sort_pairs);
-algorithms!(cub_sum, cub_scan, cub_select, cub_sort, cub_sort_pairs);
-
-/// `FILL_VALUE` in `peers/call.h`. Its bytes differ, so a plain `memset` cannot write it.
-pub const FILL_VALUE: u32 = 0x0102_0304;
+pub(crate) use algorithms;
 
 /// An algorithm with its own outputs and scratch, ready to run any number of times.
 pub struct Job {
@@ -62,23 +61,36 @@ impl Job {
     /// the size given for it.
     pub fn new(
         gpu: &Gpu,
-        (name, algorithm): (&str, Algorithm),
+        peer: (&str, Algorithm),
         len: usize,
         inputs: &[&Memory],
         output_element_bytes: &[usize],
     ) -> Result<Self> {
-        let output_bytes: Vec<_> = output_element_bytes.iter().map(|bytes| bytes * len).collect();
+        Self::with_second_len(gpu, peer, (len, 0), inputs, output_element_bytes)
+    }
+
+    /// As [`new`](Self::new), for an algorithm that also has segments, bins or a table.
+    pub fn with_second_len(
+        gpu: &Gpu,
+        (name, algorithm): (&str, Algorithm),
+        (len, second_len): (usize, usize),
+        inputs: &[&Memory],
+        output_element_bytes: &[usize],
+    ) -> Result<Self> {
+        let output_bytes: Vec<_> =
+            output_element_bytes.iter().map(|bytes| bytes * len.max(second_len)).collect();
         let outputs: Vec<_> =
             output_bytes.iter().map(|&bytes| Memory::poisoned(bytes)).collect::<Result<_>>()?;
         let mut answer = Pinned::holding(&[0])?;
         let call = Call {
-            inputs: [0, 1].map(|i| inputs.get(i).map_or(0, |memory| memory.0)),
-            outputs: [0, 1].map(|i| outputs.get(i).map_or(0, |memory| memory.0)),
+            inputs: [0, 1, 2].map(|i| inputs.get(i).map_or(0, |memory| memory.0)),
+            outputs: [0, 1, 2].map(|i| outputs.get(i).map_or(0, |memory| memory.0)),
             scratch: 0,
             scratch_bytes: 0,
             answer: answer.as_mut_ptr(),
             stream: gpu.bare.0,
             len: len.try_into().context("at most 2^31 - 1 elements; use --only cuvee")?,
+            second_len: second_len.try_into()?,
         };
         let mut job = Self { algorithm, call, outputs, output_bytes, answer, scratch: None };
         if name == "cub" {

@@ -7,9 +7,14 @@ use rayon::prelude::*;
 
 use crate::data::random;
 use crate::peers::Gpu;
-use crate::peers::cccl::{self, Algorithm, FILL_VALUE, Job};
+use crate::peers::cccl::{Algorithm, Job, algorithms};
 use crate::peers::driver::Memory;
 use crate::race::{Race, Timings};
+
+algorithms!(thrust_fill, thrust_scan, thrust_select, cub_scan, cub_select);
+
+/// `FILL_VALUE` in `peers/chains.cu`. Its bytes differ, so a plain `memset` cannot write it.
+const FILL_VALUE: u32 = 0x0102_0304;
 
 pub fn fill(gpu: &Gpu, len: usize) -> Timings {
     let is_right = |output: Vec<u32>| output.par_iter().all(|&value| value == FILL_VALUE);
@@ -23,7 +28,7 @@ pub fn fill(gpu: &Gpu, len: usize) -> Timings {
         },
         |output, ()| Ok(is_right(output.to_vec(&gpu.cuvee)?)),
     )?;
-    let setup = || Job::new(gpu, ("thrust", cccl::thrust_fill), len, &[], &[4]);
+    let setup = || Job::new(gpu, ("thrust", thrust_fill), len, &[], &[4]);
     race.enter("thrust", setup, Job::run, |job, _| Ok(is_right(job.outputs[0].read(len)?)))?;
     race.run()
 }
@@ -46,7 +51,7 @@ pub fn scan(gpu: &Gpu, len: usize) -> Timings {
         },
         |(_, output), ()| Ok(is_right(output.to_vec(&gpu.cuvee)?)),
     )?;
-    for peer in [("thrust", cccl::thrust_scan as Algorithm), ("cub", cccl::cub_scan)] {
+    for peer in [("thrust", thrust_scan as Algorithm), ("cub", cub_scan)] {
         let setup = || Job::new(gpu, peer, len, &[&input], &[4]);
         race.enter(peer.0, setup, Job::run, |job, _| Ok(is_right(job.outputs[0].read(len)?)))?;
     }
@@ -70,7 +75,7 @@ pub fn select(gpu: &Gpu, len: usize) -> Timings {
         },
         |(_, output), count| Ok(output[..count].to_vec(&gpu.cuvee)? == expected),
     )?;
-    for peer in [("thrust", cccl::thrust_select as Algorithm), ("cub", cccl::cub_select)] {
+    for peer in [("thrust", thrust_select as Algorithm), ("cub", cub_select)] {
         let setup = || Job::new(gpu, peer, len, &[&input], &[4]);
         race.enter(peer.0, setup, Job::run, |job, count| {
             Ok(job.outputs[0].read::<u32>(count as usize)? == expected)

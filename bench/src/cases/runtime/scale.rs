@@ -6,7 +6,7 @@ use anyhow::Result;
 use cuvee::{DeviceBuffer, Stream};
 
 use super::launch::{Bare, Cudarc, Cuvee};
-use super::succeeded;
+use crate::cases::succeeded;
 use crate::peers::Gpu;
 use crate::peers::driver::{self, Event, Memory};
 use crate::race::{Race, Timings};

@@ -5,7 +5,7 @@ use anyhow::Result;
 use cudarc::driver::{CudaFunction, CudaSlice, CudaStream, LaunchConfig, PushKernelArg};
 use cuvee::{DeviceBuffer, DeviceSlice, Element, Launch};
 
-use super::succeeded;
+use crate::cases::succeeded;
 use crate::peers::driver::{Kernel, Memory, Stream, call, pointers_to};
 use crate::peers::{Gpu, KERNELS};
 use crate::race::{Race, Timings};

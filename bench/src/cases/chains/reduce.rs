@@ -6,9 +6,11 @@ use rayon::prelude::*;
 
 use crate::data::random;
 use crate::peers::Gpu;
-use crate::peers::cccl::{Algorithm, Job, cub_sum, thrust_dot, thrust_sum};
+use crate::peers::cccl::{Algorithm, Job, algorithms};
 use crate::peers::driver::Memory;
 use crate::race::{Race, Timings};
+
+algorithms!(thrust_sum, thrust_dot, cub_sum);
 
 pub fn sum(gpu: &Gpu, len: usize) -> Timings {
     let values = random(len, |word| word as u32);

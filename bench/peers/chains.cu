@@ -1,16 +1,34 @@
-// Thrust's side of the benchmark. Each call has finished when it returns.
+// Fills, reductions, scans and filters in CUB and Thrust.
+#include <cub/device/device_reduce.cuh>
+#include <cub/device/device_scan.cuh>
+#include <cub/device/device_select.cuh>
 #include <thrust/copy.h>
-#include <thrust/execution_policy.h>
 #include <thrust/fill.h>
 #include <thrust/inner_product.h>
 #include <thrust/reduce.h>
 #include <thrust/scan.h>
-#include <thrust/sort.h>
 
 #include "call.h"
 
-template <class Work> static const char* attempt(const Call* call, Work work) {
-    return error_of([&] { work(thrust::cuda::par.on(call->stream)); });
+constexpr u32 FILL_VALUE = 0x01020304;
+
+struct IsOdd {
+    __device__ bool operator()(u32 x) const { return x & 1; }
+};
+
+PEER cub_sum(Call* c) {
+    return finish(c, cub::DeviceReduce::Sum(c->scratch, c->scratch_bytes, c->in<u32>(0), c->answer,
+                                            c->len, c->stream));
+}
+
+PEER cub_scan(Call* c) {
+    return finish(c, cub::DeviceScan::InclusiveSum(c->scratch, c->scratch_bytes, c->in<u32>(0),
+                                                   c->out<u32>(0), c->len, c->stream));
+}
+
+PEER cub_select(Call* c) {
+    return finish(c, cub::DeviceSelect::If(c->scratch, c->scratch_bytes, c->in<u32>(0),
+                                           c->out<u32>(0), c->answer, c->len, IsOdd{}, c->stream));
 }
 
 PEER thrust_fill(Call* c) {
@@ -40,15 +58,4 @@ PEER thrust_select(Call* c) {
     return attempt(c, [&](auto on) {
         *c->answer = thrust::copy_if(on, x, x + c->len, kept, IsOdd{}) - kept;
     });
-}
-
-// The sorts work in place, on outputs that start as copies of the inputs.
-PEER thrust_sort(Call* c) {
-    auto* keys = c->out<u32>(0);
-    return attempt(c, [&](auto on) { thrust::sort(on, keys, keys + c->len); });
-}
-
-PEER thrust_sort_pairs(Call* c) {
-    auto* keys = c->out<u64>(0);
-    return attempt(c, [&](auto on) { thrust::sort_by_key(on, keys, keys + c->len, c->out<u32>(1)); });
 }

@@ -7,9 +7,11 @@ use rayon::prelude::*;
 
 use crate::data::{fingerprint, random};
 use crate::peers::Gpu;
-use crate::peers::cccl::{self, Algorithm, Job};
+use crate::peers::cccl::{Algorithm, Job, algorithms};
 use crate::peers::driver::Memory;
 use crate::race::{Race, Timings};
+
+algorithms!(thrust_sort, thrust_sort_pairs, cub_sort, cub_sort_pairs);
 
 /// A buffer that is sorted in place, and what it held at first.
 struct Restorable<T: Pod> {
@@ -48,7 +50,7 @@ pub fn keys(gpu: &Gpu, len: usize) -> Timings {
         },
         |keys, ()| Ok(is_right(keys.sorted.to_vec(stream)?)),
     )?;
-    for peer in [("thrust", cccl::thrust_sort as Algorithm), ("cub", cccl::cub_sort)] {
+    for peer in [("thrust", thrust_sort as Algorithm), ("cub", cub_sort)] {
         let setup = || Job::new(gpu, peer, len, &[&input], &[4]);
         race.enter_with_reset(peer.0, setup, Job::restore_outputs, Job::run, |job, _| {
             Ok(is_right(job.outputs[0].read(len)?))
@@ -83,7 +85,7 @@ pub fn pairs(gpu: &Gpu, len: usize) -> Timings {
             Ok(is_right(keys.sorted.to_vec(stream)?, values.sorted.to_vec(stream)?))
         },
     )?;
-    for peer in [("thrust", cccl::thrust_sort_pairs as Algorithm), ("cub", cccl::cub_sort_pairs)] {
+    for peer in [("thrust", thrust_sort_pairs as Algorithm), ("cub", cub_sort_pairs)] {
         let setup = || Job::new(gpu, peer, len, &inputs, &[8, 4]);
         race.enter_with_reset(peer.0, setup, Job::restore_outputs, Job::run, |job, _| {
             Ok(is_right(job.outputs[0].read(len)?, job.outputs[1].read(len)?))

@@ -2,7 +2,7 @@
 
 use cuvee::{DeviceBuffer, PinnedHostBuffer};
 
-use super::succeeded;
+use crate::cases::succeeded;
 use crate::peers::Gpu;
 use crate::peers::driver::{HostMemory, call};
 use crate::race::{Race, Timings};
