@@ -1,18 +1,16 @@
 // Sorts in CUB and Thrust.
-#include <cub/device/device_radix_sort.cuh>
 #include <thrust/sort.h>
 
 #include "call.h"
+#include "sorts.h"
 
-PEER cub_sort(Call* c) {
-    return finish(c, cub::DeviceRadixSort::SortKeys(c->scratch, c->scratch_bytes, c->in<u32>(0),
-                                                    c->out<u32>(0), c->len, 0, 32, c->stream));
-}
+PEER cub_sort(Call* c) { return finish(c, sort_keys<u32>(c)); }
+PEER cub_sort_pairs(Call* c) { return finish(c, sort_pairs<u64, u32>(c)); }
 
-PEER cub_sort_pairs(Call* c) {
-    return finish(c, cub::DeviceRadixSort::SortPairs(c->scratch, c->scratch_bytes, c->in<u64>(0),
-                                                     c->out<u64>(0), c->in<u32>(1), c->out<u32>(1),
-                                                     c->len, 0, 64, c->stream));
+// It does not wait, so that a graph can capture it.
+PEER cub_queue_sort(Call* c) {
+    auto status = sort_keys<u32>(c);
+    return status == cudaSuccess ? nullptr : cudaGetErrorString(status);
 }
 
 // Thrust's sorts work in place, on outputs that start as copies of the inputs.

@@ -48,7 +48,8 @@ pub fn resident<T: Copy + Send>(len: usize, value: T) -> Vec<T> {
     rayon::iter::repeat_n(value, len).collect()
 }
 
-/// Equal for two slices that hold the same values in any order.
-pub fn fingerprint(values: &[u32]) -> u64 {
-    values.par_iter().map(|&value| scramble(value.into())).reduce(|| 0, u64::wrapping_add)
+/// Equal for two slices that hold the same values, of up to 8 bytes, in any order.
+pub fn fingerprint<T: bytemuck::Pod + Sync>(values: &[T]) -> u64 {
+    let bits = |x| bytemuck::bytes_of(x).iter().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+    values.par_iter().map(|value| scramble(bits(value))).reduce(|| 0, u64::wrapping_add)
 }
