@@ -81,7 +81,7 @@ impl Job {
             output_element_bytes.iter().map(|bytes| bytes * len.max(second_len)).collect();
         let outputs: Vec<_> =
             output_bytes.iter().map(|&bytes| Memory::poisoned(bytes)).collect::<Result<_>>()?;
-        let mut answer = Pinned::holding(&[0])?;
+        let mut answer = Pinned::holding(&[0; 4])?;
         let call = Call {
             inputs: [0, 1, 2].map(|i| inputs.get(i).map_or(0, |memory| memory.0)),
             outputs: [0, 1, 2].map(|i| outputs.get(i).map_or(0, |memory| memory.0)),
@@ -105,6 +105,20 @@ impl Job {
         // SAFETY: the call names live memory of the sizes that the algorithm expects.
         unsafe { (self.algorithm)(&mut self.call) }.result()?;
         Ok(self.answer[0])
+    }
+
+    /// The scalar result of the last run, of up to 16 bytes.
+    pub fn answer<T: bytemuck::Pod>(&self) -> T {
+        bytemuck::pod_read_unaligned(&bytemuck::cast_slice(&self.answer)[..size_of::<T>()])
+    }
+
+    /// Leaves out the first elements, of this size, of the first input and of the first output.
+    /// The length shrinks by the greater of the two numbers.
+    pub fn skipping(mut self, [input, output]: [usize; 2], element_bytes: usize) -> Self {
+        self.call.inputs[0] += (input * element_bytes) as u64;
+        self.call.outputs[0] += (output * element_bytes) as u64;
+        self.call.len -= input.max(output) as i32;
+        self
     }
 
     /// Makes each output a copy of its input, for the algorithms that work in place.

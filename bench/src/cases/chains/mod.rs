@@ -1,18 +1,121 @@
-//! Maps, reductions, scans and filters.
+//! Fills, maps, reductions, scans and filters. Elements are `u32` where a name gives no other type.
 
+mod contest;
+mod deferred;
+mod element;
+mod fill;
 mod first_call;
+mod map;
 mod reduce;
 mod scan;
+mod select;
+
+use contest::{ALIGNED, ODD_INPUT, ODD_OUTPUT};
+use fill::fill;
+use map::map;
+use reduce::sum;
+use scan::inclusive;
+use select::half;
 
 use super::Family;
+
+// A short input, and one that is several times the size of the GPU's cache.
+const NARROW: &[&str] = &["30011", "150000001"];
+const SIZES: &[&str] = &["30011", "50000017"];
+const WIDE: &[&str] = &["30011", "20000003"];
+/// For what differs only in its fixed cost.
+const SHORT: &[&str] = &["1021", "300007"];
+const EVERY: &[&str] = &["1", "1021", "30011", "300007", "5000011", "50000017"];
 
 pub const FAMILIES: &[Family] = &[
     ("first_map", first_call::map, &["[2^10]"]),
     ("first_sum", first_call::sum, &["[2^10]"]),
     ("first_scan", first_call::scan, &["[2^10]"]),
-    ("fill", scan::fill, &["2^28"]),
-    ("sum", reduce::sum, &["2^10", "2^20", "2^28"]),
+    ("fill", |gpu, len| fill::<u32>(gpu, len, 0, false), &["2^28"]),
+    ("fill/u8", |gpu, len| fill::<u8>(gpu, len, 0, true), NARROW),
+    ("fill/u16", |gpu, len| fill::<u16>(gpu, len, 0, true), NARROW),
+    ("fill/u8x3", |gpu, len| fill::<[u8; 3]>(gpu, len, 0, false), SIZES),
+    ("fill/u32", |gpu, len| fill::<u32>(gpu, len, 0, true), EVERY),
+    ("fill/u64", |gpu, len| fill::<u64>(gpu, len, 0, false), WIDE),
+    ("fill/u32x3", |gpu, len| fill::<[u32; 3]>(gpu, len, 0, false), WIDE),
+    ("fill/u32x4", |gpu, len| fill::<[u32; 4]>(gpu, len, 0, false), WIDE),
+    ("fill/odd", |gpu, len| fill::<u32>(gpu, len, 1, true), SIZES),
+    ("map/u8", |gpu, len| map::<u8>(gpu, len, ALIGNED), NARROW),
+    ("map/u16", |gpu, len| map::<u16>(gpu, len, ALIGNED), NARROW),
+    ("map/u8x3", |gpu, len| map::<[u8; 3]>(gpu, len, ALIGNED), SIZES),
+    ("map/u32", |gpu, len| map::<u32>(gpu, len, ALIGNED), EVERY),
+    ("map/u64", |gpu, len| map::<u64>(gpu, len, ALIGNED), WIDE),
+    ("map/u32x3", |gpu, len| map::<[u32; 3]>(gpu, len, ALIGNED), WIDE),
+    ("map/u32x4", |gpu, len| map::<[u32; 4]>(gpu, len, ALIGNED), WIDE),
+    ("map/odd_input", |gpu, len| map::<u32>(gpu, len, ODD_INPUT), SIZES),
+    ("map/odd_output", |gpu, len| map::<u32>(gpu, len, ODD_OUTPUT), SIZES),
+    ("map/u8_odd_input", |gpu, len| map::<u8>(gpu, len, ODD_INPUT), NARROW),
+    ("map/u8_odd_output", |gpu, len| map::<u8>(gpu, len, ODD_OUTPUT), NARROW),
+    ("collect", map::collect, SIZES),
+    ("update_with", map::update_with, SIZES),
+    ("unzip", map::unzip, WIDE),
+    ("rev", map::rev, SIZES),
+    ("gather", |gpu, len| map::gather(gpu, len, usize::MAX), WIDE),
+    ("gather/near", |gpu, len| map::gather(gpu, len, 1000), SIZES),
+    ("scatter", |gpu, len| map::scatter(gpu, len, false), WIDE),
+    ("scatter_unique", |gpu, len| map::scatter(gpu, len, true), WIDE),
+    ("sum", |gpu, len| sum::<u32>(gpu, len, ALIGNED, reduce::BOTH), &["2^10", "2^20", "2^28"]),
+    ("sum/u8", |gpu, len| sum::<u8>(gpu, len, ALIGNED, reduce::CUB), NARROW),
+    ("sum/u16", |gpu, len| sum::<u16>(gpu, len, ALIGNED, reduce::CUB), NARROW),
+    ("sum/u8x3", |gpu, len| sum::<[u8; 3]>(gpu, len, ALIGNED, reduce::CUB), SIZES),
+    ("sum/u32", |gpu, len| sum::<u32>(gpu, len, ALIGNED, reduce::CUB), EVERY),
+    ("sum/u64", |gpu, len| sum::<u64>(gpu, len, ALIGNED, reduce::CUB), WIDE),
+    ("sum/u32x3", |gpu, len| sum::<[u32; 3]>(gpu, len, ALIGNED, reduce::CUB), WIDE),
+    ("sum/u32x4", |gpu, len| sum::<[u32; 4]>(gpu, len, ALIGNED, reduce::CUB), WIDE),
+    ("sum/odd_input", |gpu, len| sum::<u32>(gpu, len, ODD_INPUT, reduce::CUB), SIZES),
+    ("sum/u8_odd_input", |gpu, len| sum::<u8>(gpu, len, ODD_INPUT, reduce::CUB), NARROW),
+    ("sum/awaited", deferred::awaited_sum, SHORT),
+    ("sum/graph", deferred::replayed_sum, SHORT),
+    ("sum/f32", reduce::sum_f32, SIZES),
     ("dot", reduce::dot, &["2^20", "2^28"]),
-    ("scan", scan::scan, &["2^20", "2^28"]),
-    ("select", scan::select, &["2^20", "2^28"]),
+    ("reduce/ordered", reduce::ordered, WIDE),
+    ("min", reduce::min, SIZES),
+    ("max", reduce::max, SIZES),
+    ("argmin", reduce::argmin, SIZES),
+    ("count", reduce::count, SIZES),
+    ("all", reduce::all, SIZES),
+    ("any/early", |gpu, len| reduce::any(gpu, len, 1), SIZES),
+    ("any/last", |gpu, len| reduce::any(gpu, len, 100), SIZES),
+    ("position/early", |gpu, len| reduce::position(gpu, len, 1), SIZES),
+    ("position/last", |gpu, len| reduce::position(gpu, len, 100), SIZES),
+    ("scan", |gpu, len| inclusive::<u32>(gpu, len, ALIGNED, scan::BOTH), &["2^20", "2^28"]),
+    ("scan/u8", |gpu, len| inclusive::<u8>(gpu, len, ALIGNED, scan::CUB), NARROW),
+    ("scan/u16", |gpu, len| inclusive::<u16>(gpu, len, ALIGNED, scan::CUB), NARROW),
+    ("scan/u8x3", |gpu, len| inclusive::<[u8; 3]>(gpu, len, ALIGNED, scan::CUB), SIZES),
+    ("scan/u32", |gpu, len| inclusive::<u32>(gpu, len, ALIGNED, scan::CUB), EVERY),
+    ("scan/u64", |gpu, len| inclusive::<u64>(gpu, len, ALIGNED, scan::CUB), WIDE),
+    ("scan/u32x3", |gpu, len| inclusive::<[u32; 3]>(gpu, len, ALIGNED, scan::CUB), WIDE),
+    ("scan/u32x4", |gpu, len| inclusive::<[u32; 4]>(gpu, len, ALIGNED, scan::CUB), WIDE),
+    ("scan/odd_input", |gpu, len| inclusive::<u32>(gpu, len, ODD_INPUT, scan::CUB), SIZES),
+    ("scan/odd_output", |gpu, len| inclusive::<u32>(gpu, len, ODD_OUTPUT, scan::CUB), SIZES),
+    ("scan/u8_odd_input", |gpu, len| inclusive::<u8>(gpu, len, ODD_INPUT, scan::CUB), NARROW),
+    ("scan/u8_odd_output", |gpu, len| inclusive::<u8>(gpu, len, ODD_OUTPUT, scan::CUB), NARROW),
+    ("scan/awaited", deferred::awaited_scan, SHORT),
+    ("scan/graph", deferred::replayed_scan, SHORT),
+    ("scan/f32", scan::floats, SIZES),
+    ("scan/exclusive", scan::exclusive, SIZES),
+    ("scan/ordered", scan::ordered, WIDE),
+    ("select", |gpu, len| half::<u32>(gpu, len, ALIGNED, select::BOTH), &["2^20", "2^28"]),
+    ("select/u8", |gpu, len| half::<u8>(gpu, len, ALIGNED, select::CUB), NARROW),
+    ("select/u16", |gpu, len| half::<u16>(gpu, len, ALIGNED, select::CUB), NARROW),
+    ("select/u8x3", |gpu, len| half::<[u8; 3]>(gpu, len, ALIGNED, select::CUB), SIZES),
+    ("select/u32", |gpu, len| half::<u32>(gpu, len, ALIGNED, select::CUB), EVERY),
+    ("select/u64", |gpu, len| half::<u64>(gpu, len, ALIGNED, select::CUB), WIDE),
+    ("select/u32x3", |gpu, len| half::<[u32; 3]>(gpu, len, ALIGNED, select::CUB), WIDE),
+    ("select/u32x4", |gpu, len| half::<[u32; 4]>(gpu, len, ALIGNED, select::CUB), WIDE),
+    ("select/odd_input", |gpu, len| half::<u32>(gpu, len, ODD_INPUT, select::CUB), SIZES),
+    ("select/odd_output", |gpu, len| half::<u32>(gpu, len, ODD_OUTPUT, select::CUB), SIZES),
+    ("select/u8_odd_input", |gpu, len| half::<u8>(gpu, len, ODD_INPUT, select::CUB), NARROW),
+    ("select/u8_odd_output", |gpu, len| half::<u8>(gpu, len, ODD_OUTPUT, select::CUB), NARROW),
+    ("select/awaited", deferred::awaited_select, SHORT),
+    ("select/graph", deferred::replayed_select, SHORT),
+    ("select/few", |gpu, len| select::share(gpu, len, 1), SIZES),
+    ("select/most", |gpu, len| select::share(gpu, len, 99), SIZES),
+    ("dedup", select::dedup, SIZES),
+    ("partition", select::partition, SIZES),
 ];

@@ -1,90 +1,68 @@
-//! Algorithms that stream `u32` into an output allocated beforehand, timed until they are done.
+//! Scans into an output allocated beforehand, timed until they are done.
 
-use anyhow::Result;
-use cuvee::DeviceBuffer;
 use cuvee::algorithm::prelude::*;
 use rayon::prelude::*;
 
+use super::contest::{Contest, Peer, Skip};
+use super::element::{Element, affine, fraction};
 use crate::data::random;
 use crate::peers::Gpu;
-use crate::peers::cccl::{Algorithm, Job, algorithms};
-use crate::peers::driver::Memory;
-use crate::race::{Race, Timings};
+use crate::peers::cccl::algorithms;
+use crate::race::Timings;
 
-algorithms!(thrust_fill, thrust_scan, thrust_select, cub_scan, cub_select);
+algorithms!(thrust_scan, cub_scan, cub_scan_f32, cub_scan_exclusive, cub_scan_ordered);
 
-/// `FILL_VALUE` in `peers/chains.cu`. Its bytes differ, so a plain `memset` cannot write it.
-const FILL_VALUE: u32 = 0x0102_0304;
+pub const CUB: &[Peer] = &[("cub", cub_scan)];
+pub const BOTH: &[Peer] = &[("thrust", thrust_scan), ("cub", cub_scan)];
 
-pub fn fill(gpu: &Gpu, len: usize) -> Timings {
-    let is_right = |output: Vec<u32>| output.par_iter().all(|&value| value == FILL_VALUE);
-    let mut race = Race::of_single_calls(gpu);
-    race.enter(
-        "cuvee",
-        || Ok(DeviceBuffer::<u32>::zeroed(&gpu.cuvee, len)?),
-        |output| {
-            output.fill(&gpu.cuvee, FILL_VALUE)?;
-            Ok(gpu.cuvee.synchronize()?)
-        },
-        |output, ()| Ok(is_right(output.to_vec(&gpu.cuvee)?)),
-    )?;
-    let setup = || Job::new(gpu, ("thrust", thrust_fill), len, &[], &[4]);
-    race.enter("thrust", setup, Job::run, |job, _| Ok(is_right(job.outputs[0].read(len)?)))?;
-    race.run()
+/// Whether each of `totals` is the one before it combined with its value.
+pub fn is_scan<T: Copy + PartialEq + Sync>(totals: &[T], values: &[T], op: fn(T, T) -> T) -> bool {
+    let steps = totals.par_windows(2).zip_eq(&values[1..]);
+    totals[0] == values[0] && steps.all(|(pair, &value)| pair[1] == op(pair[0], value))
 }
 
-/// An inclusive sum.
-pub fn scan(gpu: &Gpu, len: usize) -> Timings {
-    let values = random(len, |word| word as u32);
-    let is_right = |sums: Vec<u32>| {
-        let steps = sums.par_windows(2).zip_eq(&values[1..]);
-        sums[0] == values[0] && steps.all(|(pair, &value)| pair[1].wrapping_sub(pair[0]) == value)
+pub fn inclusive<T: Element>(gpu: &Gpu, len: usize, skip: Skip, peers: &[Peer]) -> Timings {
+    let values = random(len, T::from_word);
+    Contest::skipping(gpu, &values, skip)?.for_output(
+        |x, sums| x.iter().inclusive_sum().write_to(&gpu.cuvee, sums),
+        peers,
+        |sums, _| is_scan(sums, &values, T::plus),
+    )
+}
+
+pub fn exclusive(gpu: &Gpu, len: usize) -> Timings {
+    let values = random(len, u32::from_word);
+    let shifted = [&[0], &values[..len - 1]].concat();
+    Contest::new(gpu, &values)?.for_output(
+        |x, sums| x.iter().exclusive_sum().write_to(&gpu.cuvee, sums),
+        &[("cub", cub_scan_exclusive)],
+        |sums, _| is_scan(sums, &shifted, u32::plus),
+    )
+}
+
+/// An operation that does not commute.
+pub fn ordered(gpu: &Gpu, len: usize) -> Timings {
+    let maps = random(len, affine::from_word);
+    Contest::new(gpu, &maps)?.for_output(
+        |x, totals| x.iter().inclusive_scan(affine::traced_then).write_to(&gpu.cuvee, totals),
+        &[("cub", cub_scan_ordered)],
+        |totals, _| is_scan(totals, &maps, affine::then),
+    )
+}
+
+pub fn floats(gpu: &Gpu, len: usize) -> Timings {
+    let values = random(len, fraction);
+    // CUB adds the totals of its blocks one after another, so its error grows with the length.
+    let is_right = |sums: &[f32], _| {
+        let mut exact = 0.0;
+        sums.iter().zip(&values).all(|(&sum, &value)| {
+            exact += f64::from(value);
+            (f64::from(sum) - exact).abs() <= exact * 1e-3
+        })
     };
-    let input = Memory::holding(&values)?;
-    let mut race = Race::of_single_calls(gpu);
-    race.enter(
-        "cuvee",
-        || input_and_output(gpu, &values),
-        |(input, output)| {
-            input.iter().inclusive_sum().write_to(&gpu.cuvee, output)?;
-            Ok(gpu.cuvee.synchronize()?)
-        },
-        |(_, output), ()| Ok(is_right(output.to_vec(&gpu.cuvee)?)),
-    )?;
-    for peer in [("thrust", thrust_scan as Algorithm), ("cub", cub_scan)] {
-        let setup = || Job::new(gpu, peer, len, &[&input], &[4]);
-        race.enter(peer.0, setup, Job::run, |job, _| Ok(is_right(job.outputs[0].read(len)?)))?;
-    }
-    race.run()
-}
-
-/// Keeps the odd values, which are about half, and brings their count to the host.
-pub fn select(gpu: &Gpu, len: usize) -> Timings {
-    let values = random(len, |word| word as u32);
-    let expected: Vec<_> = values.par_iter().copied().filter(|value| value & 1 == 1).collect();
-    let input = Memory::holding(&values)?;
-    let mut race = Race::of_single_calls(gpu);
-    race.enter(
-        "cuvee",
-        || input_and_output(gpu, &values),
-        |(input, output)| {
-            let count = input.iter().filter(|x| (x & 1).eq(1)).write_to(&gpu.cuvee, output)?;
-            // The count arrives before the last elements are written, and the peers wait for those.
-            gpu.cuvee.synchronize()?;
-            Ok(count)
-        },
-        |(_, output), count| Ok(output[..count].to_vec(&gpu.cuvee)? == expected),
-    )?;
-    for peer in [("thrust", thrust_select as Algorithm), ("cub", cub_select)] {
-        let setup = || Job::new(gpu, peer, len, &[&input], &[4]);
-        race.enter(peer.0, setup, Job::run, |job, count| {
-            Ok(job.outputs[0].read::<u32>(count as usize)? == expected)
-        })?;
-    }
-    race.run()
-}
-
-fn input_and_output(gpu: &Gpu, values: &[u32]) -> Result<(DeviceBuffer<u32>, DeviceBuffer<u32>)> {
-    let stream = &gpu.cuvee;
-    Ok((DeviceBuffer::from_slice(stream, values)?, DeviceBuffer::zeroed(stream, values.len())?))
+    Contest::new(gpu, &values)?.for_output(
+        |x, sums| x.iter().inclusive_sum().write_to(&gpu.cuvee, sums),
+        &[("cub", cub_scan_f32)],
+        is_right,
+    )
 }

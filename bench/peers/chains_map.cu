@@ -1,0 +1,72 @@
+// Fills, maps, gathers and scatters in CUB, Thrust and the driver.
+#include <cstring>
+#include <cub/device/device_transform.cuh>
+#include <thrust/fill.h>
+#include <thrust/gather.h>
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/zip_iterator.h>
+#include <thrust/reverse.h>
+#include <thrust/scatter.h>
+
+#include "chains.h"
+
+// An element is filled with as many of these as it holds.
+constexpr std::uint8_t FILL_BYTES[16] = {4, 3, 2, 1, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16};
+
+PEER thrust_fill(Call* c) {
+    return with_element(c, [&](auto value) {
+        std::memcpy(&value, FILL_BYTES, sizeof value);
+        return attempt(c, [&](auto on) { thrust::fill_n(on, c->out<decltype(value)>(0), c->len, value); });
+    });
+}
+
+template <class Inputs, class Output, class Op>
+static const char* transform(Call* c, Inputs inputs, Output output, Op op) {
+    return finish(c, cub::DeviceTransform::Transform(c->scratch, c->scratch_bytes, inputs, output,
+                                                     c->len, op, c->stream));
+}
+
+struct Twice {
+    template <class T> __device__ T operator()(T x) const { return x + x; }
+};
+
+struct Halves {
+    __device__ auto operator()(u64 x) const { return thrust::make_tuple(u32(x), u32(x >> 32)); }
+};
+
+PEER cub_map(Call* c) {
+    return with_element(c, [&](auto element) {
+        using T = decltype(element);
+        return transform(c, c->in<T>(0), c->out<T>(0), Twice{});
+    });
+}
+
+PEER cub_update_with(Call* c) {
+    auto* y = c->out<u32>(0);
+    return transform(c, cuda::std::tuple{y, c->in<u32>(0)}, y, cuda::std::bit_and<u32>{});
+}
+
+PEER cub_unzip(Call* c) {
+    auto* low = c->out<u32>(0);
+    auto* high = c->out<u32>(1);
+    return transform(c, c->in<u64>(0), thrust::make_zip_iterator(low, high), Halves{});
+}
+
+PEER thrust_rev(Call* c) {
+    auto* x = c->in<u32>(0);
+    return attempt(c, [&](auto on) { thrust::reverse_copy(on, x, x + c->len, c->out<u32>(0)); });
+}
+
+// The indices are their own table.
+PEER thrust_gather(Call* c) {
+    auto* x = c->in<u32>(0);
+    return attempt(c, [&](auto on) { thrust::gather(on, x, x + c->len, x, c->out<u32>(0)); });
+}
+
+// Writes each index's own position.
+PEER thrust_scatter(Call* c) {
+    thrust::counting_iterator<u32> first(0);
+    return attempt(c, [&](auto on) {
+        thrust::scatter(on, first, first + c->len, c->in<u32>(0), c->out<u32>(0));
+    });
+}
