@@ -35,6 +35,7 @@ macro_rules! handle {
 handle!(Stream(sys::CUstream), cuStreamDestroy_v2);
 handle!(Event(sys::CUevent), cuEventDestroy_v2);
 handle!(Graph(sys::CUgraphExec), cuGraphExecDestroy);
+handle!(Template(sys::CUgraph), cuGraphDestroy);
 handle!(Memory(sys::CUdeviceptr), cuMemFree_v2);
 handle!(Module(sys::CUmodule), cuModuleUnload);
 handle!(HostMemory(*mut c_void), cuMemFreeHost);
@@ -59,21 +60,39 @@ impl Stream {
     }
 
     pub fn capture(&self, work: impl FnOnce() -> Result<()>) -> Result<Graph> {
-        let (mut graph, mut executable) = (null_mut(), null_mut());
+        self.record(work)?.instantiate()
+    }
+
+    pub fn record(&self, work: impl FnOnce() -> Result<()>) -> Result<Template> {
+        let mut graph = null_mut();
         let mode = sys::CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_THREAD_LOCAL;
         call!(cuStreamBeginCapture_v2(self.0, mode));
         let outcome = work();
         call!(cuStreamEndCapture(self.0, &mut graph));
-        call!(cuGraphInstantiateWithFlags(&mut executable, graph, 0));
-        call!(cuGraphDestroy(graph));
-        outcome.and(Ok(Graph(executable)))
+        outcome.and(Ok(Template(graph)))
+    }
+}
+
+impl Template {
+    pub fn instantiate(&self) -> Result<Graph> {
+        let mut executable = null_mut();
+        call!(cuGraphInstantiateWithFlags(&mut executable, self.0, 0));
+        Ok(Graph(executable))
     }
 }
 
 impl Event {
     pub fn new() -> Result<Self> {
+        Self::with(sys::CUevent_flags::CU_EVENT_DISABLE_TIMING)
+    }
+
+    pub fn timed() -> Result<Self> {
+        Self::with(sys::CUevent_flags::CU_EVENT_DEFAULT)
+    }
+
+    fn with(flags: sys::CUevent_flags) -> Result<Self> {
         let mut event = null_mut();
-        call!(cuEventCreate(&mut event, sys::CUevent_flags::CU_EVENT_DISABLE_TIMING as u32));
+        call!(cuEventCreate(&mut event, flags as u32));
         Ok(Self(event))
     }
 }

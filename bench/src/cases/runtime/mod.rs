@@ -3,14 +3,20 @@
 mod allocate;
 mod await_work;
 mod churn;
+mod code;
 mod compile;
+mod device_copy;
+mod foreign;
 mod graph;
+mod host_buffers;
 mod launch;
 mod mapped_file;
 mod new_upload;
 mod pipeline;
+mod pitched;
 mod scale;
 mod transfer;
+mod waits;
 
 use super::Family;
 
@@ -27,7 +33,29 @@ pub const FAMILIES: &[Family] = &[
     ("to_vec", transfer::to_vec, &["512MiB"]),
     ("upload_pinned", transfer::upload_pinned, &["512MiB"]),
     ("pipeline", pipeline::pipeline, &["[256MiB]"]),
-    ("graph", graph::replay, &["100"]),
+    ("graph", graph::replay, &["1", "100", "3000"]),
+    ("graph_once", graph::replay_once, &["7", "300"]),
+    ("capture", graph::capture, &["7", "3000"]),
+    ("graph_update", graph::update, &["7", "3000"]),
+    ("launch_wait", waits::launch_and_wait, &["[4KiB]"]),
+    ("launch_borrowed", foreign::borrowed, &["[4KiB]"]),
+    ("launch_lent", foreign::lent, &["[4KiB]"]),
+    ("event", waits::event, &["[4KiB]"]),
+    ("new_streams", waits::new_streams, &["64"]),
+    ("host_closures", waits::host_closures, &["100"]),
+    ("load", code::load, &["10"]),
+    ("symbol", code::symbol, &["1", "30"]),
+    ("copy", device_copy::copy::<0, 0>, &["1001", "300000007"]),
+    ("copy/odd", device_copy::copy::<1, 6>, &["300000007"]),
+    ("zeroed", device_copy::zeroed, &["1001", "300000007"]),
+    ("copy_2d", pitched::on_device::<3000, 4099>, &["9001"]),
+    ("upload_2d", pitched::upload::<3000, 4099>, &["7", "9001"]),
+    ("upload_2d/narrow", pitched::upload::<12, 200>, &["300007"]),
+    ("download_2d", pitched::download::<3000, 4099>, &["7", "9001"]),
+    ("download_2d/narrow", pitched::download::<12, 200>, &["300007"]),
+    ("pinned_copy", host_buffers::pinned_copy, &["1001", "100000007"]),
+    ("managed", host_buffers::managed, &["1001", "10000019"]),
+    ("await_to_vec", host_buffers::to_vec_awaited, &["1001", "3000017", "100000007"]),
     ("threads", scale::threads, &["16"]),
     ("streams", scale::streams, &["64"]),
     ("crossing", scale::crossing, &["2"]),

@@ -1,0 +1,78 @@
+//! Loading code, and using its variables.
+
+use std::ptr::null_mut;
+
+use anyhow::Result;
+use cuvee::Module;
+
+use crate::cases::succeeded;
+use crate::peers::Gpu;
+use crate::peers::driver::{self, call};
+use crate::race::{Race, Timings};
+
+const KERNELS: &[u8] = include_bytes!("../../../../fixtures/kernels.fatbin");
+const SYMBOLS: &[u8] = include_bytes!("../../../../fixtures/symbols.fatbin");
+
+fn bare_module(image: &[u8]) -> Result<driver::Module> {
+    let (mut module, aligned) = (null_mut(), bytemuck::pod_collect_to_vec::<u8, u64>(image));
+    call!(cuModuleLoadData(&mut module, aligned.as_ptr().cast()));
+    Ok(driver::Module(module))
+}
+
+/// Loads a fatbin this many times, looks up a kernel in each, and unloads them.
+pub fn load(gpu: &Gpu, count: usize) -> Timings {
+    type Empty = fn(*const f32, *const f32, *mut f32, u32);
+    let mut race = Race::of_single_calls(gpu);
+    race.enter(
+        "cuvee",
+        || Ok(gpu.cuvee.device()),
+        |device| {
+            let load = |_| Module::from_bytes(device, KERNELS)?.kernel::<Empty>("empty");
+            drop((0..count).map(load).collect::<Result<Vec<_>, _>>()?);
+            cuvee::finish_drops();
+            Ok(())
+        },
+        succeeded,
+    )?;
+    let load = |_| {
+        let module = bare_module(KERNELS)?;
+        call!(cuModuleGetFunction(&mut null_mut(), module.0, c"empty".as_ptr()));
+        Ok(module)
+    };
+    let run = move |(): &mut ()| (0..count).map(load).collect::<Result<Vec<_>>>();
+    race.enter("driver", || Ok(()), run, succeeded)?;
+    race.run()
+}
+
+/// Writes a variable this many times, and reads it back.
+pub fn symbol(gpu: &Gpu, writes: usize) -> Timings {
+    let last = i32::try_from(writes)?;
+    let mut race = Race::of_single_calls(gpu);
+    race.enter(
+        "cuvee",
+        || Ok(Module::from_bytes(gpu.cuvee.device(), SYMBOLS)?.global("bias")?),
+        |bias| {
+            (1..=last).try_for_each(|value| bias.write(&gpu.cuvee, value))?;
+            Ok(bias.read(&gpu.cuvee)?)
+        },
+        |_, read: i32| Ok(read == last),
+    )?;
+    race.enter(
+        "driver",
+        || {
+            let (module, mut address) = (bare_module(SYMBOLS)?, 0);
+            call!(cuModuleGetGlobal_v2(&mut address, null_mut(), module.0, c"bias".as_ptr()));
+            Ok((address, module))
+        },
+        |&mut (address, _)| {
+            for value in 1..=last {
+                call!(cuMemcpyHtoDAsync_v2(address, (&raw const value).cast(), 4, gpu.bare.0));
+            }
+            let mut read = 0;
+            call!(cuMemcpyDtoHAsync_v2((&raw mut read).cast(), address, 4, gpu.bare.0));
+            gpu.bare.synchronize().map(|()| read)
+        },
+        |_, read: i32| Ok(read == last),
+    )?;
+    race.run()
+}

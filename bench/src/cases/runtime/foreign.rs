@@ -1,0 +1,60 @@
+//! Launches that share a stream with another library.
+
+use cuvee::{DeviceBuffer, Stream, Uses};
+
+use super::launch::{Bare, Cudarc, Cuvee};
+use crate::cases::succeeded;
+use crate::peers::Gpu;
+use crate::peers::driver::{self, Memory};
+use crate::race::{Race, Timings};
+
+const CALLS: usize = 1000;
+
+/// Cuvee's launch on a stream that it has borrowed.
+pub fn borrowed(gpu: &Gpu, bytes: usize) -> Timings {
+    let len = bytes.div_ceil(4);
+    // SAFETY: the stream is of the primary context, and `gpu` outlives the handle.
+    let stream = unsafe { Stream::borrow_raw(gpu.bare.0.cast(), gpu.cuvee.device()) };
+    let mut race = Race::of_batches(gpu, CALLS);
+    race.enter(
+        "cuvee",
+        || Ok((Cuvee::new(gpu, len)?, DeviceBuffer::<f32>::zeroed(&stream, len)?)),
+        |(cuvee, output)| cuvee.launch(&stream, output),
+        succeeded,
+    )?;
+    race.enter(
+        "cudarc",
+        || Ok((Cudarc::new(gpu, len)?, gpu.cudarc.alloc_zeros(len)?)),
+        |(cudarc, output)| cudarc.launch(&gpu.cudarc, output),
+        succeeded,
+    )?;
+    enter_driver(&mut race, gpu, bytes)?;
+    race.run()
+}
+
+/// The bare driver's launch on a stream and a buffer that cuvee has lent.
+pub fn lent(gpu: &Gpu, bytes: usize) -> Timings {
+    let mut race = Race::of_batches(gpu, CALLS);
+    race.enter(
+        "cuvee",
+        || Ok((Bare::new(bytes)?, DeviceBuffer::<u8>::zeroed(&gpu.cuvee, bytes)?)),
+        |(bare, output)| {
+            let address = output.address();
+            gpu.cuvee.lend(Uses::new().writes(output), |raw| {
+                bare.launch(&std::mem::ManuallyDrop::new(driver::Stream(raw.cast())), address)
+            })?
+        },
+        succeeded,
+    )?;
+    enter_driver(&mut race, gpu, bytes)?;
+    race.run()
+}
+
+fn enter_driver<'a>(race: &mut Race<'a>, gpu: &'a Gpu, bytes: usize) -> anyhow::Result<()> {
+    race.enter(
+        "driver",
+        || Ok((Bare::new(bytes)?, Memory::poisoned(bytes)?)),
+        |(bare, output)| bare.launch(&gpu.bare, output.0),
+        succeeded,
+    )
+}
