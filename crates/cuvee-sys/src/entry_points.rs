@@ -222,6 +222,8 @@ macro_rules! with_entry_points {
             cuStreamEndCapture = cuStreamEndCapture @ 10000 (stream: CUstream, graph: *mut CUgraph);
             cuStreamIsCapturing = cuStreamIsCapturing @ 10000 (stream: CUstream, capture_status: *mut CUstreamCaptureStatus);
             cuThreadExchangeStreamCaptureMode = cuThreadExchangeStreamCaptureMode @ 10010 (mode: *mut CUstreamCaptureMode);
+            cuGraphCreate = cuGraphCreate @ 10000 (graph: *mut CUgraph, flags: c_uint);
+            cuGraphAddKernelNode = cuGraphAddKernelNode_v2 @ 12000 (node: *mut CUgraphNode, graph: CUgraph, dependencies: *const CUgraphNode, num_dependencies: usize, node_params: *const CUDA_KERNEL_NODE_PARAMS);
             cuGraphDestroy = cuGraphDestroy @ 10000 (graph: CUgraph);
             cuGraphGetNodes = cuGraphGetNodes @ 10000 (graph: CUgraph, nodes: *mut CUgraphNode, num_nodes: *mut usize);
             cuGraphDebugDotPrint = cuGraphDebugDotPrint @ 11030 (graph: CUgraph, path: *const c_char, flags: c_uint);
@@ -229,6 +231,7 @@ macro_rules! with_entry_points {
             cuGraphUpload = cuGraphUpload @ 11010 (graph: CUgraphExec, stream: CUstream);
             cuGraphLaunch = cuGraphLaunch @ 10000 (graph: CUgraphExec, stream: CUstream);
             cuGraphExecUpdate = cuGraphExecUpdate_v2 @ 12000 (graph_exec: CUgraphExec, graph: CUgraph, result_info: *mut CUgraphExecUpdateResultInfo);
+            cuGraphExecKernelNodeSetParams = cuGraphExecKernelNodeSetParams_v2 @ 12000 (graph_exec: CUgraphExec, node: CUgraphNode, node_params: *const CUDA_KERNEL_NODE_PARAMS);
             cuGraphExecDestroy = cuGraphExecDestroy @ 10000 (graph_exec: CUgraphExec);
 
             // Hints for a checker, which NVIDIA's driver lacks: see `DeclaredUse`.

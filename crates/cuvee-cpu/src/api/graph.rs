@@ -2,7 +2,7 @@
 
 use super::*;
 
-fn known<T>(registry: &Registry<T>, id: Id<T>) -> Result<&T> {
+pub(super) fn known<T>(registry: &Registry<T>, id: Id<T>) -> Result<&T> {
     registry.get(id).map_err(|_| INVALID_VALUE)
 }
 
@@ -48,8 +48,7 @@ pub fn cuGraphDestroy(driver: &mut Locked, id: Id<Graph>) -> Result {
     valid(driver.graphs.remove(id).is_some())
 }
 
-/// No entry point takes a node, so a node's handle only has to be its own.
-fn node_handle(node: &Node) -> Id<Node> {
+pub(super) fn node_handle(node: &Node) -> Id<Node> {
     Id::new(std::sync::Arc::as_ptr(&node.task) as u64)
 }
 

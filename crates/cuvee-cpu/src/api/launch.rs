@@ -102,21 +102,16 @@ fn read_parameters(kernel: &Kernel, list: &Pointers, extra: &Pointers) -> Result
     Ok(bytes)
 }
 
-fn launch(
+/// Checks a launch, and takes a copy of its arguments.
+pub(super) fn prepare_launch(
     driver: &mut Locked,
+    context: Id<Context>,
     id: Id<Function>,
     mut shape: Shape,
-    stream: Id<Stream>,
-    list: Pointers,
-    extra: Pointers,
-) -> Result {
-    let uses = thread::replace_declared_uses(Vec::new());
-    let stream = driver.stream(stream)?;
-    let context = driver.streams[stream].context;
+    [list, extra]: [Pointers; 2],
+    uses: Vec<DeclaredUse>,
+) -> Result<Work> {
     let id = function_or_kernel(driver, id, context)?;
-    if driver.streams[stream].capture.is_none() {
-        wait_for_drains(driver, context);
-    }
     let parameters = read_parameters(driver.kernel_of(id)?, &list, &extra)?;
     let Function { module, index, .. } = driver.functions[id];
     require(driver.modules[module].context == context, INVALID_HANDLE)?;
@@ -127,8 +122,25 @@ fn launch(
         warn(&fault.to_string());
         failure_of(&fault)
     })?;
-    let launch = Launch { module, program, index, shape, parameters, uses };
-    driver.submit(stream, Work::Kernel(launch)).map(drop)
+    Ok(Work::Kernel(Launch { module, program, index, shape, parameters, uses }))
+}
+
+fn launch(
+    driver: &mut Locked,
+    id: Id<Function>,
+    shape: Shape,
+    stream: Id<Stream>,
+    list: Pointers,
+    extra: Pointers,
+) -> Result {
+    let uses = thread::replace_declared_uses(Vec::new());
+    let stream = driver.stream(stream)?;
+    let context = driver.streams[stream].context;
+    if driver.streams[stream].capture.is_none() {
+        wait_for_drains(driver, context);
+    }
+    let work = prepare_launch(driver, context, id, shape, [list, extra], uses)?;
+    driver.submit(stream, work).map(drop)
 }
 
 pub fn cuLaunchKernel(

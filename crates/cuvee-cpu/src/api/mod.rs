@@ -10,6 +10,7 @@ mod event;
 mod function;
 mod graph;
 mod host_memory;
+mod kernel_node;
 mod launch;
 mod library;
 mod limit;
@@ -23,8 +24,8 @@ mod virtual_memory;
 
 pub use {
     attribute::*, checker::*, context::*, copy::*, device::*, event::*, function::*, graph::*,
-    host_memory::*, launch::*, library::*, limit::*, memory::*, module::*, occupancy::*, pool::*,
-    sharing::*, stream::*, virtual_memory::*,
+    host_memory::*, kernel_node::*, launch::*, library::*, limit::*, memory::*, module::*,
+    occupancy::*, pool::*, sharing::*, stream::*, virtual_memory::*,
 };
 
 use crate::argument::{ImageBytes, ImagePointer, In, Out};

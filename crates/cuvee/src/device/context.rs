@@ -3,6 +3,7 @@
 use super::memory::DefaultCache;
 use crate::background::{Owner, outside_host_closure};
 use crate::driver::{self, Handle, ask, call};
+use crate::launch::Repeats;
 use crate::stream::in_host_closure;
 use crate::sync::Mutex;
 use crate::{Error, ErrorKind, Result, sys};
@@ -29,6 +30,7 @@ pub(crate) struct Context {
     pub captures: RwLock<()>,
     attributes: [AtomicI64; 160],
     pub(super) default_cache: OnceLock<Weak<DefaultCache>>,
+    pub repeats: Repeats,
     _owner: Owner,
 }
 
@@ -51,6 +53,7 @@ impl Context {
             captures: RwLock::new(()),
             attributes: [const { AtomicI64::new(UNREAD) }; _],
             default_cache: OnceLock::new(),
+            repeats: Repeats::default(),
             _owner: owner,
         }
     }

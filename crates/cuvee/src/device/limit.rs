@@ -54,6 +54,8 @@ impl Device {
     #[doc(alias = "cuCtxSetLimit")]
     pub fn set_limit(&self, limit: ContextLimit, value: usize) -> Result<()> {
         let _entered = self.context().enter()?;
+        // A graph keeps the stack size that it was made with.
+        self.context().repeats.forget_all();
         // SAFETY: the driver checks the value.
         unsafe { call!(cuCtxSetLimit(limit.raw(), value)) }
             .map_err(|error| error.explain(format!("{limit:?} was to become {value}.")))

@@ -6,7 +6,7 @@ use crate::{Error, ErrorKind, Result, attributes, sys};
 use std::{ffi::CString, path::Path, sync::Arc};
 
 /// A graph as it was captured.
-pub(super) struct Template {
+pub(crate) struct Template {
     pub context: Arc<Context>,
     pub raw: Handle<sys::CUgraph_st>,
     pub may_have_clusters: bool,
@@ -47,7 +47,7 @@ impl Drop for Template {
 }
 
 /// A graph as it is launched.
-pub(super) struct Executable {
+pub(crate) struct Executable {
     context: Arc<Context>,
     raw: Handle<sys::CUgraphExec_st>,
 }

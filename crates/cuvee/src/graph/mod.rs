@@ -12,6 +12,7 @@ mod standing;
 pub use adopted::Adopted;
 pub use capture::Capture;
 pub(crate) use capture::is_capturing_on_this_thread;
+pub(crate) use executable::{Executable, Template};
 pub(crate) use recording::Recording;
 pub use scratch::Scratch;
 pub use sequence::Sequence;
@@ -19,7 +20,6 @@ pub(crate) use standing::{Guest, Standing};
 
 use crate::driver::call;
 use crate::{Device, Error, ErrorKind, Result, Stream};
-use executable::{Executable, Template};
 use footprint::Footprint;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;

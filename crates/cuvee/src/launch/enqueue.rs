@@ -1,5 +1,6 @@
 //! The one launch path.
 
+use super::one_kernel::{Request, Shape};
 use super::options::Options;
 use super::{Arguments, Launch, check_signature, refusal};
 use crate::driver::{self, call};
@@ -42,12 +43,22 @@ impl Function {
         let mut values = SmallVec::<[*mut c_void; 16]>::new();
         arguments.pointers().for_each(|pointer| values.push(pointer));
         let queued = stream.submit(arguments.uses.and(&code), |raw| {
+            if let Some(checker) = driver::checker() {
+                declare(checker, arguments);
+            }
             let mut options = Options::none(&launch);
             if launch.cluster_of(kernel).is_some() | launch.cooperative | launch.overlaps_previous {
                 options = options_on(stream, kernel, &launch)?;
-            }
-            if let Some(checker) = driver::checker() {
-                declare(checker, arguments);
+            } else if let Some(timeline) = stream.owned_id() {
+                let shape = Shape { grid, block, shared_bytes: launch.shared_bytes as u32 };
+                let request = Request { kernel, shape, values: values.as_mut_ptr() };
+                // SAFETY: the values match the parameters, the caller vouches for the kernel, and
+                // `submit` keeps other threads from the stream.
+                if let Some(done) =
+                    unsafe { kernel.context.repeats.try_launch(&request, timeline, raw) }
+                {
+                    return done;
+                }
             }
             let config = options.config(grid, block, raw);
             // SAFETY: the options outlive the call, the values match the parameters, and the caller

@@ -18,8 +18,9 @@ pub struct Function(Arc<Inner>);
 struct Inner {
     name: String,
     origin: Origin,
-    code: SharedAllocation,
+    // It drops before `code`, since its graphs must go before the code is unloaded.
     loaded: AppendList<Loaded>,
+    code: SharedAllocation,
 }
 
 enum Origin {

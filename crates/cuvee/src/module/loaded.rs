@@ -96,6 +96,12 @@ impl Loaded {
     }
 }
 
+impl Drop for Loaded {
+    fn drop(&mut self) {
+        self.context.repeats.forget_kernel(self);
+    }
+}
+
 fn read_attributes(context: &Context, raw: sys::CUfunction) -> Result<FunctionAttributes> {
     let read = |attribute| {
         // SAFETY: the function is live, and the call writes its answer.

@@ -188,6 +188,15 @@ impl Stream {
         }
     }
 
+    /// The id of its timeline, if cuvee made it and its work runs.
+    #[inline]
+    pub(crate) fn owned_id(&self) -> Option<u64> {
+        match &self.role {
+            Role::Owned(timeline) => Some(timeline.id()),
+            _ => None,
+        }
+    }
+
     #[inline]
     pub(crate) fn timeline(&self) -> Result<Cow<'_, Arc<Timeline>>> {
         match &self.role {
@@ -205,6 +214,7 @@ impl Drop for Stream {
             Role::Capturing(timeline, _) => unsafe { timeline.backend.clone().destroy() },
             // Buffers may still need an event on this stream, until its work is known to be done.
             Role::Owned(timeline) => {
+                self.device.context().repeats.forget_stream(timeline.id());
                 let end = timeline.end();
                 if end.is_reached() {
                     retire(&end);

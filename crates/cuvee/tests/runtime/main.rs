@@ -15,6 +15,7 @@ mod held_streams;
 mod launches;
 mod libraries;
 mod loading;
+mod repeats;
 mod resources;
 mod streams;
 mod support;
