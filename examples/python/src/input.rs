@@ -1,10 +1,11 @@
 //! The consumer's side of the protocol.
 
+use crate::capsule;
 use crate::exchange::Table;
-use crate::{capsule, stream};
+use crate::stream::{Named, not_on_cuda};
 use cuvee::interop::dlpack::{self, ManagedTensor, ffi};
 use cuvee::{DeviceSlice, Stream};
-use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::exceptions::PyTypeError;
 use pyo3::types::PyDict;
 use pyo3::{intern, prelude::*};
 use std::sync::Arc;
@@ -17,14 +18,16 @@ pub struct Input {
     is_producers_stream: bool,
 }
 
-type Taken = (ManagedTensor, Arc<Stream>);
-
 impl Input {
     pub fn new(tensor: &Bound<'_, PyAny>, stream: &Bound<'_, PyAny>) -> PyResult<Self> {
-        let ((tensor, stream), is_producers_stream) = match through_table(tensor, stream)? {
-            Some(taken) => (taken, true),
-            None => (through_capsule(tensor, stream)?, false),
+        // Earlier inputs go back here, so that the helper thread need not take the GIL for them.
+        dlpack::call_due_deleters();
+        let stream = Named::new(stream)?;
+        let (tensor, is_producers_stream) = match through_table(tensor, &stream)? {
+            Some(tensor) => (tensor, true),
+            None => (through_capsule(tensor, &stream)?, false),
         };
+        let stream = stream.borrow_for(&tensor)?;
         let shape = tensor.shape().iter().map(|&length| length as usize).collect();
         Ok(Self { tensor, shape, stream, is_producers_stream })
     }
@@ -48,7 +51,7 @@ impl Input {
 }
 
 /// The quick way, for work on the stream that the producer itself is using.
-fn through_table(object: &Bound<'_, PyAny>, stream: &Bound<'_, PyAny>) -> PyResult<Option<Taken>> {
+fn through_table(object: &Bound<'_, PyAny>, stream: &Named) -> PyResult<Option<ManagedTensor>> {
     let py = object.py();
     let Some((table, tensor)) = Table::unwrap(object)? else { return Ok(None) };
     // Only PyTorch's `__dlpack__` refuses a tensor whose gradient would be lost.
@@ -57,18 +60,21 @@ fn through_table(object: &Bound<'_, PyAny>, stream: &Bound<'_, PyAny>) -> PyResu
         return Ok(None);
     }
     let device = tensor.device();
-    let stream = stream_for((device.device_type, device.device_id), stream)?;
-    let is_current = table.current_stream(py, device)? == dlpack::stream_argument(&stream);
-    Ok(is_current.then_some((tensor, stream)))
+    let is_current = device.device_type == ffi::DEVICE_CUDA
+        && table.current_stream(py, device)? == stream.argument();
+    Ok(is_current.then_some(tensor))
 }
 
-fn through_capsule(object: &Bound<'_, PyAny>, stream: &Bound<'_, PyAny>) -> PyResult<Taken> {
+fn through_capsule(object: &Bound<'_, PyAny>, stream: &Named) -> PyResult<ManagedTensor> {
     let py = object.py();
-    let device = object.call_method0(intern!(py, "__dlpack_device__"))?.extract()?;
-    let stream = stream_for(device, stream)?;
+    // A producer on the host would refuse the stream, in words that do not name the cause.
+    let (kind, _): (i32, i32) = object.call_method0(intern!(py, "__dlpack_device__"))?.extract()?;
+    if ![ffi::DEVICE_CUDA, ffi::DEVICE_CUDA_MANAGED].contains(&kind) {
+        return Err(not_on_cuda(kind));
+    }
 
     let options = PyDict::new(py);
-    options.set_item(intern!(py, "stream"), dlpack::stream_argument(&stream))?;
+    options.set_item(intern!(py, "stream"), stream.argument())?;
     options.set_item(intern!(py, "max_version"), dlpack::VERSION)?;
     let ask = || object.call_method(intern!(py, "__dlpack__"), (), Some(&options));
     let capsule = match ask() {
@@ -78,14 +84,5 @@ fn through_capsule(object: &Bound<'_, PyAny>, stream: &Bound<'_, PyAny>) -> PyRe
         }
         answer => answer,
     }?;
-    Ok((capsule::unpack(capsule.cast()?)?, stream))
-}
-
-fn stream_for((kind, ordinal): (i32, i32), stream: &Bound<'_, PyAny>) -> PyResult<Arc<Stream>> {
-    // A producer on the host would refuse the stream, in words that do not name the cause.
-    if ![ffi::DEVICE_CUDA, ffi::DEVICE_CUDA_MANAGED].contains(&kind) {
-        let message = format!("the tensor is not on a CUDA device, but on type {kind}");
-        return Err(PyValueError::new_err(message));
-    }
-    stream::borrow(stream, ordinal.try_into()?)
+    capsule::unpack(capsule.cast()?)
 }

@@ -7,6 +7,7 @@
 //! ```
 
 mod capsule;
+mod cupy;
 mod exchange;
 mod input;
 mod output;
@@ -26,6 +27,19 @@ fn cumsum(tensor: &Bound<'_, PyAny>, stream: &Bound<'_, PyAny>) -> PyResult<Tens
     detached(stream.py(), || {
         input.read(|on, values, shape| {
             Tensor::new(on, values.iter().inclusive_sum().collect(on)?, shape)
+        })
+    })
+}
+
+/// A float32 tensor's elements in rising order, as a new tensor of its shape.
+#[pyfunction]
+fn sort(tensor: &Bound<'_, PyAny>, stream: &Bound<'_, PyAny>) -> PyResult<Tensor> {
+    let input = Input::new(tensor, stream)?;
+    detached(stream.py(), || {
+        input.read(|on, values, shape| {
+            let mut sorted = values.iter().collect(on)?;
+            sorted.sort(on)?;
+            Tensor::new(on, sorted, shape)
         })
     })
 }
@@ -92,7 +106,7 @@ mod cuvee_example {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use super::{Tensor, cumsum, finish_drops, from_list, sort_, to_list};
+    use super::{Tensor, cumsum, finish_drops, from_list, sort, sort_, to_list};
 
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {

@@ -1,9 +1,10 @@
 //! The producer's side of the protocol.
 
+use crate::cupy::CuPy;
 use crate::exchange::Table;
 use crate::{capsule, detached};
 use cuvee::interop::Numeric;
-use cuvee::interop::dlpack::{Abi, Export};
+use cuvee::interop::dlpack::{Abi, Export, ManagedTensor};
 use cuvee::{DeviceBuffer, Stream};
 use pyo3::exceptions::{PyBufferError, PyTypeError};
 use pyo3::prelude::*;
@@ -22,22 +23,28 @@ impl Tensor {
     ) -> cuvee::Result<Self> {
         Export::new(stream, buffer, shape).map(Self).map_err(|(error, _)| error)
     }
+
+    fn ready_on(&self, py: Python<'_>, current_stream: usize) -> PyResult<ManagedTensor> {
+        // SAFETY: a library's current stream for a device is live, and on that device.
+        detached(py, || unsafe { self.0.tensor_for(Some(current_stream as isize), Abi::Versioned) })
+    }
 }
 
 #[pymethods]
 impl Tensor {
-    /// The same memory as a `torch.Tensor`, or another class with DLPack's table of C functions.
-    /// It does what `from_dlpack` does, in far less time.
+    /// The same memory as a `cupy.ndarray`, a `torch.Tensor`, or another class with DLPack's table
+    /// of C functions. It does what `from_dlpack` does, in far less time.
     fn to<'py>(&self, class: &Bound<'py, PyType>) -> PyResult<Bound<'py, PyAny>> {
         let py = class.py();
+        if let Some(cupy) = CuPy::of(class)? {
+            let stream = cupy.current_stream(py, self.0.device())?;
+            return cupy.wrap(py, self.ready_on(py, stream)?);
+        }
         let Some(table) = Table::of(class)? else {
             let message = format!("{class} has no DLPack exchange table; use `from_dlpack`");
             return Err(PyTypeError::new_err(message));
         };
-        let stream = table.current_stream(py, self.0.device())? as isize;
-        // SAFETY: a library's current stream for a device is live, and on that device.
-        let tensor = || unsafe { self.0.tensor_for(Some(stream), Abi::Versioned) };
-        table.wrap(py, detached(py, tensor)?)
+        table.wrap(py, self.ready_on(py, table.current_stream(py, self.0.device())?)?)
     }
 
     fn __dlpack_device__(&self) -> (i32, i32) {

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import time
 
 import cupy
 import cuvee_example as ours
@@ -22,7 +23,7 @@ SPIN = cupy.RawKernel(
 
 
 class Torch:
-    module = torch
+    module, array = torch, torch.Tensor
     new_stream = torch.cuda.Stream
     using = staticmethod(torch.cuda.stream)
     upload = staticmethod(lambda values: torch.from_numpy(values).cuda())
@@ -34,7 +35,7 @@ class Torch:
 
 
 class CuPy:
-    module = cupy
+    module, array = cupy, cupy.ndarray
     new_stream = staticmethod(lambda: cupy.cuda.Stream(non_blocking=True))
     using = staticmethod(lambda stream: stream)
     upload = staticmethod(cupy.asarray)
@@ -87,14 +88,17 @@ def test_producer_algorithm_and_consumer_may_each_have_a_stream(library, consume
         assert (consumer.download(result) == VALUES.cumsum().reshape(100, -1)).all()
 
 
+@pytest.mark.parametrize("by_to", [True, False])
 @pytest.mark.parametrize("same_stream", [True, False])
-def test_a_result_is_not_reused_before_its_consumer_has_read_it(library, same_stream):
+def test_a_result_is_not_reused_before_its_consumer_has_read_it(
+    library, same_stream, by_to
+):
     values, zeros = library.upload(VALUES), library.upload(numpy.zeros_like(VALUES))
     first, other = library.new_stream(), library.new_stream()
     sums = ours.cumsum(values, first)
     consumer = first if same_stream else library.new_stream()
     with library.using(consumer):
-        result = library.module.from_dlpack(sums)
+        result = sums.to(library.array) if by_to else library.module.from_dlpack(sums)
         torch.cuda.synchronize()
         library.keep_busy()
         late = result + 1
@@ -105,15 +109,36 @@ def test_a_result_is_not_reused_before_its_consumer_has_read_it(library, same_st
         assert (library.download(late) == VALUES.cumsum() + 1).all()
 
 
+@pytest.mark.parametrize("consumer", [Torch, CuPy])
 @pytest.mark.parametrize("same_stream", [True, False])
-def test_a_result_becomes_a_torch_tensor_on_the_current_stream(library, same_stream):
+def test_a_result_becomes_an_array_on_the_current_stream(
+    library, consumer, same_stream
+):
     first = library.new_stream()
     with library.using(first):
         sums = ours.cumsum(written_late(library).reshape(100, -1), first)
-    with library.using(first) if same_stream else Torch.using(Torch.new_stream()):
-        result = sums.to(torch.Tensor)
+    with library.using(first) if same_stream else consumer.using(consumer.new_stream()):
+        result = sums.to(consumer.array)
+        del sums
         assert not library.is_idle(first)
-        assert (Torch.download(result) == VALUES.cumsum().reshape(100, -1)).all()
+        assert (consumer.download(result) == VALUES.cumsum().reshape(100, -1)).all()
+
+
+def test_an_array_from_to_has_any_shape_and_holds_its_memory(library):
+    for shape in [(), (0,), (3, 0), (2, 1, 3)]:
+        ones = numpy.ones(shape, "float32")
+        result = library.download(
+            ours.sort(library.upload(ones), None).to(library.array)
+        )
+        assert result.shape == shape and result.dtype == "float32" and result.all()
+    ours.finish_drops()
+    before = library.used_bytes()
+    kept = ours.sort_(library.upload(VALUES), None).to(library.array)
+    ours.finish_drops()
+    assert library.used_bytes() > before
+    del kept
+    ours.finish_drops()
+    assert library.used_bytes() == before
 
 
 def test_an_input_may_be_freed_and_reused_once_its_work_is_queued(library):
@@ -141,6 +166,27 @@ def test_inputs_go_back_to_their_library(library):
     del unused_capsule
     ours.finish_drops()
     assert library.used_bytes() == before
+
+
+def test_inputs_go_back_with_no_further_call(library):
+    ours.finish_drops()
+    before = library.used_bytes()
+    for _ in range(300):
+        ours.sort_(library.upload(VALUES), None)
+    deadline = time.monotonic() + 20
+    while library.used_bytes() != before:
+        assert time.monotonic() < deadline
+        time.sleep(0.001)
+
+
+@pytest.mark.parametrize("stream", [None, cupy.cuda.Stream()], ids=["default", "own"])
+def test_a_managed_array_is_taken_on_any_stream(stream):
+    with cupy.cuda.using_allocator(cupy.cuda.malloc_managed):
+        values = cupy.asarray(VALUES)
+    assert values.__dlpack_device__()[0] == 13
+    result = cupy.from_dlpack(ours.sort_(values, stream))
+    assert result.data.ptr == values.data.ptr
+    assert (result.get() == numpy.sort(VALUES)).all()
 
 
 def test_a_wrong_type_device_or_layout_is_named(library):

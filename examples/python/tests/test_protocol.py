@@ -1,5 +1,6 @@
 """The capsules and their names, with the extension on both sides. These need no GPU."""
 
+import ctypes
 import subprocess
 import sys
 
@@ -27,6 +28,22 @@ def test_results_serve_as_inputs_and_sorting_is_in_place():
     assert ours.to_list(values, None) == [1, 2, 3]
     assert ours.to_list(sums, None) == [1, 3, 6]
     assert ours.to_list(ours.cumsum(ours.from_list([]), None), None) == []
+
+
+def test_sort_leaves_its_input_as_it_was():
+    values = ours.from_list([3, 1, 2])
+    assert ours.to_list(ours.sort(values, None), None) == [1, 2, 3]
+    assert ours.to_list(values, None) == [3, 1, 2]
+
+
+def test_the_device_number_of_a_managed_tensor_is_not_believed():
+    managed_on_a_missing_gpu = (13, 7)
+    capsule = ours.from_list([4, 5]).__dlpack__()
+    pointer_in = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
+    raw = pointer_in(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, b"dltensor")
+    # The device follows the address of the elements.
+    (ctypes.c_int32 * 2).from_address(raw + 8)[:] = managed_on_a_missing_gpu
+    assert ours.to_list(Producer(capsule, managed_on_a_missing_gpu), None) == [4, 5]
 
 
 @pytest.mark.parametrize(

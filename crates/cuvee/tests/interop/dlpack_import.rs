@@ -3,8 +3,8 @@
 use crate::support::*;
 use cuvee::interop::DataType;
 use cuvee::interop::dlpack::ffi::{self, DLManagedTensor, DLManagedTensorVersioned, DLTensor};
-use cuvee::interop::dlpack::{Abi, ManagedTensor, stream_argument};
-use cuvee::{DeviceBuffer, ErrorKind, Result, Stream, Uses, driver};
+use cuvee::interop::dlpack::{Abi, ManagedTensor, call_due_deleters, stream_argument};
+use cuvee::{Device, DeviceBuffer, ErrorKind, ManagedBuffer, Result, Stream, Uses, driver};
 use std::ptr::{self, NonNull};
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
@@ -163,6 +163,60 @@ fn other_streams_wait_for_a_held_producer_and_the_deleter_waits_for_them() {
         assert_eq!(producer.deletions.load(SeqCst), 0);
         drop(hold);
         assert_eq!((copy.to_vec(&ours).unwrap(), producer.deletions()), (vec![9; 12], 1));
+    });
+}
+
+#[test]
+fn tensors_go_back_although_their_caller_has_stopped_coming_for_them() {
+    isolated(|| {
+        let (producer, stream) = (Producer::new(), device().default_stream());
+        for _ in 0..100 {
+            call_due_deleters();
+            drop(producer.import(producer.describe(&[2], None), &stream).unwrap());
+        }
+        // Nothing but the helper threads is left to do it.
+        while producer.deletions.load(SeqCst) < 100 {
+            std::thread::yield_now();
+        }
+        assert_eq!(producer.deletions(), 100);
+    });
+}
+
+#[test]
+fn a_caller_is_not_given_a_tensor_that_work_still_uses() {
+    isolated(|| {
+        let (producer, owner) = (Producer::new(), stream());
+        // SAFETY: its owner outlives it.
+        let borrowed = unsafe { Stream::borrow_raw(owner.cu_stream().cast(), owner.device()) };
+        let import = || producer.import(producer.describe(&[2], None), &borrowed).unwrap();
+        let (finished, hold) = (import(), Hold::new(&owner));
+        drop((finished, import()));
+        while producer.deletions.load(SeqCst) == 0 {
+            call_due_deleters();
+        }
+        std::thread::sleep(std::time::Duration::from_millis(20));
+        call_due_deleters();
+        assert_eq!(producer.deletions.load(SeqCst), 1);
+        drop(hold);
+        assert_eq!(producer.deletions(), 2);
+    });
+}
+
+#[test]
+fn cpu_only_a_managed_tensor_belongs_to_the_gpu_that_it_was_allocated_for() {
+    in_child(&[("CUVEE_DRIVER", "cpu"), ("CUVEE_CPU_DEVICES", "2")], || {
+        let producer = Producer::new();
+        let managed = ManagedBuffer::<u32>::zeroed(&Device::new(1).unwrap(), 2).unwrap();
+        let ordinal = |device_type, address: u64| {
+            let device = ffi::DLDevice { device_type, device_id: 0 };
+            let tensor =
+                DLTensor { data: address as *mut _, device, ..producer.describe(&[2], None) };
+            producer.versioned(tensor, 1, 0).unwrap().device_ordinal()
+        };
+        assert_eq!(ordinal(ffi::DEVICE_CUDA_MANAGED, managed.on_device().address()), Some(1));
+        assert_eq!(ordinal(ffi::DEVICE_CUDA_MANAGED, 0), Some(0));
+        assert_eq!(ordinal(ffi::DEVICE_CUDA, producer.memory.address()), Some(0));
+        assert_eq!(ordinal(ffi::DEVICE_CPU, 8), None);
     });
 }
 

@@ -3,37 +3,30 @@
 use super::ManagedTensor;
 use super::ffi::{self, DLDevice};
 use super::managed_tensor::IMPORTING;
+use super::returns::Imported;
+use crate::driver::call;
 use crate::interop::{DataType, Numeric, invalid, join};
-use crate::{DeviceBuffer, Result, SharedSlice, Stream};
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-
-static PRODUCERS_ARE_GONE: AtomicBool = AtomicBool::new(false);
-
-/// From now on imported tensors are leaked rather than given back. It blocks until no deleter runs.
-///
-/// Call it, without the GIL, from Python's `atexit`. The interpreter drops its last objects after
-/// that, and a deleter that then asks for the GIL on another thread crashes the process.
-pub fn stop_calling_deleters() {
-    PRODUCERS_ARE_GONE.store(true, SeqCst);
-    crate::finish_drops();
-}
-
-/// A tensor that a helper thread gives back.
-struct Imported(Option<ManagedTensor>);
-
-impl Drop for Imported {
-    fn drop(&mut self) {
-        if PRODUCERS_ARE_GONE.load(SeqCst) {
-            std::mem::forget(self.0.take());
-        }
-    }
-}
+use crate::{DeviceBuffer, Result, SharedSlice, Stream, sys};
 
 impl ManagedTensor {
+    /// The ordinal of the GPU that has its elements, or that its managed memory was allocated for.
+    ///
+    /// For managed memory the driver is asked, because DLPack numbers all of it as device 0.
+    pub fn device_ordinal(&self) -> Option<usize> {
+        let DLDevice { device_type, device_id } = self.device();
+        let ordinal = match device_type {
+            ffi::DEVICE_CUDA => device_id,
+            // The driver does not know the address of an empty tensor.
+            ffi::DEVICE_CUDA_MANAGED => home_of(self.tensor().data.addr()).unwrap_or(device_id),
+            _ => return None,
+        };
+        ordinal.try_into().ok()
+    }
+
     /// Its elements in row-major order, as a buffer that any stream can use.
     ///
-    /// A helper thread calls the producer's deleter once the buffer has been dropped and the work on
-    /// it has finished. The tensor must be contiguous, writable, of type `T` and on the stream's GPU.
+    /// A helper thread, or [`call_due_deleters`](super::call_due_deleters), calls the producer's
+    /// deleter once the buffer has been dropped and the work on it has finished. The tensor must be contiguous, writable, of type `T` and on the stream's GPU.
     ///
     /// # Safety
     ///
@@ -73,7 +66,7 @@ impl ManagedTensor {
 
     unsafe fn import<T: Numeric>(self, stream: &Stream) -> Result<DeviceBuffer<T>> {
         let (address, len) = self.elements(DataType::of::<T>(), stream.device().ordinal())?;
-        let owner = Imported(Some(self));
+        let owner = Imported::new(self);
         // SAFETY: the elements live while the tensor does, and the caller orders other uses.
         let mut buffer =
             unsafe { DeviceBuffer::borrow_raw_with_owner(address, len, stream.device(), owner) }?;
@@ -107,6 +100,15 @@ impl ManagedTensor {
         let address = address.filter(|_| !tensor.data.is_null());
         Ok((address.ok_or_else(|| invalid(IMPORTING, "it has elements, and no address"))?, len))
     }
+}
+
+fn home_of(address: usize) -> Result<i32> {
+    crate::device::refuse_in_host_closure()?;
+    let (mut ordinal, wanted) =
+        (0, sys::CUpointer_attribute_enum_CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL);
+    // SAFETY: this attribute is an integer, and the address is only looked up.
+    unsafe { call!(cuPointerGetAttribute((&raw mut ordinal).cast(), wanted, address as u64)) }?;
+    Ok(ordinal)
 }
 
 fn check_device(DLDevice { device_type, device_id }: DLDevice, ordinal: usize) -> Result<()> {

@@ -100,6 +100,12 @@ impl ManagedTensor {
         self.tensor().device
     }
 
+    /// The address of its first element.
+    pub fn address(&self) -> u64 {
+        let DLTensor { data, byte_offset, .. } = *self.tensor();
+        (data.addr() as u64).wrapping_add(byte_offset)
+    }
+
     /// Its length along each dimension.
     pub fn shape(&self) -> &[i64] {
         self.per_dimension(self.tensor().shape).unwrap_or_default()

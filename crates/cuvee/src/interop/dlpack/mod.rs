@@ -28,10 +28,11 @@ pub mod ffi;
 mod import;
 mod managed_tensor;
 mod release;
+mod returns;
 
 pub use export::Export;
-pub use import::stop_calling_deleters;
 pub use managed_tensor::{Abi, ManagedTensor};
+pub use returns::{call_due_deleters, stop_calling_deleters};
 
 use crate::Stream;
 
