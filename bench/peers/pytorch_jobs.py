@@ -13,6 +13,12 @@ from torch import Tensor
 
 Results = tuple[Tensor, ...]
 Compute = Callable[..., Results]
+# Of 4, 8, 16 and 32 MiB, this uploads fastest on an H100.
+PIECE_BYTES = 8 << 20
+# Exact division costs no time here, and without it some pixels differ.
+compiled = partial(
+    torch.compile, dynamic=False, options={"eager_numerics.division_rounding": True}
+)
 
 
 def kmeans(coordinates: Tensor, clusters: int, rounds: int) -> Results:
@@ -27,6 +33,29 @@ def kmeans(coordinates: Tensor, clusters: int, rounds: int) -> Results:
         totals = (nearest == labels).float() @ rows.T
         sums, counts = totals[:, :2], totals[:, 2:]
         centres = torch.where(counts > 0, sums / counts, centres)
+    return (centres,)
+
+
+def improve(points: Tensor, centres: Tensor) -> Tensor:
+    """A round for `torch.compile`, which fuses this broadcast and not a matrix product."""
+    x, y = points.unbind(1)
+    distances = (x - centres[:, :1]).square() + (y - centres[:, 1:]).square()
+    is_own = distances.argmin(0) == torch.arange(len(centres), device=x.device)[:, None]
+    sums = torch.stack(((is_own * x).sum(1), (is_own * y).sum(1)), 1)
+    counts = is_own.sum(1, keepdim=True)
+    return torch.where(counts > 0, sums / counts, centres)
+
+
+def kmeans_by(
+    step: Callable[[Tensor, Tensor], Tensor],
+    coordinates: Tensor,
+    clusters: int,
+    rounds: int,
+) -> Results:
+    points = coordinates.view(-1, 2)
+    centres = points[:clusters].clone()
+    for _ in range(rounds):
+        centres = step(points, centres)
     return (centres,)
 
 
@@ -70,16 +99,40 @@ def plainly(compute: Compute, inputs: Sequence[Tensor]) -> list[Tensor]:
     return [result.cpu() for result in compute(*(array.cuda() for array in inputs))]
 
 
+def upload(array: Tensor) -> Tensor:
+    """In pieces, so that each crosses the link while the next is being pinned."""
+    piece = PIECE_BYTES // array.element_size()
+    if len(array) <= piece:
+        return array.pin_memory().cuda(non_blocking=True)
+    uploaded = torch.empty_like(array, device="cuda")
+    for to, source in zip(uploaded.split(piece), array.split(piece), strict=True):
+        to.copy_(source.pin_memory(), non_blocking=True)
+    return uploaded
+
+
 def through_pinned(compute: Compute, inputs: Sequence[Tensor]) -> list[Tensor]:
     """Copies by way of PyTorch's cache of pinned memory, where the results stay."""
-    results = compute(*(array.pin_memory().cuda(non_blocking=True) for array in inputs))
+    results = compute(*map(upload, inputs))
     on_host = [result.to("cpu", non_blocking=True) for result in results]
     torch.cuda.synchronize()
     return on_host
 
 
 JOBS: dict[str, Compute] = {"kmeans": kmeans, "group_by": group_by, "edges": edges}
-STYLES = {"pytorch": plainly, "pytorch-pinned": through_pinned}
+
+
+def contender(
+    style: str, job: str, settings: dict[str, int]
+) -> Callable[[Sequence[Tensor]], list[Tensor]]:
+    compute = JOBS[job]
+    if style == "pytorch-compiled":
+        compute = (
+            partial(kmeans_by, compiled(improve))
+            if job == "kmeans"
+            else compiled(compute)
+        )
+    copying = plainly if style == "pytorch" else through_pinned
+    return partial(copying, partial(compute, **settings))
 
 
 def receive(size: int, type_name: str) -> Tensor:
@@ -98,17 +151,18 @@ def serve() -> None:
     for line in sys.stdin.buffer:
         request = json.loads(line)
         if "load" in request:
-            compute = partial(JOBS[request["load"]], **request["settings"])
+            job = request["load"], request["settings"]
+            runs = {style: contender(style, *job) for style in request["styles"]}
             inputs = list(map(receive, request["sizes"], request["types"]))
             reply({})
         elif "time" in request:
-            run = STYLES[request["time"]]
+            run = runs[request["time"]]
             torch.cuda.synchronize()
             start = time.perf_counter()
-            run(compute, inputs)
+            run(inputs)
             reply({"us": (time.perf_counter() - start) * 1e6})
         else:
-            reply({}, STYLES[request["results"]](compute, inputs))
+            reply({}, runs[request["results"]](inputs))
 
 
 if __name__ == "__main__":

@@ -15,9 +15,9 @@ use crate::peers::thrust_jobs::{self, Centres};
 use crate::race::{Race, Timings};
 
 pub const FAMILIES: &[Family] = &[
-    ("job/kmeans", kmeans, &["10000000"]),
-    ("job/group_by", group_by, &["20000000"]),
-    ("job/edges", edges, &["4096"]),
+    ("job/kmeans", kmeans, &["100003", "10000000"]),
+    ("job/group_by", group_by, &["200003", "20000000"]),
+    ("job/edges", edges, &["509", "4096"]),
 ];
 
 fn kmeans(gpu: &Gpu, count: usize) -> Timings {

@@ -11,7 +11,7 @@ use anyhow::{Result, ensure};
 
 /// The kernels that every contender launches.
 pub const KERNELS: &str = include_str!("../../../fixtures/kernels.ptx");
-const CONTENDERS: [&str; 10] = [
+const CONTENDERS: [&str; 11] = [
     "cuvee",
     "driver",
     "cudarc",
@@ -20,6 +20,7 @@ const CONTENDERS: [&str; 10] = [
     "cub",
     "pytorch",
     "pytorch-pinned",
+    "pytorch-compiled",
     "blocking",
     "cold",
 ];

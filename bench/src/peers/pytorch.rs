@@ -11,8 +11,13 @@ use super::Gpu;
 use crate::race::{Contender, Race, Timings};
 
 const SCRIPT: &str = include_str!("../../peers/pytorch_jobs.py");
-/// The script's ways to run a job.
-const STYLES: [&str; 2] = ["pytorch", "pytorch-pinned"];
+
+/// The script's ways to run a job that are wanted. Compiling takes a minute, so that one has to be named.
+fn styles(gpu: &Gpu) -> Vec<&'static str> {
+    let compiled = Some("pytorch-compiled").filter(|_| !gpu.only.is_empty());
+    let styles = ["pytorch", "pytorch-pinned"].into_iter().chain(compiled);
+    styles.filter(|style| gpu.wants(style)).collect()
+}
 
 pub struct Job<'a> {
     pub name: &'a str,
@@ -34,7 +39,7 @@ impl PyTorch {
             let python = Python::start().inspect_err(|error| println!("Without PyTorch: {error}"));
             python.ok().map(RefCell::new)
         };
-        self.0.get_or_init(|| STYLES.iter().any(|style| gpu.wants(style)).then(start)?);
+        self.0.get_or_init(|| (!styles(gpu).is_empty()).then(start)?);
     }
 
     /// Runs `race`, and then a race of PyTorch's own. Taking turns would make the GPU switch
@@ -42,12 +47,12 @@ impl PyTorch {
     pub fn run_after(&self, gpu: &Gpu, race: Race, job: &Job) -> Timings {
         let Some(Some(python)) = self.0.get() else { return race.run() };
         let (types, inputs): (Vec<_>, Vec<_>) = job.inputs.iter().copied().unzip();
-        let load = json!({ "load": job.name, "settings": job.settings, "types": types });
+        let load = json!({ "load": job.name, "settings": job.settings, "types": types, "styles": styles(gpu) });
         python.borrow_mut().ask(load, &inputs)?;
 
         let mut timings = race.run()?;
         let mut race = Race::of_single_calls(gpu);
-        for style in STYLES.into_iter().filter(|style| gpu.wants(style)) {
+        for style in styles(gpu) {
             race.enter_own(style, Style { python, style, job });
         }
         timings.extend(race.run()?);
