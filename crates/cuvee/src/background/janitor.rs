@@ -2,16 +2,23 @@
 
 use super::{exit, watcher};
 use crate::stream::{Point, in_host_closure};
-use crate::sync::{Condvar, Mutex, unpoison};
+use crate::sync::{Condvar, Mutex, MutexGuard, unpoison};
 use std::cell::Cell;
 use std::collections::{BTreeSet, VecDeque};
+use std::time::{Duration, Instant};
 
 type Job = Box<dyn FnOnce() + Send>;
 
 /// How often a failed look at a stream is repeated before the job behind it is leaked.
 const ATTEMPTS: u32 = 3;
 
+/// How long jobs gather before the janitor asks how far their work is.
+const GATHERING: Duration = Duration::from_millis(1);
+
 struct Jobs {
+    gathered: Vec<(Vec<Point>, u64, Job)>,
+    /// When the gathered jobs are due to be scheduled, if there are any.
+    gathering_ends: Option<Instant>,
     ready: VecDeque<(u64, Job)>,
     unfinished: BTreeSet<u64>,
     next_ticket: u64,
@@ -19,6 +26,8 @@ struct Jobs {
 }
 
 static JOBS: Mutex<Jobs> = Mutex::new(Jobs {
+    gathered: Vec::new(),
+    gathering_ends: None,
     ready: VecDeque::new(),
     unfinished: BTreeSet::new(),
     next_ticket: 0,
@@ -38,8 +47,39 @@ pub(crate) fn defer(after: Vec<Point>, job: impl FnOnce() + Send + 'static) {
     let ticket = jobs.next_ticket;
     jobs.next_ticket += 1;
     jobs.unfinished.insert(ticket);
+    // Waking the helpers costs as much as a launch, so jobs share that if their events exist. An
+    // event that is yet to be recorded cannot wait, as it would then follow more work.
+    if !after.is_empty() && after.iter().all(|point| point.timeline.marks_every_operation()) {
+        jobs.gathered.push((after, ticket, Box::new(job)));
+        if jobs.gathering_ends.is_none() {
+            jobs.gathering_ends = Some(Instant::now() + GATHERING);
+            jobs.wake();
+        }
+        return;
+    }
     drop(jobs);
     schedule(after, ATTEMPTS, ticket, Box::new(job));
+}
+
+impl Jobs {
+    fn wake(&mut self) {
+        self.has_thread = self.has_thread || super::spawn("janitor", work);
+        JOB_READY.notify_one();
+    }
+}
+
+fn schedule_gathered(mut jobs: MutexGuard<'_, Jobs>) {
+    jobs.gathering_ends = None;
+    let gathered = std::mem::take(&mut jobs.gathered);
+    drop(jobs);
+    // Work that has finished answers for all before it, so this goes back in doubling steps.
+    let asked = gathered.iter().rev().zip(1_usize..).filter(|(_, age)| age.is_power_of_two());
+    exit::unless_exiting(|| {
+        asked.flat_map(|((after, ..), _)| after).for_each(|point| drop(point.poll()));
+    });
+    for (after, ticket, job) in gathered {
+        schedule(after, ATTEMPTS, ticket, job);
+    }
 }
 
 fn schedule(mut after: Vec<Point>, attempts: u32, ticket: u64, job: Job) {
@@ -47,9 +87,7 @@ fn schedule(mut after: Vec<Point>, attempts: u32, ticket: u64, job: Job) {
     let Some(point) = after.pop() else {
         let mut jobs = JOBS.lock();
         jobs.ready.push_back((ticket, job));
-        jobs.has_thread = jobs.has_thread || super::spawn("janitor", work);
-        JOB_READY.notify_one();
-        return;
+        return jobs.wake();
     };
     watcher::watch(point.clone(), move |result| match result {
         Err(error) if !error.is_context_lost() && attempts > 1 => {
@@ -73,12 +111,20 @@ fn stands_for_another_context(point: &Point) -> bool {
 fn work() {
     crate::device::relax_capture_mode();
     loop {
-        let mut jobs = unpoison(JOB_READY.wait_while(JOBS.lock(), |jobs| jobs.ready.is_empty()));
-        let Some((ticket, job)) = jobs.ready.pop_front() else { continue };
-        drop(jobs);
-        RUNNING.set(Some(ticket));
-        exit::unless_exiting(job);
-        finish(ticket);
+        let mut jobs = JOBS.lock();
+        let pause = jobs.gathering_ends.map(|end| end.saturating_duration_since(Instant::now()));
+        if pause == Some(Duration::ZERO) {
+            schedule_gathered(jobs);
+        } else if let Some((ticket, job)) = jobs.ready.pop_front() {
+            drop(jobs);
+            RUNNING.set(Some(ticket));
+            exit::unless_exiting(job);
+            finish(ticket);
+        } else if let Some(pause) = pause {
+            drop(JOB_READY.wait_timeout(jobs, pause));
+        } else {
+            drop(JOB_READY.wait(jobs));
+        }
     }
 }
 
@@ -97,7 +143,11 @@ pub fn finish_drops() {
     }
     let mut jobs = JOBS.lock();
     // A job can drop more: a graph its buffers, and those the slab that they were cut from.
-    for _generation in 0..4 {
+    for _generation in 0..8 {
+        if let Some(end) = &mut jobs.gathering_ends {
+            *end = Instant::now();
+            jobs.wake();
+        }
         let end = jobs.next_ticket;
         jobs = unpoison(JOB_FINISHED.wait_while(jobs, |jobs| {
             !exit::has_begun() && jobs.unfinished.first().is_some_and(|&first| first < end)

@@ -62,6 +62,10 @@ impl<B: Backend> Timeline<B> {
         self.id
     }
 
+    pub fn marks_every_operation(&self) -> bool {
+        self.marking == Marking::Always
+    }
+
     /// The position of the last operation queued.
     #[inline]
     pub fn queued(&self) -> u64 {
