@@ -16,14 +16,16 @@ import torch
 Call = Callable[[], Any]
 LENGTHS = [1, 1000, 30_011, 1_000_003, 50_000_000, 300_000_007]
 # A list takes 32 bytes for each element, and Python's own time is all that shows.
-LONGEST_LIST = 2_000_000
+LONGEST_LIST = 100_000
 ROUNDS = 7
 BATCH_MICROSECONDS = 5000
 COLUMNS = ["PyTorch", "cuvee", "by from_dlpack", "CuPy", "cuvee", "by from_dlpack"]
 
 
 def microseconds(call: Call, calls: int) -> float:
-    ours.finish_drops()
+    # The batch then pays for its own kind's clean-up, and not for its neighbour's.
+    for _ in range(calls // 2):
+        call()
     torch.cuda.synchronize()
     start = time.perf_counter()
     for _ in range(calls):
