@@ -1,6 +1,7 @@
 //! The list of cases. Each is a function that enters its contenders in a race.
 
 mod chains;
+mod groups;
 mod job;
 mod runtime;
 mod sorts;
@@ -15,7 +16,8 @@ type Run = fn(&Gpu, usize) -> Timings;
 /// A name, its race, and its standard sizes. A size in brackets is left out of the case's name.
 type Family = (&'static str, Run, &'static [&'static str]);
 
-const AREAS: &[&[Family]] = &[runtime::FAMILIES, chains::FAMILIES, sorts::FAMILIES, job::FAMILIES];
+const AREAS: &[&[Family]] =
+    &[runtime::FAMILIES, chains::FAMILIES, sorts::FAMILIES, groups::FAMILIES, job::FAMILIES];
 
 fn families() -> impl Iterator<Item = &'static Family> {
     AREAS.iter().copied().flatten()
