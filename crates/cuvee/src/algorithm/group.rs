@@ -3,13 +3,12 @@ use bytemuck::Pod;
 use super::call::Call;
 use super::collect::{Buffers, two_outputs};
 use super::iter::starts_run;
-use super::kernel::runs;
-use super::kernel::segments::{self, LONGEST_FOR_THREAD, LONGEST_FOR_WARP, THREADS};
+use super::kernel::{runs, segments};
 use super::launch::Plan;
 use super::receipt::{LENGTH_WORDS, invalid};
 use super::reduce::{Host, start};
 use super::submit::allocate;
-use super::trace::{Role, close, length, position, routine};
+use super::trace::{Role, close, length, routine};
 use super::{DeviceIterator, Exact, Integer, Submit, Symbolic, Val, val};
 use crate::{DeviceSlice, Result};
 
@@ -75,31 +74,20 @@ pub trait Group: DeviceIterator<Kind = Exact> {
         };
         let mut output = allocate::<S, Host<Self>>(stream, segments)?;
         let mut call = start("reduce_segments", self, op);
-        routine(Role::Seed, |()| val(initial));
-        routine(Role::Segment, |()| {
-            let (offsets, one) = (call.table(offsets, val(offsets.len())), Val::constant(1));
-            let bound = |index: Val<usize>| offsets.at(index).cast::<usize>();
-            let (start, end) = (bound(position()), bound(position() + one));
-            let is_valid =
-                start.check_at_most(end, end.check_at_most(length(), Val::constant(true)));
-            is_valid.select([start, end], [Val::constant(0); 2])
+        routine(Role::Settings, |()| {
+            let (offsets, count) = (call.table(offsets, val(offsets.len())), val(segments));
+            // The kernel checks that the offsets between these do not fall.
+            let [first, last] = [Val::constant(0), count].map(|i| offsets.at(i).cast::<usize>());
+            let is_valid = first.check_at_most(last, last.check_at_most(length(), count.ne(0)));
+            (is_valid.select([count, first, last], [Val::constant(0); 3]), val(initial))
         });
-        let per_block = segments_per_block(call.most_items()?, segments);
-        routine(Role::Settings, |()| val((segments, per_block)));
         call.output::<Host<Self>>(&mut output);
-        let receipt = call.run(stream, SEGMENTS.blocks(segments.div_ceil(per_block as usize)))?;
+        let multiprocessors = stream.stream().device().multiprocessor_count()? as usize;
+        let blocks = segments::blocks(call.most_items()? + segments, multiprocessors);
+        let receipt = call.run(stream, SEGMENTS.blocks(blocks))?;
         // SAFETY: the kernel writes an element for each segment, and publishes their number.
         unsafe { stream.buffer(output, &receipt, 0) }
     }
 }
 
 impl<I: DeviceIterator<Kind = Exact>> Group for I {}
-
-/// As many as keep a block's threads or warps busy, if the segments are of the mean length.
-fn segments_per_block(items: usize, segments: usize) -> u32 {
-    match items / segments.max(1) {
-        mean if mean <= LONGEST_FOR_THREAD as usize => THREADS,
-        mean if mean <= LONGEST_FOR_WARP as usize => THREADS / cuvee_ptx::WARP_SIZE,
-        _ => 1,
-    }
-}

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::call::Call;
-use super::kernel::histogram::{blocks, generate};
-use super::launch::Plan;
+use super::kernel::histogram::{Layout, generate};
+use super::launch::{Plan, most_shared_bytes};
 use super::receipt::{Receipt, invalid};
 use super::submit::allocate;
-use super::trace::{Role, close, routine};
+use super::trace::{Role, close, record, routine};
 use super::val::is_kept;
 use super::{DeviceIterator, Integer, Number, Submit, Unscanned, Val, val};
 use crate::Result;
@@ -36,8 +36,8 @@ pub trait Histogram<T: Number>: DeviceIterator<Item = Val<T>, Kind: Unscanned> {
     {
         let always_fits = !T::TYPE.is_signed() && bins as u128 >> T::TYPE.bits() != 0;
         count(self, stream, bins, |item| {
-            let bin = item.cast::<usize>();
-            (bin, if always_fits { is_kept() } else { bin.check_below(val(bins), is_kept()) })
+            record(|trace| trace.shape.fallible |= !always_fits);
+            (item.cast::<usize>(), is_kept())
         })
     }
 
@@ -67,7 +67,9 @@ pub trait Histogram<T: Number>: DeviceIterator<Item = Val<T>, Kind: Unscanned> {
         }
         count(self, stream, bins, |item| {
             let x = item.cast::<f64>();
-            let bin = ((x - start) * bins as f64 / width).cast::<usize>();
+            // Scaling by a power of two changes no quotient, and brings the divisor near 1.
+            let scale = 2f64.powi(-width.log2().clamp(-900.0, 900.0) as i32);
+            let bin = divide((x - start) * (bins as f64 * scale), width * scale).cast::<usize>();
             (bin.min(bins - 1), x.ge(start) & x.lt(end))
         })
     }
@@ -75,7 +77,17 @@ pub trait Histogram<T: Number>: DeviceIterator<Item = Val<T>, Kind: Unscanned> {
 
 impl<T: Number, I: DeviceIterator<Item = Val<T>, Kind: Unscanned>> Histogram<T> for I {}
 
-/// `bin_of` gives an item's bin, and whether to count it. If so, the bin must be below `bins`.
+/// The correctly rounded quotient, in a third of the work of `/`, if no step overflows or underflows.
+fn divide(dividend: Val<f64>, divisor: f64) -> Val<f64> {
+    let (reciprocal, negated) = (val(1.0 / divisor), val(-divisor));
+    // The first correction comes within one unit of the last place, and the second rounds right.
+    (0..2).fold(dividend * reciprocal, |quotient, _| {
+        quotient.mul_add(negated, dividend).mul_add(reciprocal, quotient)
+    })
+}
+
+/// `bin_of` gives an item's bin, and whether to count it. In a chain that can fail, counting one
+/// past the last bin is an error.
 fn count<S: Submit, I: DeviceIterator>(
     items: I,
     stream: S,
@@ -86,9 +98,13 @@ fn count<S: Submit, I: DeviceIterator>(
     counts.fill_zero::<usize>(stream.stream())?;
     let mut call = Call::new("histogram");
     close(bin_of(items.trace(&mut call)));
-    routine(Role::Settings, |()| call.sink::<usize>(&mut counts).0.len());
-    let blocks = blocks(call.most_items()?, stream.stream().device().multiprocessor_count()?);
-    let receipt = match call.run(stream, HISTOGRAM.blocks(blocks))? {
+    let device = stream.stream().device();
+    let room = most_shared_bytes(device)?;
+    let room = room - record(|trace| trace.shape.sample_bytes(room));
+    let layout = Layout::new(call.most_items()?, bins, device.multiprocessor_count()?, room);
+    routine(Role::Settings, |()| (call.sink::<usize>(&mut counts).0.len(), val(layout.settings)));
+    let plan = HISTOGRAM.blocks(layout.blocks).shared_bytes(layout.shared_bytes);
+    let receipt = match call.run(stream, plan)? {
         Receipt::Known(_) => Receipt::known(bins),
         on_device => on_device,
     };

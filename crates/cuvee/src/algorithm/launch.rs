@@ -10,8 +10,8 @@ use super::receipt::{LENGTH_WORDS, Receipt, invalid};
 use super::submit::Mode;
 use super::trace::{Generate, HEADER_WORDS, Shape};
 use super::{Submit, kernel, scratch};
-use crate::attributes::L2_CACHE_SIZE;
-use crate::{Arguments, DeviceSlice, Launch, Result, Stream};
+use crate::attributes::{L2_CACHE_SIZE, MAX_SHARED_MEMORY_PER_BLOCK_OPTIN};
+use crate::{Arguments, Device, DeviceSlice, Launch, Result, Stream};
 
 /// How a traced call is run.
 #[derive(Clone, Copy)]
@@ -22,6 +22,8 @@ pub struct Plan {
     result_words: Option<usize>,
     /// The size of the grid, unless it follows from the number of items.
     blocks: Option<usize>,
+    /// Dynamic shared memory, after any that the kernel's geometry asks for.
+    shared_bytes: u32,
     launches: u32,
     /// Whether it reduces or scans the items.
     combines: bool,
@@ -34,7 +36,15 @@ impl Plan {
         Self::new("cuvee_select", kernel::select::generate_select).publishing(LENGTH_WORDS);
 
     pub(crate) const fn new(name: &'static str, generate: Generate) -> Self {
-        Self { name, generate, result_words: None, blocks: None, launches: 1, combines: false }
+        Self {
+            name,
+            generate,
+            result_words: None,
+            blocks: None,
+            shared_bytes: 0,
+            launches: 1,
+            combines: false,
+        }
     }
 
     pub(crate) const fn publishing(self, words: usize) -> Self {
@@ -45,6 +55,10 @@ impl Plan {
         Self { blocks: Some(blocks), ..self }
     }
 
+    pub(crate) const fn shared_bytes(self, shared_bytes: u32) -> Self {
+        Self { shared_bytes, ..self }
+    }
+
     pub(crate) const fn combining(self) -> Self {
         Self { combines: true, ..self }
     }
@@ -53,6 +67,10 @@ impl Plan {
     pub(crate) const fn twice(self) -> Self {
         Self { launches: 2, ..self }
     }
+}
+
+pub(super) fn most_shared_bytes(device: &Device) -> Result<u32> {
+    Ok(device.attribute(MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)? as u32)
 }
 
 impl Generator for Shape {
@@ -86,6 +104,7 @@ impl Call<'_> {
             (Some((plan.name, plan.generate)), has_host_length);
         host_words.resize(host_words.len().next_multiple_of(2), 0);
         shape.host_words = host_words.len() as u32;
+        shape.most_shared_bytes = most_shared_bytes(stream.device())?;
         let kernel = cache::load(stream.device(), shape)?;
         if mode == Mode::LoadOnly {
             return Ok(Receipt::known(0));
@@ -132,7 +151,8 @@ impl Call<'_> {
             }
             pass(status);
             arguments.bytes(bytemuck::cast_slice(host_words));
-            let shape = Launch::new(blocks as u32, geometry.threads);
+            let shape = Launch::new(blocks as u32, geometry.threads)
+                .shared_bytes((geometry.shared_bytes + plan.shared_bytes) as usize);
             let launches = || {
                 // SAFETY: the arguments follow `Frame::new`. The kernel reaches columns and outputs only
                 // below the number of items, which their lengths were held to, and checks every other

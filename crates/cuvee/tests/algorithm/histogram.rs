@@ -1,5 +1,6 @@
 use cuvee::algorithm::Side;
 use cuvee::algorithm::prelude::*;
+use fastrand::Rng;
 
 use crate::support::{assert_holds, assert_refused, for_each_input, stream, upload};
 
@@ -13,7 +14,7 @@ fn counts(bins: usize, items: impl Iterator<Item = usize>) -> Vec<usize> {
 fn a_histogram_counts_as_a_loop_does_with_few_bins_or_many() {
     let stream = stream();
     for_each_input::<u16>(&stream, |host, device| {
-        for bins in [1, 7, 1000, 12_256, 12_257, 65_536] {
+        for bins in [1, 7, 1000, 20_000, 65_536] {
             let kept = host.iter().filter(|&x| x % 5 != 0);
             let chain = device
                 .iter()
@@ -23,6 +24,23 @@ fn a_histogram_counts_as_a_loop_does_with_few_bins_or_many() {
             assert_holds(&stream, &chain.histogram(&stream, bins).unwrap(), expected);
         }
     });
+}
+
+#[test]
+fn very_many_bins_count_common_neighbouring_and_scattered_items() {
+    let (stream, mut rng) = (stream(), Rng::with_seed(13));
+    for bins in [150_001, 1_000_000] {
+        let item = |i: usize| match i / 1000 % 3 {
+            0 => rng.usize(..bins),
+            1 => [0, bins - 1, 77][rng.usize(..3)],
+            _ => i / 50,
+        };
+        let host: Vec<_> = (0..30_011).map(item).collect();
+        let device = upload(&stream, &host);
+        let found = device.iter().filter(|x| (x % 7).ne(1)).histogram(&stream, bins).unwrap();
+        assert_holds(&stream, &found, counts(bins, host.into_iter().filter(|x| x % 7 != 1)));
+        assert_refused(device.iter().histogram(&stream, bins - 1), &format!("index {}", bins - 1));
+    }
 }
 
 #[test]
@@ -49,6 +67,31 @@ fn even_bins_hold_their_lower_edge_and_skip_what_is_outside() {
     {
         assert_refused(items.iter().histogram_even(&stream, bins, range), "cannot cut");
     }
+}
+
+#[test]
+fn even_bins_follow_the_formula_next_to_every_edge() {
+    let (stream, mut rng) = (stream(), Rng::with_seed(14));
+    let all_ones = 2.0 - f64::EPSILON;
+    for width in [0.1, 1.0 / 3.0, all_ones, 49.0, 3e-300, 1e-320, 7e303, rng.f64(), rng.f64()] {
+        let (bins, start) = (rng.usize(1..500), [0.0, -0.3 * width][rng.usize(..2)]);
+        let (end, bins_f64) = (start + width, bins as f64);
+        let edges = (0..=bins).map(|i| start + i as f64 / bins_f64 * width);
+        let host: Vec<_> = edges.flat_map(|x| [x.next_down(), x, x.next_up()]).collect();
+        let inside = host.iter().filter(|x| (start..end).contains(x));
+        let bin = |x: &f64| (((x - start) * bins_f64 / (end - start)) as usize).min(bins - 1);
+        let found = upload(&stream, &host).iter().histogram_even(&stream, bins, start..end);
+        assert_holds(&stream, &found.unwrap(), counts(bins, inside.map(bin)));
+    }
+}
+
+#[test]
+fn bins_that_take_several_blocks_to_hold_are_all_counted() {
+    let (stream, bins) = (stream(), 120_001);
+    let items = || range(0..130_003u32).map(|i| i * 7919 % bins);
+    let expected = counts(bins as usize, (0..130_003).map(|i| i * 7919 % bins as usize));
+    assert_holds(&stream, &items().histogram(&stream, bins as usize).unwrap(), expected);
+    assert_refused(items().histogram(&stream, bins as usize - 1), "index 120000");
 }
 
 #[test]

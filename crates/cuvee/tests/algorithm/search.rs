@@ -37,6 +37,35 @@ fn searchsorted_finds_the_partition_point_in_the_order_of_sort() {
 }
 
 #[test]
+fn tables_with_more_elements_than_samples_are_searched_in_every_kind_of_kernel() {
+    let stream = stream();
+    let (long, short) = (Vec::from_iter((0..70_001u32).map(|i| i / 2 * 3)), [5u64, 5, 9000]);
+    let tables = (upload(&stream, &long), upload(&stream, &short));
+    let places = || {
+        range(0..40_000u32).with(&tables.0).with(&tables.1).map(|((i, long), short)| {
+            long.searchsorted(i * 3, Side::Left) + short.searchsorted(i.cast::<u64>(), Side::Right)
+        })
+    };
+    let place =
+        |i: u32| long.partition_point(|&x| x < i * 3) + short.partition_point(|&x| x <= i.into());
+    let expected = || (0..40_000).map(place);
+    assert_holds(&stream, &places().collect(&stream).unwrap(), expected());
+    assert_eq!(places().sum(&stream).unwrap(), expected().sum::<usize>());
+    let odd = expected().filter(|place| place % 2 == 1).count();
+    let parities = places().map(|place| place & 1).histogram(&stream, 2).unwrap();
+    assert_holds(&stream, &parities, [40_000 - odd, odd]);
+}
+
+#[test]
+fn a_search_can_give_wide_items() {
+    let stream = stream();
+    let table = upload(&stream, &[100, 2000]);
+    let places = range(0..2500).searchsorted(&table, Side::Right).map(|place| [place; 8]);
+    let expected = (0..2500).map(|i| [usize::from(i >= 100) + usize::from(i >= 2000); 8]);
+    assert_holds(&stream, &places.collect(&stream).unwrap(), expected);
+}
+
+#[test]
 fn a_search_of_unsorted_elements_stays_inside_them() {
     let stream = stream();
     let table = upload(&stream, &[9, 1, 7, 3, 5]);

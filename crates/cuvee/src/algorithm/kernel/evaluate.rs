@@ -1,5 +1,7 @@
 //! Writes the instructions of a routine.
 
+use std::iter::zip;
+
 use cuvee_ptx::{Access, Atomic, Value};
 
 use super::Frame;
@@ -23,8 +25,6 @@ pub(crate) struct Item<'k> {
     /// Whether the item is in range and has passed its filters, unless that is certain.
     pub present: Option<Value<'k>>,
     pub place: Place<'k>,
-    /// The value of every node, for the item after this one to look back at.
-    nodes: Vec<Value<'k>>,
 }
 
 /// The fields of one item in each buffer that is a column, by the buffer's number.
@@ -53,36 +53,55 @@ impl<'k> Frame<'k> {
     }
 
     pub fn call_at(&self, role: Role, inputs: &[Value<'k>], place: Place<'k>) -> Item<'k> {
-        self.item(self.routine(role), &Sources { inputs, ..Sources::default() }, place)
+        let (routine, mut nodes) = (self.routine(role), Vec::new());
+        self.evaluate(
+            routine.nodes.clone(),
+            &Sources { inputs, ..Sources::default() },
+            place,
+            &mut nodes,
+        );
+        self.item(routine, &nodes, place)
     }
 
-    /// The chain's item at one position, loaded by itself.
-    pub fn item_at(&self, position: Value<'k>) -> Item<'k> {
-        let place = Place { base: position, offset: 0, live: None };
-        self.chain(&self.fields_at(place), place, None)
-    }
-
-    /// The chain's item, from columns that are loaded already.
-    pub(super) fn chain(
-        &self,
-        fields: &Fields<'k>,
-        place: Place<'k>,
-        neighbour: Option<&Item<'k>>,
-    ) -> Item<'k> {
+    /// The chain's items, from columns that are loaded already. Each `run` of them is consecutive.
+    pub(super) fn chain(&self, loaded: &[(Fields<'k>, Place<'k>)], run: usize) -> Vec<Item<'k>> {
         let routine = self.routine(Role::Chain);
-        let looks_back = self.shape.nodes.iter().position(|node| node.op == Op::Previous);
-        let previous = match (looks_back, neighbour) {
-            (None, _) => Vec::new(),
-            (Some(_), Some(neighbour)) => neighbour.nodes.clone(),
-            (Some(needed), None) => {
-                let position = place.base + place.offset;
-                let live = both(place.live, Some(position.ne(0)));
-                let place = Place { base: position - 1, offset: 0, live };
-                let sources = Sources { fields: &self.fields_at(place), ..Sources::default() };
-                self.evaluate(0..needed as u32, &sources, place)
+        let before_runs: Vec<_> = loaded.chunks(run).map(|run| self.before(run[0].1)).collect();
+        let mut nodes = vec![Vec::new(); loaded.len()];
+        let evaluate_all = |nodes: &mut [Vec<Value<'k>>], end: u32| {
+            for (i, (fields, place)) in loaded.iter().enumerate() {
+                let (earlier, rest) = nodes.split_at_mut(i);
+                let previous = if i % run == 0 { &before_runs[i / run] } else { &earlier[i - 1] };
+                let sources = Sources { inputs: &[], fields, previous };
+                self.evaluate(0..end, &sources, *place, &mut rest[0]);
             }
         };
-        self.item(routine, &Sources { inputs: &[], fields, previous: &previous }, place)
+        // The items meet at each search, so that they can wait for its loads together.
+        for number in routine.nodes.clone() {
+            if let Node { op: Op::Search { buffer }, args, .. } = self.shape.nodes[number as usize]
+            {
+                evaluate_all(&mut nodes, number);
+                let [key, len, counts_equal] = args.map(|node| node as usize);
+                let keys: Vec<_> = nodes.iter().map(|item| item[key]).collect();
+                let found = self.count_before(buffer, &keys, nodes[0][len], nodes[0][counts_equal]);
+                zip(&mut nodes, found).for_each(|(item, index)| item.push(index));
+            }
+        }
+        evaluate_all(&mut nodes, routine.nodes.end);
+        zip(loaded, nodes).map(|((_, place), nodes)| self.item(routine, &nodes, *place)).collect()
+    }
+
+    /// The nodes that the item at `place` looks back at, of the item before it.
+    fn before(&self, place: Place<'k>) -> Vec<Value<'k>> {
+        let mut nodes = Vec::new();
+        if let Some(needed) = self.shape.nodes.iter().position(|node| node.op == Op::Previous) {
+            let position = place.base + place.offset;
+            let live = both(place.live, Some(position.ne(0)));
+            let place = Place { base: position - 1, offset: 0, live };
+            let sources = Sources { fields: &self.fields_at(place), ..Sources::default() };
+            self.evaluate(0..needed as u32, &sources, place, &mut nodes);
+        }
+        nodes
     }
 
     fn fields_at(&self, place: Place<'k>) -> Fields<'k> {
@@ -97,22 +116,22 @@ impl<'k> Frame<'k> {
         fields
     }
 
-    fn item(&self, routine: &Routine, sources: &Sources<'_, 'k>, place: Place<'k>) -> Item<'k> {
-        let nodes = self.evaluate(routine.nodes.clone(), sources, place);
+    fn item(&self, routine: &Routine, nodes: &[Value<'k>], place: Place<'k>) -> Item<'k> {
         let value = |node: u32| nodes[(node - routine.nodes.start) as usize];
         let values = self.shape.list(&routine.results).iter().map(|&node| value(node)).collect();
-        Item { values, present: both(place.live, routine.keep.map(value)), place, nodes }
+        Item { values, present: both(place.live, routine.keep.map(value)), place }
     }
 
+    /// Adds to `values` those of `nodes` that it lacks.
     fn evaluate(
         &self,
         nodes: std::ops::Range<u32>,
         sources: &Sources<'_, 'k>,
         place: Place<'k>,
-    ) -> Vec<Value<'k>> {
-        let mut values: Vec<Value<'k>> = Vec::with_capacity(nodes.len());
+        values: &mut Vec<Value<'k>>,
+    ) {
         let mut element = Vec::new();
-        for number in nodes.clone() {
+        for number in nodes.clone().skip(values.len()) {
             let Node { op, ty, args: [a, b, c] } = self.shape.nodes[number as usize];
             let value = |node: u32| values[(node - nodes.start) as usize];
             let guard = |node: u32| place.live.map_or(value(node), |live| live & value(node));
@@ -150,7 +169,7 @@ impl<'k> Frame<'k> {
                     value(b)
                 }
                 Op::Search { buffer } => {
-                    super::search::count_before(self.buffer(buffer), [a, b, c].map(value))
+                    self.count_before(buffer, &[value(a)], value(b), value(c))[0]
                 }
                 Op::Raise { buffer } => target(buffer).0.fetch(Atomic::Max, value(c)),
                 Op::Fail => {
@@ -161,6 +180,5 @@ impl<'k> Frame<'k> {
             assert_eq!(result.ty(), ty, "an operation gave another type than it declared");
             values.push(result);
         }
-        values
     }
 }

@@ -1,5 +1,8 @@
+use std::cell::OnceCell;
+
 use cuvee_ptx::{Access, Address, Kernel, Scope, Type, Value, Variable};
 
+use super::search::Samples;
 use super::tagged::{self, WORD_BYTES};
 use crate::algorithm::receipt::{FAILURE_BITS, Failure};
 use crate::algorithm::trace::{BufferShape, BufferUse, FIXED_POINTERS, Node, Op, Role, Shape};
@@ -20,9 +23,13 @@ pub(crate) struct Frame<'k> {
     buffers: Vec<Address<'k>>,
     /// The values of the nodes that are the same for every item.
     pub(super) uniforms: Vec<Option<Value<'k>>>,
+    /// Those of each searched table, once the block has taken them.
+    pub(super) samples: OnceCell<Vec<Samples<'k>>>,
     /// Whether this thread met an index out of range, the index, and the length. Reporting waits
     /// for the end, because a branch after each lookup would keep the loads from overlapping.
     bad_index: Option<[Variable<'k>; 3]>,
+    /// Whether the kernel has no error from its sources, which its own must not replace.
+    is_sound: Value<'k>,
 }
 
 /// A buffer of the kernel.
@@ -72,7 +79,9 @@ impl<'k> Frame<'k> {
             results,
             uniforms: shape.nodes.iter().map(uniform).collect(),
             buffers,
+            samples: OnceCell::new(),
             bad_index: shape.fallible.then(|| variables().map(|zero| kernel.variable(zero))),
+            is_sound: kernel.constant(Type::Bool, true),
         };
         frame.settle_length();
         frame
@@ -92,13 +101,12 @@ impl<'k> Frame<'k> {
             let unequal = describe(Failure::UnequalLengths, other);
             errors.push([expected, other.ne(expected).select(unequal, 0)]);
         }
-        let mut len = first.map_or(bound, |first| first.min(bound));
         // Of several, the earliest is the cause, and so is written last.
         for error in errors.into_iter().rev() {
             self.status.when(error[1].ne(0) & self.is_first_thread()).store_vector(&error);
-            len = error[1].eq(0).select(len, 0);
+            self.is_sound = self.is_sound & error[1].eq(0);
         }
-        self.len = len;
+        self.len = self.is_sound.select(first.map_or(bound, |first| first.min(bound)), 0);
     }
 
     /// Asks for this many blocks on a multiprocessor, or fewer if wide items need the registers.
@@ -159,7 +167,7 @@ impl<'k> Frame<'k> {
             // The status may be in the host's memory, so only one lane of a warp writes it.
             let is_first = (self.kernel.ballot(failed) & self.kernel.lanes_before()).eq(0);
             let error = [index, describe(Failure::IndexOutOfRange, len)];
-            self.status.when(failed & is_first).store_vector(&error);
+            self.status.when(failed & is_first & self.is_sound).store_vector(&error);
         }
     }
 }

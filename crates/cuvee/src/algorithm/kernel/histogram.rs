@@ -1,83 +1,177 @@
-//! Counts items into bins: in shared memory if the bins fit there, and else straight in the output.
+//! Counts items into bins.
+//!
+//! A block counts a range of bins in shared memory. If it takes several ranges to cover the bins,
+//! as many neighbouring blocks read the same items, and all but one find them in the L2 cache. With
+//! too many ranges for that, items go to the output, and shared memory only caches common bins.
 
-use cuvee_ptx::{Atomic, Type, Value, WARP_SIZE};
+use cuvee_ptx::{Address, Atomic, Shuffle, Type, Value, WARP_SIZE};
 
 use super::evaluate::both;
-use super::{Budget, Frame, Geometry, Tile};
+use super::frame::Buffer;
+use super::{Budget, Frame, Geometry, Tile, Window};
 use crate::algorithm::trace::Role;
 
-const THREADS: u32 = 512;
-const RESIDENT: u32 = 2;
-const LEAST_PER_THREAD: u32 = 16;
+const THREADS: u32 = 1024;
+const LEAST_PER_THREAD: u32 = 8;
 const BUDGET: Budget = Budget { items: 32, bytes: 64, holds_items: false };
 
-/// With a spare for each lane, these fill the static shared memory that a block can have.
-const COUNTERS: u32 = (12 << 10) - WARP_SIZE;
+/// Past this, reading the items once more for each range costs more than atomics in global memory.
+const MOST_RANGES: usize = 10;
 
-/// The size of the grid. No block sees enough items to overflow a counter.
-pub(crate) fn blocks(items: usize, multiprocessors: u32) -> usize {
-    let wanted = items.div_ceil((THREADS * LEAST_PER_THREAD) as usize);
-    wanted.min((RESIDENT * multiprocessors) as usize).max(items.div_ceil(1 << 31))
+/// Few bins get up to a copy for each lane, in different banks, within this many counters.
+const MOST_COPIED_COUNTERS: u32 = 8 << 10;
+
+/// Each slot of the cache is a bin and its count.
+const CACHE_SLOTS: u32 = 4 << 10;
+
+/// How a launch divides its work.
+pub(crate) struct Layout {
+    pub blocks: usize,
+    pub shared_bytes: u32,
+    /// The number of ranges, the bins of each or zero for the cache, and the copies of each bin.
+    pub settings: [u32; 3],
 }
 
-/// The chain gives a bin and whether to count it, and the last buffer holds the totals.
+impl Layout {
+    pub fn new(items: usize, bins: usize, multiprocessors: u32, most_shared_bytes: u32) -> Self {
+        let ranges = bins.div_ceil((most_shared_bytes / 4 - WARP_SIZE) as usize).max(1);
+        let (ranges, width) = match ranges <= MOST_RANGES && bins <= items.max(CACHE_SLOTS as usize)
+        {
+            true => (ranges, bins.div_ceil(ranges) as u32),
+            false => (1, 0),
+        };
+        let copies = 1 << (MOST_COPIED_COUNTERS / width.max(1)).clamp(1, WARP_SIZE).ilog2();
+        let words = if width == 0 { 2 * CACHE_SLOTS } else { (width + WARP_SIZE) * copies };
+        let wanted = items.div_ceil((THREADS * LEAST_PER_THREAD) as usize);
+        // No block may see enough items to overflow a counter.
+        let teams = wanted.min(multiprocessors as usize / ranges).max(items / (1 << 31) + 1);
+        let settings = [ranges as u32, width, copies];
+        Self { blocks: teams * ranges, shared_bytes: 4 * words, settings }
+    }
+}
+
+/// The chain gives a bin and whether to count it, and the last buffer holds the totals. `Settings`
+/// gives the number of bins, and those of the [`Layout`].
 pub(crate) fn generate<'k>(frame: &Frame<'k>) -> Geometry {
     let (kernel, thread) = (frame.kernel, frame.kernel.thread_index());
-    kernel.launch_bounds(THREADS, RESIDENT);
-    let bins = frame.call(Role::Settings, &[])[0];
+    kernel.launch_bounds(THREADS, 1);
+    let [bins, ranges, width, copies] = frame.call(Role::Settings, &[])[..] else { unreachable!() };
     if frame.shape.fallible {
         frame.publish(frame.is_first_thread(), &[bins]);
     }
-    let totals = frame.buffer(frame.shape.buffers.len() as u32 - 1);
-    let (counters, one) =
-        (kernel.shared(4 * (COUNTERS + WARP_SIZE)), kernel.constant(Type::U32, 1));
-
-    // Lanes that use different copies of a counter use different banks.
-    let fits = bins.le(COUNTERS);
-    let shared_bins = fits.select(bins.cast(Type::U32), 0);
-    let room = kernel.constant(Type::U32, COUNTERS) / shared_bins.max(1);
-    let copies = one << room.min(WARP_SIZE).highest_bit();
-    kernel
-        .for_range(thread, shared_bins * copies, THREADS, |i| counters.index(i, 4).store(one - 1));
+    let (team, teams) = (kernel.block_index() / ranges, kernel.grid_size() / ranges);
+    let counts = Counts {
+        totals: frame.buffer(frame.shape.buffers.len() as u32 - 1),
+        shared: kernel.dynamic_shared().offset(frame.sample_bytes()),
+        lane: frame.lane,
+        bins,
+        first: (kernel.block_index() - team * ranges) * width,
+        width,
+        copies,
+    };
+    let (is_cached, zero) = (width.eq(0), kernel.constant(Type::U32, 0));
+    let words = (!is_cached).select(width * copies, 2 * CACHE_SLOTS);
+    kernel.for_range(thread, words, THREADS, |word| counts.shared.index(word, 4).store(zero));
+    frame.sample_tables(THREADS);
     kernel.sync_block();
 
-    let tile = Tile::fit(frame, BUDGET);
-    let step = THREADS * tile.items_per_thread();
-    let first = kernel.block_index().mul_wide(step) + kernel.warp_index().mul_wide(tile.items());
-    kernel.for_range(first, frame.len, kernel.grid_size().mul_wide(step), |start| {
-        let items = tile.at(frame, start).items(frame);
-        let counted = |count: &dyn Fn(Value<'k>, Value<'k>)| {
-            for item in &items {
-                count(
-                    item.values[0],
-                    both(item.present, Some(item.values[1])).expect("one is given"),
-                );
-            }
-        };
-        // Adding to a spare counter is quicker than a branch around the addition.
-        let in_shared = |bin: Value<'k>, wanted: Value<'k>| {
-            let counter = bin.cast(Type::U32).mul_add(copies, frame.lane & (copies - 1));
-            counters
-                .index(wanted.select(counter, frame.lane + COUNTERS), 4)
-                .update(Atomic::Add, one);
-        };
-        // One lane adds for all that share its bin, as a common bin would hold up the whole device.
-        let in_global = |bin: Value<'k>, wanted| {
-            let peers = bin.match_any() & kernel.ballot(wanted);
-            let total = totals.element(bin).when(peers.highest_bit().eq(frame.lane));
-            total.update(Atomic::Add, peers.count_ones().cast(Type::U64));
-        };
-        kernel.if_else(fits, || counted(&in_shared), || counted(&in_global));
-    });
-
-    kernel.sync_block();
-    kernel.for_range(thread, shared_bins, THREADS, |bin| {
-        let sum = kernel.variable(one - 1);
-        kernel.for_range(bin, bin + copies, 1, |turn| {
-            let counter = bin.mul_add(copies, turn & (copies - 1));
-            sum.set(sum.get() + counters.index(counter, 4).load(Type::U32));
+    let count = |window: Window<'k>| {
+        let items = window.items(frame).into_iter().map(|item| {
+            (item.values[0], both(item.present, Some(item.values[1])).expect("one is given"))
         });
-        totals.element(bin).when(sum.get().ne(0)).update(Atomic::Add, sum.get().cast(Type::U64));
+        let items: Vec<_> = items.collect();
+        if frame.shape.fallible {
+            let is_bad = |&(bin, wanted): &(Value<'k>, Value<'k>)| wanted & bin.ge(bins);
+            let any = items.iter().map(is_bad).reduce(|a, b| a | b).expect("a tile has items");
+            kernel.if_then(any, || {
+                items.iter().for_each(|item| frame.note_bad_index(is_bad(item), item.0, bins));
+            });
+        }
+        kernel.if_else(
+            is_cached,
+            || items.iter().for_each(|&(bin, wanted)| counts.add_through_cache(bin, wanted)),
+            || items.iter().for_each(|&(bin, wanted)| counts.add_in_range(bin, wanted)),
+        );
+    };
+    let tile = Tile::fit(frame, BUDGET);
+    let (step, whole_end) =
+        (THREADS * tile.items_per_thread(), frame.len & !u64::from(tile.items() - 1));
+    let first = team.mul_wide(step) + kernel.warp_index().mul_wide(tile.items());
+    kernel.for_range(first, whole_end, teams.mul_wide(step), |start| {
+        count(tile.whole_at(frame, start))
     });
-    Geometry::tiled(THREADS, tile)
+    // Less than a tile is left, which is at most an item for each thread.
+    let rest =
+        Tile { run: 1, rows: 1 }.at(frame, whole_end + kernel.warp_index().mul_wide(WARP_SIZE));
+    kernel.if_then(team.eq(0), || count(rest));
+
+    kernel.sync_block();
+    kernel.if_else(is_cached, || counts.flush_cache(), || counts.flush_range());
+    Geometry { shared_bytes: frame.sample_bytes(), ..Geometry::tiled(THREADS, tile) }
+}
+
+struct Counts<'k> {
+    totals: Buffer<'k>,
+    shared: Address<'k>,
+    lane: Value<'k>,
+    bins: Value<'k>,
+    /// The block's range of bins.
+    first: Value<'k>,
+    width: Value<'k>,
+    copies: Value<'k>,
+}
+
+impl<'k> Counts<'k> {
+    fn add_to_total(&self, bin: Value<'k>, count: Value<'k>, guard: Value<'k>) {
+        let total = self.totals.element(bin).when(guard & bin.lt(self.bins));
+        total.update(Atomic::Add, count.cast(Type::U64));
+    }
+
+    /// Adding to a spare counter after the range is quicker than a branch around the addition.
+    fn add_in_range(&self, bin: Value<'k>, wanted: Value<'k>) {
+        let spare = self.width + self.lane;
+        let row = wanted.select((bin.cast(Type::U32) - self.first).min(spare), spare);
+        let own_copy = self.shared.index(self.lane & (self.copies - 1), 4).value();
+        Address::shared(row.mul_add(self.copies * 4, own_copy))
+            .update(Atomic::Add, bin.kernel().constant(Type::U32, 1));
+    }
+
+    fn flush_range(&self) {
+        let (kernel, copies) = (self.lane.kernel(), self.copies);
+        kernel.for_range(kernel.thread_index(), self.width, THREADS, |row| {
+            let sum = kernel.variable(kernel.constant(Type::U32, 0));
+            kernel.for_range(row, row + copies, 1, |turn| {
+                let counter = row.mul_add(copies, turn & (copies - 1));
+                sum.set(sum.get() + self.shared.index(counter, 4).load(Type::U32));
+            });
+            self.add_to_total((self.first + row).cast(Type::U64), sum.get(), sum.get().ne(0));
+        });
+    }
+
+    /// A slot belongs to the first bin that asks for it, which a common bin is likely to be. Its
+    /// atomics in global memory would hold up the whole device.
+    fn add_through_cache(&self, bin: Value<'k>, wanted: Value<'k>) {
+        let (kernel, lane) = (bin.kernel(), self.lane);
+        // Of neighbouring lanes with one bin, the last adds for all.
+        let bin = wanted.select(bin, u64::MAX);
+        let is_last = bin.ne(bin.shuffle(Shuffle::Down, 1)) | lane.eq(WARP_SIZE - 1);
+        let count = lane - (kernel.ballot(is_last) & kernel.lanes_before()).highest_bit();
+
+        let (owner, zero) = (bin.cast(Type::U32) + 1, kernel.constant(Type::U32, 0));
+        let slot = self.shared.index((owner * 0x9e37_79b1u32) >> (32 - CACHE_SLOTS.ilog2()), 4);
+        let asks = is_last & bin.lt(u32::MAX);
+        let found = slot.when(asks).compare_exchange(zero, owner);
+        let is_hit = asks & (found.eq(0) | found.eq(owner));
+        slot.offset(4 * CACHE_SLOTS).when(is_hit).update(Atomic::Add, count);
+        self.add_to_total(bin, count, is_last & !is_hit);
+    }
+
+    fn flush_cache(&self) {
+        let kernel = self.lane.kernel();
+        kernel.for_range(kernel.thread_index(), CACHE_SLOTS, THREADS, |slot| {
+            let [owner, count] = [0, 4 * CACHE_SLOTS]
+                .map(|bytes| self.shared.index(slot, 4).offset(bytes).load(Type::U32));
+            self.add_to_total((owner - 1).cast(Type::U64), count, owner.ne(0));
+        });
+    }
 }

@@ -99,7 +99,7 @@ impl<'k> Window<'k> {
             frame.columns().into_iter().map(|column| Reader::new(frame, self, column)).collect();
         let loaded = self.load(frame, &readers);
         while_loading();
-        let mut items: Vec<Item<'k>> = Vec::new();
+        let mut placed = Vec::new();
         for row in 0..self.tile.rows {
             let mut fields =
                 vec![vec![Vec::new(); frame.shape.buffers.len()]; self.tile.run as usize];
@@ -108,12 +108,11 @@ impl<'k> Window<'k> {
                     item[reader.column.number] = values;
                 }
             }
-            for (column, fields) in (0..).zip(&fields) {
-                let neighbour = items.last().filter(|_| column > 0);
-                items.push(frame.chain(fields, self.place(row, column), neighbour));
-            }
+            placed.extend(
+                (0..).zip(fields).map(|(column, fields)| (fields, self.place(row, column))),
+            );
         }
-        items
+        frame.chain(&placed, self.tile.run as usize)
     }
 
     /// Only the loads differ at the ends of the sequence, so the chain is written once, and the

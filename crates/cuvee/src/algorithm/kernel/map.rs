@@ -6,6 +6,9 @@ const THREADS: u32 = 256;
 const BUDGET: Budget = Budget { items: 16, bytes: 16, holds_items: false };
 
 pub(crate) fn generate(frame: &Frame<'_>) -> Geometry {
+    if frame.sample_bytes() > 0 {
+        return super::search::generate_map(frame);
+    }
     frame.kernel.launch_bounds(THREADS, 1);
     frame.publish_length();
     let tile = Tile::fit(frame, BUDGET);

@@ -7,6 +7,7 @@ mod block;
 pub(crate) mod bytes;
 mod evaluate;
 mod frame;
+mod grouped;
 pub(crate) mod histogram;
 mod load;
 mod lookback;
@@ -42,6 +43,8 @@ pub(crate) struct Geometry {
     pub most_blocks: u32,
     /// The tagged words through which the blocks of a grid talk to each other.
     pub scratch_words_per_block: u32,
+    /// The dynamic shared memory of a block.
+    pub shared_bytes: u32,
 }
 
 impl Geometry {
@@ -53,6 +56,7 @@ impl Geometry {
             blocks_per_multiprocessor: None,
             most_blocks: i32::MAX as u32,
             scratch_words_per_block: 0,
+            shared_bytes: 0,
         }
     }
 

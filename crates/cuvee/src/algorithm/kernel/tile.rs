@@ -2,7 +2,7 @@ use cuvee_ptx::{Type, Value, WARP_SIZE};
 
 use super::Frame;
 use super::bytes::VECTOR_BYTES;
-use super::evaluate::Place;
+use super::evaluate::{Place, both};
 use crate::algorithm::trace::Role;
 
 /// A long closure is unrolled over fewer items, to keep its kernel quick to compile.
@@ -39,6 +39,8 @@ pub(crate) struct Window<'k> {
     pub(super) lane_start: Value<'k>,
     /// How many items are in range from there on, as an `I32` that may be negative.
     lane_count: Option<Value<'k>>,
+    /// How many of those are left out at the start, likewise.
+    lane_skip: Option<Value<'k>>,
 }
 
 impl Tile {
@@ -78,7 +80,7 @@ impl Tile {
     /// The tile from `start`, which the caller knows to be wholly in range.
     pub fn whole_at<'k>(self, frame: &Frame<'k>, start: Value<'k>) -> Window<'k> {
         let lane_start = start + frame.lane.mul_wide(self.run);
-        Window { tile: self, start, count: None, lane_start, lane_count: None }
+        Window { tile: self, start, count: None, lane_start, lane_count: None, lane_skip: None }
     }
 
     /// The tile from `start`, which may be partly or wholly past the end.
@@ -100,7 +102,17 @@ impl<'k> Window<'k> {
     /// The place of this lane's item `column` of `row`.
     pub(super) fn place(&self, row: u32, column: u32) -> Place<'k> {
         let offset = row * self.tile.row_items() + column;
-        Place { base: self.lane_start, offset, live: self.lane_count.map(|count| count.gt(offset)) }
+        let is_before_end = self.lane_count.map(|count| count.gt(offset));
+        let live = both(is_before_end, self.lane_skip.map(|skip| skip.le(offset)));
+        Place { base: self.lane_start, offset, live }
+    }
+
+    /// The same window with only the items from `from` to `to` live. Those must be in range.
+    pub(super) fn only(self, from: Value<'k>, to: Value<'k>) -> Self {
+        let [lane_skip, lane_count] = [from, to].map(|bound| {
+            Some((bound - self.lane_start.min(bound)).min(self.tile.items()).cast(Type::I32))
+        });
+        Self { lane_skip, lane_count, ..self }
     }
 
     /// Whether every item is in range, unless that is certain.

@@ -36,6 +36,8 @@ pub(crate) struct Shape {
     /// Whether the kernel can report an error.
     pub fallible: bool,
     pub host_words: u32,
+    /// The shared memory that a block can have on the device.
+    pub most_shared_bytes: u32,
 }
 
 /// Every call is hashed, so this takes one word for each node and leaves the rest to `Eq`.
@@ -128,8 +130,6 @@ pub(crate) enum Role {
     Seed,
     /// Turns what was combined into what is delivered.
     Finish,
-    /// Gives the bounds of the segment at a position.
-    Segment,
     /// Gives host values that the generator itself needs.
     Settings,
 }
