@@ -7,6 +7,7 @@
 #include <thrust/iterator/zip_iterator.h>
 #include <thrust/reverse.h>
 #include <thrust/scatter.h>
+#include <thrust/tabulate.h>
 
 #include "chains.h"
 
@@ -69,4 +70,26 @@ PEER thrust_scatter(Call* c) {
     return attempt(c, [&](auto on) {
         thrust::scatter(on, first, first + c->len, c->in<u32>(0), c->out<u32>(0));
     });
+}
+
+constexpr u32 STENCIL_WIDTH = 4001;
+
+struct SumAround {
+    const std::uint8_t* picture;
+    u32 len;
+
+    __device__ std::uint8_t operator()(u32 pixel) const {
+        u32 sum = 0;
+        for (u32 i = 0; i < 9; i++) {
+            u32 near = pixel + i / 3 * STENCIL_WIDTH + i % 3 - (STENCIL_WIDTH + 1);
+            if (near < len) sum += __ldg(picture + near);
+        }
+        return sum;
+    }
+};
+
+PEER thrust_stencil(Call* c) {
+    auto* sums = c->out<std::uint8_t>(0);
+    SumAround sum_around{c->in<std::uint8_t>(0), u32(c->len)};
+    return attempt(c, [&](auto on) { thrust::tabulate(on, sums, sums + c->len, sum_around); });
 }

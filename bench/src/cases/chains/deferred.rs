@@ -55,10 +55,8 @@ pub fn awaited_select(gpu: &Gpu, len: usize) -> Timings {
     let (values, stream) = (random(len, u32::from_word), &gpu.cuvee);
     let expected = select::odd_ones(&values);
     Contest::new(gpu, &values)?.for_buffer(
-        |x, kept| {
-            let count = queue_select(stream.deferred(), x, kept)?.read_async(stream);
-            block_on(async { stream.finished().await.and(count.await) })
-        },
+        // The download is queued after the filter, so the output is written by then.
+        |x, kept| block_on(queue_select(stream.deferred(), x, kept)?.read_async(stream)),
         select::CUB,
         |kept, count| kept[..count] == expected,
     )

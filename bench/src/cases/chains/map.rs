@@ -11,10 +11,10 @@ use crate::peers::Gpu;
 use crate::peers::cccl::{Job, algorithms};
 use crate::race::Timings;
 
-algorithms!(cub_map, cub_update_with, cub_unzip, thrust_rev, thrust_gather, thrust_scatter);
+algorithms!(cub_map, cub_update_with, cub_unzip, thrust_rev);
 
 /// Whether element `i` is `expected(i)` for every `i`.
-fn holds<T: PartialEq + Sync>(output: &[T], expected: impl Fn(usize) -> T + Sync) -> bool {
+pub fn holds<T: PartialEq + Sync>(output: &[T], expected: impl Fn(usize) -> T + Sync) -> bool {
     output.par_iter().enumerate().all(|(i, found)| *found == expected(i))
 }
 
@@ -80,34 +80,4 @@ pub fn rev(gpu: &Gpu, len: usize) -> Timings {
         &[("thrust", thrust_rev)],
         |output, _| holds(output, |i| values[len - 1 - i]),
     )
-}
-
-/// Random indices below `reach` and the length, which are their own table.
-pub fn gather(gpu: &Gpu, len: usize, reach: usize) -> Timings {
-    let indices = random(len, |word| (word % len.min(reach) as u64) as u32);
-    Contest::new(gpu, &indices)?.for_output(
-        |x, output| x.iter().gather(x).write_to(&gpu.cuvee, output),
-        &[("thrust", thrust_gather)],
-        |output, _| holds(output, |i| indices[indices[i] as usize]),
-    )
-}
-
-/// Writes its position at each index of a permutation. Thrust promises no winner among equal
-/// indices, so for the `scatter` that does, it is only a floor.
-pub fn scatter(gpu: &Gpu, len: usize, is_unique: bool) -> Timings {
-    const PRIME: usize = 2_654_435_761;
-    let indices: Vec<_> = (0..len).into_par_iter().map(|i| (i * PRIME % len) as u32).collect();
-    let chain = |x: &DeviceSlice<u32>, output: &mut DeviceSlice<u32>| {
-        let pairs = x.iter().zip(range(0..len as u32));
-        match is_unique {
-            true => pairs.scatter_unique(&gpu.cuvee, output).map(|()| len),
-            false => pairs.scatter(&gpu.cuvee, output).map(|()| len),
-        }
-    };
-    Contest::new(gpu, &indices)?.for_output(chain, &[("thrust", thrust_scatter)], |output, _| {
-        output
-            .par_iter()
-            .enumerate()
-            .all(|(i, &from)| indices.get(from as usize) == Some(&(i as u32)))
-    })
 }

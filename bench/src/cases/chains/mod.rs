@@ -5,6 +5,7 @@ mod deferred;
 mod element;
 mod fill;
 mod first_call;
+mod lookup;
 mod map;
 mod reduce;
 mod scan;
@@ -12,6 +13,7 @@ mod select;
 
 use contest::{ALIGNED, ODD_INPUT, ODD_OUTPUT};
 use fill::fill;
+use lookup::{FAR, NEXT};
 use map::map;
 use reduce::sum;
 use scan::inclusive;
@@ -55,10 +57,13 @@ pub const FAMILIES: &[Family] = &[
     ("update_with", map::update_with, SIZES),
     ("unzip", map::unzip, WIDE),
     ("rev", map::rev, SIZES),
-    ("gather", |gpu, len| map::gather(gpu, len, usize::MAX), WIDE),
-    ("gather/near", |gpu, len| map::gather(gpu, len, 1000), SIZES),
-    ("scatter", |gpu, len| map::scatter(gpu, len, false), WIDE),
-    ("scatter_unique", |gpu, len| map::scatter(gpu, len, true), WIDE),
+    ("gather", |gpu, len| lookup::gather(gpu, len, FAR), WIDE),
+    ("gather/in_order", |gpu, len| lookup::gather(gpu, len, NEXT), SIZES),
+    ("scatter", |gpu, len| lookup::scatter(gpu, len, FAR, false), WIDE),
+    ("scatter/in_order", |gpu, len| lookup::scatter(gpu, len, NEXT, false), SIZES),
+    ("scatter_unique", |gpu, len| lookup::scatter(gpu, len, FAR, true), WIDE),
+    ("scatter_unique/in_order", |gpu, len| lookup::scatter(gpu, len, NEXT, true), SIZES),
+    ("stencil", lookup::stencil, SIZES),
     ("sum", |gpu, len| sum::<u32>(gpu, len, ALIGNED, reduce::BOTH), &["2^10", "2^20", "2^28"]),
     ("sum/u8", |gpu, len| sum::<u8>(gpu, len, ALIGNED, reduce::CUB), NARROW),
     ("sum/u16", |gpu, len| sum::<u16>(gpu, len, ALIGNED, reduce::CUB), NARROW),
