@@ -18,6 +18,11 @@ pub(crate) trait Generator: Clone + Eq + Hash + Send + Sync + 'static {
     type Facts: Send + Sync;
 
     fn generate(&self, target: Target) -> (Kernel, Self::Facts);
+
+    /// Loads the other kernels that its users may need.
+    fn load_companions(_: &Arc<Device>) -> Result<()> {
+        Ok(())
+    }
 }
 
 pub(crate) struct Loaded<F> {
@@ -43,6 +48,7 @@ pub(crate) fn load<G: Generator>(
         return Ok(loaded.clone());
     }
     // A load can wait for the whole device, so no lock is held, and two threads may both do it.
+    G::load_companions(device)?;
     let (text, facts) = kernel.generate(target_of(device)?);
     let loaded = Arc::new(Loaded { function: compile(device, &text)?, facts });
     let mut cache = cache.write().unwrap_or_else(PoisonError::into_inner);

@@ -180,6 +180,11 @@ impl<'a> Call<'a> {
         ))
     }
 
+    /// Words that the generator reads and writes as it sees fit.
+    pub(crate) fn workspace(&mut self, words: &'a mut DeviceSlice<u32>) {
+        self.bind::<u32>(BufferUse::Table, Binding::Write(words.untyped_mut()));
+    }
+
     /// Binds the record of an earlier kernel, whose error becomes this one's.
     pub(crate) fn record(&mut self, source: &'a Record) -> u32 {
         record(|trace| trace.shape.fallible |= source.fallible);

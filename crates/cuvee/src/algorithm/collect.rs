@@ -7,12 +7,15 @@ use super::launch::Plan;
 use super::receipt::LENGTH_WORDS;
 use super::reduce::Host;
 use super::submit::{Mode, allocate};
-use super::trace::{close, position};
-use super::{DeviceIterator, Integer, Submit, Symbolic, Traceable, Unscanned, Val};
+use super::trace::{Role, close, routine};
+use super::val::{has_failed, is_kept};
+use super::{DeviceIterator, Integer, Submit, Symbolic, Traceable, Unscanned, Val, kernel, val};
 use crate::{DeviceBuffer, DeviceSlice, Element, Result};
 
 const PARTITION: Plan =
     Plan::new("cuvee_partition", generate_partition).publishing(2 * LENGTH_WORDS);
+
+const SCATTER: Plan = Plan::new("cuvee_scatter", kernel::scatter::generate);
 
 /// Two sequences, in the form that `S` asks for.
 pub(super) type Buffers<S, A, B> = (<S as Submit>::Buffer<A>, <S as Submit>::Buffer<B>);
@@ -96,7 +99,7 @@ pub trait Collect: DeviceIterator {
     /// Does `output[index] = value` for each `(index, value)`. Of those that share an index the
     /// last wins, as in a loop. An index out of range is an error; the others are still written.
     ///
-    /// Finding the winners takes a second pass and a word of scratch for each element of
+    /// Finding the winners takes a second pass and 4 bytes of scratch for each element of
     /// `output`. [`scatter_unique`](Self::scatter_unique) needs neither.
     fn scatter<S: Submit, I: Integer, V>(
         self,
@@ -109,16 +112,17 @@ pub trait Collect: DeviceIterator {
     {
         let mut call = Call::new("scatter");
         let (index, value) = self.trace(&mut call);
-        let (index, slots) =
-            (index.cast(), if S::MODE == Mode::LoadOnly { 0 } else { output.len() });
-        call.most_items()?;
-        let mut last_writers = DeviceBuffer::<usize>::zeroed(stream.stream(), slots)?;
-        // The first launch never finds its own mark, and the second finds only the winner's.
-        let mark = position() + Val::constant(1);
-        let is_last = call.sink::<usize>(&mut last_writers).raise(index, mark).eq(mark);
-        call.sink::<V::Host>(output).store_in_range(index, value, is_last);
-        close(());
-        Ok(S::scalar(&call.run(stream, Plan::MAP.twice())?))
+        let (index, slots) = (index.cast::<usize>(), output.len());
+        let in_range = index.check_below(val(slots), is_kept());
+        close((index, has_failed().map_or(in_range, |failed| in_range & !failed), value));
+        let has_wide_marks = call.most_items()? > u32::MAX as usize;
+        routine(Role::Settings, |()| val((slots, has_wide_marks)));
+        let words = if S::MODE == Mode::LoadOnly { 0 } else { slots << u32::from(has_wide_marks) };
+        let mut marks = DeviceBuffer::<u32>::zeroed(stream.stream(), words)?;
+        let mut call = call;
+        call.output::<V::Host>(output);
+        call.workspace(&mut marks);
+        Ok(S::scalar(&call.run(stream, SCATTER.then_over(slots))?))
     }
 
     /// Like [`scatter`](Self::scatter), in one pass, for indices that all differ. An element that

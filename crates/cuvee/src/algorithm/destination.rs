@@ -52,7 +52,7 @@ impl Destination {
             // SAFETY: the kernel writes every word before anything can read one.
             false => unsafe { DeviceBuffer::<u64>::uninit(stream, words)?.assume_init() },
         };
-        Ok(Self::Record(Record { words, fallible, operation }))
+        Ok(Self::Record(Record { words, device: stream.device().clone(), fallible, operation }))
     }
 
     /// Where the status and the results go.

@@ -3,11 +3,12 @@
 use std::mem::MaybeUninit;
 
 use bytemuck::Pod;
-use cuvee_ptx::{Kernel, Target, Type};
+use cuvee_ptx::{Kernel, Target, Type, Value};
 
 use super::Submit;
 use super::cache::{self, Generator};
 use super::kernel::bytes::{VECTOR_BYTES, access_width};
+use super::kernel::choose;
 use super::submit::Mode;
 use crate::memory::Access;
 use crate::{Arguments, Buffer, DeviceBuffer, DeviceSlice, Element, Launch, Result, Stream};
@@ -16,6 +17,10 @@ const THREADS: u32 = 256;
 const VECTORS_PER_THREAD: u32 = 2;
 const VECTORS_PER_BLOCK: u32 = THREADS * VECTORS_PER_THREAD;
 const VECTOR: usize = VECTOR_BYTES as usize;
+/// The driver sets this many without launching a kernel.
+const MOST_MEMSET_BYTES: usize = 4096;
+/// A pattern that takes more vectors to repeat is uploaded, which costs as much as the launch.
+const MOST_PASSED_VECTORS: usize = 7;
 
 impl<E> DeviceSlice<E> {
     /// Sets every element to `value`, which may be any `Pod`.
@@ -55,9 +60,16 @@ fn fill_bytes(
     }
     // The vectors repeat after this many.
     let period = pattern.len() / access_width(pattern.len() as u32, VECTOR_BYTES) as usize;
-    let kernel = cache::load(stream.device(), &Fill { from_table: period > 1 })?;
+    let passed = (period <= MOST_PASSED_VECTORS).then_some(period as u32);
+    let kernel = cache::load(stream.device(), &Fill { passed })?;
     if mode == Mode::LoadOnly {
         return Ok(());
+    }
+    let is_aligned = bytes.address().is_multiple_of(pattern.len() as u64);
+    let suits_driver = matches!(pattern.len(), 1 | 2 | 4) && is_aligned;
+    // A graph that is updated for another length must keep its kinds of nodes.
+    if suits_driver && bytes.len() <= MOST_MEMSET_BYTES && !stream.is_capturing() {
+        return bytes.memset(stream, pattern);
     }
     let head = (bytes.address().wrapping_neg() as usize % VECTOR).min(bytes.len());
     let (vectors, tail) = ((bytes.len() - head) / VECTOR, (bytes.len() - head) % VECTOR);
@@ -70,13 +82,13 @@ fn fill_bytes(
     arguments.write(bytes).value(vectors as u64);
     arguments.value(head as u32).value(vector_at(0));
     arguments.value(tail as u32).value(vector_at(head + vectors * VECTOR));
-    if period > 1 {
+    if passed.is_none() {
         let rows: Vec<_> =
             (0..period.min(vectors.max(1))).map(|i| vector_at(head + i * VECTOR)).collect();
         table = DeviceBuffer::from_slice(stream, &rows)?;
         arguments.read(&table).value(rows.len() as u32);
     } else {
-        arguments.value(vector_at(head));
+        (0..period).for_each(|i| _ = arguments.value(vector_at(head + i * VECTOR)));
     }
     let blocks = vectors.div_ceil(VECTORS_PER_BLOCK as usize).max(1) as u32;
     // SAFETY: the head, the vectors and the tail are the slice, and the table has the rows it says.
@@ -85,8 +97,8 @@ fn fill_bytes(
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Fill {
-    /// Whether the vectors differ, and so come from memory.
-    from_table: bool,
+    /// After how many the vectors repeat, if they are parameters. Otherwise they come from memory.
+    passed: Option<u32>,
 }
 
 impl Generator for Fill {
@@ -102,7 +114,18 @@ impl Generator for Fill {
             (kernel.block_index().mul_wide(VECTORS_PER_BLOCK), kernel.thread_index());
 
         let offsets = (0..VECTORS_PER_THREAD).map(|i| thread + i * THREADS);
-        let values: Vec<_> = if self.from_table {
+        let values: Vec<_> = if let Some(period) = self.passed {
+            let rows: Vec<_> =
+                (0..period).map(|_| vector_parameter().load_vector(Type::U32, 4)).collect();
+            let first = kernel.block_index() % period * VECTORS_PER_BLOCK;
+            let vector = |offset| {
+                let row: Value<'_> = (first + offset) % period;
+                (1..period).fold(rows[0].clone(), |so_far, i| {
+                    choose(row.eq(i), &rows[i as usize], &so_far)
+                })
+            };
+            offsets.map(|offset| (offset, vector(offset))).collect()
+        } else {
             let (table, rows) = (
                 kernel.pointer_parameter().with(cuvee_ptx::Access::ReadOnly),
                 kernel.parameter(Type::U32),
@@ -110,9 +133,6 @@ impl Generator for Fill {
             let first = (block_start % rows.cast(Type::U64)).cast(Type::U32);
             let row = |offset| table.index((first + offset) % rows, VECTOR_BYTES);
             offsets.map(|offset| (offset, row(offset).load_vector(Type::U32, 4))).collect()
-        } else {
-            let vector = vector_parameter().load_vector(Type::U32, 4);
-            offsets.map(|offset| (offset, vector.clone())).collect()
         };
         for (offset, vector) in values {
             let index = block_start + offset.cast(Type::U64);

@@ -1,5 +1,7 @@
 //! Finds the kernel of a traced call, launches it, and takes its results where they belong.
 
+use std::sync::Arc;
+
 use cuvee_ptx::{Kernel, Target};
 
 use super::cache::{self, Generator};
@@ -9,7 +11,7 @@ use super::kernel::{Frame, Geometry};
 use super::receipt::{LENGTH_WORDS, Receipt, invalid};
 use super::submit::Mode;
 use super::trace::{Generate, HEADER_WORDS, Shape};
-use super::{Submit, kernel, scratch};
+use super::{Submit, courier, kernel, scratch};
 use crate::attributes::{L2_CACHE_SIZE, MAX_SHARED_MEMORY_PER_BLOCK_OPTIN};
 use crate::{Arguments, Device, DeviceSlice, Launch, Result, Stream};
 
@@ -24,7 +26,8 @@ pub struct Plan {
     blocks: Option<usize>,
     /// Dynamic shared memory, after any that the kernel's geometry asks for.
     shared_bytes: u32,
-    launches: u32,
+    /// The number of items that a second launch covers, if there is one.
+    second_items: Option<usize>,
     /// Whether it reduces or scans the items.
     combines: bool,
 }
@@ -42,7 +45,7 @@ impl Plan {
             result_words: None,
             blocks: None,
             shared_bytes: 0,
-            launches: 1,
+            second_items: None,
             combines: false,
         }
     }
@@ -63,9 +66,9 @@ impl Plan {
         Self { combines: true, ..self }
     }
 
-    /// Only for a kernel that uses no scratch.
-    pub(crate) const fn twice(self) -> Self {
-        Self { launches: 2, ..self }
+    /// Launches again with the next tag, over this many items. The kernel must use no scratch.
+    pub(crate) const fn then_over(self, items: usize) -> Self {
+        Self { second_items: Some(items), ..self }
     }
 }
 
@@ -83,6 +86,10 @@ impl Generator for Shape {
         let geometry = generate(&frame);
         frame.finish();
         (kernel, geometry)
+    }
+
+    fn load_companions(device: &Arc<Device>) -> Result<()> {
+        courier::load(device).map(drop)
     }
 }
 
@@ -124,9 +131,11 @@ impl Call<'_> {
         }
         let mut destination = Destination::new(stream, mode, operation, fallible, result_words)?;
         let ahead = kernel::prefetch::distance(stream.device().attribute(L2_CACHE_SIZE)?);
-        let sequence = (plan.launches > 1).then(|| sequence_of(&mut self.bindings));
+        let second = plan.second_items.map(|items| (sequence_of(&mut self.bindings), items));
         let [status, results] = destination.addresses();
-        let mut launch = |scratch: Option<&mut DeviceSlice<u64>>, tag: u32| {
+        let traced_words = host_words.len();
+        let mut launch = |scratch: Option<&mut DeviceSlice<u64>>, tag: u32, blocks: usize| {
+            host_words.truncate(traced_words);
             host_words[..HEADER_WORDS].copy_from_slice(&[
                 items as u32,
                 (items >> 32) as u32,
@@ -153,22 +162,23 @@ impl Call<'_> {
             arguments.bytes(bytemuck::cast_slice(host_words));
             let shape = Launch::new(blocks as u32, geometry.threads)
                 .shared_bytes((geometry.shared_bytes + plan.shared_bytes) as usize);
-            let launches = || {
-                // SAFETY: the arguments follow `Frame::new`. The kernel reaches columns and outputs only
-                // below the number of items, which their lengths were held to, and checks every other
-                // index. Its scratch and its record have the sizes that its generator and plan gave.
-                (0..plan.launches)
-                    .try_for_each(|_| unsafe { kernel.function.launch(stream, shape, &arguments) })
-            };
-            sequence.as_ref().map_or_else(launches, |sequence| sequence.run(launches))
+            // SAFETY: the arguments follow `Frame::new`. The kernel reaches columns and outputs only
+            // below the number of items, which their lengths were held to, and checks every other
+            // index. Its scratch and its record have the sizes that its generator and plan gave.
+            unsafe { kernel.function.launch(stream, shape, &arguments) }
         };
-        match geometry.scratch_words_per_block as usize * blocks {
-            words if words > 0 && blocks > 1 => {
-                scratch::with(stream, words, |scratch, tag| launch(Some(scratch), tag))?;
+        match (geometry.scratch_words_per_block as usize * blocks, second) {
+            (_, Some((sequence, items))) => sequence.run(|| {
+                launch(None, scratch::FIRST_TAG, blocks)?;
+                launch(None, scratch::FIRST_TAG + 1, geometry.blocks(items, stream.device())?)
+            })?,
+            (words @ 1.., None) if blocks > 1 => {
+                scratch::with(stream, words, |scratch, tag| launch(Some(scratch), tag, blocks))?;
             }
-            _ => launch(None, scratch::FIRST_TAG)?,
+            _ => launch(None, scratch::FIRST_TAG, blocks)?,
         }
-
+        // Now the GPU is busy, and after the wait it would not be.
+        drop((kernel, self));
         destination.collect(stream, mode, items)
     }
 }

@@ -24,6 +24,7 @@
 mod cache;
 mod call;
 mod collect;
+mod courier;
 mod destination;
 mod device_scalar;
 mod device_vec;

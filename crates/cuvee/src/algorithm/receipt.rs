@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::Traceable;
-use crate::{DeviceBuffer, Error, ErrorKind, Result, Stream};
+use super::{Traceable, courier};
+use crate::{Device, DeviceBuffer, Error, ErrorKind, Mailbox, Result, Stream};
 
 /// The words in which a kernel reports an error, with one store. Both are zero until it does. The
 /// first is a number, and the second another number above the [`Failure`].
@@ -61,6 +61,7 @@ pub enum Receipt {
 #[derive(Debug)]
 pub struct Record {
     pub(crate) words: DeviceBuffer<u64>,
+    pub(crate) device: Arc<Device>,
     /// Whether a status comes before the results.
     pub(crate) fallible: bool,
     pub(crate) operation: &'static str,
@@ -76,7 +77,10 @@ impl Receipt {
     pub(crate) fn read(&self, stream: &Stream) -> Result<Words> {
         match self {
             Self::Known(words) => Ok(words.clone()),
-            Self::OnDevice(record) => record.interpret(&record.words.to_vec(stream)?),
+            Self::OnDevice(record) => record.interpret(&match record.send(stream) {
+                Some(mailbox) => courier::unpack(mailbox?.wait()?, record.words.len()),
+                None => record.words.to_vec(stream)?,
+            }),
         }
     }
 
@@ -87,19 +91,28 @@ impl Receipt {
         let queued = match self {
             Self::Known(words) => ControlFlow::Break(words.clone()),
             Self::OnDevice(record) => {
-                ControlFlow::Continue((record.clone(), record.words.to_vec_async(stream)))
+                let sent = record.send(stream).map(|mailbox| mailbox.map(Mailbox::into_future));
+                let way = sent.ok_or_else(|| record.words.to_vec_async(stream));
+                ControlFlow::Continue((record.clone(), way))
             }
         };
         async move {
             match queued {
                 ControlFlow::Break(words) => Ok(words),
-                ControlFlow::Continue((record, download)) => record.interpret(&download.await?),
+                ControlFlow::Continue((record, way)) => record.interpret(&match way {
+                    Ok(delivery) => courier::unpack(delivery?.await?, record.words.len()),
+                    Err(download) => download.await?,
+                }),
             }
         }
     }
 }
 
 impl Record {
+    fn send(&self, stream: &Stream) -> Option<Result<Mailbox>> {
+        courier::send(stream, &self.words, &self.device)
+    }
+
     pub(crate) fn first_result(&self) -> usize {
         if self.fallible { STATUS_WORDS } else { 0 }
     }

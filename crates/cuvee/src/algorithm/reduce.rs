@@ -1,7 +1,7 @@
 use cuvee_ptx::{Type, Value};
 
 use super::call::Call;
-use super::kernel::reduce::{generate_ordered, generate_unordered};
+use super::kernel::reduce::{generate_ordered, generate_unordered, generate_until_found};
 use super::launch::Plan;
 use super::trace::{Role, close, routine};
 use super::val::word_count;
@@ -12,6 +12,7 @@ use crate::Result;
 
 const ORDERED: Plan = Plan::new("cuvee_reduce", generate_ordered).combining();
 const UNORDERED: Plan = Plan::new("cuvee_reduce_unordered", generate_unordered).combining();
+const FIND: Plan = Plan::new("cuvee_find", generate_until_found).combining();
 
 /// The host's type for the items of a chain.
 pub(crate) type Host<I> = <<I as DeviceIterator>::Item as Symbolic>::Host;
@@ -77,7 +78,7 @@ pub trait Reduce: DeviceIterator<Kind: Unscanned> {
     /// The number of items.
     fn count<S: Submit>(self, stream: S) -> Result<S::Scalar<usize>> {
         let ones = self.map(|_| Val::constant(1));
-        with_identity("count", ones, stream, 0, |a, b| a + b, |count| count)
+        with_identity(("count", UNORDERED), ones, stream, 0, |a, b| a + b, |count| count)
     }
 
     /// Whether `predicate` holds for any item.
@@ -86,7 +87,7 @@ pub trait Reduce: DeviceIterator<Kind: Unscanned> {
         stream: S,
         predicate: impl FnOnce(Self::Item) -> Val<bool>,
     ) -> Result<S::Scalar<bool>> {
-        with_identity("any", self.map(predicate), stream, false, |a, b| a | b, |any| any)
+        with_identity(("any", FIND), self.map(predicate), stream, false, |a, b| a | b, |any| any)
     }
 
     /// Whether `predicate` holds for every item.
@@ -95,7 +96,7 @@ pub trait Reduce: DeviceIterator<Kind: Unscanned> {
         stream: S,
         predicate: impl FnOnce(Self::Item) -> Val<bool>,
     ) -> Result<S::Scalar<bool>> {
-        with_identity("all", self.map(predicate), stream, true, |a, b| a & b, |all| all)
+        with_identity(("all", FIND), self.map(predicate), stream, true, |a, b| a & b, |all| all)
     }
 
     /// The index of the first item for which `predicate` holds.
@@ -110,7 +111,7 @@ pub trait Reduce: DeviceIterator<Kind: Unscanned> {
         let found = self.map(predicate).enumerate().filter(|(_, holds)| holds).map(|(i, _)| i);
         let finish =
             |value: Val<usize>| Maybe { is_some: value.ne(Val::constant(usize::MAX)), value };
-        with_identity("position", found, stream, usize::MAX, |a, b| a.min(b), finish)
+        with_identity(("position", FIND), found, stream, usize::MAX, |a, b| a.min(b), finish)
     }
 
     /// The least item. Floats compare as in `total_cmp`.
@@ -170,7 +171,7 @@ fn deliver<S: Submit, T: Traceable>(call: Call<'_>, stream: S, plan: Plan) -> Re
 
 /// A reduction that commutes and has an identity.
 fn with_identity<S: Submit, T: super::Scalar, R: Symbolic>(
-    operation: &'static str,
+    (operation, plan): (&'static str, Plan),
     items: impl DeviceIterator<Item = Val<T>>,
     stream: S,
     identity: T,
@@ -180,7 +181,7 @@ fn with_identity<S: Submit, T: super::Scalar, R: Symbolic>(
     let call = start(operation, items, op);
     routine(Role::Identity, |()| Val::constant(identity));
     routine(Role::Finish, |total: Maybe<Val<T>>| finish(total.value));
-    deliver(call, stream, UNORDERED)
+    deliver(call, stream, plan)
 }
 
 fn extreme<S: Submit, T: Number>(

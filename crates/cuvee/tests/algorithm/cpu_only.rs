@@ -39,15 +39,12 @@ fn a_chain_that_was_loaded_ahead_loads_nothing_when_it_runs() {
         let squares = |len: u64| range(0..len).map(|i| i * i);
         let watch = Watch::this_thread();
         squares(0).sum(stream.load_only()).unwrap();
-        assert_eq!(
-            (watch.count_prefixed("cuModuleLoad"), watch.count_prefixed("cuLaunchKernel")),
-            (1, 0)
-        );
+        let loads = watch.count_prefixed("cuModuleLoad");
+        assert_eq!(watch.count_prefixed("cuLaunchKernel"), 0);
         assert_eq!(squares(4).sum(&stream).unwrap(), 14);
-        assert_eq!(
-            (watch.count_prefixed("cuModuleLoad"), watch.count_prefixed("cuLaunchKernel")),
-            (1, 1)
-        );
+        assert_eq!(squares(3).sum(stream.deferred()).unwrap().read(&stream).unwrap(), 5);
+        assert_eq!(watch.count_prefixed("cuModuleLoad"), loads);
+        assert_eq!(watch.count_prefixed("cuMemcpy"), 0);
     });
 }
 

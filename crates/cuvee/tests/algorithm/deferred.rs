@@ -85,3 +85,18 @@ fn loading_ahead_runs_nothing() {
     range(0..4u32).write_to(stream.load_only(), &mut x).unwrap();
     assert_holds(&stream, &x, [0; 4]);
 }
+
+#[test]
+fn a_value_of_any_size_is_read_or_awaited() {
+    fn check<const N: usize>() {
+        let stream = stream();
+        let value: [u64; N] = std::array::from_fn(|i| (i as u64) << 33 | 1);
+        let total = repeat_n(value, 2).sum(stream.deferred()).unwrap();
+        assert_eq!(total.read(&stream).unwrap(), value.map(|x| 2 * x));
+        drop(total.read_async(&stream));
+        assert_eq!(pollster::block_on(total.read_async(&stream)).unwrap(), value.map(|x| 2 * x));
+    }
+    check::<1>();
+    check::<8>();
+    check::<9>();
+}

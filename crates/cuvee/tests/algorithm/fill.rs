@@ -21,6 +21,7 @@ fn fills<T: Pod + Debug>() {
 #[test]
 fn a_fill_sets_exactly_its_slice() {
     fills::<u8>();
+    fills::<u16>();
     fills::<[u8; 2]>();
     fills::<f32>();
     fills::<u128>();
@@ -30,6 +31,7 @@ fn a_fill_sets_exactly_its_slice() {
 #[test]
 fn a_fill_repeats_elements_that_do_not_divide_a_vector() {
     fills::<[u8; 3]>();
+    fills::<[u16; 7]>();
     fills::<Packed>();
     fills::<[u64; 3]>();
 }

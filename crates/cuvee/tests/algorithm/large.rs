@@ -36,6 +36,13 @@ fn bytes_past_two_to_the_32_reach_their_marker() {
         let peaks = bytes.iter().reduce_segments(&stream, &offsets, 0, |a, b| a.max(b)).unwrap();
         assert_eq!(tail(peaks), (2, vec![3, 10]));
         assert_eq!(range(len - 1..len).gather(&*bytes).sum(&stream).unwrap(), 10);
+        let mut last_two = upload(&stream, &[0, 0]);
+        range(0..len)
+            .map(|i| ((i + 1000).ge(len).cast::<u8>(), i))
+            .filter(|(_, i)| (i % 500).eq((len - 1) % 500))
+            .scatter(&stream, &mut last_two)
+            .unwrap();
+        assert_holds(&stream, &last_two, [len - 1001, len - 1]);
         range(len - 1..len).zip(repeat(77u8)).scatter_unique(&stream, bytes).unwrap();
         assert_eq!(tail(all), (len + 3, vec![3, 77]));
     }

@@ -5,7 +5,9 @@ use cuvee::algorithm::{Number, prelude::*};
 use fastrand::Rng;
 use half::f16;
 
-use crate::support::{Affine, AffineVal, assert_holds, for_each_input, random, stream, upload};
+use crate::support::{
+    Affine, AffineVal, assert_holds, assert_refused, for_each_input, random, stream, upload,
+};
 
 macro_rules! sums {
     ($($ty:ty)*) => {
@@ -155,4 +157,30 @@ fn threads_share_streams_without_sharing_scratch() {
             });
         }
     });
+}
+
+/// Several times the items that the whole GPU takes at once, so that warps can stop early.
+fn items_for_several_rounds(stream: &cuvee::Stream) -> u32 {
+    stream.device().multiprocessor_count().unwrap() * 100_000
+}
+
+#[test]
+fn a_search_that_stops_early_still_finds_the_first() {
+    let stream = stream();
+    let len = items_for_several_rounds(&stream);
+    for first in [0, 777, len / 5, len / 2 + 1, len - 1, len] {
+        let (all, expected) = (|| range(0..len), (first < len).then_some(first as usize));
+        let wanted = |i: Val<u32>| i.ge(first) & ((i - first) % 1001).eq(0);
+        assert_eq!(all().position(&stream, wanted).unwrap(), expected);
+        assert_eq!(all().any(&stream, |i| i.eq(first)).unwrap(), first < len);
+        assert_eq!(all().all(&stream, |i| i.ne(first)).unwrap(), first == len);
+    }
+}
+
+#[test]
+fn a_search_reports_a_bad_index_after_its_find() {
+    let stream = stream();
+    let (len, table) = (items_for_several_rounds(&stream), upload(&stream, &[1u32]));
+    let indices = range(0..len).map(|i| i.eq(len - 1).cast::<u32>());
+    assert_refused(indices.gather(&table).any(&stream, |x| x.eq(1)), "index 1");
 }

@@ -89,3 +89,27 @@ fn filtered_and_scanned_chains_scatter() {
     range(5..99u32).filter(|i| i.eq(5)).map(|i| (i, i)).scatter(&stream, &mut target).unwrap();
     assert_holds(&stream, &target, [10, 11, 0, 13, 0, 5, 16]);
 }
+
+#[test]
+fn a_scatter_leaves_the_slots_that_no_item_names() {
+    let stream = stream();
+    for_each_input::<u16>(&stream, |host, device| {
+        let mut expected = vec![[7u8; 3]; 1 << 16];
+        let mut found = upload(&stream, &expected);
+        let mut firsts = Vec::from_iter(host.iter().rev().copied().enumerate());
+        firsts.dedup_by_key(|&mut (_, slot)| slot);
+        firsts.iter().for_each(|&(i, slot)| expected[usize::from(slot)] = [i as u8; 3]);
+        let firsts = device.iter().rev().enumerate().dedup_by_key(|(_, slot)| slot);
+        firsts.map(|(i, slot)| (slot, [i.cast::<u8>(); 3])).scatter(&stream, &mut found).unwrap();
+        assert_holds(&stream, &found, expected);
+    });
+}
+
+#[test]
+fn an_item_that_fails_does_not_take_a_slot_from_an_earlier_one() {
+    let stream = stream();
+    let (table, mut target) = (upload(&stream, &[5, 6]), upload(&stream, &[0]));
+    let pairs = repeat(0u32).zip(range(0..3).gather(&table));
+    assert_refused(pairs.scatter(&stream, &mut target), "index 2");
+    assert_holds(&stream, &target, [6]);
+}

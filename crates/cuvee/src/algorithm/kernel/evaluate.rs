@@ -2,7 +2,7 @@
 
 use std::iter::zip;
 
-use cuvee_ptx::{Access, Atomic, Value};
+use cuvee_ptx::{Access, Value};
 
 use super::Frame;
 use super::bytes::{load_bytes, store_bytes};
@@ -104,7 +104,8 @@ impl<'k> Frame<'k> {
         nodes
     }
 
-    fn fields_at(&self, place: Place<'k>) -> Fields<'k> {
+    /// The columns of one item, loaded by themselves.
+    pub(super) fn fields_at(&self, place: Place<'k>) -> Fields<'k> {
         let mut fields = vec![Vec::new(); self.shape.buffers.len()];
         let position = place.base + place.offset;
         for column in self.columns() {
@@ -171,7 +172,6 @@ impl<'k> Frame<'k> {
                 Op::Search { buffer } => {
                     self.count_before(buffer, &[value(a)], value(b), value(c))[0]
                 }
-                Op::Raise { buffer } => target(buffer).0.fetch(Atomic::Max, value(c)),
                 Op::Fail => {
                     self.note_bad_index(guard(a), value(b), value(c));
                     value(a)

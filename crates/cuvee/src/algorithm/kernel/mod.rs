@@ -18,6 +18,7 @@ pub(crate) mod prefetch;
 pub(crate) mod reduce;
 pub(crate) mod runs;
 pub(crate) mod scan;
+pub(crate) mod scatter;
 mod search;
 pub(crate) mod segments;
 pub(crate) mod select;
@@ -27,6 +28,7 @@ mod tile;
 
 pub(crate) use evaluate::Item;
 pub(crate) use frame::Frame;
+pub(crate) use partial::choose;
 pub(crate) use tile::{Budget, Tile, Window};
 
 use crate::{Device, Result};

@@ -8,7 +8,7 @@ pub(super) struct Partial<'k> {
     pub present: Option<Value<'k>>,
 }
 
-pub(super) fn choose<'k>(condition: Value<'k>, a: &[Value<'k>], b: &[Value<'k>]) -> Vec<Value<'k>> {
+pub(crate) fn choose<'k>(condition: Value<'k>, a: &[Value<'k>], b: &[Value<'k>]) -> Vec<Value<'k>> {
     a.iter().zip(b).map(|(&a, &b)| condition.select(a, b)).collect()
 }
 

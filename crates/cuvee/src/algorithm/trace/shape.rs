@@ -110,8 +110,6 @@ pub(crate) enum Op {
     Search { buffer: u32 },
     /// `[index, guard, list]`: writes an element of a table.
     Write { buffer: u32 },
-    /// `[index, guard, value]`: raises an element of a table atomically, and gives what it was.
-    Raise { buffer: u32 },
     /// `[failed, index, len]`: reports an index out of range.
     Fail,
 }

@@ -120,12 +120,3 @@ impl<T: Traceable> Sink<T> {
         });
     }
 }
-
-impl<T: Integer> Sink<T> {
-    /// Raises the element at `index` to `value` atomically, and gives what it was.
-    pub fn raise(self, index: Val<usize>, value: Val<T>) -> Val<T> {
-        let guard = index.check_below(self.0.len, is_kept());
-        let op = Op::Raise { buffer: self.0.buffer };
-        Val::from_leaf(effect(op, T::TYPE, [index.leaf, guard.leaf, value.leaf]))
-    }
-}

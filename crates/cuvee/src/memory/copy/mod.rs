@@ -125,11 +125,24 @@ impl<E> DeviceSlice<E> {
     where
         E: Element<T>,
     {
+        self.memset(stream, &[0])
+    }
+
+    /// Queues repeating a pattern of 1, 2 or 4 bytes, to whose size the slice is aligned.
+    pub(crate) fn memset(&mut self, stream: &Stream, pattern: &[u8]) -> Result<()> {
         let region = self.region();
-        if region.bytes > 0 {
+        let (start, len) = (region.address(), region.bytes / pattern.len());
+        if len > 0 {
             // SAFETY: the range is in bounds, and its use keeps it alive and ordered.
             stream.submit([region.used_as(Kind::Write)], |raw| unsafe {
-                call!(cuMemsetD8Async(region.address(), 0, region.bytes, raw))
+                match *pattern {
+                    [byte] => call!(cuMemsetD8Async(start, byte, len, raw)),
+                    [a, b] => call!(cuMemsetD16Async(start, u16::from_ne_bytes([a, b]), len, raw)),
+                    _ => {
+                        let word = bytemuck::pod_read_unaligned(pattern);
+                        call!(cuMemsetD32Async(start, word, len, raw))
+                    }
+                }
             })?;
         }
         Ok(())
