@@ -29,26 +29,33 @@ pub(crate) fn generate<'k>(frame: &Frame<'k>) -> Geometry {
     let total_of =
         |run: &[Item<'k>]| operation.combine_all(&run.iter().map(state).collect::<Vec<_>>());
     let of_runs: Vec<_> = runs().map(total_of).collect();
-    let (before_warp, before_runs) = if operation.adds {
+    // Each item is combined with what precedes it in the warp first. Only that is then kept in
+    // registers while the warp waits.
+    let in_warp = |before_runs: Vec<Partial<'k>>| {
+        let mut pairs = Vec::new();
+        for (run, mut before) in runs().zip(before_runs) {
+            for item in run {
+                let with_item = operation.combine(&before, &state(item));
+                pairs.push([std::mem::replace(&mut before, with_item.clone()), with_item]);
+            }
+        }
+        pairs
+    };
+    let (before_warp, pairs) = if operation.adds {
         // Addition commutes, so the warp can give its total first, and scan while that travels.
         let of_warp = operation.reduce_lanes(operation.combine_all(&of_runs), WARP_SIZE);
-        operation.look_back(&of_warp.values, || scan_rows(&operation, of_runs).0)
+        operation.look_back(&of_warp.values, || in_warp(scan_rows(&operation, of_runs).0))
     } else {
         let (before_runs, of_warp) = scan_rows(&operation, of_runs);
-        operation.look_back(&of_warp.values, || before_runs)
+        operation.look_back(&of_warp.values, || in_warp(before_runs))
     };
 
-    let mut results = Vec::new();
-    for (run, before_run) in runs().zip(before_runs) {
-        let mut before = operation.combine(&before_warp, &before_run);
-        for item in run {
-            let with_item = operation.combine(&before, &state(item));
-            let inputs =
-                [&before, &with_item].map(|total| operation.narrow(&total.values)).concat();
-            results.push(frame.call_at(Role::Finish, &inputs, item.place));
-            before = with_item;
-        }
-    }
+    let finish = |(item, pair): (&Item<'k>, [Partial<'k>; 2])| {
+        let totals =
+            pair.map(|part| operation.narrow(&operation.combine(&before_warp, &part).values));
+        frame.call_at(Role::Finish, &totals.concat(), item.place)
+    };
+    let results: Vec<_> = items.iter().zip(pairs).map(finish).collect();
     window.store(frame, THREADS, &results);
     operation.lookback_geometry(tile)
 }
