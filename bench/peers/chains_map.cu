@@ -35,12 +35,27 @@ struct Halves {
     __device__ auto operator()(u64 x) const { return thrust::make_tuple(u32(x), u32(x >> 32)); }
 };
 
+// CUB keeps the tile size that it chose for its first call, and a short one makes it choose badly.
+template <class T> static bool prime_map() {
+    constexpr int LEN = 1 << 16;
+    T* memory;
+    return !cudaMalloc(&memory, LEN * sizeof(T)) &&
+           !cub::DeviceTransform::Transform(memory, memory, LEN, Twice{}) && !cudaFree(memory);
+}
+
 PEER cub_map(Call* c) {
     return with_element(c, [&](auto element) {
         using T = decltype(element);
+        [[maybe_unused]] static bool is_primed = prime_map<T>();
         return transform(c, c->in<T>(0), c->out<T>(0), Twice{});
     });
 }
+
+struct Softplus {
+    __device__ float operator()(float x) const { return logf(expf(x) + 1); }
+};
+
+PEER cub_softplus(Call* c) { return transform(c, c->in<float>(0), c->out<float>(0), Softplus{}); }
 
 PEER cub_update_with(Call* c) {
     auto* y = c->out<u32>(0);

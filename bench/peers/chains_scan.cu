@@ -14,7 +14,9 @@ static cudaError_t scan(Call* c) {
 }
 CUB_PEERS(scan)
 
-PEER cub_scan_f32(Call* c) { return finish(c, scan_of<float>(c)); }
+PEER cub_scan_float(Call* c) {
+    return finish(c, c->second_len == 4 ? scan_of<float>(c) : scan_of<double>(c));
+}
 
 PEER cub_scan_exclusive(Call* c) {
     return finish(c, cub::DeviceScan::ExclusiveSum(c->scratch, c->scratch_bytes, c->in<u32>(0),

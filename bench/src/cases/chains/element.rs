@@ -90,7 +90,7 @@ pub fn fraction(word: u64) -> f32 {
     word as u16 as f32 / 65536.0
 }
 
-/// Whether a sum of floats is as near to the exact one as rounding leaves it.
-pub fn is_near(sum: f32, exact: f64) -> bool {
-    (f64::from(sum) - exact).abs() <= exact * 1e-5
+/// Whether a positive result is as near to the exact one as rounding leaves it.
+pub fn is_near(result: f32, exact: f64) -> bool {
+    (f64::from(result) - exact).abs() <= exact * 1e-5
 }

@@ -5,13 +5,13 @@ use cuvee::{DeviceBuffer, DeviceSlice};
 use rayon::prelude::*;
 
 use super::contest::{Contest, Skip};
-use super::element::Element;
+use super::element::{Element, fraction, is_near};
 use crate::data::random;
 use crate::peers::Gpu;
 use crate::peers::cccl::{Job, algorithms};
 use crate::race::Timings;
 
-algorithms!(cub_map, cub_update_with, cub_unzip, thrust_rev);
+algorithms!(cub_map, cub_softplus, cub_update_with, cub_unzip, thrust_rev);
 
 /// Whether element `i` is `expected(i)` for every `i`.
 pub fn holds<T: PartialEq + Sync>(output: &[T], expected: impl Fn(usize) -> T + Sync) -> bool {
@@ -37,6 +37,19 @@ pub fn collect(gpu: &Gpu, len: usize) -> Timings {
     };
     let is_right = |output: &[u32], _| holds(output, |i| values[i].plus(values[i]));
     Contest::new(gpu, &values)?.for_buffer(call, &[("cub", cub_map)], is_right)
+}
+
+/// A map that is bound by arithmetic.
+pub fn softplus(gpu: &Gpu, len: usize) -> Timings {
+    let values = random(len, fraction);
+    let is_right = |output: &[f32], _| {
+        output.par_iter().zip(&values).all(|(&y, &x)| is_near(y, f64::from(x).exp().ln_1p()))
+    };
+    Contest::new(gpu, &values)?.for_output(
+        |x, output| x.iter().map(|x| (x.exp() + 1.0).ln()).write_to(&gpu.cuvee, output),
+        &[("cub", cub_softplus)],
+        is_right,
+    )
 }
 
 /// An update that gives the same however often it runs.

@@ -1,6 +1,6 @@
 //! Scans into an output allocated beforehand, timed until they are done.
 
-use cuvee::algorithm::prelude::*;
+use cuvee::algorithm::{Float, prelude::*};
 use rayon::prelude::*;
 
 use super::contest::{Contest, Peer, Skip};
@@ -10,7 +10,7 @@ use crate::peers::Gpu;
 use crate::peers::cccl::algorithms;
 use crate::race::Timings;
 
-algorithms!(thrust_scan, cub_scan, cub_scan_f32, cub_scan_exclusive, cub_scan_ordered);
+algorithms!(thrust_scan, cub_scan, cub_scan_float, cub_scan_exclusive, cub_scan_ordered);
 
 pub const CUB: &[Peer] = &[("cub", cub_scan)];
 pub const BOTH: &[Peer] = &[("thrust", thrust_scan), ("cub", cub_scan)];
@@ -50,19 +50,19 @@ pub fn ordered(gpu: &Gpu, len: usize) -> Timings {
     )
 }
 
-pub fn floats(gpu: &Gpu, len: usize) -> Timings {
-    let values = random(len, fraction);
+pub fn floats<T: Float + Default + From<f32> + Into<f64>>(gpu: &Gpu, len: usize) -> Timings {
+    let values = random(len, |word| T::from(fraction(word)));
     // CUB adds the totals of its blocks one after another, so its error grows with the length.
-    let is_right = |sums: &[f32], _| {
+    let is_right = |sums: &[T], _| {
         let mut exact = 0.0;
         sums.iter().zip(&values).all(|(&sum, &value)| {
-            exact += f64::from(value);
-            (f64::from(sum) - exact).abs() <= exact * 1e-3
+            exact += value.into();
+            (sum.into() - exact).abs() <= exact * 1e-3
         })
     };
     Contest::new(gpu, &values)?.for_output(
         |x, sums| x.iter().inclusive_sum().write_to(&gpu.cuvee, sums),
-        &[("cub", cub_scan_f32)],
+        &[("cub", cub_scan_float)],
         is_right,
     )
 }

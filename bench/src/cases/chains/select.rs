@@ -1,9 +1,10 @@
 //! Filters, timed until their count is on the host and their output is written.
 
 use cuvee::algorithm::prelude::*;
+use cuvee::{DeviceBuffer, DeviceSlice};
 use rayon::prelude::*;
 
-use super::contest::{Contest, Peer, Skip};
+use super::contest::{ALIGNED, Contest, Peer, Skip};
 use super::element::Element;
 use crate::data::{random, scramble};
 use crate::peers::Gpu;
@@ -33,10 +34,26 @@ pub fn half<T: Element>(gpu: &Gpu, len: usize, skip: Skip, peers: &[Peer]) -> Ti
     keep_odd(gpu, &random(len, T::from_word), skip, peers)
 }
 
-/// Keeps so many of a hundred.
+/// Values of which so many in a hundred are odd.
+fn odd_share(len: usize, percent: u64) -> Vec<u32> {
+    random(len, |word| word as u32 & !1 | u32::from((word >> 32) % 100 < percent))
+}
+
+/// Keeps so many in a hundred.
 pub fn share(gpu: &Gpu, len: usize, percent: u64) -> Timings {
-    let values = random(len, |word| word as u32 & !1 | u32::from((word >> 32) % 100 < percent));
-    keep_odd(gpu, &values, super::contest::ALIGNED, CUB)
+    keep_odd(gpu, &odd_share(len, percent), ALIGNED, CUB)
+}
+
+/// Keeps one in a hundred in a new buffer, which cuvee then cuts to size. CUB is given its output.
+pub fn collect(gpu: &Gpu, len: usize) -> Timings {
+    let values = odd_share(len, 1);
+    let expected = odd_ones(&values);
+    let call = |x: &DeviceSlice<u32>, kept: &mut DeviceBuffer<u32>| {
+        drop(kept.take());
+        *kept = x.iter().filter(u32::traced_is_odd).collect(&gpu.cuvee)?;
+        gpu.cuvee.synchronize().map(|()| kept.len())
+    };
+    Contest::new(gpu, &values)?.for_buffer(call, CUB, |kept, count| kept[..count] == expected)
 }
 
 /// Runs of three.
