@@ -8,6 +8,7 @@ use cuvee_ptx::{Shuffle, WARP_SIZE};
 use super::lookback::{THREADS, dismiss_idle_blocks};
 use super::operation::Operation;
 use super::partial::Partial;
+use super::tagged::word_count;
 use super::{Budget, Frame, Geometry, Item, Tile};
 use crate::algorithm::trace::Role;
 
@@ -15,11 +16,12 @@ const RESIDENT_BLOCKS: u32 = 4;
 const BUDGET: Budget = Budget { items: 32, bytes: 128, holds_items: true };
 
 pub(crate) fn generate<'k>(frame: &Frame<'k>) -> Geometry {
-    frame.launch_bounds(THREADS, RESIDENT_BLOCKS);
     let tile = Tile::fit(frame, BUDGET);
     dismiss_idle_blocks(frame, tile);
     frame.publish_length();
     let operation = Operation::traced(frame);
+    // Totals of several words need the registers of one block to keep from spilling.
+    frame.launch_bounds(THREADS, RESIDENT_BLOCKS - u32::from(word_count(&operation.types) > 1));
     let window = tile.of_warp(frame, THREADS);
     let items = window.items_after(frame, || window.prefetch_ahead(frame));
     let runs = || items.chunks(tile.run as usize);
