@@ -48,8 +48,13 @@ impl Kernel {
     /// Promises at most `threads` a block, and asks for few enough registers that
     /// `resident_blocks` fit on one multiprocessor.
     pub fn launch_bounds(&self, threads: u32, resident_blocks: u32) {
-        self.text.borrow_mut().directives =
-            vec![format!(".maxntid {threads}, 1, 1"), format!(".minnctapersm {resident_blocks}")];
+        self.most_threads(threads);
+        self.text.borrow_mut().directives.push(format!(".minnctapersm {resident_blocks}"));
+    }
+
+    /// Promises at most `threads` a block, and leaves the number of registers to the assembler.
+    pub fn most_threads(&self, threads: u32) {
+        self.text.borrow_mut().directives = vec![format!(".maxntid {threads}, 1, 1")];
     }
 
     /// Declares the next parameter and reads it.

@@ -1,7 +1,7 @@
 //! Sizes that only a real GPU finishes in good time.
 
 use cuvee::DeviceBuffer;
-use cuvee::algorithm::prelude::*;
+use cuvee::algorithm::{Lookup, prelude::*};
 use fastrand::Rng;
 
 use crate::scan::running;
@@ -36,6 +36,11 @@ fn bytes_past_two_to_the_32_reach_their_marker() {
         let peaks = bytes.iter().reduce_segments(&stream, &offsets, 0, |a, b| a.max(b)).unwrap();
         assert_eq!(tail(peaks), (2, vec![3, 10]));
         assert_eq!(range(len - 1..len).gather(&*bytes).sum(&stream).unwrap(), 10);
+        let at = |(i, bytes): (Val<i32>, Lookup<u8>)| {
+            (bytes.get_or(i, 0), bytes.get_or(i.cast::<u32>(), 0))
+        };
+        let around_zero = range(-1..1).with(&*bytes).map(at).sum(&stream).unwrap();
+        assert_eq!(around_zero, (3, if len > 1 << 32 { 6 } else { 3 }));
         let mut last_two = upload(&stream, &[0, 0]);
         range(0..len)
             .map(|i| ((i + 1000).ge(len).cast::<u8>(), i))

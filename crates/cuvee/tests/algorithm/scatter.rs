@@ -113,3 +113,20 @@ fn an_item_that_fails_does_not_take_a_slot_from_an_earlier_one() {
     assert_refused(pairs.scatter(&stream, &mut target), "index 2");
     assert_holds(&stream, &target, [6]);
 }
+
+#[test]
+fn an_index_of_any_type_is_held_to_its_table() {
+    let stream = stream();
+    let table = upload(&stream, &Vec::from_iter(1..=300u32));
+    macro_rules! check {
+        ($($ty:ty)*) => {$(
+            let indices = [0, 100, 255, 299, 300, -1, 1 << 32, <$ty>::MIN as i128, <$ty>::MAX as i128];
+            let indices = indices.map(|index| index as $ty);
+            let expected = indices.map(|i| u32::try_from(i).ok().filter(|&i| i < 300).map_or(0, |i| i + 1));
+            let indices = upload(&stream, &indices);
+            let found = indices.iter().with(&table).map(|(i, table)| table.get_or(i, 0));
+            assert_holds(&stream, &found.collect(&stream).unwrap(), expected);
+        )*};
+    }
+    check!(u8 i8 i16 u32 i32 u64 i64);
+}

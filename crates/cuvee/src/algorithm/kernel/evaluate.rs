@@ -2,7 +2,7 @@
 
 use std::iter::zip;
 
-use cuvee_ptx::{Access, Value};
+use cuvee_ptx::{Access, Type, Value};
 
 use super::Frame;
 use super::bytes::{load_bytes, store_bytes};
@@ -136,10 +136,6 @@ impl<'k> Frame<'k> {
             let Node { op, ty, args: [a, b, c] } = self.shape.nodes[number as usize];
             let value = |node: u32| values[(node - nodes.start) as usize];
             let guard = |node: u32| place.live.map_or(value(node), |live| live & value(node));
-            let target = |buffer: u32| {
-                let buffer = self.buffer(buffer);
-                (buffer.element(value(a)).when(guard(b)), buffer.shape)
-            };
             let result = match op {
                 Op::Host | Op::Constant | Op::Recorded => {
                     self.uniforms[number as usize].expect("the frame has loaded it")
@@ -156,17 +152,19 @@ impl<'k> Frame<'k> {
                 Op::Apply(Lower::Ternary(lower)) => lower(value(a), value(b), value(c)),
                 Op::Read { buffer } => {
                     if c == 0 {
-                        let (at, table) = target(buffer);
-                        element =
-                            load_bytes(at.with(Access::ReadOnly), &(table.fields)(), table.align);
+                        // The node's own guard keeps it in range, so an item past the end may read too.
+                        let (table, index) = (self.buffer(buffer), value(a));
+                        let index = index.cast(Type::unsigned(index.ty().bytes().max(4)));
+                        let at = table.element(index).when(value(b)).with(Access::ReadOnly);
+                        element = load_bytes(at, &(table.shape.fields)(), table.shape.align);
                     }
                     element[c as usize]
                 }
                 Op::Write { buffer } => {
-                    let (at, table) = target(buffer);
-                    let list = self.shape.list(&(c..c + (table.fields)().len() as u32));
+                    let table = self.buffer(buffer);
+                    let list = self.shape.list(&(c..c + (table.shape.fields)().len() as u32));
                     let fields: Vec<_> = list.iter().map(|&node| value(node)).collect();
-                    store_bytes(at, &fields, table.align);
+                    store_bytes(table.element(value(a)).when(guard(b)), &fields, table.shape.align);
                     value(b)
                 }
                 Op::Search { buffer } => {

@@ -34,8 +34,8 @@ impl<'k> Marks<'k> {
 
 pub(crate) fn generate(frame: &Frame<'_>) -> Geometry {
     let kernel = frame.kernel;
-    kernel.launch_bounds(THREADS, 1);
-    let tile = Tile::fit(frame, BUDGET);
+    kernel.most_threads(THREADS);
+    let tile = Tile::fit(frame, BUDGET).striped();
     let [slots, are_wide] = frame.call(Role::Settings, &[])[..] else { unreachable!() };
     // The marks are the last buffer.
     let marks = Marks { start: frame.buffer(frame.shape.buffers.len() as u32 - 1).start, are_wide };

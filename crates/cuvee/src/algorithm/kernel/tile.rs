@@ -64,6 +64,11 @@ impl Tile {
         Self { run: self.items_per_thread(), rows: 1 }
     }
 
+    /// The same items as runs of one, so that neighbouring lanes have neighbouring items.
+    pub fn striped(self) -> Self {
+        Self { run: 1, rows: self.items_per_thread() }
+    }
+
     pub fn items_per_thread(self) -> u32 {
         self.run * self.rows
     }

@@ -125,11 +125,17 @@ impl Recording {
         self.push(Op::Constant, ty, [bits as u32, (bits >> 32) as u32, 0])
     }
 
+    #[inline]
     pub fn host_value(&mut self, ty: Type, bits: u64) -> Leaf {
-        let words = ty.bytes().div_ceil(4) as usize;
-        let first = self.host_words.len().next_multiple_of(words);
-        self.host_words.resize(first, 0);
-        self.host_words.extend(&[bits as u32, (bits >> 32) as u32][..words]);
+        let is_wide = ty.bytes() == 8;
+        if is_wide && self.host_words.len() % 2 == 1 {
+            self.host_words.push(0);
+        }
+        let first = self.host_words.len();
+        self.host_words.push(bits as u32);
+        if is_wide {
+            self.host_words.push((bits >> 32) as u32);
+        }
         self.push(Op::Host, ty, [first as u32, 0, 0])
     }
 }
@@ -138,8 +144,12 @@ impl Recording {
 #[track_caller]
 #[inline]
 pub(crate) fn record<R>(write: impl FnOnce(&mut Recording) -> R) -> R {
-    let result = ACTIVE.with_borrow_mut(|active| active.as_deref_mut().map(write));
-    result.expect("a Val can be made and used only inside the closure of an algorithm")
+    // Of the ways to reach a thread-local, only this one is inlined, and every operation comes here.
+    let result = ACTIVE.try_with(|active| active.borrow_mut().as_deref_mut().map(write));
+    result
+        .ok()
+        .flatten()
+        .expect("a Val can be made and used only inside the closure of an algorithm")
 }
 
 /// The time during which one call's trace is the thread's active one. Sessions nest.

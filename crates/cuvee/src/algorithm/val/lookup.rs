@@ -22,6 +22,11 @@ pub(crate) fn is_kept() -> Val<bool> {
     record(|trace| trace.keep).map_or_else(|| Val::constant(true), Val::from_leaf)
 }
 
+/// The same, and `condition`, without an operation where there is no filter.
+fn if_kept(condition: Val<bool>) -> Val<bool> {
+    record(|trace| trace.keep).map_or(condition, |keep| condition & Val::from_leaf(keep))
+}
+
 /// Whether an index of the item has been out of range, if any can have been.
 pub(crate) fn has_failed() -> Option<Val<bool>> {
     record(|trace| trace.failed).map(Val::from_leaf)
@@ -69,20 +74,33 @@ impl<T: Traceable> Lookup<T> {
     /// The element at `index`. An index out of range makes the algorithm return an error, unless
     /// an earlier filter dropped the item. [`select`](Val::select) does not shield an index.
     pub fn at<I: Integer>(self, index: impl IntoVal<I>) -> T::Val {
-        let index = index.into_val().cast();
-        self.read(index, index.check_below(self.len, is_kept()))
+        let index = index.into_val();
+        self.read(index, index.cast().check(self.has(index), self.len, is_kept()))
     }
 
     /// The element at `index`, or `default` where that is out of range or negative.
     ///
     /// This cannot fail, so an algorithm that uses only this does not wait to learn whether it did.
     pub fn get_or<I: Integer>(self, index: impl IntoVal<I>, default: impl IntoVal<T>) -> T::Val {
-        let index = index.into_val().cast::<usize>();
-        let in_range = index.lt(self.len) & is_kept();
+        let index = index.into_val();
+        let in_range = if_kept(self.has(index));
         in_range.select(self.read(index, in_range), default)
     }
 
-    fn read(self, index: Val<usize>, guard: Val<bool>) -> T::Val {
+    /// Whether `index` is in range. One of 32 bits or fewer takes one comparison and not two.
+    fn has<I: Integer>(self, index: Val<I>) -> Val<bool> {
+        index.binary(self.len, |index, len| {
+            if index.ty().bytes() == 8 {
+                return index.cast(Type::U64).lt(len);
+            }
+            let [low, high] =
+                if index.ty().is_signed() { len.min(1u64 << 31) } else { len }.split();
+            index.cast(Type::U32).lt(low) | high.ne(0)
+        })
+    }
+
+    /// `guard` must fail for an index out of range.
+    fn read<I: Integer>(self, index: Val<I>, guard: Val<bool>) -> T::Val {
         let mut fields = 0..;
         T::Val::from_leaves(&mut |ty| {
             record(|trace| {

@@ -19,7 +19,7 @@ pub use lookup::Lookup;
 pub(crate) use lookup::{Sink, has_failed, is_kept};
 pub use scalar::{Float, Integer, Number, Scalar};
 pub use symbolic::{IntoVal, Symbolic, Traceable, val};
-pub(crate) use symbolic::{Leaves, field_types, from_each, leaves, word_count};
+pub(crate) use symbolic::{Leaves, field_types, leaves, word_count};
 
 use super::trace::{Leaf, Lower, record};
 
@@ -148,11 +148,15 @@ impl Val<bool> {
     /// `if self { then } else { otherwise }`, for numbers, tuples and structs alike. Both sides
     /// are computed.
     pub fn select<T: Traceable>(self, then: impl IntoVal<T>, otherwise: impl IntoVal<T>) -> T::Val {
-        let (then, otherwise) = (leaves(then.into_val()), leaves(otherwise.into_val()));
-        from_each(then.into_iter().zip(otherwise).map(|(a, b)| {
+        let (then, otherwise, mut field) =
+            (leaves(then.into_val()), leaves(otherwise.into_val()), 0);
+        T::Val::from_leaves(&mut |ty| {
             let lower = Lower::Ternary(|condition, a, b| condition.select(a, b));
-            record(|trace| trace.apply(a.ty, [self.leaf, a, b], lower))
-        }))
+            field += 1;
+            record(|trace| {
+                trace.apply(ty, [self.leaf, then[field - 1], otherwise[field - 1]], lower)
+            })
+        })
     }
 }
 

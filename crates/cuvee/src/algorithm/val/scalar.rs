@@ -2,7 +2,7 @@ use bytemuck::Pod;
 use cuvee_ptx::Type;
 
 use super::{IntoVal, Symbolic, Traceable, Val, val};
-use crate::algorithm::trace::Leaf;
+use crate::algorithm::trace::{Leaf, record};
 
 mod sealed {
     pub trait Raw {
@@ -70,9 +70,12 @@ macro_rules! scalar {
         }
 
         impl IntoVal<$host> for $host {
+            #[inline]
             #[track_caller]
             fn into_val(self) -> Val<Self> {
-                val(self)
+                Val::from_leaf(record(|trace| {
+                    trace.host_value(Type::$ty, sealed::Raw::to_raw(self))
+                }))
             }
         }
 

@@ -87,7 +87,7 @@ pub(crate) fn leaves(value: impl Symbolic) -> Leaves {
 }
 
 /// Puts a symbolic value together from its leaves.
-pub(crate) fn from_each<V: Symbolic>(leaves: impl IntoIterator<Item = Leaf>) -> V {
+fn from_each<V: Symbolic>(leaves: impl IntoIterator<Item = Leaf>) -> V {
     let mut leaves = leaves.into_iter();
     V::from_leaves(&mut |_| leaves.next().expect("there is a leaf for each field"))
 }
