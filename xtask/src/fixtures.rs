@@ -11,6 +11,9 @@ pub fn run(shell: &Shell, names: &[String]) -> Result<()> {
     if names.is_empty() || names == ["saxpy"] {
         compile_quickstart(shell)?;
     }
+    if names.is_empty() || names == ["idle"] {
+        compile_idle(shell)?;
+    }
     // Relative names keep this machine's paths out of the results.
     let _folder = shell.push_dir("fixtures");
     let mut names = names.to_vec();
@@ -19,7 +22,10 @@ pub fn run(shell: &Shell, names: &[String]) -> Result<()> {
         let sources = files.iter().filter(|file| file.extension() == Some("cu".as_ref()));
         names.extend(sources.filter_map(|file| Some(file.file_stem()?.to_str()?.to_owned())));
     }
-    names.iter().filter(|name| *name != "saxpy").try_for_each(|name| compile(shell, name))
+    names
+        .iter()
+        .filter(|name| !["saxpy", "idle"].contains(&name.as_str()))
+        .try_for_each(|name| compile(shell, name))
 }
 
 /// A new user's first program has to load on every driver from CUDA 12.0, which reads neither newer
@@ -35,6 +41,20 @@ fn compile_quickstart(shell: &Shell) -> Result<()> {
     cmd!(shell, "{tools}/ptxas -arch=sm_75 saxpy.ptx -o saxpy.cubin").run()?;
     cmd!(shell, "{tools}/fatbinary --64 --create=saxpy.fatbin --compress-mode=none --image3=kind=ptx,sm=75,file=saxpy.ptx").run()?;
     ["saxpy.ptx", "saxpy.cubin"].into_iter().try_for_each(|file| Ok(shell.remove_path(file)?))
+}
+
+/// The kernel that the runtime's spare graphs launch.
+fn compile_idle(shell: &Shell) -> Result<()> {
+    let tools = crate::toolkit()?.join("bin");
+    let _folder = shell.push_dir("crates/cuvee/src/launch/repeats");
+    cmd!(shell, "{tools}/ptxas -arch=sm_90 idle.ptx -o idle.cubin").run()?;
+    cmd!(
+        shell,
+        "{tools}/fatbinary --64 --create=idle.fatbin --compress-mode=none
+            --image3=kind=elf,sm=90,file=idle.cubin --image3=kind=ptx,sm=75,file=idle.ptx"
+    )
+    .run()?;
+    Ok(shell.remove_path("idle.cubin")?)
 }
 
 fn compile(shell: &Shell, name: &str) -> Result<()> {

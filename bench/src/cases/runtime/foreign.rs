@@ -1,5 +1,8 @@
 //! Launches that share a stream with another library.
 
+use std::mem::ManuallyDrop;
+
+use cudarc::driver::DevicePtrMut;
 use cuvee::{DeviceBuffer, Stream, Uses};
 
 use super::launch::{Bare, Cudarc, Cuvee};
@@ -32,7 +35,7 @@ pub fn borrowed(gpu: &Gpu, bytes: usize) -> Timings {
     race.run()
 }
 
-/// The bare driver's launch on a stream and a buffer that cuvee has lent.
+/// The bare driver's launch on a stream and a buffer that a library has lent.
 pub fn lent(gpu: &Gpu, bytes: usize) -> Timings {
     let mut race = Race::of_batches(gpu, CALLS);
     race.enter(
@@ -41,8 +44,17 @@ pub fn lent(gpu: &Gpu, bytes: usize) -> Timings {
         |(bare, output)| {
             let address = output.address();
             gpu.cuvee.lend(Uses::new().writes(output), |raw| {
-                bare.launch(&std::mem::ManuallyDrop::new(driver::Stream(raw.cast())), address)
+                bare.launch(&ManuallyDrop::new(driver::Stream(raw.cast())), address)
             })?
+        },
+        succeeded,
+    )?;
+    race.enter(
+        "cudarc",
+        || Ok((Bare::new(bytes)?, gpu.cudarc.alloc_zeros::<u8>(bytes)?)),
+        |(bare, output)| {
+            let (address, _recorded_on_drop) = output.device_ptr_mut(&gpu.cudarc);
+            bare.launch(&ManuallyDrop::new(driver::Stream(gpu.cudarc.cu_stream())), address)
         },
         succeeded,
     )?;

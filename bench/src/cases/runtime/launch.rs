@@ -43,6 +43,29 @@ pub fn launch(gpu: &Gpu, bytes: usize) -> Timings {
     race.run()
 }
 
+/// Launches whose arguments all differ, on grids of this many sizes in turn.
+pub fn varied(gpu: &Gpu, grids: usize) -> Timings {
+    let grids = u32::try_from(grids)?;
+    let next = move |count: &mut u32| {
+        *count += 1;
+        (1 + *count % grids, *count)
+    };
+    let mut race = Race::of_batches(gpu, CALLS);
+    race.enter(
+        "cuvee",
+        || Ok((Cuvee::new(gpu, 1)?, DeviceBuffer::<f32>::zeroed(&gpu.cuvee, 1)?, 0)),
+        move |(cuvee, output, count)| cuvee.launch_as(&gpu.cuvee, output, next(count)),
+        succeeded,
+    )?;
+    race.enter(
+        "driver",
+        || Ok((Bare::new(4)?, Memory::poisoned(4)?, 0)),
+        move |(bare, output, count)| bare.launch_as(&gpu.bare, output.0, next(count)),
+        succeeded,
+    )?;
+    race.run()
+}
+
 /// Allocates an output, launches, and drops it.
 pub fn step(gpu: &Gpu, bytes: usize) -> Timings {
     let len = bytes.div_ceil(4);
@@ -122,9 +145,18 @@ impl Cuvee {
         stream: &cuvee::Stream,
         output: &mut DeviceSlice<impl Element<f32>>,
     ) -> Result<()> {
+        self.launch_as(stream, output, (1, 1))
+    }
+
+    fn launch_as(
+        &self,
+        stream: &cuvee::Stream,
+        output: &mut DeviceSlice<impl Element<f32>>,
+        (blocks, scalar): (u32, u32),
+    ) -> Result<()> {
         let Self(kernel, [a, b]) = self;
         // SAFETY: the kernel touches nothing.
-        Ok(unsafe { kernel.launch(stream, Launch::new(1, THREADS), (a, b, output, 1)) }?)
+        Ok(unsafe { kernel.launch(stream, Launch::new(blocks, THREADS), (a, b, output, scalar)) }?)
     }
 }
 
@@ -136,8 +168,12 @@ impl Bare {
     }
 
     pub fn launch(&self, stream: &Stream, output: u64) -> Result<()> {
+        self.launch_as(stream, output, (1, 1))
+    }
+
+    fn launch_as(&self, stream: &Stream, output: u64, (blocks, scalar): (u32, u32)) -> Result<()> {
         let Self(kernel, [a, b]) = self;
-        kernel.launch(stream, (1, THREADS), [a.0, b.0, output, 1])
+        kernel.launch(stream, (blocks, THREADS), [a.0, b.0, output, scalar.into()])
     }
 }
 

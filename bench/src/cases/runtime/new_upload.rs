@@ -17,6 +17,14 @@ pub fn cold(gpu: &Gpu, bytes: usize) -> Timings {
     upload(gpu, bytes, 1, || Ok(gpu.cuvee.device().trim()?))
 }
 
+/// After a pause, in which cuvee's threads have gone to sleep.
+pub fn after_a_pause(gpu: &Gpu, bytes: usize) -> Timings {
+    upload(gpu, bytes, 1, || {
+        std::thread::sleep(std::time::Duration::from_millis(1));
+        Ok(())
+    })
+}
+
 fn upload(gpu: &Gpu, bytes: usize, calls: usize, reset: impl Fn() -> Result<()>) -> Timings {
     let source = random(bytes, |word| word as u8);
     let mut race = Race::of_batches(gpu, calls);

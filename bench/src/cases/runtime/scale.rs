@@ -144,9 +144,11 @@ pub fn ranges(gpu: &Gpu, count: usize) -> Timings {
         (0..count).map(move |index| crate::data::scramble(index as u64) as usize % count * LEN)
     };
     let mut race = Race::of_batches(gpu, 1);
-    race.enter(
+    race.enter_with_reset(
         "cuvee",
         || Ok((Cuvee::new(gpu, LEN)?, DeviceBuffer::<f32>::zeroed(&gpu.cuvee, count * LEN)?)),
+        // Cuvee then knows that the earlier uses are over, and has to note each range anew.
+        |_| Ok(gpu.cuvee.synchronize()?),
         move |(cuvee, all)| {
             starts().try_for_each(|start| cuvee.launch(&gpu.cuvee, &mut all[start..start + LEN]))
         },

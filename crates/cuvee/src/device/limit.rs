@@ -1,7 +1,8 @@
 //! A context's resource limits.
 
-use super::Device;
+use super::{Context, Device};
 use crate::driver::{ask, call};
+use crate::launch::Repeats;
 use crate::{Result, sys};
 
 /// A limit that every user of a context shares.
@@ -40,6 +41,15 @@ impl ContextLimit {
     }
 }
 
+impl Context {
+    /// The stack size of this context, which is current.
+    #[inline]
+    pub fn stack_bytes(&self) -> Result<usize> {
+        // SAFETY: the call only writes its answer.
+        unsafe { ask!(cuCtxGetLimit(ContextLimit::StackSize.raw())) }
+    }
+}
+
 impl Device {
     /// The current value of a limit.
     #[doc(alias = "cuCtxGetLimit")]
@@ -54,10 +64,8 @@ impl Device {
     #[doc(alias = "cuCtxSetLimit")]
     pub fn set_limit(&self, limit: ContextLimit, value: usize) -> Result<()> {
         let _entered = self.context().enter()?;
-        // A graph keeps the stack size that it was made with.
-        self.context().repeats.forget_all();
         // SAFETY: the driver checks the value.
-        unsafe { call!(cuCtxSetLimit(limit.raw(), value)) }
+        Repeats::across(self.context(), || unsafe { call!(cuCtxSetLimit(limit.raw(), value)) })
             .map_err(|error| error.explain(format!("{limit:?} was to become {value}.")))
     }
 

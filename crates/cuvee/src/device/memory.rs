@@ -84,7 +84,6 @@ impl Device {
     /// Gives all cached device and pinned memory back to the driver, so that other libraries and
     /// processes can have it. It waits for the work that still uses that memory.
     pub fn trim(&self) -> Result<()> {
-        self.context().repeats.forget_all();
         self.pinned_memory().trim()?;
         self.memory()?.trim()
     }

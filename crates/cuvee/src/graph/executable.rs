@@ -50,18 +50,30 @@ impl Drop for Template {
 pub(crate) struct Executable {
     context: Arc<Context>,
     raw: Handle<sys::CUgraphExec_st>,
+    /// The largest stack that the context had when this was made or changed.
+    stack_bytes: usize,
 }
 
 impl Executable {
     pub fn new(template: &Template) -> Result<Self> {
         let _entered = template.context.enter_relaxed()?;
+        let stack_bytes = template.context.stack_bytes()?;
         // SAFETY: the graph is live, and the call writes its answer.
         let raw = unsafe { ask!(cuGraphInstantiateWithFlags(template.raw.get(), 0)) }?;
-        Ok(Self { context: template.context.clone(), raw: Handle::new(raw) })
+        Ok(Self { context: template.context.clone(), raw: Handle::new(raw), stack_bytes })
     }
 
     pub fn raw(&mut self) -> sys::CUgraphExec {
         self.raw.get()
+    }
+
+    /// Makes it anew if the stack has shrunk, since its kernels would fault.
+    pub fn follow_stack(&mut self, template: &Template) -> Result<()> {
+        let _entered = self.context.enter()?;
+        if self.context.stack_bytes()? < self.stack_bytes {
+            *self = Self::new(template)?;
+        }
+        Ok(())
     }
 
     /// Goes from the work of `old` to that of `new`, in place if the driver can.
@@ -77,6 +89,7 @@ impl Executable {
 
     fn update_in_place(&mut self, new: &Template) -> Result<()> {
         let _entered = self.context.enter_relaxed()?;
+        self.stack_bytes = self.stack_bytes.max(self.context.stack_bytes()?);
         let mut outcome = sys::CUgraphExecUpdateResultInfo::default();
         // SAFETY: both graphs are live. Replays that are already queued keep their old work.
         unsafe { call!(cuGraphExecUpdate(self.raw.get(), new.raw.get(), &mut outcome)) }

@@ -115,6 +115,7 @@ impl Graph {
                 format!("it was captured for device {}, not the stream's", self.device.ordinal());
             return Err(Error::invalid("Graph::replay", message));
         }
+        self.executable.follow_stack(&self.template)?;
         let executable = self.executable.raw();
         // SAFETY: the graph is live, and its footprint keeps its memory alive and ordered.
         self.footprint.submit(stream, |raw| unsafe { call!(cuGraphLaunch(executable, raw)) })?;

@@ -10,7 +10,7 @@ use crate::ordering::{Kind, WHOLE};
 use crate::stream::{Timeline, Tracker};
 use crate::sync::Mutex;
 use crate::{Error, ErrorKind, Result};
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -19,7 +19,7 @@ pub(crate) struct Recording {
     scratch: Scratch,
     may_have_clusters: AtomicBool,
     /// By allocation id, or none once the capture has ended.
-    touched: Mutex<Option<BTreeMap<usize, Touched>>>,
+    touched: Mutex<Option<FxHashMap<usize, Touched>>>,
 }
 
 struct Touched {
@@ -55,7 +55,7 @@ impl Recording {
             graph: HostUser(graph),
             scratch,
             may_have_clusters: AtomicBool::new(false),
-            touched: Mutex::new(Some(BTreeMap::new())),
+            touched: Mutex::new(Some(FxHashMap::default())),
         }
     }
 
@@ -70,7 +70,7 @@ impl Recording {
 
     fn while_open<T>(
         &self,
-        work: impl FnOnce(&mut BTreeMap<usize, Touched>) -> Result<T>,
+        work: impl FnOnce(&mut FxHashMap<usize, Touched>) -> Result<T>,
     ) -> Result<T> {
         let mut touched = self.touched.lock();
         work(touched.as_mut().ok_or_else(|| refuse("this stream's capture has ended"))?)

@@ -7,7 +7,7 @@ use crate::{Error, Result};
 const DEFAULT_BLOCK: u32 = 256;
 
 /// A size along three axes. It converts from `x`, `(x, y)` and `(x, y, z)`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Dim3 {
     /// The axis that varies fastest.
     pub x: u32,

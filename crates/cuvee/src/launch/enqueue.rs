@@ -1,7 +1,7 @@
 //! The one launch path.
 
-use super::one_kernel::{Request, Shape};
 use super::options::Options;
+use super::repeats::{Repeats, Shape};
 use super::{Arguments, Launch, check_signature, refusal};
 use crate::driver::{self, call};
 use crate::module::Loaded;
@@ -49,15 +49,17 @@ impl Function {
             let mut options = Options::none(&launch);
             if launch.cluster_of(kernel).is_some() | launch.cooperative | launch.overlaps_previous {
                 options = options_on(stream, kernel, &launch)?;
-            } else if let Some(timeline) = stream.owned_id() {
+            } else if let Some(timeline) =
+                stream.own_timeline().filter(|on| stream.pause.is_over(on))
+            {
                 let shape = Shape { grid, block, shared_bytes: launch.shared_bytes as u32 };
-                let request = Request { kernel, shape, values: values.as_mut_ptr() };
                 // SAFETY: the values match the parameters, the caller vouches for the kernel, and
-                // `submit` keeps other threads from the stream.
-                if let Some(done) =
-                    unsafe { kernel.context.repeats.try_launch(&request, timeline, raw) }
-                {
-                    return done;
+                // `submit` has the queue.
+                let repeated = unsafe {
+                    Repeats::try_launch((kernel, self.code()), shape, values.as_mut_ptr(), timeline)
+                };
+                if let Some(outcome) = repeated {
+                    return outcome;
                 }
             }
             let config = options.config(grid, block, raw);
@@ -97,6 +99,9 @@ fn declare(checker: &sys::Table, arguments: &Arguments<'_>) {
 fn options_on(stream: &Stream, kernel: &Loaded, launch: &Launch) -> Result<Options> {
     if let Some(recording) = stream.recording().filter(|_| launch.cluster_of(kernel).is_some()) {
         recording.expect_clusters();
+    }
+    if let Some(timeline) = stream.own_timeline().filter(|_| launch.overlaps_previous) {
+        stream.pause.note_overlap(timeline);
     }
     Options::new(kernel, launch, stream.is_capturing())
 }

@@ -1,5 +1,6 @@
 //! Buffers that the host can reach too.
 
+use super::copy::copy_for_device;
 use super::subslice::or_panic;
 use super::{Buffer, DeviceSlice, HostAccess, Managed, ManagedMemory, Pinned, Resource};
 use crate::driver::call;
@@ -48,9 +49,7 @@ macro_rules! constructors {
 
             /// A copy of `from`.
             pub fn from_slice(device: &Device, from: &[T]) -> Result<Self> {
-                Self::uninit(device, from.len())?.write_on_host(|all| {
-                    all.write_copy_of_slice(from);
-                })
+                Self::uninit(device, from.len())?.write_on_host(|all| copy_for_device(from, all))
             }
         }
     )*};

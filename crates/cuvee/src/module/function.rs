@@ -4,6 +4,7 @@ use super::{FunctionAttributes, Loaded, Module, Parameter, names};
 use crate::append_list::AppendList;
 use crate::device::Context;
 use crate::driver::{self, Handle, ask};
+use crate::launch::Repeats;
 use crate::memory::{SharedAllocation, Use};
 use crate::observe::{self, Topic};
 use crate::ordering::Kind;
@@ -18,9 +19,8 @@ pub struct Function(Arc<Inner>);
 struct Inner {
     name: String,
     origin: Origin,
-    // It drops before `code`, since its graphs must go before the code is unloaded.
-    loaded: AppendList<Loaded>,
     code: SharedAllocation,
+    loaded: AppendList<Loaded>,
 }
 
 enum Origin {
@@ -99,6 +99,11 @@ impl Function {
         Ok(self.loaded(device.context())?.attributes)
     }
 
+    #[inline]
+    pub(crate) fn code(&self) -> &SharedAllocation {
+        &self.0.code
+    }
+
     /// A launch's use of the code and its symbols.
     #[inline]
     pub(crate) fn code_use(&self) -> Use<'_> {
@@ -141,6 +146,9 @@ impl Function {
             // SAFETY: the kernel is live, and the call writes its answer.
             Origin::Library(kernel) => unsafe { ask!(cuKernelGetFunction(kernel.get())) }?,
         };
+        if self.cu_kernel().is_some() {
+            Repeats::prepare_once(context)?;
+        }
         Loaded::new(context, raw)
     }
 }

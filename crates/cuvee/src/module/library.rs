@@ -3,6 +3,7 @@
 use super::library_ref::on_any_device;
 use super::{Function, Kernel, LibraryRef, Symbol, load, track_code};
 use crate::driver::{Handle, ask, call};
+use crate::launch::Repeats;
 use crate::launch::Signature;
 use crate::memory::SharedAllocation;
 use crate::{Device, Error, Result, sys};
@@ -60,7 +61,8 @@ impl Library {
             let _entered = device.context().enter_relaxed()?;
             // SAFETY: the library is live, and the call writes its answer.
             let module: Result<sys::CUmodule> = unsafe { ask!(cuLibraryGetModule(raw.get())) };
-            module.map_err(|error| diagnose(error, device, &image))
+            module.map_err(|error| diagnose(error, device, &image))?;
+            Repeats::prepare(device.context())
         })?;
         Ok(library)
     }

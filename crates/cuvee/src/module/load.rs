@@ -11,7 +11,7 @@ use std::path::Path;
 const OPERATION: &str = "loading GPU code";
 const LOG_BYTES: usize = 64 << 10;
 
-pub(super) fn image_from_bytes(bytes: &[u8]) -> Result<Image> {
+pub(crate) fn image_from_bytes(bytes: &[u8]) -> Result<Image> {
     Image::new(bytes).map_err(|error| Error::new(ErrorKind::InvalidImage, OPERATION, error))
 }
 
@@ -36,7 +36,7 @@ pub(super) fn loading(image: &Image) -> Span {
 }
 
 /// Loads `image` as a module that the caller then owns.
-pub(super) fn module(context: &Context, image: &Image) -> Result<sys::CUmodule> {
+pub(crate) fn module(context: &Context, image: &Image) -> Result<sys::CUmodule> {
     let _span = loading(image);
     let _entered = context.enter_relaxed()?;
     let mut log = vec![0_u8; LOG_BYTES];

@@ -3,6 +3,7 @@
 use super::BestBlock;
 use crate::device::Context;
 use crate::driver::{Handle, ask, call};
+use crate::launch::{Repeats, Tally};
 use crate::sync::Mutex;
 use crate::{Dim3, Error, ErrorKind, Result, attributes, sys};
 use std::sync::Arc;
@@ -22,6 +23,7 @@ pub(crate) struct Loaded {
     allowed_shared_bytes: AtomicUsize,
     /// The answer for the dynamic shared memory that was last asked about.
     pub(super) last_best: Mutex<Option<(usize, BestBlock)>>,
+    pub tally: Tally,
 }
 
 /// Where one parameter lies among a kernel's.
@@ -65,6 +67,7 @@ impl Loaded {
             parameters: read_parameters(raw)?,
             allowed_shared_bytes: AtomicUsize::new(allowed),
             last_best: Mutex::default(),
+            tally: Tally::default(),
         })
     }
 
@@ -98,7 +101,7 @@ impl Loaded {
 
 impl Drop for Loaded {
     fn drop(&mut self) {
-        self.context.repeats.forget_kernel(self);
+        Repeats::forget(self);
     }
 }
 

@@ -4,7 +4,7 @@ mod function;
 mod kernel;
 mod library;
 mod library_ref;
-mod load;
+pub(crate) mod load;
 mod loaded;
 #[allow(clippy::module_inception)]
 mod module;

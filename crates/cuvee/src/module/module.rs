@@ -3,7 +3,7 @@
 use super::{Function, Kernel, Symbol, load, names, track_code};
 use crate::device::Context;
 use crate::driver::{self, Handle, ask, call};
-use crate::launch::Signature;
+use crate::launch::{Repeats, Signature};
 use crate::memory::SharedAllocation;
 use crate::{Device, Result, sys};
 use std::{ffi::c_void, fmt, path::Path, sync::Arc};
@@ -31,7 +31,9 @@ impl Module {
     pub fn from_bytes(device: &Device, image: &[u8]) -> Result<Arc<Self>> {
         let raw = Handle::new(load::module(device.context(), &load::image_from_bytes(image)?)?);
         // SAFETY: it runs once nothing holds the code and no launch of it is unfinished.
-        Ok(Self::new(raw, device, move || drop(unsafe { call!(cuModuleUnload(raw.get())) })))
+        let module =
+            Self::new(raw, device, move || drop(unsafe { call!(cuModuleUnload(raw.get())) }));
+        Repeats::prepare(device.context()).map(|()| module)
     }
 
     /// Loads a file of PTX, a cubin or a fatbin.

@@ -63,8 +63,11 @@ impl<B: Backend> History<B> {
         self.segments.iter().all(|segment| segment.uses.iter().all(is_harmless))
     }
 
-    /// The common case, in one pass: moves the timeline's use of this kind and exactly this range
-    /// forward, if it has one and `is_waited_for` holds for every conflict. Says whether it did.
+    /// The common case, in one pass: moves the timeline's use of this kind and this range forward,
+    /// if it has one and `is_waited_for` holds for every conflict. Says whether it did.
+    ///
+    /// A wider use moves too if no event follows it yet, since a wait for it would then cover this
+    /// position anyway.
     #[inline(always)]
     pub fn try_renew(
         &mut self,
@@ -76,9 +79,11 @@ impl<B: Backend> History<B> {
     ) -> bool {
         let index = self.index_of(range.start);
         let [segment, later @ ..] = &mut self.segments[index..] else { return false };
-        if *range != (segment.start..later.first().map_or(usize::MAX, |next| next.start)) {
+        let end = later.first().map_or(usize::MAX, |next| next.start);
+        if range.end > end {
             return false;
         }
+        let is_exact = *range == (segment.start..end);
         let mut own = None;
         for (earlier, point) in &mut segment.uses {
             if point.is_on(on) {
@@ -87,6 +92,7 @@ impl<B: Backend> History<B> {
                 return false;
             }
         }
+        let own = own.filter(|point| is_exact || on.is_unmarked(point.position));
         own.map(|point| point.position = position).is_some()
     }
 

@@ -26,6 +26,8 @@ pub(crate) struct Timeline<B: Backend> {
     pub(super) has_crossed: AtomicBool,
     /// The last operation that the driver has been given.
     pub(super) queued: AtomicU64,
+    /// The last operation that an event follows.
+    marked: AtomicU64,
     /// The last operation that is known to have succeeded.
     reached: AtomicU64,
     /// Held from an operation's first claim until it is queued.
@@ -50,6 +52,7 @@ impl<B: Backend> Timeline<B> {
             marking,
             has_crossed: AtomicBool::new(false),
             queued: AtomicU64::new(0),
+            marked: AtomicU64::new(0),
             reached: AtomicU64::new(0),
             queue: Mutex::default(),
             marks: Mutex::default(),
@@ -86,6 +89,13 @@ impl<B: Backend> Timeline<B> {
         self.reached.load(Acquire) >= position
     }
 
+    /// Whether the only way to wait for `position` is to wait for the whole queue, whose lock the
+    /// caller holds.
+    #[inline]
+    pub(super) fn is_unmarked(&self, position: u64) -> bool {
+        position > self.marked.load(Relaxed) && !self.has_reached(position)
+    }
+
     /// Takes note that everything up to `position` has succeeded.
     pub fn reach(&self, position: u64) {
         self.reached.fetch_max(position, Release);
@@ -116,6 +126,7 @@ impl<B: Backend> Timeline<B> {
         let event = event.map_or_else(|| self.backend.new_event().map(Arc::new), Ok)?;
         self.backend.record(&event)?;
         let mark = (self.queued(), event);
+        self.marked.store(mark.0, Relaxed);
         self.marks.lock().push(mark.clone());
         Ok(mark)
     }
@@ -164,6 +175,12 @@ impl<B: Backend> Timeline<B> {
             },
         };
         mark.map_or(Ok(true), |mark| self.poll_mark(mark))
+    }
+
+    /// Asks about half of the work after `position`, so that later polls need not ask.
+    pub fn look_ahead(&self, position: u64) {
+        let halfway = self.existing_mark(position.midpoint(self.queued()));
+        drop(halfway.filter(|(at, _)| !self.has_reached(*at)).map(|mark| self.poll_mark(mark)));
     }
 
     /// Blocks the host until `position` has been reached.

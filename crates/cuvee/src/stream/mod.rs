@@ -16,6 +16,7 @@ pub(crate) use host_closure::in_host_closure;
 use crate::append_list::Locals;
 use crate::driver::{self, Handle, call};
 use crate::graph::{Recording, not_in_capture};
+use crate::launch::Pause;
 use crate::ordering::{self, Marking};
 use crate::{Device, Error, ErrorKind, Result, background, sys};
 use std::{borrow::Cow, fmt, ops::RangeInclusive, sync::Arc};
@@ -40,6 +41,7 @@ pub(crate) type Tracker = ordering::Tracker<DriverStream>;
 /// ```
 pub struct Stream {
     locals: Locals,
+    pub(crate) pause: Pause,
     role: Role,
     raw: Handle<sys::CUstream_st>,
     device: Arc<Device>,
@@ -79,7 +81,13 @@ impl Device {
 
 impl Stream {
     fn new(device: &Arc<Device>, raw: Handle<sys::CUstream_st>, role: Role) -> Arc<Self> {
-        Arc::new(Self { locals: Locals::default(), role, raw, device: device.clone() })
+        Arc::new(Self {
+            locals: Locals::default(),
+            pause: Pause::default(),
+            role,
+            raw,
+            device: device.clone(),
+        })
     }
 
     /// A private stream whose work goes into `recording`.
@@ -188,11 +196,11 @@ impl Stream {
         }
     }
 
-    /// The id of its timeline, if cuvee made it and its work runs.
+    /// Its timeline, if cuvee made it and its work runs.
     #[inline]
-    pub(crate) fn owned_id(&self) -> Option<u64> {
+    pub(crate) fn own_timeline(&self) -> Option<&Arc<Timeline>> {
         match &self.role {
-            Role::Owned(timeline) => Some(timeline.id()),
+            Role::Owned(timeline) => Some(timeline),
             _ => None,
         }
     }
@@ -214,7 +222,6 @@ impl Drop for Stream {
             Role::Capturing(timeline, _) => unsafe { timeline.backend.clone().destroy() },
             // Buffers may still need an event on this stream, until its work is known to be done.
             Role::Owned(timeline) => {
-                self.device.context().repeats.forget_stream(timeline.id());
                 let end = timeline.end();
                 if end.is_reached() {
                     retire(&end);

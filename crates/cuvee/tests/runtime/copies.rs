@@ -133,6 +133,40 @@ fn a_rectangle_is_copied_and_its_gaps_are_left_alone() {
 }
 
 #[test]
+fn rectangles_of_many_rows_or_bytes_cross_to_and_from_the_host() {
+    let stream = stream();
+    for (width, height, from_pitch, to_pitch) in [
+        (3, 300, 5, 7),
+        (7, 50_001, 7, 9),
+        (7, 50_001, 11, 7),
+        (3001, 400, 4099, 3005),
+        (70_001, 3, 70_002, 80_000),
+        (300_001, 5, 300_007, 300_003),
+    ] {
+        let (shape, from) =
+            (Pitched { width, height, from_pitch, to_pitch }, pattern(height * from_pitch));
+        let mut expected = vec![0; height * to_pitch];
+        for (to, from) in expected.chunks_mut(to_pitch).zip(from.chunks(from_pitch)) {
+            to[..width].copy_from_slice(&from[..width]);
+        }
+        let mut uploaded = DeviceBuffer::<u8>::zeroed(&stream, expected.len()).unwrap();
+        uploaded.copy_2d_from_slice(&stream, &from, shape).unwrap();
+        assert!(uploaded.to_vec(&stream).unwrap() == expected, "{shape:?}");
+        let (source, mut host) =
+            (DeviceBuffer::from_slice(&stream, &from).unwrap(), vec![0; expected.len()]);
+        source.copy_2d_to_slice(&stream, &mut host, shape).unwrap();
+        assert!(host == expected, "{shape:?}");
+    }
+}
+
+#[test]
+fn a_large_slice_is_copied_whole_into_pinned_and_managed_memory() {
+    let from = pattern(3_000_018);
+    assert!(*PinnedHostBuffer::from_slice(&device(), &from[1..]).unwrap() == from[1..]);
+    assert!(*cuvee::ManagedBuffer::from_slice(&device(), &from[1..]).unwrap() == from[1..]);
+}
+
+#[test]
 fn a_rectangle_that_does_not_fit_is_an_error() {
     let stream = stream();
     let mut to = DeviceBuffer::<u8>::zeroed(&stream, 10).unwrap();

@@ -1,19 +1,20 @@
 //! Repeated launches, which go through graphs of one node.
 
 use crate::support::*;
-use cuvee::{DeviceBuffer, ErrorKind, Launch, Library, Module, Stream};
+use cuvee::{DeviceBuffer, ErrorKind, Graph, Launch, Library, Module, Stream, driver, sys};
 use cuvee_cpu::control::{Watch, census};
+use std::collections::BTreeSet;
 
 type AddTo = cuvee::Kernel<fn(*mut u32, u32, u32)>;
 
 #[track_caller]
 fn with_graphs(body: impl FnOnce()) {
-    in_child(&[("CUVEE_GRAPH_LAUNCHES", "4")], body);
+    in_child(&[("CUVEE_GRAPH_LAUNCHES", "1")], body);
 }
 
 #[track_caller]
 fn with_graphs_on_cpu(body: impl FnOnce()) {
-    in_child(&[("CUVEE_GRAPH_LAUNCHES", "4"), ("CUVEE_DRIVER", "cpu"), ("CUVEE_DEBUG", "")], body);
+    in_child(&[("CUVEE_GRAPH_LAUNCHES", "1"), ("CUVEE_DRIVER", "cpu"), ("CUVEE_DEBUG", "")], body);
 }
 
 fn add(
@@ -28,14 +29,18 @@ fn add(
     unsafe { kernel.launch(stream, launch, (data, amount, len)) }
 }
 
-fn graphs() -> [usize; 2] {
-    ["graphs", "executable graphs"].map(|kind| census()[kind])
+fn add_often(kernel: &AddTo, stream: &Stream, data: &mut DeviceBuffer<u32>, times: u32) {
+    (0..times).for_each(|_| add(kernel, stream, Launch::new(1, 8), data, 1).unwrap());
+}
+
+fn add_to() -> AddTo {
+    Module::from_bytes(&device(), KERNELS_FATBIN).unwrap().kernel("add_to").unwrap()
 }
 
 #[test]
 fn each_launch_on_a_held_stream_keeps_its_own_shape_and_arguments() {
     with_graphs(|| {
-        let (stream, kernel) = (stream(), kernels().library.kernel("add_to").unwrap());
+        let (stream, kernel) = (stream(), add_to());
         let mut buffers = [(); 3].map(|()| DeviceBuffer::zeroed(&stream, 640).unwrap());
         let mut expected = [[0; 640]; 3];
         let hold = Hold::new(&stream);
@@ -72,10 +77,10 @@ fn a_held_stream_does_not_hold_another_that_repeats_the_same_kernel() {
 #[test]
 fn a_wrong_shape_gets_the_same_error_after_any_number_of_launches() {
     with_graphs(|| {
-        let (stream, kernel) = (stream(), kernels().library.kernel("add_to").unwrap());
+        let (stream, kernel) = (stream(), add_to());
         let mut data = DeviceBuffer::zeroed(&stream, 8).unwrap();
-        for run in 0..12 {
-            (0..run).for_each(|_| add(&kernel, &stream, Launch::new(1, 8), &mut data, 1).unwrap());
+        for run in 0..30 {
+            add_often(&kernel, &stream, &mut data, run);
             let refused = add(&kernel, &stream, Launch::new(1, 2000), &mut data, 1000);
             assert_fails(
                 refused,
@@ -83,100 +88,144 @@ fn a_wrong_shape_gets_the_same_error_after_any_number_of_launches() {
                 &["cuLaunchKernelEx", "threads in a block"],
             );
         }
-        assert_eq!(data.to_vec(&stream).unwrap(), [66; 8]);
+        assert_eq!(data.to_vec(&stream).unwrap(), [435; 8]);
     });
 }
 
 #[test]
-fn a_setting_that_is_no_number_is_an_error() {
+fn many_kernels_take_turns_at_the_graphs_without_waiting_for_a_held_stream() {
+    with_graphs(|| {
+        let (busy, kernels) = (stream(), kernels());
+        let adders: Vec<AddTo> =
+            (0..100).map(|_| kernels.library.kernel("add_to").unwrap()).collect();
+        let ([stream], other) = (streams(), add_to());
+        let [mut data, mut copy] = [(); 2].map(|()| DeviceBuffer::zeroed(&stream, 8).unwrap());
+        assert_eq!(copy.to_vec(&stream).unwrap(), [0; 8]);
+        let _hold = Hold::new(&busy);
+        for adder in adders.iter().chain([&other]) {
+            add_often(adder, &stream, &mut data, 40);
+            kernels.copy(&stream, &data, &mut copy).unwrap();
+        }
+        assert_eq!(copy.to_vec(&stream).unwrap(), [4040; 8]);
+    });
+}
+
+#[test]
+fn launches_and_replays_survive_a_smaller_stack_whoever_sets_it() {
+    with_graphs(|| {
+        let (device, stream, kernel) = (device(), stream(), add_to());
+        let mut data = DeviceBuffer::zeroed(&stream, 8).unwrap();
+        device.set_stack_size(4096).unwrap();
+        let (mut graph, ()) = Graph::capture(&device, |capture| {
+            add(&kernel, capture, Launch::new(1, 8), &mut data, 1)
+        })
+        .unwrap();
+        let mut run = || {
+            add_often(&kernel, &stream, &mut data, 49);
+            graph.replay(&stream).unwrap();
+            data.to_vec(&stream).unwrap()
+        };
+        assert_eq!(run(), [50; 8]);
+        device.set_stack_size(2048).unwrap();
+        assert_eq!(run(), [100; 8]);
+        // SAFETY: the context is current, and the driver checks the value.
+        let status = unsafe {
+            (driver::table().unwrap().cuCtxSetLimit)(sys::CUlimit_enum_CU_LIMIT_STACK_SIZE, 0)
+        };
+        assert_eq!((status, run()), (0, vec![150; 8]));
+    });
+}
+
+#[test]
+fn a_setting_that_is_neither_on_nor_off_is_an_error() {
     in_child(&[("CUVEE_GRAPH_LAUNCHES", "often")], || {
-        let stream = stream();
-        let refused = kernels().add(&stream, &mut DeviceBuffer::zeroed(&stream, 8).unwrap(), 1);
-        assert_fails(refused, ErrorKind::InvalidArgument, &["CUVEE_GRAPH_LAUNCHES", "often"]);
+        assert_fails(
+            Library::from_bytes(KERNELS_FATBIN),
+            ErrorKind::InvalidArgument,
+            &["CUVEE_GRAPH_LAUNCHES", "often"],
+        );
+    });
+}
+
+/// How many of 100 launches, each followed by `between`, are replays.
+fn replays(
+    kernel: &AddTo,
+    stream: &Stream,
+    mut between: impl FnMut(&mut DeviceBuffer<u32>),
+) -> u64 {
+    let (mut data, watch) = (DeviceBuffer::zeroed(stream, 8).unwrap(), Watch::this_thread());
+    for _ in 0..100 {
+        add_often(kernel, stream, &mut data, 1);
+        between(&mut data);
+    }
+    assert_eq!(
+        ["cuGraphInstantiateWithFlags", "cuEventRecord"].map(|name| watch.count(name)),
+        [0, 0]
+    );
+    assert_eq!(data.to_vec(stream).unwrap(), [100; 8]);
+    watch.count("cuGraphLaunch")
+}
+
+#[test]
+fn cpu_only_launches_become_replays_unless_others_overlap_them() {
+    with_graphs_on_cpu(|| {
+        let ([first, second], kernel) = (streams(), add_to());
+        assert_eq!(replays(&kernel, &first, |_| {}), 78);
+        let overlap = |data: &mut _| {
+            add(&kernel, &second, Launch::new(1, 8).overlap_previous(), data, 0).unwrap()
+        };
+        assert_eq!(replays(&kernel, &second, overlap), 0);
     });
 }
 
 #[test]
-fn cpu_only_launches_become_replays_and_still_need_no_event() {
+fn cpu_only_graphs_follow_the_stack_and_a_replay_does_when_it_shrinks() {
     with_graphs_on_cpu(|| {
-        let ([stream, _second], kernels) = (streams(), kernels());
-        let mut data = DeviceBuffer::<u32>::zeroed(&stream, 8).unwrap();
-        let watch = Watch::process();
-        (0..100).for_each(|_| kernels.add(&stream, &mut data, 1).unwrap());
-        let names =
-            ["cuLaunchKernelEx", "cuGraphInstantiateWithFlags", "cuGraphLaunch", "cuEventRecord"];
-        assert_eq!(names.map(|name| watch.count(name)), [4, 1, 96, 0]);
+        let (device, stream, kernel) = (device(), stream(), add_to());
+        let (mut graph, _) =
+            Graph::capture(&device, |capture| DeviceBuffer::<u8>::zeroed(capture, 1)).unwrap();
+        for (stack, remade) in [(2048, 0), (512, 1)] {
+            device.set_stack_size(stack).unwrap();
+            assert!(replays(&kernel, &stream, |_| {}) > 70);
+            let watch = Watch::this_thread();
+            (0..2).for_each(|_| graph.replay(&stream).unwrap());
+            assert_eq!(watch.count("cuGraphInstantiateWithFlags"), remade);
+        }
     });
 }
 
 #[test]
-fn cpu_only_graphs_go_with_their_stream_their_kernel_a_trim_or_a_new_limit() {
+fn cpu_only_a_dropped_kernel_is_unloaded_and_leaves_its_graph_to_others() {
     with_graphs_on_cpu(|| {
-        let (device, mut data) = (device(), DeviceBuffer::zeroed(&stream(), 8).unwrap());
-        for ending in 0..4 {
-            let kernel: AddTo =
-                Module::from_bytes(&device, KERNELS_PTX).unwrap().kernel("add_to").unwrap();
-            let stream = stream();
-            (0..10).for_each(|_| add(&kernel, &stream, Launch::new(1, 8), &mut data, 1).unwrap());
-            assert_eq!(graphs(), [1, 1]);
-            match ending {
-                0 => drop(stream),
-                1 => drop(kernel),
-                2 => device.trim().unwrap(),
-                _ => device.set_stack_size(2048).unwrap(),
-            }
-            assert_eq!(graphs(), [0, 0]);
-        }
-        assert_eq!(data.to_vec(&stream()).unwrap(), [40; 8]);
-    });
-}
-
-#[test]
-fn cpu_only_graphs_are_bounded_however_many_shapes_and_kernels_there_are() {
-    with_graphs_on_cpu(|| {
-        let (stream, library) = (stream(), Library::from_bytes(KERNELS_PTX).unwrap());
-        let mut data = DeviceBuffer::zeroed(&stream, 1).unwrap();
-        let kernels: Vec<AddTo> = (0..1100).map(|_| library.kernel("add_to").unwrap()).collect();
-        for threads in 1..=200 {
-            add(&kernels[0], &stream, Launch::new(1, threads), &mut data, 1).unwrap();
-        }
-        assert_eq!(graphs(), [8, 8]);
-        for kernel in &kernels {
-            (0..4).for_each(|_| add(kernel, &stream, Launch::new(1, 1), &mut data, 1).unwrap());
-        }
-        assert_eq!(graphs(), [256, 256]);
-        assert_eq!(data.to_vec(&stream).unwrap(), [4600]);
+        let count = || {
+            assert!(replays(&add_to(), &stream(), |_| {}) > 70);
+            cuvee::finish_drops();
+            ["modules", "graphs", "executable graphs"].map(|kind| census()[kind])
+        };
+        (0..70).for_each(|_| assert_eq!(count(), [1, 1, 64]));
     });
 }
 
 #[test]
 fn cpu_only_a_launch_whose_graph_fails_is_made_without_one() {
     with_graphs_on_cpu(|| {
-        let kernels = kernels();
-        let mut data = DeviceBuffer::<u32>::zeroed(&stream(), 8).unwrap();
-        let (mut launched, mut refused) = (0, 0);
-        for nth in 1..40 {
-            let (stream, watch) = (stream(), Watch::this_thread());
-            watch.fail_nth(nth, cuvee::sys::cudaError_enum_CUDA_ERROR_OUT_OF_MEMORY);
-            for _ in 0..12 {
-                match kernels.add(&stream, &mut data, 1) {
+        let (stream, kernel) = (stream(), add_to());
+        let mut data = DeviceBuffer::zeroed(&stream, 8).unwrap();
+        let (mut launched, mut blamed) = (0, BTreeSet::new());
+        for nth in 1..100 {
+            let watch = Watch::this_thread();
+            watch.fail_nth(nth, sys::cudaError_enum_CUDA_ERROR_OUT_OF_MEMORY);
+            for _ in 0..50 {
+                match add(&kernel, &stream, Launch::new(1, 8), &mut data, 1) {
                     Ok(()) => launched += 1,
-                    Err(error) => {
-                        assert!(
-                            ![
-                                "cuGraphCreate",
-                                "cuGraphAddKernelNode",
-                                "cuGraphExecKernelNodeSetParams"
-                            ]
-                            .contains(&error.operation()),
-                            "{error}"
-                        );
-                        refused += 1;
-                    }
+                    Err(error) => _ = blamed.insert(error.operation()),
                 }
             }
         }
-        assert!(refused > 0);
-        assert_eq!((data.to_vec(&stream()).unwrap(), graphs()), (vec![launched; 8], [0, 0]));
+        assert_eq!(
+            Vec::from_iter(blamed),
+            ["cuCtxGetCurrent", "cuGraphLaunch", "cuLaunchKernelEx"]
+        );
+        assert_eq!(data.to_vec(&stream).unwrap(), [launched; 8]);
     });
 }

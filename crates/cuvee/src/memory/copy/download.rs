@@ -1,7 +1,9 @@
 //! From the device to ordinary host memory.
 
+use super::on_host::copy_on_host;
 use super::plan::{Direction, Plan};
 use super::relay::Relay;
+use super::rows::Rows;
 use super::{SMALL_BYTES, staging, transfer};
 use crate::graph::Sequence;
 use crate::memory::{Region, huge_pages};
@@ -13,19 +15,23 @@ use bytemuck::Pod;
 ///
 /// # Safety
 ///
-/// `to` is valid for writing the bytes of `from`.
+/// `to` is valid for writing rows that hold the bytes of `from`.
 pub(super) unsafe fn download(
     stream: &Stream,
     from: Region<'_>,
     to: *mut u8,
+    rows: Rows,
     is_new: bool,
 ) -> Result<()> {
     if from.bytes <= SMALL_BYTES || stream.is_capturing() {
         // SAFETY: the caller makes the same promise.
-        return unsafe { download_whole(stream, from, to) };
+        return unsafe { download_staged(stream, from, to, rows) };
     }
-    let plan =
-        Plan::new(if is_new { Direction::DownToNewPages } else { Direction::Down }, from.bytes);
+    let plan = Plan::new(
+        if is_new { Direction::DownToNewPages } else { Direction::Down },
+        from.bytes,
+        rows,
+    );
     let ring = staging(stream, plan.ring)?;
     let ring = ring.first(plan.ring);
     // SAFETY: both outlive the relay.
@@ -40,17 +46,49 @@ pub(super) unsafe fn download(
 ///
 /// `to` is valid for writing the bytes of `from`.
 pub(crate) unsafe fn download_whole(stream: &Stream, from: Region<'_>, to: *mut u8) -> Result<()> {
+    // SAFETY: the caller makes the same promise.
+    unsafe { download_staged(stream, from, to, Rows::ONE) }
+}
+
+/// # Safety
+///
+/// As for `download`.
+unsafe fn download_staged(
+    stream: &Stream,
+    from: Region<'_>,
+    to: *mut u8,
+    rows: Rows,
+) -> Result<()> {
+    // SAFETY: the caller makes the same promise, and the transfer fills the staging memory.
+    unsafe {
+        unstage(stream, from.bytes, to, rows, |staged| transfer(stream, staged, from).map(drop))
+    }
+}
+
+/// Lets `queue` write `bytes` of pinned memory, and copies those to the rows of `to`.
+///
+/// # Safety
+///
+/// `to` is valid for writing such rows, and `queue` queues a write of all the memory.
+pub(super) unsafe fn unstage(
+    stream: &Stream,
+    bytes: usize,
+    to: *mut u8,
+    rows: Rows,
+    queue: impl FnOnce(Region<'_>) -> Result<()>,
+) -> Result<()> {
     stream.refuse_capture("copying to a host slice")?;
-    let bytes = from.bytes;
     if bytes == 0 {
         return Ok(());
     }
     let staging = staging(stream, bytes)?;
     let staged = staging.first(bytes);
-    transfer(stream, staged, from)?;
+    queue(staged)?;
     staged.settle(Kind::Read)?;
     // SAFETY: the device has written the staging memory, and the caller vouches for `to`.
-    unsafe { staged.host_pointer().copy_to_nonoverlapping(to, bytes) };
+    rows.for_each_run(0..bytes, |run, place| unsafe {
+        staged.host_pointer().add(run.start).copy_to_nonoverlapping(to.add(place), run.len());
+    });
     Ok(())
 }
 
@@ -109,18 +147,8 @@ pub(super) fn new_vec<T>(len: usize) -> Result<Vec<T>> {
 /// `from.to_vec()`, on several threads if it is large.
 pub(super) fn vec_of<T: Pod>(from: &[T]) -> Result<Vec<T>> {
     let mut vec = new_vec::<T>(from.len())?;
-    if size_of_val(from) <= SMALL_BYTES {
-        vec.extend_from_slice(from);
-        return Ok(vec);
-    }
-    let plan = Plan::new(Direction::DownToNewPages, size_of_val(from)).in_place();
-    // SAFETY: both have the plan's bytes and outlive the relay, and a download only reads its ring.
-    let relay =
-        unsafe { Relay::new(plan, vec.as_mut_ptr().cast(), from.as_ptr().cast_mut().cast()) };
-    relay.allow(plan.chunks());
-    while relay.step() {}
-    drop(relay);
-    // SAFETY: every piece was taken, and dropping the relay waited for them.
+    copy_on_host(Direction::DownToNewPages, from, &mut vec.spare_capacity_mut()[..from.len()]);
+    // SAFETY: that wrote every element.
     unsafe { vec.set_len(from.len()) };
     Ok(vec)
 }

@@ -1,14 +1,17 @@
 //! Copies between slices of every kind.
 
 mod download;
+mod on_host;
 mod pitched;
 mod plan;
 mod relay;
+mod rows;
 mod streaming;
 mod upload;
 mod workers;
 
 pub(crate) use download::download_whole;
+pub(super) use on_host::copy_for_device;
 pub use pitched::Pitched;
 pub(crate) use upload::upload_whole;
 
@@ -20,6 +23,7 @@ use crate::ordering::Kind;
 use crate::{Error, Result, Stream};
 use bytemuck::Pod;
 use download::download;
+use rows::Rows;
 use std::mem::MaybeUninit;
 use upload::upload;
 
@@ -77,7 +81,7 @@ impl<E> DeviceSlice<E> {
     {
         check_lengths("elements", from.len(), self.len())?;
         let bytes = if size_of::<T>() == 0 { &[] } else { bytemuck::cast_slice(from) };
-        upload(stream, self.region(), bytes)
+        upload(stream, self.region(), bytes, Rows::ONE)
     }
 
     /// Like [`copy_from_slice`](Self::copy_from_slice), from bytes of any alignment.
@@ -86,7 +90,7 @@ impl<E> DeviceSlice<E> {
         E: Element<T>,
     {
         check_lengths("bytes", from.len(), self.num_bytes())?;
-        upload(stream, self.region(), from)
+        upload(stream, self.region(), from, Rows::ONE)
     }
 
     /// Queues a copy of any buffer or slice: device, pinned or managed, on any GPU.
@@ -155,7 +159,7 @@ impl<T: Pod> DeviceSlice<T> {
     pub fn copy_to_slice(&self, stream: &Stream, to: &mut [T]) -> Result<()> {
         check_lengths("elements", self.len(), to.len())?;
         // SAFETY: `to` has the slice's bytes, and any bytes are a valid `T`.
-        unsafe { download(stream, self.region(), to.as_mut_ptr().cast(), false) }
+        unsafe { download(stream, self.region(), to.as_mut_ptr().cast(), Rows::ONE, false) }
     }
 
     /// The elements, in a new `Vec`. It blocks until they are there.
@@ -163,7 +167,7 @@ impl<T: Pod> DeviceSlice<T> {
         let mut vec = download::new_vec::<T>(self.len())?;
         // SAFETY: the vector has room for the slice, and `download` writes all of it.
         unsafe {
-            download(stream, self.region(), vec.as_mut_ptr().cast(), true)?;
+            download(stream, self.region(), vec.as_mut_ptr().cast(), Rows::ONE, true)?;
             vec.set_len(self.len());
         }
         Ok(vec)

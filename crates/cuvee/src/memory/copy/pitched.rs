@@ -1,11 +1,18 @@
 //! Copies of rectangles between row-major arrays.
 
+use super::SMALL_BYTES;
+use super::download::{download, unstage};
+use super::rows::Rows;
+use super::upload::{stage, upload};
 use crate::attributes::MAX_PITCH;
 use crate::driver::call;
-use crate::memory::{AsDeviceSlice, DeviceBuffer, DeviceSlice, Element};
+use crate::memory::{AsDeviceSlice, DeviceBuffer, DeviceSlice, Element, Region};
 use crate::ordering::Kind;
 use crate::{Error, Result, Stream, sys};
 use bytemuck::Pod;
+
+/// Each row takes about 20 ns to cross to or from the host.
+const FEW_ROWS: usize = 256;
 
 /// A rectangle to copy, in elements. It starts at the first element of the source and of the
 /// destination: slice them to move it.
@@ -53,6 +60,51 @@ impl Pitched {
             extent("destination", self.to_pitch, to_len)?,
         ])
     }
+
+    /// Queues the copy of a rectangle of `T`, between regions that are its extents.
+    fn transfer<T>(self, stream: &Stream, to: Region<'_>, from: Region<'_>) -> Result<()> {
+        let copy = sys::CUDA_MEMCPY2D {
+            srcMemoryType: sys::CUmemorytype_enum_CU_MEMORYTYPE_UNIFIED,
+            srcDevice: from.address(),
+            srcPitch: self.from_pitch * size_of::<T>(),
+            dstMemoryType: sys::CUmemorytype_enum_CU_MEMORYTYPE_UNIFIED,
+            dstDevice: to.address(),
+            dstPitch: self.to_pitch * size_of::<T>(),
+            WidthInBytes: self.width * size_of::<T>(),
+            Height: self.height,
+            ..Default::default()
+        };
+        let uses = [from.used_as(Kind::Read), to.used_as(Kind::Write)];
+        // Rows that lie further apart than the driver allows are few, and go one by one.
+        let fits = copy.srcPitch.max(copy.dstPitch) <= stream.device().attribute(MAX_PITCH)?;
+        let nth = |first: u64, pitch: usize, row: usize| first + (row * pitch) as u64;
+        // SAFETY: both rectangles are in bounds, and their uses keep them alive and ordered.
+        let enqueue = |raw| unsafe {
+            match fits {
+                true => call!(cuMemcpy2DAsync(&copy, raw)),
+                false => (0..copy.Height).try_for_each(|row| {
+                    let to = nth(copy.dstDevice, copy.dstPitch, row);
+                    let from = nth(copy.srcDevice, copy.srcPitch, row);
+                    call!(cuMemcpyAsync(to, from, copy.WidthInBytes, raw))
+                }),
+            }
+        };
+        stream.submit(uses, enqueue).map(drop)
+    }
+
+    /// Its bytes, if it is so small that one transfer by rows beats packing it on the device.
+    fn bytes_if_small<T>(self) -> Option<usize> {
+        let bytes = self.width * self.height * size_of::<T>();
+        (bytes <= SMALL_BYTES && self.height <= FEW_ROWS).then_some(bytes)
+    }
+
+    /// The side with this pitch, of a rectangle that is not empty and fits it.
+    fn rows<T>(self, pitch: usize) -> Rows {
+        if self.height == 1 || pitch == self.width {
+            return Rows::ONE;
+        }
+        Rows { width: self.width * size_of::<T>(), pitch: pitch * size_of::<T>() }
+    }
 }
 
 impl<E> DeviceSlice<E> {
@@ -73,33 +125,7 @@ impl<E> DeviceSlice<E> {
         if to.num_bytes() == 0 || read.max(written) == shape.width * shape.height {
             return if to.num_bytes() == 0 { Ok(()) } else { to.copy_from(stream, from) };
         }
-        let copy = sys::CUDA_MEMCPY2D {
-            srcMemoryType: sys::CUmemorytype_enum_CU_MEMORYTYPE_UNIFIED,
-            srcDevice: from.address(),
-            srcPitch: shape.from_pitch * size_of::<T>(),
-            dstMemoryType: sys::CUmemorytype_enum_CU_MEMORYTYPE_UNIFIED,
-            dstDevice: to.address(),
-            dstPitch: shape.to_pitch * size_of::<T>(),
-            WidthInBytes: shape.width * size_of::<T>(),
-            Height: shape.height,
-            ..Default::default()
-        };
-        let uses = [from.region().used_as(Kind::Read), to.region().used_as(Kind::Write)];
-        // Rows that lie further apart than the driver allows are few, and go one by one.
-        let fits = copy.srcPitch.max(copy.dstPitch) <= stream.device().attribute(MAX_PITCH)?;
-        let nth = |first: u64, pitch: usize, row: usize| first + (row * pitch) as u64;
-        // SAFETY: both rectangles are in bounds, and their uses keep them alive and ordered.
-        let enqueue = |raw| unsafe {
-            match fits {
-                true => call!(cuMemcpy2DAsync(&copy, raw)),
-                false => (0..copy.Height).try_for_each(|row| {
-                    let to = nth(copy.dstDevice, copy.dstPitch, row);
-                    let from = nth(copy.srcDevice, copy.srcPitch, row);
-                    call!(cuMemcpyAsync(to, from, copy.WidthInBytes, raw))
-                }),
-            }
-        };
-        stream.submit(uses, enqueue).map(drop)
+        shape.transfer::<T>(stream, to.region(), from.region())
     }
 
     /// Copies a rectangle of `from`, which is free to change once this returns.
@@ -112,37 +138,46 @@ impl<E> DeviceSlice<E> {
     where
         E: Element<T>,
     {
-        let [read, _] = shape.extents(from.len(), self.len())?;
-        // Uploading narrow gaps is quicker than packing the rows on the host.
-        if shape.from_pitch / 4 <= shape.width || read == 0 {
-            return self.copy_2d_from(
-                stream,
-                &DeviceBuffer::from_slice(stream, &from[..read])?,
-                shape,
-            );
+        let [read, written] = shape.extents(from.len(), self.len())?;
+        if read == 0 || size_of::<T>() == 0 {
+            return Ok(());
         }
-        let rows: Vec<_> =
-            from[..read].chunks(shape.from_pitch).map(|row| &row[..shape.width]).collect();
-        let packed = DeviceBuffer::from_slice(stream, &rows.concat())?;
-        self.copy_2d_from(stream, &packed, Pitched { from_pitch: shape.width, ..shape })
+        let (from, rows) = (bytemuck::cast_slice(&from[..read]), shape.rows::<T>(shape.from_pitch));
+        if written == shape.width * shape.height {
+            return upload(stream, self[..written].region(), from, rows);
+        }
+        let unpacking = Pitched { from_pitch: shape.width, ..shape };
+        if let Some(bytes) = shape.bytes_if_small::<T>() {
+            let staged = stage(stream, from, rows, bytes)?;
+            return unpacking.transfer::<T>(stream, self[..written].region(), staged.first(bytes));
+        }
+        let packed = DeviceBuffer::<T>::uninit(stream, shape.width * shape.height)?;
+        upload(stream, packed.region(), from, rows)?;
+        unpacking.transfer::<T>(stream, self[..written].region(), packed.region())
     }
 }
 
 impl<T: Pod> DeviceSlice<T> {
     /// Copies a rectangle to the host, and blocks until it is there.
     pub fn copy_2d_to_slice(&self, stream: &Stream, to: &mut [T], shape: Pitched) -> Result<()> {
-        let [_, written] = shape.extents(self.len(), to.len())?;
-        let mut packed = DeviceBuffer::<T>::uninit(stream, shape.width * shape.height)?;
-        packed.copy_2d_from(stream, self, Pitched { to_pitch: shape.width, ..shape })?;
-        // SAFETY: with no gaps, the rectangle is the whole buffer.
-        let packed = unsafe { packed.assume_init() };
-        if written == packed.len() {
-            return packed.copy_to_slice(stream, &mut to[..written]);
+        let [read, written] = shape.extents(self.len(), to.len())?;
+        if written == 0 || size_of::<T>() == 0 {
+            return self[..0].copy_to_slice(stream, &mut []);
         }
-        let packed = packed.to_vec(stream)?;
-        for (row, packed) in to.chunks_mut(shape.to_pitch).zip(packed.chunks(shape.width)) {
-            row[..shape.width].copy_from_slice(packed);
+        let (to, rows) = (to.as_mut_ptr().cast(), shape.rows::<T>(shape.to_pitch));
+        // SAFETY: the rectangle fits `to`, `from` holds its elements, and any bytes are a valid `T`.
+        let unpack = |from| unsafe { download(stream, from, to, rows, false) };
+        if read == shape.width * shape.height {
+            return unpack(self[..read].region());
         }
-        Ok(())
+        let packing = Pitched { to_pitch: shape.width, ..shape };
+        let pack = |into: Region<'_>| packing.transfer::<T>(stream, into, self[..read].region());
+        if let Some(bytes) = shape.bytes_if_small::<T>() {
+            // SAFETY: as above, and with no gaps the rectangle is all the staging memory.
+            return unsafe { unstage(stream, bytes, to, rows, pack) };
+        }
+        let packed = DeviceBuffer::<T>::uninit(stream, shape.width * shape.height)?;
+        pack(packed.region())?;
+        unpack(packed.region())
     }
 }

@@ -39,19 +39,19 @@ impl Job {
     pub fn step(&self) -> bool {
         let take = |next| (next < self.allowed.load(Acquire)).then(|| next + 1);
         let Ok(piece) = self.next.fetch_update(Relaxed, Relaxed, take) else { return false };
-        let Plan { direction, bytes, ring, chunk, .. } = self.plan;
+        let Plan { direction, bytes, rows, ring, chunk, .. } = self.plan;
         let start = piece * self.plan.piece;
-        let len = self.plan.piece.min(bytes - start);
+        let (end, lap) = (bytes.min(start + self.plan.piece), start - start % ring);
         // SAFETY: the piece is in bounds of both, this thread alone has it, and it was allowed only
         // once the device had done with its slot.
-        unsafe {
-            let (host, slot) = (self.host.add(start), self.ring.add(start % ring));
+        rows.for_each_run(start..end, |run, place| unsafe {
+            let (host, slot) = (self.host.add(place), self.ring.add(run.start - lap));
             let (from, to) = if direction == Direction::Up { (host, slot) } else { (slot, host) };
             match self.plan.bypasses_cache {
-                true => copy_past_cache(from, to, len),
-                false => from.copy_to_nonoverlapping(to, len),
+                true => copy_past_cache(from, to, run.len()),
+                false => from.copy_to_nonoverlapping(to, run.len()),
             }
-        }
+        });
         self.copied[start / chunk].fetch_add(1, Release);
         true
     }
@@ -63,7 +63,7 @@ pub(super) struct Relay(Arc<Job>);
 impl Relay {
     /// # Safety
     ///
-    /// `host` has the plan's bytes, and `ring` those of its ring or of the data if that is less.
+    /// `host` has the plan's rows, and `ring` those of its ring or of the data if that is less.
     /// Both are valid until this is dropped, and it is not leaked.
     pub unsafe fn new(plan: Plan, host: *mut u8, ring: *mut u8) -> Self {
         let copied = (0..plan.chunks()).map(|_| AtomicUsize::new(0)).collect();

@@ -50,6 +50,7 @@ impl<R: MemoryResource> Cache<R> {
                 let mut elsewhere = block.unfinished_uses();
                 elsewhere.retain(|point| point.timeline.id() != timeline);
                 if elsewhere.iter().all(|point| point.poll().unwrap_or(false)) {
+                    elsewhere.iter().for_each(|point| point.timeline.look_ahead(point.position));
                     return Some(block);
                 }
                 self.shelves.lock().put(block);

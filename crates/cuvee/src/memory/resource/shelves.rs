@@ -10,6 +10,11 @@ const WINDOW: usize = 96;
 /// growing the cache.
 const RUN_AHEAD: usize = 8;
 
+/// Asking the device takes as long as a small upload. So the host has this many small blocks in
+/// flight before it asks, and one answer frees several.
+const SMALL_IN_FLIGHT: usize = 32;
+const SMALL_BYTES: usize = 16 << 10;
+
 /// Oldest first, each with the time when it was shelved.
 type Shelf = VecDeque<(u64, Block)>;
 
@@ -66,6 +71,9 @@ impl Shelves {
             return Some(Found::Usable(self.hand_out(block)));
         }
         let (_, shelf) = self.fitting(size).find(|(_, shelf)| !shelf.is_empty())?;
+        if timeline == 0 && size <= SMALL_BYTES && shelf.len() < SMALL_IN_FLIGHT {
+            return None;
+        }
         let (mut own, mut oldest_own) = (0, 0);
         for (index, (_, block)) in shelf.iter_mut().enumerate().rev().take(WINDOW) {
             if timeline != 0 && *block.home() == timeline {

@@ -5,6 +5,8 @@ mod plan;
 #[allow(clippy::module_inception)]
 #[path = "../../../src/memory/copy/relay.rs"]
 mod relay;
+#[path = "../../../src/memory/copy/rows.rs"]
+mod rows;
 
 use crate::sync::{check, yield_now};
 use plan::{Direction, Plan};
@@ -38,7 +40,8 @@ fn with_relay(direction: Direction, copy: fn(Relay, &[Piece; 3], &[Piece; 2])) {
         let (host, ring) = ([1, 2, 3].map(Piece::new), [0, 0].map(Piece::new));
         let (piece, chunk) = (size_of::<Piece>(), 2 * size_of::<Piece>());
         let (bytes, ring_bytes) = (size_of_val(&host), size_of_val(&ring));
-        let sizes = Plan { piece, chunk, ring: ring_bytes, ..Plan::new(direction, bytes) };
+        let sizes =
+            Plan { piece, chunk, ring: ring_bytes, ..Plan::new(direction, bytes, rows::Rows::ONE) };
         let plan = Plan { bypasses_cache: true, ..sizes };
         // SAFETY: both have the plan's sizes, and outlive the workers.
         copy(unsafe { Relay::new(plan, host.as_ptr() as _, ring.as_ptr() as _) }, &host, &ring);

@@ -1,0 +1,181 @@
+//! Repeating a launch through a graph of one node.
+//!
+//! The driver prepares a graph once, so replaying it with new arguments takes half the time of a
+//! launch. Making a graph can wait for the whole device, as loading code does and a launch must
+//! not. So a load makes a pool of them, and launches only change those.
+
+mod one_kernel;
+mod pool;
+
+pub(super) use one_kernel::Shape;
+
+use crate::device::Context;
+use crate::driver::{self, Version};
+use crate::memory::SharedAllocation;
+use crate::module::Loaded;
+use crate::stream::Timeline;
+use crate::sync::Mutex;
+use crate::{Error, Result, background, debug};
+use one_kernel::MAX_PARAMETER_BYTES;
+use pool::{Key, Pool};
+use std::ffi::c_void;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU32, AtomicU64};
+use std::sync::{Arc, OnceLock};
+
+const SETTING: &str = "CUVEE_GRAPH_LAUNCHES";
+
+/// A kernel's first launches are plain, and show whether later kernels overlap it.
+const WARM_UP: u32 = 16;
+
+/// Nothing overlaps a graph, so after a launch that overlaps, this many operations stay plain.
+const PLAIN_AFTER_AN_OVERLAP: u64 = 64;
+
+/// A context's part.
+#[derive(Default)]
+pub(crate) struct Repeats {
+    is_wanted: OnceLock<bool>,
+    pool: Mutex<Option<Pool>>,
+}
+
+/// A kernel's part.
+pub(crate) struct Tally {
+    id: u64,
+    /// Counts up to `WARM_UP`.
+    launches: AtomicU32,
+}
+
+/// A stream's part: the position up to which its launches are plain.
+#[derive(Default)]
+pub(crate) struct Pause(AtomicU64);
+
+impl Default for Tally {
+    fn default() -> Self {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        Self { id: NEXT_ID.fetch_add(1, Relaxed), launches: AtomicU32::new(0) }
+    }
+}
+
+impl Pause {
+    pub(super) fn note_overlap(&self, timeline: &Timeline) {
+        self.0.store(timeline.queued() + PLAIN_AFTER_AN_OVERLAP, Relaxed);
+    }
+
+    #[inline]
+    pub(super) fn is_over(&self, timeline: &Timeline) -> bool {
+        self.0.load(Relaxed) <= timeline.queued()
+    }
+}
+
+impl Repeats {
+    /// Readies the pool, after code has been loaded. Without it launches are only slower.
+    pub fn prepare(context: &Arc<Context>) -> Result<()> {
+        let this = &context.repeats;
+        let is_wanted =
+            this.is_wanted.get().map_or_else(|| is_wanted(context), |&known| Ok(known))?;
+        if *this.is_wanted.get_or_init(|| is_wanted) {
+            let _entered = context.enter_relaxed()?;
+            let mut pool = this.pool.lock();
+            *pool = pool.take().or_else(|| Pool::new(context).ok());
+            drop(pool.as_mut().map(|pool| pool.fill(context)));
+        }
+        Ok(())
+    }
+
+    /// Like `prepare`, if no code has been loaded in the context before.
+    pub fn prepare_once(context: &Arc<Context>) -> Result<()> {
+        context.repeats.is_wanted.get().map_or_else(|| Self::prepare(context), |_| Ok(()))
+    }
+
+    /// Runs `change`, which may resize the stack, while no graph is being launched.
+    pub fn across(context: &Context, change: impl FnOnce() -> Result<()>) -> Result<()> {
+        let mut pool = context.repeats.pool.lock();
+        change()?;
+        drop(
+            pool.as_mut()
+                .map(|pool| context.enter_relaxed().and_then(|_entered| pool.fill(context))),
+        );
+        Ok(())
+    }
+
+    /// Queues a launch that has no options, if it gets a graph. Otherwise the caller queues it, and
+    /// so also gets the driver's usual answer to a launch that is wrong.
+    ///
+    /// # Safety
+    ///
+    /// As for launching it. `code` is the kernel's, and the caller has the timeline's queue.
+    #[inline]
+    pub(super) unsafe fn try_launch(
+        (kernel, code): (&Loaded, &SharedAllocation),
+        shape: Shape,
+        values: *mut *mut c_void,
+        timeline: &Arc<Timeline>,
+    ) -> Option<Result<()>> {
+        let (this, Tally { id, launches }) = (&kernel.context.repeats, &kernel.tally);
+        if this.is_wanted.get() != Some(&true) || !fits_a_graph(kernel) {
+            return None;
+        }
+        if launches.load(Relaxed) < WARM_UP {
+            launches.fetch_add(1, Relaxed);
+            return None;
+        }
+        let key = Key { timeline: timeline.id(), kernel: *id, shape };
+        let launch = one_kernel::node(kernel.raw.get(), shape, values);
+        // Threads that launch at once do not wait for each other here.
+        // SAFETY: the caller makes the same promises.
+        unsafe { this.pool.try_lock()?.as_mut()?.try_launch(key, code, &launch, timeline) }
+    }
+
+    /// Frees the graphs of a kernel that is being dropped.
+    pub fn forget(kernel: &Loaded) {
+        if kernel.tally.launches.load(Relaxed) >= WARM_UP {
+            let (context, id) = (kernel.context.clone(), kernel.tally.id);
+            // A launch that waits for a full queue may have the pool.
+            background::defer(Vec::new(), move || {
+                let _entered = context.enter();
+                context.repeats.pool.lock().iter_mut().for_each(|pool| pool.evict(id));
+            });
+        }
+    }
+}
+
+#[inline]
+fn fits_a_graph(kernel: &Loaded) -> bool {
+    let fits = |all: &[_]| {
+        all.last().is_none_or(|last: &crate::module::Parameter| {
+            last.offset + last.size <= MAX_PARAMETER_BYTES
+        })
+    };
+    // Only a plain launch grows the stack for a kernel's local memory.
+    kernel.attributes.local_bytes == 0 && kernel.parameters.as_deref().is_some_and(fits)
+}
+
+fn is_wanted(context: &Context) -> Result<bool> {
+    let is_wanted = match std::env::var_os(SETTING) {
+        Some(text) if text == "0" || text == "1" => text == "1",
+        Some(text) if !text.is_empty() => {
+            return Err(Error::invalid(
+                "loading GPU code",
+                format!("{SETTING} is {text:?}, not 0 or 1"),
+            ));
+        }
+        // Elsewhere neither the gain nor the driver's waits have been measured.
+        _ => {
+            !is_watched()
+                && cfg!(target_os = "linux")
+                && driver::version()? >= Version { major: 13, minor: 0 }
+                && context.compute_capability()? == (9, 0)
+        }
+    };
+    // The pool is never freed.
+    Ok(is_wanted && context.is_primary)
+}
+
+/// A profiler or a checker should see the launches that the program wrote.
+fn is_watched() -> bool {
+    // Each of NVIDIA's tools enters a process through variables with this word.
+    let is_a_tools = |name: &str| name.contains("_INJECTION") || name == "CUDA_LAUNCH_BLOCKING";
+    debug::is_on()
+        || driver::checker().is_some()
+        || std::env::vars_os().any(|(name, _)| name.to_str().is_some_and(is_a_tools))
+}
