@@ -163,11 +163,15 @@ pub struct Kernel(sys::CUfunction, #[expect(dead_code, reason = "owns the functi
 
 impl Kernel {
     pub fn load(name: &CStr) -> Result<Self> {
-        let (mut module, mut function) = (null_mut(), null_mut());
-        let text = CString::new(super::KERNELS)?;
+        let (mut module, text) = (null_mut(), CString::new(super::KERNELS)?);
         call!(cuModuleLoadData(&mut module, text.as_ptr().cast()));
-        call!(cuModuleGetFunction(&mut function, module, name.as_ptr()));
-        Ok(Self(function, Module(module)))
+        Self::of(Module(module), name)
+    }
+
+    pub fn of(module: Module, name: &CStr) -> Result<Self> {
+        let mut function = null_mut();
+        call!(cuModuleGetFunction(&mut function, module.0, name.as_ptr()));
+        Ok(Self(function, module))
     }
 
     pub fn launch<const N: usize>(

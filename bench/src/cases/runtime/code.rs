@@ -3,7 +3,7 @@
 use std::ptr::null_mut;
 
 use anyhow::Result;
-use cuvee::Module;
+use cuvee::{Launch, Module};
 
 use crate::cases::succeeded;
 use crate::peers::Gpu;
@@ -19,7 +19,7 @@ fn bare_module(image: &[u8]) -> Result<driver::Module> {
     Ok(driver::Module(module))
 }
 
-/// Loads a fatbin this many times, looks up a kernel in each, and unloads them.
+/// Loads a fatbin this many times, launches a kernel of each, and unloads them.
 pub fn load(gpu: &Gpu, count: usize) -> Timings {
     type Empty = fn(*const f32, *const f32, *mut f32, u32);
     let mut race = Race::of_single_calls(gpu);
@@ -27,19 +27,28 @@ pub fn load(gpu: &Gpu, count: usize) -> Timings {
         "cuvee",
         || Ok(gpu.cuvee.device()),
         |device| {
-            let load = |_| Module::from_bytes(device, KERNELS)?.kernel::<Empty>("empty");
-            drop((0..count).map(load).collect::<Result<Vec<_>, _>>()?);
+            let load = |_| {
+                let kernel = Module::from_bytes(device, KERNELS)?.kernel::<Empty>("empty")?;
+                // SAFETY: the kernel touches nothing.
+                unsafe { kernel.launch(&gpu.cuvee, Launch::new(1, 1), (None, None, None, 0)) }?;
+                Ok(kernel)
+            };
+            let kernels = (0..count).map(load).collect::<Result<Vec<_>>>()?;
+            gpu.cuvee.synchronize()?;
+            drop(kernels);
             cuvee::finish_drops();
             Ok(())
         },
         succeeded,
     )?;
     let load = |_| {
-        let module = bare_module(KERNELS)?;
-        call!(cuModuleGetFunction(&mut null_mut(), module.0, c"empty".as_ptr()));
-        Ok(module)
+        let kernel = driver::Kernel::of(bare_module(KERNELS)?, c"empty")?;
+        kernel.launch(&gpu.bare, (1, 1), [0; 4]).map(|()| kernel)
     };
-    let run = move |(): &mut ()| (0..count).map(load).collect::<Result<Vec<_>>>();
+    let run = move |(): &mut ()| {
+        let kernels = (0..count).map(load).collect::<Result<Vec<_>>>()?;
+        gpu.bare.synchronize().map(|()| kernels)
+    };
     race.enter("driver", || Ok(()), run, succeeded)?;
     race.run()
 }

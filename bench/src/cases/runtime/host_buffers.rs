@@ -79,5 +79,11 @@ pub fn to_vec_awaited(gpu: &Gpu, bytes: usize) -> Timings {
     let awaited = |(): &mut ()| Ok(pollster::block_on(buffer.to_vec_async(&gpu.cuvee))?);
     race.enter("cuvee", || Ok(()), awaited, is_right)?;
     race.enter("blocking", || Ok(()), |()| Ok(buffer.to_vec(&gpu.cuvee)?), is_right)?;
+    race.enter(
+        "cudarc",
+        || Ok(gpu.cudarc.clone_htod(&source)?),
+        |buffer| Ok(gpu.cudarc.clone_dtoh(buffer)?),
+        |_, copy| Ok(copy == source),
+    )?;
     race.run()
 }

@@ -102,6 +102,26 @@ fn disjoint_halves_do_not_wait_for_each_other() {
 }
 
 #[test]
+fn work_on_one_half_does_not_renew_an_earlier_use_of_the_whole() {
+    with_streams(|kernels, a, b, _| {
+        // First that use is known to have finished, and then it has an event.
+        for has_finished in [true, false] {
+            let mut data = DeviceBuffer::<u32>::zeroed(a, 4096).unwrap();
+            if has_finished {
+                a.synchronize().unwrap();
+            } else {
+                drop(a.finished());
+            }
+            let (front, back) = data.split_at_mut(2048);
+            let _hold = Hold::new(a);
+            kernels.add(a, front, 1).unwrap();
+            kernels.add(b, back, 2).unwrap();
+            assert_eq!(back.to_vec(b).unwrap(), [2; 2048]);
+        }
+    });
+}
+
+#[test]
 fn after_its_first_crossing_a_stream_is_waited_for_only_up_to_the_conflict() {
     with_streams(|kernels, a, b, _| {
         let mut data = filled(a, 0);
