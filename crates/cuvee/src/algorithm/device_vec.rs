@@ -53,14 +53,22 @@ impl<T: Pod> DeviceVec<T> {
 
     /// Waits for the length, and gives the elements as a buffer. If they fill less than a quarter
     /// of their memory they move, so that the rest is freed.
-    pub fn into_buffer(mut self, stream: &Stream) -> Result<DeviceBuffer<T>> {
+    pub fn into_buffer(self, stream: &Stream) -> Result<DeviceBuffer<T>> {
+        self.cut_to_size(stream, DeviceBuffer::copy_of)
+    }
+
+    pub(super) fn cut_to_size(
+        mut self,
+        stream: &Stream,
+        copy: fn(&Stream, &DeviceBuffer<T>) -> Result<DeviceBuffer<T>>,
+    ) -> Result<DeviceBuffer<T>> {
         let (len, capacity) = (self.len.read(stream)?, self.capacity());
         self.elements.truncate(len);
         let spare_bytes = (capacity - self.elements.len()) * size_of::<T>();
         if len >= capacity / 4 || spare_bytes < LEAST_RECLAIMED_BYTES {
             return Ok(self.elements);
         }
-        DeviceBuffer::copy_of(stream, &self.elements)
+        copy(stream, &self.elements)
     }
 }
 

@@ -11,7 +11,7 @@ use super::kernel::{Frame, Geometry};
 use super::receipt::{LENGTH_WORDS, Receipt, invalid};
 use super::submit::Mode;
 use super::trace::{Generate, HEADER_WORDS, Shape};
-use super::{Submit, courier, kernel, scratch};
+use super::{Submit, courier, kernel, scratch, shrink};
 use crate::attributes::{L2_CACHE_SIZE, MAX_SHARED_MEMORY_PER_BLOCK_OPTIN};
 use crate::{Arguments, Device, DeviceSlice, Launch, Result, Stream};
 
@@ -89,7 +89,7 @@ impl Generator for Shape {
     }
 
     fn load_companions(device: &Arc<Device>) -> Result<()> {
-        courier::load(device).map(drop)
+        courier::load(device).and_then(|_| shrink::load(device)).map(drop)
     }
 }
 

@@ -38,6 +38,7 @@ mod receipt;
 mod reduce;
 mod scratch;
 mod search;
+mod shrink;
 mod sort;
 mod submit;
 mod trace;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use bytemuck::Pod;
 
 use super::receipt::{LENGTH_WORDS, Receipt, decode};
-use super::{DeviceScalar, DeviceVec, Traceable};
+use super::{DeviceScalar, DeviceVec, Traceable, shrink};
 use crate::graph::Capture;
 use crate::{DeviceBuffer, Result, Stream};
 
@@ -99,7 +99,8 @@ macro_rules! to_host {
                 slot: usize,
             ) -> Result<DeviceBuffer<T>> {
                 // SAFETY: the caller makes the same promise.
-                unsafe { self.deferred().buffer(elements, receipt, slot) }?.into_buffer(self)
+                unsafe { self.deferred().buffer(elements, receipt, slot) }?
+                    .cut_to_size(self, shrink::copy)
             }
         }
     )*};

@@ -88,3 +88,13 @@ fn dedup_compares_floats_as_vec_does() {
     let found = device.iter().dedup().collect(&stream).unwrap();
     assert_holds(&stream, &found, [-0.0, f32::NAN, f32::NAN, 1.0]);
 }
+
+#[test]
+fn a_few_kept_items_move_out_of_their_large_buffer_whole() {
+    let stream = stream();
+    for kept in [0, 1, 16, 1601] {
+        let few = range(0..400_000u32).filter(|i| i.lt(kept)).map(|i| [i.cast::<u8>(); 3]);
+        let few = few.collect(&stream).unwrap();
+        assert_holds(&stream, &few, (0..kept).map(|i| [i as u8; 3]));
+    }
+}
