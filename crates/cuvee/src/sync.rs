@@ -37,3 +37,8 @@ impl<T> Mutex<T> {
 pub(crate) fn unpoison<T>(result: Result<T, PoisonError<T>>) -> T {
     result.unwrap_or_else(PoisonError::into_inner)
 }
+
+/// The time, for a core whose course depends on it.
+pub(crate) fn now() -> std::time::Instant {
+    std::time::Instant::now()
+}

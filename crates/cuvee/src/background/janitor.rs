@@ -2,7 +2,7 @@
 
 use super::{exit, watcher};
 use crate::stream::{Point, in_host_closure};
-use crate::sync::{Condvar, Mutex, MutexGuard, unpoison};
+use crate::sync::{Condvar, Mutex, MutexGuard, now, unpoison};
 use std::cell::Cell;
 use std::collections::{BTreeSet, VecDeque};
 use std::time::{Duration, Instant};
@@ -52,7 +52,7 @@ pub(crate) fn defer(after: Vec<Point>, job: impl FnOnce() + Send + 'static) {
     if !after.is_empty() && after.iter().all(|point| point.timeline.marks_every_operation()) {
         jobs.gathered.push((after, ticket, Box::new(job)));
         if jobs.gathering_ends.is_none() {
-            jobs.gathering_ends = Some(Instant::now() + GATHERING);
+            jobs.gathering_ends = Some(now() + GATHERING);
             jobs.wake();
         }
         return;
@@ -112,7 +112,7 @@ fn work() {
     crate::device::relax_capture_mode();
     loop {
         let mut jobs = JOBS.lock();
-        let pause = jobs.gathering_ends.map(|end| end.saturating_duration_since(Instant::now()));
+        let pause = jobs.gathering_ends.map(|end| end.saturating_duration_since(now()));
         if pause == Some(Duration::ZERO) {
             schedule_gathered(jobs);
         } else if let Some((ticket, job)) = jobs.ready.pop_front() {
@@ -123,7 +123,8 @@ fn work() {
         } else if let Some(pause) = pause {
             drop(JOB_READY.wait_timeout(jobs, pause));
         } else {
-            drop(JOB_READY.wait(jobs));
+            let is_idle = |jobs: &mut Jobs| jobs.ready.is_empty() && jobs.gathering_ends.is_none();
+            drop(JOB_READY.wait_while(jobs, is_idle));
         }
     }
 }
@@ -145,7 +146,7 @@ pub fn finish_drops() {
     // A job can drop more: a graph its buffers, and those the slab that they were cut from.
     for _generation in 0..8 {
         if let Some(end) = &mut jobs.gathering_ends {
-            *end = Instant::now();
+            *end = now();
             jobs.wake();
         }
         let end = jobs.next_ticket;

@@ -8,6 +8,7 @@ use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::time::{Duration, Instant};
 
 /// The cores have statics, so one model runs at a time.
 static ONE_MODEL: std::sync::Mutex<()> = std::sync::Mutex::new(());
@@ -132,6 +133,14 @@ pub fn end_sleepers() {
     }
 }
 
+static PAUSES: AtomicU64 = AtomicU64::new(0);
+
+/// Runs must repeat exactly, so time stands still except that every timed wait takes a second.
+pub fn now() -> Instant {
+    static START: std::sync::LazyLock<Instant> = std::sync::LazyLock::new(Instant::now);
+    *START + Duration::from_secs(PAUSES.load(Relaxed))
+}
+
 pub struct Condvar(PerRun<loom::sync::Condvar>);
 
 impl Condvar {
@@ -167,13 +176,10 @@ impl Condvar {
         guard
     }
 
-    pub fn wait_timeout<'a, T>(
-        &self,
-        guard: MutexGuard<'a, T>,
-        _: std::time::Duration,
-    ) -> MutexGuard<'a, T> {
+    pub fn wait_timeout<'a, T>(&self, guard: MutexGuard<'a, T>, _: Duration) -> MutexGuard<'a, T> {
         let mutex = guard.0;
         drop(guard);
+        PAUSES.fetch_add(1, Relaxed);
         yield_now();
         mutex.lock()
     }

@@ -46,10 +46,18 @@ fn spawn(name: &'static str, body: fn()) -> bool {
 
 /// Runs `program` with a point that has been queued and not yet seen to finish.
 fn with_helpers(preemptions: usize, program: impl Fn(Point) + Send + Sync + 'static) {
+    with_helpers_on(Marking::OnDemand, preemptions, program);
+}
+
+fn with_helpers_on(
+    marking: Marking,
+    preemptions: usize,
+    program: impl Fn(Point) + Send + Sync + 'static,
+) {
     check(preemptions, move || {
         let gpu = Arc::new(Gpu::default());
         gpu.state().is_quick = true;
-        let stream = gpu.timeline(0, Marking::OnDemand);
+        let stream = gpu.timeline(0, marking);
         program(stream.at(submit(&stream, &[]).unwrap()));
         end_sleepers();
         let helpers = std::mem::take(&mut *HELPERS.lock().unwrap());
@@ -103,5 +111,25 @@ fn a_cancelled_waiter_does_not_keep_another_from_its_answer() {
         watcher::cancel(ticket);
         finish_drops();
         assert_eq!((runs.load(Relaxed), Arc::strong_count(&answers)), (1, 1));
+    });
+}
+
+#[test]
+fn gathered_jobs_run_once_after_their_work_and_before_finish_drops_returns() {
+    with_helpers_on(Marking::Always, 2, |point| {
+        let runs = Arc::default();
+        defer_counted(&point, &runs);
+        defer_counted(&point, &runs);
+        finish_drops();
+        assert_eq!(runs.load(Relaxed), 2);
+    });
+}
+
+#[test]
+fn a_gathered_job_runs_with_no_call_of_finish_drops() {
+    with_helpers_on(Marking::Always, 2, |point| {
+        let (ran, has_run) = loom::sync::mpsc::channel();
+        defer(vec![point], move || ran.send(()).unwrap());
+        has_run.recv().unwrap();
     });
 }
