@@ -36,6 +36,9 @@ struct Options {
     /// Print the cases that would run, and stop
     #[arg(long)]
     list: bool,
+    /// Be the child process of the `startup` case, with this many elements
+    #[arg(long, hide = true)]
+    short_program: Option<u32>,
 }
 
 impl Options {
@@ -57,6 +60,10 @@ impl Options {
 
 fn main() -> Result<ExitCode> {
     let options = Options::parse();
+    if let Some(len) = options.short_program {
+        let is_right = cases::short_program(&options.only.concat(), len)?;
+        return Ok(if is_right { ExitCode::SUCCESS } else { ExitCode::FAILURE });
+    }
     let cases = options.cases()?;
     if options.list {
         cases.iter().for_each(|case| println!("{}", case.name));

@@ -6,6 +6,8 @@ mod job;
 mod runtime;
 mod sorts;
 
+pub use runtime::startup::short_program;
+
 use anyhow::{Context, Result};
 
 use crate::peers::Gpu;

@@ -15,6 +15,7 @@ mod new_upload;
 mod pipeline;
 mod pitched;
 mod scale;
+pub mod startup;
 mod transfer;
 mod waits;
 
@@ -48,6 +49,7 @@ pub const FAMILIES: &[Family] = &[
     ("event", waits::event, &["[4KiB]"]),
     ("new_streams", waits::new_streams, &["64"]),
     ("host_closures", waits::host_closures, &["100"]),
+    ("startup", startup::startup, &["[100003]"]),
     ("load", code::load, &["10"]),
     ("symbol", code::symbol, &["1", "30"]),
     ("copy", device_copy::copy::<0, 0>, &["1001", "300000007"]),

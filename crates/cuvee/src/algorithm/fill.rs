@@ -69,7 +69,7 @@ fn fill_bytes(
     let suits_driver = matches!(pattern.len(), 1 | 2 | 4) && is_aligned;
     // A graph that is updated for another length must keep its kinds of nodes.
     if suits_driver && bytes.len() <= MOST_MEMSET_BYTES && !stream.is_capturing() {
-        return bytes.memset(stream, pattern);
+        return bytes.memset::<u8>(stream, pattern);
     }
     let head = (bytes.address().wrapping_neg() as usize % VECTOR).min(bytes.len());
     let (vectors, tail) = ((bytes.len() - head) / VECTOR, (bytes.len() - head) % VECTOR);

@@ -167,6 +167,20 @@ fn a_large_slice_is_copied_whole_into_pinned_and_managed_memory() {
 }
 
 #[test]
+fn a_memset_repeats_a_pattern_that_divides_the_slice_and_refuses_others() {
+    let stream = stream();
+    let mut data = DeviceBuffer::<u8>::zeroed(&stream, 12).unwrap();
+    data[1..2].memset(&stream, &[9]).unwrap();
+    data[2..6].memset(&stream, &[1, 2]).unwrap();
+    data[8..].memset(&stream, &[3, 4, 5, 6]).unwrap();
+    for (range, width) in [(0..3, 3), (1..3, 2), (0..6, 4), (0..4, 0)] {
+        let refused = data[range].memset(&stream, &vec![7; width]);
+        assert_fails(refused, ErrorKind::InvalidArgument, &["1, 2 or 4"]);
+    }
+    assert_eq!(data.to_vec(&stream).unwrap(), [0, 9, 1, 2, 1, 2, 0, 0, 3, 4, 5, 6]);
+}
+
+#[test]
 fn a_rectangle_that_does_not_fit_is_an_error() {
     let stream = stream();
     let mut to = DeviceBuffer::<u8>::zeroed(&stream, 10).unwrap();

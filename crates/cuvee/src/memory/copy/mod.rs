@@ -1,6 +1,7 @@
 //! Copies between slices of every kind.
 
 mod download;
+mod memset;
 mod on_host;
 mod pitched;
 mod plan;
@@ -121,35 +122,6 @@ impl<E> DeviceSlice<E> {
         E: Element<T>,
     {
         self.copy_from(stream, from)
-    }
-
-    /// Queues setting every byte to zero.
-    #[doc(alias = "cuMemsetD8Async")]
-    pub fn fill_zero<T: Pod>(&mut self, stream: &Stream) -> Result<()>
-    where
-        E: Element<T>,
-    {
-        self.memset(stream, &[0])
-    }
-
-    /// Queues repeating a pattern of 1, 2 or 4 bytes, to whose size the slice is aligned.
-    pub(crate) fn memset(&mut self, stream: &Stream, pattern: &[u8]) -> Result<()> {
-        let region = self.region();
-        let (start, len) = (region.address(), region.bytes / pattern.len());
-        if len > 0 {
-            // SAFETY: the range is in bounds, and its use keeps it alive and ordered.
-            stream.submit([region.used_as(Kind::Write)], |raw| unsafe {
-                match *pattern {
-                    [byte] => call!(cuMemsetD8Async(start, byte, len, raw)),
-                    [a, b] => call!(cuMemsetD16Async(start, u16::from_ne_bytes([a, b]), len, raw)),
-                    _ => {
-                        let word = bytemuck::pod_read_unaligned(pattern);
-                        call!(cuMemsetD32Async(start, word, len, raw))
-                    }
-                }
-            })?;
-        }
-        Ok(())
     }
 }
 

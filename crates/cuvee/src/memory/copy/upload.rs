@@ -1,5 +1,6 @@
 //! From ordinary host memory to the device.
 
+use super::memset::{can_repeat, memset};
 use super::plan::{Direction, Plan};
 use super::relay::Relay;
 use super::rows::Rows;
@@ -36,6 +37,10 @@ pub(super) fn upload(stream: &Stream, to: Region<'_>, from: &[u8], rows: Rows) -
 
 /// Like `upload`, as one operation, so that no other thread's work can come between its pieces.
 pub(crate) fn upload_whole(stream: &Stream, to: Region<'_>, from: &[u8]) -> Result<()> {
+    // A number fits in the command itself, and needs no staging memory or event.
+    if from.len() == to.bytes && can_repeat(to.bytes, to) {
+        return memset(stream, to, from);
+    }
     upload_staged(stream, to, from, Rows::ONE)
 }
 
