@@ -7,7 +7,7 @@ mod search;
 
 use self::histogram::{Items, histogram};
 use self::lengths::Lengths::{About, Whole, Zipf};
-use self::reduce::{by_key, segments};
+use self::reduce::{by_key, by_key_deferred, segments};
 use self::search::search;
 use super::Family;
 use crate::data::Spread::{Sorted, Uniform};
@@ -24,6 +24,12 @@ pub const FAMILIES: &[Family] = &[
     ("by_key/of_100000", |gpu, len| by_key::<u32>(gpu, len, About(100_000)), LARGE),
     ("by_key/whole", |gpu, len| by_key::<u32>(gpu, len, Whole), LARGE),
     ("by_key/zipf", |gpu, len| by_key::<u32>(gpu, len, Zipf), LARGE),
+    (
+        "by_key/deferred_of_4",
+        |gpu, len| by_key_deferred(gpu, len, About(4)),
+        &["1000003", "100000007"],
+    ),
+    ("by_key/deferred_of_100", |gpu, len| by_key_deferred(gpu, len, About(100)), LARGE),
     ("by_key/8B_of_4", |gpu, len| by_key::<u64>(gpu, len, About(4)), MEDIUM),
     ("by_key/8B_of_100", |gpu, len| by_key::<u64>(gpu, len, About(100)), MEDIUM),
     ("by_key/16B_of_4", |gpu, len| by_key::<[u64; 2]>(gpu, len, About(4)), MEDIUM),

@@ -2,10 +2,11 @@
 
 use std::array::from_fn;
 
+use anyhow::Result;
 use bytemuck::Pod;
-use cuvee::DeviceBuffer;
 use cuvee::algorithm::Traceable;
 use cuvee::algorithm::prelude::*;
+use cuvee::{DeviceBuffer, Stream};
 use rayon::prelude::*;
 
 use super::lengths::Lengths;
@@ -53,8 +54,26 @@ fn totals<T: Summand>(values: &[T], offsets: &[u32]) -> Vec<T> {
     groups.map(|group| group.iter().copied().fold(T::default(), T::ADD)).collect()
 }
 
-/// Runs of equal `u32` keys. Their number comes to the host.
+fn upload_both<T: Pod>(
+    stream: &Stream,
+    groups: &[u32],
+    values: &[T],
+) -> Result<(DeviceBuffer<u32>, DeviceBuffer<T>)> {
+    Ok((DeviceBuffer::from_slice(stream, groups)?, DeviceBuffer::from_slice(stream, values)?))
+}
+
+/// Runs of equal `u32` keys. Cuvee moves results that fill less than a quarter of their memory.
 pub fn by_key<T: Summand>(gpu: &Gpu, len: usize, lengths: Lengths) -> Timings {
+    race_by_key::<T>(gpu, len, lengths, false)
+}
+
+/// The same with results that stay where they were written, as CUB's do.
+pub fn by_key_deferred(gpu: &Gpu, len: usize, lengths: Lengths) -> Timings {
+    race_by_key::<u32>(gpu, len, lengths, true)
+}
+
+/// The number of runs comes to the host.
+fn race_by_key<T: Summand>(gpu: &Gpu, len: usize, lengths: Lengths, is_deferred: bool) -> Timings {
     let (stream, values) = (&gpu.cuvee, random(len, T::FROM_WORD));
     let mut offsets = lengths.offsets(len);
     offsets.dedup();
@@ -66,21 +85,32 @@ pub fn by_key<T: Summand>(gpu: &Gpu, len: usize, lengths: Lengths) -> Timings {
         |keys: Vec<u32>, totals: Vec<T>| keys == offsets[..expected.len()] && totals == expected;
     let inputs = [&Memory::holding(&keys)?, &Memory::holding(&values)?];
     let mut race = Race::of_single_calls(gpu);
-    race.enter(
-        "cuvee",
-        || {
-            Ok((
-                DeviceBuffer::from_slice(stream, &keys)?,
-                DeviceBuffer::from_slice(stream, &values)?,
-            ))
-        },
-        |(keys, values)| {
-            let runs = keys.iter().zip(&*values).reduce_by_key(stream, T::ADD_ON_DEVICE)?;
-            stream.synchronize()?;
-            Ok(runs)
-        },
-        |_, (keys, totals)| Ok(is_right(keys.to_vec(stream)?, totals.to_vec(stream)?)),
-    )?;
+    let upload = || upload_both(stream, &keys, &values);
+    if is_deferred {
+        race.enter(
+            "cuvee",
+            upload,
+            |(keys, values)| {
+                let runs =
+                    keys.iter().zip(&*values).reduce_by_key(stream.deferred(), T::ADD_ON_DEVICE)?;
+                // The count is read after the whole kernel has ended.
+                runs.0.len().read(stream)?;
+                Ok(runs)
+            },
+            |_, (keys, totals)| Ok(is_right(keys.to_vec(stream)?, totals.to_vec(stream)?)),
+        )?;
+    } else {
+        race.enter(
+            "cuvee",
+            upload,
+            |(keys, values)| {
+                let runs = keys.iter().zip(&*values).reduce_by_key(stream, T::ADD_ON_DEVICE)?;
+                stream.synchronize()?;
+                Ok(runs)
+            },
+            |_, (keys, totals)| Ok(is_right(keys.to_vec(stream)?, totals.to_vec(stream)?)),
+        )?;
+    }
     let setup = || Job::new(gpu, ("cub", T::PEERS[0]), len, &inputs, &[4, size_of::<T>()]);
     race.enter("cub", setup, Job::run, |job, runs| {
         Ok(is_right(job.outputs[0].read(runs as usize)?, job.outputs[1].read(runs as usize)?))
@@ -96,14 +126,9 @@ pub fn segments<T: Summand>(gpu: &Gpu, len: usize, lengths: Lengths) -> Timings 
     let mut race = Race::of_single_calls(gpu);
     race.enter(
         "cuvee",
-        || {
-            Ok((
-                DeviceBuffer::from_slice(stream, &values)?,
-                DeviceBuffer::from_slice(stream, &offsets)?,
-            ))
-        },
+        || upload_both(stream, &offsets, &values),
         // The call waits for its kernel, to learn whether an offset was wrong.
-        |(values, offsets)| {
+        |(offsets, values)| {
             Ok(values.iter().reduce_segments(stream, offsets, T::default(), T::ADD_ON_DEVICE)?)
         },
         |_, totals| Ok(totals.to_vec(stream)? == expected),

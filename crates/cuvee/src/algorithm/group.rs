@@ -22,6 +22,9 @@ pub trait Group: DeviceIterator<Kind = Exact> {
     /// For each run of `(key, value)` items with equal keys: its first key, and its values
     /// combined. Sort by key first to get one result for each distinct key.
     ///
+    /// The results start with room for a run for each item. With `&stream` they are then fitted as
+    /// by [`into_buffer`](super::DeviceVec::into_buffer); `stream.deferred()` spares that copy.
+    ///
     /// ```
     /// # use cuvee::{Device, DeviceBuffer, algorithm::prelude::*};
     /// # let stream = Device::new(0)?.new_stream()?;
@@ -50,6 +53,8 @@ pub trait Group: DeviceIterator<Kind = Exact> {
 
     /// For each pair of neighbours in `offsets`: `initial` combined with the items from the first
     /// offset up to the second. Offsets that fall or pass the end are an error.
+    ///
+    /// The time follows the number of items and segments, whatever the mix of their lengths.
     ///
     /// ```
     /// # use cuvee::{Device, DeviceBuffer, algorithm::prelude::*};

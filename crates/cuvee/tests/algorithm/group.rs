@@ -1,8 +1,8 @@
 use std::fmt::Debug;
 
 use bytemuck::Pod;
-use cuvee::algorithm::Traceable;
 use cuvee::algorithm::prelude::*;
+use cuvee::algorithm::{Side, Traceable};
 use fastrand::Rng;
 
 use crate::support::{
@@ -130,5 +130,34 @@ fn bad_offsets_are_refused() {
     for (offsets, cause) in cases {
         let offsets = upload::<i32>(&stream, offsets);
         assert_refused(range(0..10).reduce_segments(&stream, &offsets, 0, |a, b| a + b), cause);
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU to be quick"]
+fn large_groups_keep_their_order_across_blocks_and_their_float_totals_repeat() {
+    let (stream, mut rng) = (stream(), Rng::with_seed(15));
+    let length = |i: u32| if i % 50_000 == 7 { rng.u32(..3_000_000) } else { rng.u32(1..9) };
+    let offsets = crate::scan::running(0, (0..400_000).map(length), |a, b| a + b);
+    let len = offsets[offsets.len() - 1];
+    let (bounds, places) = (upload(&stream, &offsets), || range(0..len));
+    let keys = places().searchsorted(&bounds, Side::Right).collect(&stream).unwrap();
+
+    let maps = || places().map(|i| AffineVal { scale: i, shift: i }.odd());
+    let map = |i| Affine { scale: i, shift: i }.odd();
+    let groups = || offsets.windows(2).map(|pair| (pair[0]..pair[1]).map(map));
+    let totals = maps().reduce_segments(&stream, &bounds, Affine::DOUBLE, AffineVal::then).unwrap();
+    assert_holds(&stream, &totals, groups().map(|maps| maps.fold(Affine::DOUBLE, Affine::then)));
+    let (_, totals) = keys.iter().zip(maps()).reduce_by_key(&stream, AffineVal::then).unwrap();
+    assert_holds(&stream, &totals, groups().filter_map(|maps| maps.reduce(Affine::then)));
+
+    let wave = || places().map(|i| (i * 2_654_435_761).cast::<f32>() * 1e-9 - 2.0);
+    let sums = || {
+        let of_segments = wave().reduce_segments(&stream, &bounds, 0.0, |a, b| a + b).unwrap();
+        [of_segments, keys.iter().zip(wave()).reduce_by_key(&stream, |a, b| a + b).unwrap().1]
+    };
+    let first = sums().map(|sums| sums.to_vec(&stream).unwrap());
+    for (again, first) in (0..5).flat_map(|_| sums().into_iter().zip(&first)) {
+        assert_holds(&stream, &again, first.iter().copied());
     }
 }

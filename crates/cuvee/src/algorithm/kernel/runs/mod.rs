@@ -12,7 +12,7 @@ mod stage;
 use cuvee_ptx::{Address, Shuffle, Type, Value, WARP_SIZE};
 
 use self::stage::Stage;
-use super::bytes::store_bytes;
+use super::bytes::{VECTOR_BYTES, store_bytes};
 use super::grouped::Grouped;
 use super::lookback::{THREADS, dismiss_idle_blocks};
 use super::operation::Operation;
@@ -20,20 +20,22 @@ use super::partial::{Accumulator, Partial};
 use super::store::LARGEST_STAGED_ITEM;
 use super::{Budget, Frame, Geometry, Item, Tile};
 
-const RESIDENT_BLOCKS: u32 = 3;
 const BUDGET: Budget = Budget { items: 16, bytes: 128, holds_items: false };
 const MOST_TILES: u32 = 4;
 
 pub(crate) fn generate<'k>(frame: &Frame<'k>) -> Geometry {
     let (kernel, lane) = (frame.kernel, frame.lane);
-    frame.launch_bounds(THREADS, RESIDENT_BLOCKS);
     let tile = Tile::fit(frame, BUDGET).flattened();
     let [keys, totals] = frame.outputs()[..] else { unreachable!() };
-    let is_staged = keys.shape.bytes + totals.shape.bytes <= LARGEST_STAGED_ITEM;
+    let item_bytes = keys.shape.bytes + totals.shape.bytes;
+    // Wide items make short tiles and a dear look-back, and gain more from room than from warps.
+    let resident = if item_bytes <= VECTOR_BYTES { 3 } else { 2 };
+    frame.launch_bounds(THREADS, resident);
+    let is_staged = item_bytes <= LARGEST_STAGED_ITEM;
     let [staged_keys, staged_totals] =
         [keys, totals].map(|output| Stage::new(output, kernel.dynamic_shared(), tile.run));
     let stage_bytes = |slots| staged_keys.bytes(slots) + staged_totals.bytes(slots);
-    let room = if is_staged { frame.shape.most_shared_bytes / RESIDENT_BLOCKS } else { 0 };
+    let room = if is_staged { frame.shape.most_shared_bytes / resident } else { 0 };
     let rows = (room / stage_bytes(THREADS * tile.run).max(1)).clamp(1, MOST_TILES);
     let share = Tile { rows, ..tile };
     // Each warp has a spare slot, for the total of the last run.
