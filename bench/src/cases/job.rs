@@ -78,7 +78,7 @@ fn edges(gpu: &Gpu, side: usize) -> Timings {
 
     let mut race = Race::of_single_calls(gpu);
     let run = |_: &mut ()| Ok(edges::edges(&gpu.cuvee, &picture, side)?);
-    race.enter("cuvee", || Ok(()), run, |_, found| Ok(found == expected))?;
+    race.enter("cuvee", || Ok(()), run, |_, found| Ok(*found == expected))?;
     let run = |found: &mut Vec<u8>| thrust_jobs::edges(&picture, side, found);
     race.enter(
         "thrust",

@@ -7,7 +7,7 @@ use std::fs::File;
 use std::io::BufWriter;
 
 use cuvee::algorithm::{Lookup, prelude::*};
-use cuvee::{Device, DeviceBuffer, Stream};
+use cuvee::{Device, DeviceBuffer, PinnedHostBuffer, Stream};
 
 pub(crate) type Rgb = [u8; 3];
 type Stencil = [[i32; 3]; 3];
@@ -25,7 +25,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let stream = Device::new(0)?.new_stream()?;
     let found = edges(&stream, &picture, side.into())?;
-    assert!(found == edges_on_host(&picture, side.into()), "the host finds other edges");
+    assert!(*found == edges_on_host(&picture, side.into()), "the host finds other edges");
 
     let mut encoder =
         png::Encoder::new(BufWriter::new(File::create(&path)?), side.into(), side.into());
@@ -37,7 +37,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     Ok(())
 }
 
-pub(crate) fn edges(stream: &Stream, picture: &[Rgb], side: i32) -> cuvee::Result<Vec<u8>> {
+pub(crate) fn edges(
+    stream: &Stream,
+    picture: &[Rgb],
+    side: i32,
+) -> cuvee::Result<PinnedHostBuffer<u8>> {
     let pixels = || range(0..picture.len() as u32);
     let grey = DeviceBuffer::from_slice(stream, picture)?
         .iter()
@@ -58,8 +62,13 @@ pub(crate) fn edges(stream: &Stream, picture: &[Rgb], side: i32) -> cuvee::Resul
     let stretched = strength
         .iter()
         .with(&strongest)
-        .map(|(strength, strongest)| (255.0 * strength / strongest.unwrap_or(1.0)).cast::<u8>());
-    stretched.collect(stream)?.to_vec(stream)
+        .map(|(strength, strongest)| (255.0 * strength / strongest.unwrap_or(1.0)).cast::<u8>())
+        .collect(stream)?;
+    // Unlike `to_vec`, this needs no second copy on the host, and no new pages for each picture.
+    let found = PinnedHostBuffer::<u8>::uninit(stream.device(), picture.len())?
+        .into_copy_of(stream, &stretched)?;
+    stream.synchronize()?;
+    Ok(found)
 }
 
 /// A pixel and its neighbours, row by row. Beyond the border, the border repeats.
