@@ -6,6 +6,7 @@ mod support;
 
 mod dlpack_export;
 mod dlpack_import;
+mod dlpack_returns;
 mod growable;
 mod ipc;
 mod nccl;

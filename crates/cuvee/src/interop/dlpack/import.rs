@@ -66,7 +66,7 @@ impl ManagedTensor {
 
     unsafe fn import<T: Numeric>(self, stream: &Stream) -> Result<DeviceBuffer<T>> {
         let (address, len) = self.elements(DataType::of::<T>(), stream.device().ordinal())?;
-        let owner = Imported::new(self);
+        let owner = Imported::new(self, stream.device());
         // SAFETY: the elements live while the tensor does, and the caller orders other uses.
         let mut buffer =
             unsafe { DeviceBuffer::borrow_raw_with_owner(address, len, stream.device(), owner) }?;

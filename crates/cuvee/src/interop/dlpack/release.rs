@@ -3,8 +3,9 @@
 //! DLPack orders only the hand-over. Consumers call the deleter as soon as the host is done.
 
 use super::export::Exported;
+use super::returns::IS_CALLER;
 use crate::interop::lock;
-use crate::{Error, ErrorKind, Result, Stream};
+use crate::{Error, ErrorKind, Result, Stream, background};
 use std::sync::{Arc, Mutex};
 
 /// Loans that could not end when asked to, as in a capture or a host closure. The next one retries.
@@ -21,6 +22,10 @@ impl Loan {
     pub fn end(self) {
         let mut loans = std::mem::take(&mut *lock(&OVERDUE));
         loans.push(self);
+        // One that waits for the device must not hold up a caller who came for other tensors.
+        if IS_CALLER.get() && loans.iter().any(|loan| loan.consumer.is_none()) {
+            return background::defer(Vec::new(), || loans.into_iter().for_each(Self::end));
+        }
         loans.retain(|loan| loan.outlast_consumer().is_err_and(|error| !error.is_context_lost()));
         lock(&OVERDUE).append(&mut loans);
     }

@@ -1,32 +1,42 @@
 //! Giving imported tensors back to their producers.
 
 use super::ManagedTensor;
-use crate::background;
 use crate::interop::lock;
-use std::sync::Mutex;
+use crate::{Device, background};
+use std::cell::Cell;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 /// How long the helper thread leaves due tensors to a caller that has been coming for them.
 const PATIENCE: Duration = Duration::from_micros(200);
 
 /// Tensors that no buffer and no work uses any more.
-static DUE: Mutex<Vec<ManagedTensor>> = Mutex::new(Vec::new());
+static DUE: Mutex<Vec<(ManagedTensor, Arc<Device>)>> = Mutex::new(Vec::new());
 /// Whether anyone has come for them since the helper thread last did.
 static HAS_CALLER: AtomicBool = AtomicBool::new(false);
 static PRODUCERS_ARE_GONE: AtomicBool = AtomicBool::new(false);
 
-/// Calls, on this thread, the deleters of the imported tensors that cuvee has finished with. It does
-/// not wait for the device.
+thread_local! {
+    /// Whether this thread is in `call_due_deleters`.
+    pub(super) static IS_CALLER: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Calls, on this thread, the deleters of the imported tensors that cuvee has finished with. It waits
+/// for the device only if another library's deleter does, and does nothing inside a host closure.
 ///
 /// A deleter may need Python's GIL, and passing that to cuvee's helper thread and back takes longer
 /// than a launch. So an extension calls this in each of its functions, while it has the GIL. The
 /// helper still gives back every tensor that nobody comes for.
 /// [`finish_drops`](crate::finish_drops) does not wait for another thread that is in this call.
 pub fn call_due_deleters() {
+    if crate::stream::in_host_closure() || IS_CALLER.replace(true) {
+        return;
+    }
     HAS_CALLER.store(true, Relaxed);
     give_back_due();
+    IS_CALLER.set(false);
 }
 
 /// From now on imported tensors are leaked rather than given back. It blocks until no deleter runs
@@ -41,19 +51,23 @@ pub fn stop_calling_deleters() {
 
 fn give_back_due() {
     let due = std::mem::take(&mut *lock(&DUE));
-    for tensor in due {
+    for (tensor, device) in due {
         if PRODUCERS_ARE_GONE.load(SeqCst) {
             std::mem::forget(tensor);
+        } else {
+            // A deleter may free, which needs the context and would ruin another library's capture.
+            // If the context is lost, the tensor drops with the closure.
+            drop(device.with_context(|| drop(tensor)));
         }
     }
 }
 
 /// A tensor that is due when this is dropped.
-pub(super) struct Imported(Option<ManagedTensor>);
+pub(super) struct Imported(Option<(ManagedTensor, Arc<Device>)>);
 
 impl Imported {
-    pub fn new(tensor: ManagedTensor) -> Self {
-        Self(Some(tensor))
+    pub fn new(tensor: ManagedTensor, device: &Arc<Device>) -> Self {
+        Self(Some((tensor, device.clone())))
     }
 }
 
