@@ -28,6 +28,8 @@ pub(crate) struct Context {
     pub has_waited_for_another: AtomicBool,
     /// Captures share this lock. Synchronising the context, which would ruin them, takes it alone.
     pub captures: RwLock<()>,
+    /// A replay reads it, so that no limit changes between its check and its launch.
+    pub limits: RwLock<()>,
     attributes: [AtomicI64; 160],
     pub(super) default_cache: OnceLock<Weak<DefaultCache>>,
     pub repeats: Repeats,
@@ -51,6 +53,7 @@ impl Context {
             peers: Mutex::default(),
             has_waited_for_another: AtomicBool::new(false),
             captures: RwLock::new(()),
+            limits: RwLock::new(()),
             attributes: [const { AtomicI64::new(UNREAD) }; _],
             default_cache: OnceLock::new(),
             repeats: Repeats::default(),

@@ -3,6 +3,7 @@
 use super::{Context, Device};
 use crate::driver::{ask, call};
 use crate::launch::Repeats;
+use crate::sync::unpoison;
 use crate::{Result, sys};
 
 /// A limit that every user of a context shares.
@@ -64,6 +65,7 @@ impl Device {
     #[doc(alias = "cuCtxSetLimit")]
     pub fn set_limit(&self, limit: ContextLimit, value: usize) -> Result<()> {
         let _entered = self.context().enter()?;
+        let _no_replays = unpoison(self.context().limits.write());
         // SAFETY: the driver checks the value.
         Repeats::across(self.context(), || unsafe { call!(cuCtxSetLimit(limit.raw(), value)) })
             .map_err(|error| error.explain(format!("{limit:?} was to become {value}.")))

@@ -2,6 +2,7 @@
 
 use crate::device::Context;
 use crate::driver::{Handle, ask, call};
+use crate::sync::unpoison;
 use crate::{Error, ErrorKind, Result, attributes, sys};
 use std::{ffi::CString, path::Path, sync::Arc};
 
@@ -67,13 +68,19 @@ impl Executable {
         self.raw.get()
     }
 
-    /// Makes it anew if the stack has shrunk, since its kernels would fault.
-    pub fn follow_stack(&mut self, template: &Template) -> Result<()> {
-        let _entered = self.context.enter()?;
+    /// Queues it, with the context current. If the stack has shrunk its kernels would fault, so it
+    /// is first made anew.
+    ///
+    /// # Safety
+    ///
+    /// All that its work uses stays alive, and is ordered, on `stream`.
+    pub unsafe fn launch(&mut self, template: &Template, stream: sys::CUstream) -> Result<()> {
+        let _same_stack = unpoison(template.context.limits.read());
         if self.context.stack_bytes()? < self.stack_bytes {
             *self = Self::new(template)?;
         }
-        Ok(())
+        // SAFETY: the graph is live, and the caller vouches for its work.
+        unsafe { call!(cuGraphLaunch(self.raw.get(), stream)) }
     }
 
     /// Goes from the work of `old` to that of `new`, in place if the driver can.

@@ -44,7 +44,7 @@ impl Footprint {
     pub fn submit(
         &self,
         stream: &Stream,
-        launch: impl Fn(sys::CUstream) -> Result<()>,
+        mut launch: impl FnMut(sys::CUstream) -> Result<()>,
     ) -> Result<()> {
         loop {
             let mut is_excluded = false;

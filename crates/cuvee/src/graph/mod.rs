@@ -18,7 +18,6 @@ pub use scratch::Scratch;
 pub use sequence::Sequence;
 pub(crate) use standing::{Guest, Standing};
 
-use crate::driver::call;
 use crate::{Device, Error, ErrorKind, Result, Stream};
 use footprint::Footprint;
 use std::sync::atomic::AtomicU64;
@@ -115,10 +114,9 @@ impl Graph {
                 format!("it was captured for device {}, not the stream's", self.device.ordinal());
             return Err(Error::invalid("Graph::replay", message));
         }
-        self.executable.follow_stack(&self.template)?;
-        let executable = self.executable.raw();
-        // SAFETY: the graph is live, and its footprint keeps its memory alive and ordered.
-        self.footprint.submit(stream, |raw| unsafe { call!(cuGraphLaunch(executable, raw)) })?;
+        // SAFETY: its footprint keeps its memory alive and ordered.
+        self.footprint
+            .submit(stream, |raw| unsafe { self.executable.launch(&self.template, raw) })?;
         if crate::debug::is_on() {
             stream
                 .synchronize()

@@ -45,6 +45,8 @@ pub(crate) struct Allocation {
     /// While it is shared, the resource that it goes back to.
     pub(super) source: Option<AnyResource>,
     pub(super) host_user: AtomicU64,
+    /// Whether it is another library's, which may take it back while a hold on it remains.
+    pub is_on_loan: bool,
     pub standing: Standing,
 }
 

@@ -63,6 +63,7 @@ impl Block {
             release: None,
             source: None,
             host_user: AtomicU64::default(),
+            is_on_loan: false,
             standing: Standing::default(),
         }))
     }
@@ -73,6 +74,11 @@ impl Block {
 
     pub(crate) fn released_by(mut self, release: impl FnOnce() + Send + Sync + 'static) -> Self {
         self.0.release = Some(Box::new(release));
+        self
+    }
+
+    pub(crate) fn on_loan(mut self) -> Self {
+        self.0.is_on_loan = true;
         self
     }
 

@@ -1,6 +1,6 @@
 //! Looking into a library.
 
-use super::{Function, Kernel, Symbol, names, track_code};
+use super::{Function, Kernel, Symbol, names, track_loan};
 use crate::driver::{self, Handle, ask, call};
 use crate::launch::Signature;
 use crate::memory::SharedAllocation;
@@ -35,7 +35,7 @@ impl<'a> LibraryRef<'a> {
     /// through a borrowed reference.
     pub unsafe fn borrow_raw(library: *mut c_void) -> Self {
         // A reference has nowhere to keep state, so all borrowed libraries are ordered as one.
-        static BORROWED: LazyLock<SharedAllocation> = LazyLock::new(|| track_code(None, || ()));
+        static BORROWED: LazyLock<SharedAllocation> = LazyLock::new(|| track_loan(None));
         Self::new(Handle::new(library.cast()), &BORROWED)
     }
 

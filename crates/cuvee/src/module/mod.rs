@@ -33,8 +33,15 @@ fn track_code(
     context: Option<&Arc<Context>>,
     unload: impl FnOnce() + Send + Sync + 'static,
 ) -> SharedAllocation {
-    SharedAllocation::of(
-        Block::new(context, Location::Shared, 0, usize::MAX).released_by(unload),
-        HostUser::NOBODY,
-    )
+    SharedAllocation::of(all_addresses(context).released_by(unload), HostUser::NOBODY)
+}
+
+/// Like `track_code`, for code that nothing of ours keeps loaded.
+fn track_loan(context: Option<&Arc<Context>>) -> SharedAllocation {
+    // With a release, `finish_drops` waits for its launches.
+    SharedAllocation::of(all_addresses(context).released_by(|| ()).on_loan(), HostUser::NOBODY)
+}
+
+fn all_addresses(context: Option<&Arc<Context>>) -> Block {
+    Block::new(context, Location::Shared, 0, usize::MAX)
 }

@@ -1,6 +1,6 @@
 //! Code loaded for one device.
 
-use super::{Function, Kernel, Symbol, load, names, track_code};
+use super::{Function, Kernel, Symbol, load, names, track_code, track_loan};
 use crate::device::Context;
 use crate::driver::{self, Handle, ask, call};
 use crate::launch::{Repeats, Signature};
@@ -50,8 +50,12 @@ impl Module {
     /// anything looked up through it, or their queued work remains. The caller orders uses of its
     /// symbols that do not go through this handle.
     pub unsafe fn borrow_raw(module: *mut c_void, device: &Device) -> Arc<Self> {
-        // SAFETY: the caller keeps the module loaded.
-        unsafe { Self::borrow_raw_with_owner(module, device, ()) }
+        let context = device.context().clone();
+        Arc::new(Self {
+            raw: Handle::new(module.cast()),
+            code: track_loan(Some(&context)),
+            context,
+        })
     }
 
     /// Like [`borrow_raw`](Self::borrow_raw), and keeps `owner` for as long as it is needed.

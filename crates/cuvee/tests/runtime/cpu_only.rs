@@ -1,6 +1,7 @@
 //! What only the CPU device can stage or count.
 
 use crate::support::*;
+use cuvee::memory::{Cache, PinnedMemory, Pitched, Resource};
 use cuvee::{
     Device, DeviceBuffer, ErrorKind, Launch, Library, ManagedBuffer, Module, PinnedHostBuffer,
 };
@@ -197,5 +198,43 @@ fn a_kernel_outlives_the_foreign_contexts_that_it_ran_in() {
             }
         }
         assert_eq!(shared[..], [3; 4]);
+    });
+}
+
+#[test]
+fn a_rectangle_with_no_gaps_on_another_device_crosses_to_and_from_the_host() {
+    on_cpu(&[("CUVEE_CPU_DEVICES", "2")], || {
+        let [here, there] =
+            [0, 1].map(|ordinal| Device::new(ordinal).unwrap().new_stream().unwrap());
+        let (mut far, mut back) = (DeviceBuffer::<u8>::zeroed(&there, 4).unwrap(), [0; 5]);
+        let shape = Pitched { width: 2, height: 2, from_pitch: 3, to_pitch: 2 };
+        far.copy_2d_from_slice(&here, &[1, 2, 9, 3, 4], shape).unwrap();
+        far.copy_2d_to_slice(&here, &mut back, Pitched { from_pitch: 2, to_pitch: 3, ..shape })
+            .unwrap();
+        assert_eq!(back, [1, 2, 0, 3, 4]);
+    });
+}
+
+#[test]
+fn a_cache_with_room_for_few_small_blocks_reuses_them() {
+    on_cpu(&[], || {
+        let stream = stream();
+        let cache = Resource::new(Cache::new(PinnedMemory::new(stream.device()), 128 << 10));
+        let (from, watch) =
+            (DeviceBuffer::<u8>::zeroed(&stream, 16 << 10).unwrap(), Watch::process());
+        for _ in 0..50 {
+            let block = PinnedHostBuffer::<u8>::uninit_in(&cache, from.len()).unwrap();
+            drop(block.into_copy_of(&stream, &from).unwrap());
+            // Cuvee does not see this wait, and has to ask.
+            // SAFETY: the stream is live.
+            assert_eq!(
+                unsafe {
+                    (cuvee::driver::table().unwrap().cuStreamSynchronize)(stream.cu_stream())
+                },
+                0
+            );
+        }
+        cuvee::finish_drops();
+        assert_eq!((watch.count("cuMemHostAlloc"), watch.count("cuMemFreeHost")), (8, 0));
     });
 }

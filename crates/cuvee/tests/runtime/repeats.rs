@@ -179,6 +179,22 @@ fn cpu_only_launches_become_replays_unless_others_overlap_them() {
 }
 
 #[test]
+fn cpu_only_code_that_is_borrowed_without_its_owner_gets_no_graph() {
+    with_graphs_on_cpu(|| {
+        let (module, library) =
+            (Module::from_bytes(&device(), KERNELS_FATBIN).unwrap(), &kernels().library);
+        // SAFETY: both outlive their kernels' launches, which `replays` waits for.
+        let borrowed = unsafe {
+            [
+                Module::borrow_raw(module.cu_module().cast(), &device()).kernel("add_to"),
+                cuvee::LibraryRef::borrow_raw(library.cu_library().cast()).kernel("add_to"),
+            ]
+        };
+        assert_eq!(borrowed.map(|kernel| replays(&kernel.unwrap(), &stream(), |_| {})), [0, 0]);
+    });
+}
+
+#[test]
 fn cpu_only_graphs_follow_the_stack_and_a_replay_does_when_it_shrinks() {
     with_graphs_on_cpu(|| {
         let (device, stream, kernel) = (device(), stream(), add_to());

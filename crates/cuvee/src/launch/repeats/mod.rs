@@ -10,7 +10,7 @@ mod pool;
 pub(super) use one_kernel::Shape;
 
 use crate::device::Context;
-use crate::driver::{self, Version};
+use crate::driver::{self, Version, call};
 use crate::memory::SharedAllocation;
 use crate::module::Loaded;
 use crate::stream::Timeline;
@@ -35,6 +35,9 @@ const PLAIN_AFTER_AN_OVERLAP: u64 = 64;
 #[derive(Default)]
 pub(crate) struct Repeats {
     is_wanted: OnceLock<bool>,
+    /// Held throughout a launch, which can wait for a full queue, or a change of the stack.
+    turn: Mutex<()>,
+    /// Never held while a launch waits.
     pool: Mutex<Option<Pool>>,
 }
 
@@ -75,7 +78,7 @@ impl Repeats {
             this.is_wanted.get().map_or_else(|| is_wanted(context), |&known| Ok(known))?;
         if *this.is_wanted.get_or_init(|| is_wanted) {
             let _entered = context.enter_relaxed()?;
-            let mut pool = this.pool.lock();
+            let (_turn, mut pool) = (this.turn.lock(), this.pool.lock());
             *pool = pool.take().or_else(|| Pool::new(context).ok());
             drop(pool.as_mut().map(|pool| pool.fill(context)));
         }
@@ -89,8 +92,9 @@ impl Repeats {
 
     /// Runs `change`, which may resize the stack, while no graph is being launched.
     pub fn across(context: &Context, change: impl FnOnce() -> Result<()>) -> Result<()> {
-        let mut pool = context.repeats.pool.lock();
+        let _turn = context.repeats.turn.lock();
         change()?;
+        let mut pool = context.repeats.pool.lock();
         drop(
             pool.as_mut()
                 .map(|pool| context.enter_relaxed().and_then(|_entered| pool.fill(context))),
@@ -112,7 +116,7 @@ impl Repeats {
         timeline: &Arc<Timeline>,
     ) -> Option<Result<()>> {
         let (this, Tally { id, launches }) = (&kernel.context.repeats, &kernel.tally);
-        if this.is_wanted.get() != Some(&true) || !fits_a_graph(kernel) {
+        if this.is_wanted.get() != Some(&true) || !fits_a_graph(kernel) || code.is_on_loan {
             return None;
         }
         if launches.load(Relaxed) < WARM_UP {
@@ -122,15 +126,19 @@ impl Repeats {
         let key = Key { timeline: timeline.id(), kernel: *id, shape };
         let launch = one_kernel::node(kernel.raw.get(), shape, values);
         // Threads that launch at once do not wait for each other here.
-        // SAFETY: the caller makes the same promises.
-        unsafe { this.pool.try_lock()?.as_mut()?.try_launch(key, code, &launch, timeline) }
+        let _turn = this.turn.try_lock()?;
+        // SAFETY: the caller vouches for the values.
+        let graph = unsafe { this.pool.lock().as_mut()?.graph_for(key, code, &launch, timeline) }?;
+        // SAFETY: the caller vouches for the launch. Without the turn, a thread can only take the
+        // graphs of a kernel that has been dropped.
+        Some(unsafe { call!(cuGraphLaunch(graph, timeline.backend.raw.get())) })
     }
 
     /// Frees the graphs of a kernel that is being dropped.
     pub fn forget(kernel: &Loaded) {
         if kernel.tally.launches.load(Relaxed) >= WARM_UP {
             let (context, id) = (kernel.context.clone(), kernel.tally.id);
-            // A launch that waits for a full queue may have the pool.
+            // Another thread may be filling the pool, which can wait for the device.
             background::defer(Vec::new(), move || {
                 let _entered = context.enter();
                 context.repeats.pool.lock().iter_mut().for_each(|pool| pool.evict(id));

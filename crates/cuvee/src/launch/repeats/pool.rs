@@ -2,7 +2,6 @@
 
 use super::one_kernel::{Pattern, Shape};
 use crate::device::Context;
-use crate::driver::call;
 use crate::graph::Executable;
 use crate::memory::SharedAllocation;
 use crate::stream::{Point, Timeline};
@@ -66,19 +65,19 @@ impl Pool {
         Ok(())
     }
 
-    /// Queues `launch` as the timeline's next operation, unless it gets no graph.
+    /// A graph that is set to `launch`, for the timeline's next operation, unless it gets none.
     ///
     /// # Safety
     ///
-    /// As for launching it. `key` and `code` are its own, and the caller has the timeline's queue.
+    /// Its values match its function's parameters. `key` and `code` are its own.
     #[inline]
-    pub unsafe fn try_launch(
+    pub unsafe fn graph_for(
         &mut self,
         key: Key,
         code: &SharedAllocation,
         launch: &sys::CUDA_KERNEL_NODE_PARAMS,
         timeline: &Arc<Timeline>,
-    ) -> Option<Result<()>> {
+    ) -> Option<sys::CUgraphExec> {
         let hash = rustc_hash::FxBuildHasher.hash_one(key);
         let found = self.hashes.iter().position(|&known| known == hash);
         let found = found.filter(|&index| self.slots[index].is_for(|known| *known == key));
@@ -88,7 +87,7 @@ impl Pool {
             return None;
         }
         let slot = &mut self.slots[index];
-        // SAFETY: the graph is the pattern's, and the caller vouches for the launch.
+        // SAFETY: the graph is the pattern's, and the caller vouches for the values.
         if unsafe { self.pattern.aim(&mut slot.graph, launch) }.is_err() {
             self.vacate(index);
             return None;
@@ -102,8 +101,7 @@ impl Pool {
             last => *last = Some(timeline.at(position)),
         }
         slot.was_used = true;
-        // SAFETY: the caller vouches for the launch.
-        Some(unsafe { call!(cuGraphLaunch(slot.graph.raw(), timeline.backend.raw.get())) })
+        Some(slot.graph.raw())
     }
 
     fn vacancy(&mut self, timeline: &Timeline) -> Option<usize> {

@@ -12,7 +12,7 @@ mod upload;
 mod workers;
 
 pub(crate) use download::download_whole;
-pub(super) use on_host::copy_for_device;
+pub(super) use on_host::{copy_for_device, touch_pages};
 pub use pitched::Pitched;
 pub(crate) use upload::upload_whole;
 

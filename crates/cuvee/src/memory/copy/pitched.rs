@@ -143,17 +143,20 @@ impl<E> DeviceSlice<E> {
             return Ok(());
         }
         let (from, rows) = (bytemuck::cast_slice(&from[..read]), shape.rows::<T>(shape.from_pitch));
-        if written == shape.width * shape.height {
-            return upload(stream, self[..written].region(), from, rows);
+        let to = self[..written].region();
+        let is_near = to.allocation.check_reach(stream.device().context()).is_ok();
+        if is_near && written == shape.width * shape.height {
+            return upload(stream, to, from, rows);
         }
         let unpacking = Pitched { from_pitch: shape.width, ..shape };
-        if let Some(bytes) = shape.bytes_if_small::<T>() {
+        if let Some(bytes) = shape.bytes_if_small::<T>().filter(|_| is_near) {
             let staged = stage(stream, from, rows, bytes)?;
-            return unpacking.transfer::<T>(stream, self[..written].region(), staged.first(bytes));
+            return unpacking.transfer::<T>(stream, to, staged.first(bytes));
         }
         let packed = DeviceBuffer::<T>::uninit(stream, shape.width * shape.height)?;
         upload(stream, packed.region(), from, rows)?;
-        unpacking.transfer::<T>(stream, self[..written].region(), packed.region())
+        // SAFETY: the rows fill the buffer.
+        self.copy_2d_from(stream, &unsafe { packed.assume_init() }, unpacking)
     }
 }
 
@@ -167,17 +170,19 @@ impl<T: Pod> DeviceSlice<T> {
         let (to, rows) = (to.as_mut_ptr().cast(), shape.rows::<T>(shape.to_pitch));
         // SAFETY: the rectangle fits `to`, `from` holds its elements, and any bytes are a valid `T`.
         let unpack = |from| unsafe { download(stream, from, to, rows, false) };
-        if read == shape.width * shape.height {
-            return unpack(self[..read].region());
+        let from = self[..read].region();
+        let is_near = from.allocation.check_reach(stream.device().context()).is_ok();
+        if is_near && read == shape.width * shape.height {
+            return unpack(from);
         }
         let packing = Pitched { to_pitch: shape.width, ..shape };
-        let pack = |into: Region<'_>| packing.transfer::<T>(stream, into, self[..read].region());
-        if let Some(bytes) = shape.bytes_if_small::<T>() {
+        if let Some(bytes) = shape.bytes_if_small::<T>().filter(|_| is_near) {
+            let pack = |into: Region<'_>| packing.transfer::<T>(stream, into, from);
             // SAFETY: as above, and with no gaps the rectangle is all the staging memory.
             return unsafe { unstage(stream, bytes, to, rows, pack) };
         }
-        let packed = DeviceBuffer::<T>::uninit(stream, shape.width * shape.height)?;
-        pack(packed.region())?;
+        let mut packed = DeviceBuffer::<T>::uninit(stream, shape.width * shape.height)?;
+        packed.copy_2d_from(stream, self, packing)?;
         unpack(packed.region())
     }
 }

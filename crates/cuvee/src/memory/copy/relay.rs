@@ -81,6 +81,13 @@ impl Relay {
         self.0.step()
     }
 
+    /// Copies all of a plan whose ring has all the bytes.
+    pub fn run_to_end(self) {
+        self.allow(self.0.plan.chunks());
+        // Dropping it waits for the pieces that other threads have taken.
+        while self.step() {}
+    }
+
     pub fn is_copied(&self, chunk: usize) -> bool {
         let plan = &self.0.plan;
         self.0.copied[chunk].load(Acquire)

@@ -43,7 +43,7 @@ impl<R: MemoryResource> Cache<R> {
 
     #[inline]
     fn reuse(&self, size: usize, timeline: u64) -> Option<Block> {
-        let found = self.shelves.lock().take(size, timeline)?;
+        let found = self.shelves.lock().take(size, timeline, self.limit)?;
         match found {
             Found::Usable(block) => Some(block),
             Found::Doubtful(block) => {

@@ -2,6 +2,7 @@
 
 use super::{MemoryResource, PinnedMemory};
 use crate::device::Context;
+use crate::memory::copy::touch_pages;
 use crate::memory::huge_pages::{HUGE_PAGE, HugePages};
 use crate::memory::register::pin_owned;
 use crate::memory::{Block, Pinned};
@@ -37,7 +38,10 @@ unsafe impl MemoryResource for QuickPinned {
     fn allocate(&self, bytes: usize, _: Option<&Stream>) -> Result<Block> {
         let fits = bytes <= LARGEST && bytes.is_multiple_of(HUGE_PAGE) && !debug::is_on();
         match (fits && self.can_register()?).then(|| HugePages::new(bytes)).flatten() {
-            Some(pages) => Ok(pin_owned(&self.context, pages)?.0),
+            Some(mut pages) => {
+                touch_pages(&mut pages, HUGE_PAGE);
+                Ok(pin_owned(&self.context, pages)?.0)
+            }
             None => self.driver.allocate(bytes, None),
         }
     }

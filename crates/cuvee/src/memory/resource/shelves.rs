@@ -43,14 +43,15 @@ pub(super) fn size_class(bytes: usize) -> usize {
 
 impl Shelves {
     /// The best block of `size` or up to a quarter more, for the timeline with this id, or 0.
+    /// `limit` is the most that the shelves may keep.
     #[inline]
-    pub fn take(&mut self, size: usize, timeline: u64) -> Option<Found> {
+    pub fn take(&mut self, size: usize, timeline: u64, limit: usize) -> Option<Found> {
         let closest = self.fitting(size).next();
         match closest
             .and_then(|(_, shelf)| shelf.pop_back_if(|(_, block)| block.is_ready_for(timeline)))
         {
             Some((_, block)) => Some(Found::Usable(self.hand_out(block))),
-            None => self.search(size, timeline),
+            None => self.search(size, timeline, limit),
         }
     }
 
@@ -61,7 +62,7 @@ impl Shelves {
     }
 
     #[inline(never)]
-    fn search(&mut self, size: usize, timeline: u64) -> Option<Found> {
+    fn search(&mut self, size: usize, timeline: u64, limit: usize) -> Option<Found> {
         let ready = self.fitting(size).find_map(|(_, shelf)| {
             let mut newest = shelf.iter_mut().rev().take(WINDOW);
             let age = newest.position(|(_, block)| block.is_ready_for(timeline))?;
@@ -70,8 +71,9 @@ impl Shelves {
         if let Some((_, block)) = ready {
             return Some(Found::Usable(self.hand_out(block)));
         }
+        let has_room = self.cached + self.used + size <= limit;
         let (_, shelf) = self.fitting(size).find(|(_, shelf)| !shelf.is_empty())?;
-        if timeline == 0 && size <= SMALL_BYTES && shelf.len() < SMALL_IN_FLIGHT {
+        if timeline == 0 && has_room && size <= SMALL_BYTES && shelf.len() < SMALL_IN_FLIGHT {
             return None;
         }
         let (mut own, mut oldest_own) = (0, 0);

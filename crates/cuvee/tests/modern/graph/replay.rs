@@ -190,8 +190,7 @@ fn cpu_only_a_replay_of_many_buffers_is_one_launch_and_no_event() {
         .unwrap();
         let watch = Watch::this_thread();
         (0..5).for_each(|_| graph.replay(&stream).unwrap());
-        assert_eq!(watch.count("cuGraphLaunch"), 5);
-        let calls = [("cuCtxGetCurrent", 10), ("cuCtxGetLimit", 5), ("cuGraphLaunch", 5)];
+        let calls = [("cuCtxGetCurrent", 5), ("cuCtxGetLimit", 5), ("cuGraphLaunch", 5)];
         assert_eq!(Vec::from_iter(watch.calls()), calls);
     });
 }
