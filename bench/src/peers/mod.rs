@@ -11,7 +11,7 @@ use anyhow::{Result, ensure};
 
 /// The kernels that every contender launches.
 pub const KERNELS: &str = include_str!("../../../fixtures/kernels.ptx");
-const CONTENDERS: [&str; 11] = [
+const CONTENDERS: [&str; 12] = [
     "cuvee",
     "driver",
     "cudarc",
@@ -23,6 +23,7 @@ const CONTENDERS: [&str; 11] = [
     "pytorch-compiled",
     "blocking",
     "cold",
+    "one-read",
 ];
 
 pub struct Gpu {

@@ -45,6 +45,14 @@ pub fn strays(len: usize) -> Vec<u64> {
     random(len, |word| scramble(word % 16) ^ if word % 100_003 == 0 { word >> 40 } else { 0 })
 }
 
+/// Sixteen keys, and a last one made of two of them. No count of digits shows it, so this is the
+/// input for which cuvee plans worst.
+pub fn misleading(len: usize) -> Vec<u64> {
+    let mut keys = spread(Spread::Few, len);
+    keys[len - 1] = scramble(0) & !0xff | scramble(1) & 0xff;
+    keys
+}
+
 /// Whether `sorted` has the same keys, each in that `order` to the next or equal to it.
 pub fn is_sorted<K: Key>(keys: &[K], sorted: &[K], order: Ordering) -> bool {
     sorted.par_windows(2).all(|pair| pair[0].partial_cmp(&pair[1]) != Some(order.reverse()))

@@ -9,7 +9,7 @@ use std::cmp::Ordering::{Greater, Less};
 
 use in_place::{keys, keys_from, pairs, replay};
 use indices::{argsort, top_k};
-use keys::{below_a_million, codes, normal, spread, strays};
+use keys::{below_a_million, codes, misleading, normal, spread, strays};
 
 use super::Family;
 use crate::data::Spread::{Few, Sorted, Uniform, Zipf};
@@ -50,6 +50,7 @@ pub const FAMILIES: &[Family] = &[
     ("sort_pairs/zipf", |gpu, len| pairs::<u64, 1>(gpu, spread(Zipf, len), &cub(cub_sort_pairs)), SIZES),
     ("sort_pairs/few", |gpu, len| pairs::<u64, 1>(gpu, spread(Few, len), &cub(cub_sort_pairs)), SIZES),
     ("sort_pairs/strays", |gpu, len| pairs::<u64, 1>(gpu, strays(len), &cub(cub_sort_pairs)), SIZES),
+    ("sort_pairs/misleading", |gpu, len| pairs::<u64, 1>(gpu, misleading(len), &cub(cub_sort_pairs)), &["30000001"]),
     ("sort_pairs/u32", |gpu, len| pairs::<u32, 1>(gpu, spread(Uniform, len), &cub(cub_sort_pairs_u32)), SIZES),
     ("sort_pairs/u32_zipf", |gpu, len| pairs::<u32, 1>(gpu, spread(Zipf, len), &cub(cub_sort_pairs_u32)), SIZES),
     ("sort_pairs/u32_codes", |gpu, len| pairs::<u32, 1>(gpu, codes(len), &cub(cub_sort_pairs_u32)), &["300007", "10000019"]),

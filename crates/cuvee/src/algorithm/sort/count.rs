@@ -8,7 +8,7 @@ use super::plan::plan;
 use super::shape::{Items, Scale, THREADS};
 use crate::algorithm::cache::Generator;
 
-/// Its setting is the number of the sweep's status words, which it clears, as it does the next
+/// It takes the number of the sweep's status words, which it clears, as it does the next
 /// header.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Count {
@@ -35,9 +35,9 @@ impl Generator for Count {
 
     fn generate(&self, target: Target) -> (Kernel, u32) {
         let (kernel, key) = (Kernel::new("cuvee_sort_count", target), self.items.key);
-        let parameters = Parameters::new(&kernel, self.items);
         let (block, mut shared) = (Block::new(&kernel, 2), SharedLayout::new(&kernel));
-        let header = parameters.header;
+        let parameters = Parameters::new(block, self.items);
+        let (header, status_words) = (parameters.header, kernel.parameter(Type::U64));
 
         let clear = |start, words| {
             let first = kernel.block_index().mul_add(THREADS, block.thread).mul_wide(4);
@@ -45,7 +45,7 @@ impl Generator for Count {
                 Address::index(start, word, 4).store_vector(&[block.word(0); 4]);
             });
         };
-        clear(parameters.statuses, parameters.setting);
+        clear(parameters.statuses, status_words);
         let has_next = parameters.next_header.value().ne(0);
         clear(
             parameters.next_header,
@@ -58,7 +58,8 @@ impl Generator for Count {
             Scale::Large => (self.counter_bytes / (4 * bins)).min(32),
         };
         let tally = Tally::new(block, &mut shared, bins, copies);
-        tally.read(key, parameters.home.keys, parameters.len, self.keys_per_thread(), |code| {
+        let locate = |index| parameters.source.index(index).keys;
+        tally.read(key, locate, parameters.len, self.keys_per_thread(), |code| {
             for place in 0..key.bytes() {
                 tally.add(place * RADIX, digit(code, block.word(place)), None);
             }

@@ -20,6 +20,13 @@ pub(super) struct Encoding {
 }
 
 impl Encoding {
+    pub const INDEX: Self = Self { ty: Type::U64, order: Order::Ascending };
+
+    /// That of keys which are codes already.
+    pub fn of_codes(self) -> Self {
+        Self { ty: Type::unsigned(self.bytes()), order: Order::Ascending }
+    }
+
     /// The size of a key, which is also the number of its digits.
     pub fn bytes(self) -> u32 {
         self.ty.bytes()
@@ -39,7 +46,7 @@ impl Encoding {
     }
 
     pub fn store<'k>(self, to: Address<'k>, code: Value<'k>) {
-        self.store_bits(to, self.flip_negative(self.flip_always(code)));
+        self.store_bits(to, self.decode(code));
     }
 
     /// Reads as many bytes as a key has, unchanged.
@@ -51,7 +58,11 @@ impl Encoding {
         to.store(bits.cast(Type::unsigned(self.bytes())));
     }
 
-    fn encode(self, bits: Value<'_>) -> Value<'_> {
+    pub fn decode(self, code: Value<'_>) -> Value<'_> {
+        self.flip_negative(self.flip_always(code))
+    }
+
+    pub fn encode(self, bits: Value<'_>) -> Value<'_> {
         self.flip_always(self.flip_negative(bits))
     }
 

@@ -1,21 +1,17 @@
-//! Stable radix sorts, and what is built on them.
-//!
-//! A sort is four launches, and the device decides what each of them does:
-//!
-//! 1. [`count`] counts every digit of every key, and [`plan`] chooses the passes.
-//! 2. [`sweep`] sorts by as few of the top digits as leave short *segments*: runs of keys that
-//!    share those digits. If no choice does, it sorts by every digit that varies.
-//! 3. [`finish`] sorts each segment in shared memory.
-//! 4. [`sweep`] sorts by every digit after all, if a segment was longer than the plan expected.
+//! Stable sorts, and what is built on them: a [`merge`] sort for few items, and a [`radix`] sort.
 
+mod arrays;
+mod chunks;
 mod count;
 mod device_vec;
 mod finish;
 mod headers;
 mod key;
+mod merge;
 mod parts;
 mod plan;
-mod run;
+mod radix;
+mod refill;
 mod shape;
 mod sweep;
 #[cfg(test)]
@@ -23,15 +19,16 @@ mod tests;
 mod top_k;
 mod wide;
 
+use arrays::Arrays;
 use bytemuck::Pod;
-use key::Order;
 pub(super) use key::ordered_bits;
-use shape::ValueLayout;
+use key::{Encoding, Order};
+use shape::{Items, ValueLayout};
 
 use super::receipt::{Receipt, unequal_lengths};
 use super::submit::Mode;
-use super::{Collect, DeviceIterator, Integer, Number, Submit, range};
-use crate::{DeviceBuffer, DeviceSlice, Element, Result};
+use super::{Collect, DeviceIterator, Number, Submit};
+use crate::{DeviceBuffer, DeviceSlice, Result, Stream};
 
 /// How to sort.
 #[derive(Clone, Copy)]
@@ -130,31 +127,62 @@ impl<T: Number> DeviceSlice<T> {
                 return Err(unequal_lengths("sort_by_key", len as u64, values.len() as u64));
             }
             Some(values) if size_of::<V>() > ValueLayout::MOST_BYTES => {
-                let sequence = run::sequence_on(self.untyped_mut(), Some(values.untyped_mut()));
+                let sequence =
+                    Arrays::in_place(self.untyped_mut(), Some(values.untyped_mut())).sequence();
                 sequence.run(|| wide::sort(stream, self, values, request))?;
             }
-            values => {
-                let values = values.map(|values| (ValueLayout::of(values), values.untyped_mut()));
-                run::sort(stream.stream(), S::MODE, T::TYPE, request, self.untyped_mut(), values)?;
-            }
+            values => self.sort_narrow::<S, V>(stream, values, request)?,
         }
         Ok(S::scalar(&Receipt::known(0)))
     }
 
-    fn argsort_in<S: Submit>(&self, stream: S, order: Order) -> Result<S::Buffer<usize>> {
-        let len = room::<S>(self.len());
-        let mut keys = DeviceBuffer::<T>::uninit(stream.stream(), len)?;
-        keys.copy_from(stream.stream(), &self[..len])?;
-        if has_short_indices(len) {
-            let indices = sort_indices::<S, T, u32>(stream, &mut keys, order.into())?;
-            drop(keys);
-            indices.iter().map(|index| index.cast()).collect(stream)
-        } else {
-            let indices = sort_indices::<S, T, usize>(stream, &mut keys, order.into())?;
-            drop(keys);
-            indices.iter().collect(stream)
-        }
+    /// Sorts with values that are small enough to move with their keys.
+    fn sort_narrow<S: Submit, V>(
+        &mut self,
+        stream: S,
+        values: Option<&mut DeviceSlice<V>>,
+        Request { order, len_on_device }: Request<'_>,
+    ) -> Result<()> {
+        let value = values.as_deref().map_or(ValueLayout::NONE, ValueLayout::of);
+        let items = Items { value, ..Items::keys(Encoding { ty: T::TYPE, order }) };
+        let arrays = Arrays::in_place(self.untyped_mut(), values.map(DeviceSlice::untyped_mut));
+        sort(stream.stream(), S::MODE, items, Arrays { len_on_device, ..arrays })
     }
+
+    fn argsort_in<S: Submit>(&self, stream: S, order: Order) -> Result<S::Buffer<usize>> {
+        let (len, key) = (room::<S>(self.len()), Encoding { ty: T::TYPE, order });
+        let (long, short) = (Items::numbered::<usize>(key), Items::numbered::<u32>(key));
+        let mut keys = DeviceBuffer::<T>::uninit(stream.stream(), len)?;
+        let merges = merge::suits(stream.stream().device(), long, len, len)?;
+        if S::MODE == Mode::LoadOnly || !merges && has_short_indices(len) {
+            let mut indices = DeviceBuffer::<u32>::uninit(stream.stream(), len)?;
+            let arrays =
+                Arrays::indexing(self.untyped(), keys.untyped_mut(), indices.untyped_mut());
+            radix::sort(stream.stream(), S::MODE, short, arrays)?;
+            if S::MODE == Mode::LoadOnly {
+                merge::load(stream.stream().device(), long)?;
+            }
+            drop(keys);
+            // SAFETY: the sort has written every index.
+            return unsafe { indices.assume_init() }.iter().map(|i| i.cast()).collect(stream);
+        }
+        let mut indices = DeviceBuffer::<usize>::uninit(stream.stream(), len)?;
+        let arrays = Arrays::indexing(self.untyped(), keys.untyped_mut(), indices.untyped_mut());
+        sort(stream.stream(), S::MODE, long, arrays)?;
+        // SAFETY: the sort has written every index.
+        unsafe { stream.buffer(indices, &Receipt::known(len), 0) }
+    }
+}
+
+/// Sorts by the method that suits the length.
+fn sort(stream: &Stream, mode: Mode, items: Items, arrays: Arrays<'_>) -> Result<()> {
+    let len = arrays.len(items.key);
+    if mode == Mode::LoadOnly {
+        merge::load(stream.device(), items)?;
+    } else if merge::suits(stream.device(), items, len, len)? {
+        return merge::sort(stream, items, arrays);
+    }
+    radix::sort(stream, mode, items, arrays)
 }
 
 /// The length to allocate, which is none for an algorithm that is only to be loaded.
@@ -165,19 +193,4 @@ fn room<S: Submit>(len: usize) -> usize {
 /// Whether `u32` can index this many items, which makes the indices quicker to sort.
 fn has_short_indices(len: usize) -> bool {
     u32::try_from(len).is_ok()
-}
-
-/// Sorts keys that have been written, and gives the index that each came from.
-fn sort_indices<S: Submit, T: Number, I: Integer>(
-    stream: S,
-    keys: &mut DeviceSlice<impl Element<T>>,
-    request: Request<'_>,
-) -> Result<DeviceBuffer<I>> {
-    let len = room::<S>(keys.len());
-    let mut indices = DeviceBuffer::<I>::uninit(stream.stream(), len)?;
-    range(0..len).map(|index| index.cast::<I>()).write_to(stream, &mut indices)?;
-    let values = Some((ValueLayout::of(&indices), indices.untyped_mut()));
-    run::sort(stream.stream(), S::MODE, T::TYPE, request, keys.untyped_mut(), values)?;
-    // SAFETY: every index was written before it was sorted.
-    Ok(unsafe { indices.assume_init() })
 }

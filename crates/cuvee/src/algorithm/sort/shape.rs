@@ -33,6 +33,10 @@ impl ValueLayout {
     /// Larger values stay where they are while their indices are sorted.
     pub const MOST_BYTES: usize = 16;
 
+    pub fn of_index<I>() -> Self {
+        Self { bytes: size_of::<I>() as u32, width: size_of::<I>() as u32 }
+    }
+
     pub fn of<V>(values: &DeviceSlice<V>) -> Self {
         let bytes = size_of::<V>() as u32;
         if bytes == 0 {
@@ -47,14 +51,24 @@ impl ValueLayout {
 pub(super) struct Items {
     pub key: Encoding,
     pub value: ValueLayout,
+    /// Whether each value starts as the index of its key, and need not be read.
+    pub is_numbered: bool,
 }
 
 impl Items {
+    pub fn keys(key: Encoding) -> Self {
+        Self { key, value: ValueLayout::NONE, is_numbered: false }
+    }
+
+    pub fn numbered<I>(key: Encoding) -> Self {
+        Self { key, value: ValueLayout::of_index::<I>(), is_numbered: true }
+    }
+
     pub fn has_values(self) -> bool {
         self.value.bytes > 0
     }
 
-    fn bytes(self) -> u32 {
+    pub fn bytes(self) -> u32 {
         self.key.bytes() + self.value.bytes
     }
 }
@@ -83,7 +97,7 @@ impl Tile {
 #[derive(Clone, Copy)]
 pub(super) struct Limits {
     pub multiprocessors: u32,
-    shared_per_block: u32,
+    pub shared_per_block: u32,
     shared_per_multiprocessor: u32,
 }
 
@@ -116,7 +130,7 @@ impl Limits {
         let most = self.fit(if is_shared { 2 } else { 1 }, SWEEP_OVERHEAD, items.bytes());
         let wanted = match scale {
             Scale::Small => 7,
-            Scale::Large => 31,
+            Scale::Large => 27,
         };
         let wanted = wanted.max(LEAST_TILE_BYTES.div_ceil(THREADS * items.bytes()) | 1);
         // With an even count, evenly spread keys would start every digit in the same bank.
@@ -131,11 +145,11 @@ impl Limits {
         Tile { per_thread: odd_at_most(in_registers.min(most.per_thread)), ..most }
     }
 
-    /// A sort is small while the device can hold all its small tiles at once.
+    /// A sort is small while the device can take all its small tiles in three rounds.
     pub fn scale(self, items: Items, len: usize) -> Scale {
         let tile = self.sweep_tile(items, Scale::Small);
         let at_once = tile.len() * tile.resident * self.multiprocessors;
-        if len <= at_once as usize { Scale::Small } else { Scale::Large }
+        if len <= 3 * at_once as usize { Scale::Small } else { Scale::Large }
     }
 }
 

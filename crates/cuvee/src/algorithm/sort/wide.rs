@@ -3,7 +3,7 @@
 use bytemuck::Pod;
 
 use super::shape::ValueLayout;
-use super::{Request, has_short_indices, room, sort_indices};
+use super::{Request, has_short_indices, room};
 use crate::algorithm::call::Call;
 use crate::algorithm::launch::Plan;
 use crate::algorithm::submit::allocate;
@@ -48,7 +48,11 @@ fn sort_rows<S: Submit, T: Number, I: Integer, W: Integer>(
     let mut moved = unsafe { moved.assume_init() };
     let no_indices = DeviceBuffer::<I>::zeroed(stream.stream(), 0)?;
     move_rows(stream.stream().load_only(), &no_indices, words, &mut moved, [width, columns])?;
-    let indices = sort_indices::<S, T, I>(stream, keys, request)?;
+    let mut indices = DeviceBuffer::<I>::uninit(stream.stream(), rows)?;
+    range(0..rows).map(|index| index.cast::<I>()).write_to(stream, &mut indices)?;
+    // SAFETY: every index has been written.
+    let mut indices = unsafe { indices.assume_init() };
+    keys.sort_narrow(stream, Some(&mut indices), request)?;
     move_rows(stream, &indices, words, &mut moved, [width, columns])
 }
 

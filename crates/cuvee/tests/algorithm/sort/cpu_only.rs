@@ -37,7 +37,7 @@ fn scratch_share<K: Number, V: Pod>(len: usize) -> f64 {
 fn a_sort_needs_one_copy_of_its_data_and_five_per_cent() {
     on_cpu(|| {
         let shares = [
-            scratch_share::<u8, ()>(1 << 23),
+            scratch_share::<u8, u8>(1 << 22),
             scratch_share::<u32, ()>(1 << 20),
             scratch_share::<u64, u32>(1 << 19),
         ];

@@ -43,7 +43,8 @@ pub enum Distribution {
     Clustered,
     /// Half the keys are one value.
     OneCommon,
-    /// Few distinct keys, and one near the end that differs from its fellows in the lowest bit.
+    /// Few distinct keys, and one near the end that has the lowest byte of another, which no
+    /// count can show.
     OneStray,
     /// The least and the greatest bit patterns, which must not be mistaken for padding.
     Extremes,
@@ -83,7 +84,8 @@ impl Distribution {
             Self::Clustered => (rng.u64(1..4) * 0x0101_0101_0101_0101) ^ rng.u64(..256),
             Self::OneCommon if rng.bool() => salt,
             Self::OneCommon => rng.u64(..),
-            Self::OneStray => named(i % 3) ^ u64::from(i + 2 == len),
+            Self::OneStray if i + 2 == len => named(0) & !0xff | named(1) & 0xff,
+            Self::OneStray => named(i % 3),
             Self::Extremes => [0, top(0x80), !top(0x80), u64::MAX, rng.u64(..)][rng.usize(..5)],
         };
         let key = |word: u64| bytemuck::pod_read_unaligned(&word.to_le_bytes()[..size_of::<T>()]);

@@ -10,7 +10,7 @@ use crate::support::stream;
 #[test]
 #[ignore = "needs a GPU"]
 fn sorts_on_many_multiprocessors_match_std() {
-    let (stream, lengths) = (stream(), [100_003]);
+    let (stream, lengths) = (stream(), [50_021, 150_001]);
     std::thread::scope(|scope| {
         scope.spawn(|| check_distributions::<u32, ()>(&stream, &lengths, false));
         scope.spawn(|| check_distributions::<u64, u32>(&stream, &lengths, false));
@@ -19,6 +19,7 @@ fn sorts_on_many_multiprocessors_match_std() {
         scope.spawn(|| check_distributions::<f16, [u8; 3]>(&stream, &lengths, false));
         scope.spawn(|| check_distributions::<i8, ()>(&stream, &lengths, false));
         scope.spawn(|| check_top_k::<f32>(&stream, 200_003, &[1, 1000, 150_000]));
+        scope.spawn(|| check_top_k::<u16>(&stream, 1_000_003, &[1, 30]));
     });
 }
 

@@ -13,8 +13,8 @@ use keys::{Distribution, Key, sorted_indices};
 
 use crate::support::{LENGTHS, assert_holds, assert_refused, random, stream, upload};
 
-/// On the CPU device: one block's work, a small sort and a large one.
-const SCALES: [usize; 3] = [700, 30_011, 70_001];
+/// On the CPU device: a merge sort, a small radix sort and a large one.
+const SCALES: [usize; 3] = [2500, 30_011, 70_001];
 
 /// Sorts the middle of two buffers, and checks their ends too. With `()` for values it sorts keys alone.
 fn check<T: Key, V: Pod + Debug>(
@@ -86,7 +86,8 @@ fn pairs_of_every_distribution_keep_equal_keys_in_order() {
 #[test]
 fn lengths_around_those_of_the_tiles_sort() {
     let (stream, mut rng) = (stream(), Rng::with_seed(1));
-    let edges = [5632, 8704, 2 * 5632, 3 * 15_872].into_iter().flat_map(|len| len - 1..=len + 1);
+    let edges =
+        [32, 1024, 2048, 4096, 2 * 5632, 4 * 13_824].into_iter().flat_map(|len| len - 1..=len + 1);
     for len in LENGTHS.into_iter().chain(edges) {
         check::<i32, ()>(&stream, &mut rng, Distribution::Random, len, false);
     }
@@ -96,6 +97,7 @@ fn lengths_around_those_of_the_tiles_sort() {
 fn every_type_of_key_sorts_with_floats_in_their_total_order() {
     let stream = stream();
     check_briefly::<u8, ()>(&stream, false);
+    check_briefly::<i8, ()>(&stream, true);
     check_briefly::<i8, u16>(&stream, true);
     check_briefly::<u16, ()>(&stream, true);
     check_briefly::<i16, u8>(&stream, false);
@@ -119,8 +121,10 @@ fn values_of_any_size_follow_their_keys() {
 #[test]
 fn argsort_gives_the_stable_order_and_leaves_the_keys() {
     let (stream, mut rng) = (stream(), Rng::with_seed(2));
-    for len in [0, 1, 300, 20_011] {
-        let host = Distribution::Repeated(6).keys::<f32>(&mut rng, len);
+    let cases = [0, 1, 300, 5000, 20_011].map(|len| (Distribution::Repeated(6), len));
+    let others = [Distribution::AllEqual, Distribution::OneStray, Distribution::Small(7)];
+    for (distribution, len) in cases.into_iter().chain(others.map(|other| (other, 20_011))) {
+        let host = distribution.keys::<f32>(&mut rng, len);
         let keys = upload(&stream, &host);
         assert_holds(&stream, &keys.argsort(&stream).unwrap(), sorted_indices(&host, false));
         assert_holds(
@@ -134,7 +138,8 @@ fn argsort_gives_the_stable_order_and_leaves_the_keys() {
 
 fn check_top_k<T: Key>(stream: &Stream, len: usize, ks: &[usize]) {
     let mut rng = Rng::with_seed(3);
-    for distribution in [Distribution::Random, Distribution::Extremes, Distribution::AllEqual] {
+    use Distribution::{AllEqual, Extremes, Random, Sorted};
+    for distribution in [Random, Sorted, Extremes, AllEqual] {
         let host = distribution.keys::<T>(&mut rng, len + 1);
         let (keys, order) = (upload(stream, &host), sorted_indices(&host[1..], true));
         for &k in ks {
@@ -156,6 +161,14 @@ fn top_k_is_the_start_of_a_descending_stable_sort() {
 }
 
 #[test]
+fn top_k_of_a_long_slice_finds_the_keys_in_any_of_its_chunks() {
+    // The last chunk has one key, which is the greatest when they are sorted.
+    check_top_k::<i16>(&stream(), 20 * 8192 + 1, &[1, 40]);
+    // These candidates are too many to merge.
+    check_top_k::<u8>(&stream(), 260 * 8192 + 1, &[65]);
+}
+
+#[test]
 fn unequal_lengths_are_refused_and_nothing_moves() {
     let stream = stream();
     let (mut keys, mut values) = (upload(&stream, &[3, 2, 1]), upload(&stream, &[1, 2]));
@@ -165,8 +178,13 @@ fn unequal_lengths_are_refused_and_nothing_moves() {
 
 #[test]
 fn a_filtered_sequence_sorts_in_a_graph_whatever_its_length_turns_out_to_be() {
+    check_filtered(SCALES[0], &[0, 1, 500, 2048]);
+    check_filtered(SCALES[2], &[0, 1, 500, 20_000]);
+}
+
+fn check_filtered(capacity: usize, lengths: &[usize]) {
     let (stream, mut rng) = (stream(), Rng::with_seed(8));
-    let host = Distribution::Repeated(6).keys::<i32>(&mut rng, SCALES[2]);
+    let host = Distribution::Repeated(6).keys::<i32>(&mut rng, capacity);
     let (input, mut kept) = (upload(&stream, &host), upload(&stream, &[0usize]));
     let (mut graph, (keys, rows, alone)) = Graph::capture(stream.device(), |capture| {
         let first = || {
@@ -180,7 +198,7 @@ fn a_filtered_sequence_sorts_in_a_graph_whatever_its_length_turns_out_to_be() {
         Ok((keys, rows, alone))
     })
     .unwrap();
-    for len in [0, 1, 500, 20_000] {
+    for &len in lengths {
         kept.fill(&stream, len).unwrap();
         graph.replay(&stream).unwrap();
         let order = sorted_indices(&host[..len], false);

@@ -22,7 +22,6 @@ use crate::algorithm::cache::Generator;
 /// A block's range has at least this many items.
 pub(super) const SHORTEST_RANGE: u32 = 1024;
 
-/// It has no setting. Without a header it sorts one tile by itself.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Finish {
     pub items: Items,
@@ -60,14 +59,13 @@ impl Generator for Finish {
 
     fn generate(&self, target: Target) -> (Kernel, u32) {
         let (kernel, key) = (Kernel::new("cuvee_sort_finish", target), self.items.key);
-        let parameters = Parameters::new(&kernel, self.items);
         let (block, mut shared) =
             (Block::new(&kernel, self.tile.resident), SharedLayout::new(&kernel));
+        let parameters = Parameters::new(block, self.items);
         let header = parameters.header;
-        let is_planned = header.arrivals.value().ne(0);
         let [unsorted_bits, passes] = [header.unsorted_bits, header.round(block.word(0)).passes]
-            .map(|field| field.when(is_planned).load(Type::U32));
-        kernel.return_if(is_planned & unsorted_bits.eq(0));
+            .map(|field| field.load(Type::U32));
+        kernel.return_if(unsorted_bits.eq(0));
 
         let low_bits = (kernel.constant(key.code(), 1) << unsorted_bits) - 1;
         let blocks = kernel.grid_size().cast(Type::U64);
@@ -79,10 +77,10 @@ impl Generator for Finish {
             parameters: &parameters,
             side: parameters.side_after(passes),
             is_away: (passes & 1).ne(0),
-            low_bits: is_planned.select(low_bits, key.greatest_code()),
+            low_bits,
             end: (start + range).min(parameters.len),
         };
-        self.sort_range(&input, &mut shared, start, is_planned);
+        self.sort_range(&input, &mut shared, start);
         let bytes = shared.bytes;
         (kernel, bytes)
     }
@@ -94,7 +92,6 @@ impl Finish {
         input: &Input<'_, 'k>,
         shared: &mut SharedLayout<'k>,
         start: Value<'k>,
-        is_planned: Value<'k>,
     ) {
         let Input { block, parameters, side, .. } = *input;
         let (kernel, key, capacity) = (block.kernel, self.items.key, self.tile.len());
@@ -121,7 +118,7 @@ impl Finish {
             let (has_more, len) = (available.gt(capacity), available.min(capacity));
             let (this_segment, cut_segment) =
                 (input.segment(first), input.segment(first.offset(capacity).when(has_more)));
-            let has_failed = failed.when(is_planned & block.thread.eq(0)).load(Type::U32).ne(0);
+            let has_failed = failed.when(block.thread.eq(0)).load(Type::U32).ne(0);
             let own_available = (len - block.thread).cast(Type::I32);
             let codes = load_codes(
                 key,

@@ -2,16 +2,19 @@
 
 use cuvee_ptx::{Address, Kernel, Target, Type, Value};
 
-use super::Header;
+use super::{Block, Header};
 use crate::algorithm::kernel::bytes::{load_bytes, pieces, store_bytes};
 use crate::algorithm::sort::key::Encoding;
 use crate::algorithm::sort::shape::{Items, THREADS};
 
-/// What every kernel of a sort takes, in this order.
+/// What every kernel of a sort takes before any parameters of its own.
 pub(crate) struct Parameters<'k> {
     /// The user's memory.
     pub home: Side<'k>,
     pub spare: Side<'k>,
+    /// The items before any has moved. They are at home unless `has_source`.
+    pub source: Side<'k>,
+    pub has_source: Value<'k>,
     /// For each tile of the sweep and each digit, a status word.
     pub statuses: Address<'k>,
     pub header: Header<'k>,
@@ -19,35 +22,45 @@ pub(crate) struct Parameters<'k> {
     pub next_header: Address<'k>,
     /// A `U64`.
     pub len: Value<'k>,
-    /// A `U64` whose meaning is the kernel's own.
-    pub setting: Value<'k>,
 }
 
 impl<'k> Parameters<'k> {
-    pub fn new(kernel: &'k Kernel, items: Items) -> Self {
+    pub fn new(Block { kernel, .. }: Block<'k>, items: Items) -> Self {
         let pointer = || kernel.pointer_parameter();
         let [home, spare] = [(); 2].map(|()| Side { keys: pointer(), values: pointer(), items });
         let (statuses, header, next_header) = (pointer(), Header::new(pointer()), pointer());
-        let len_on_device = pointer();
-        let [most, setting] = [(); 2].map(|()| kernel.parameter(Type::U64));
+        let (source, len_on_device, most) = (pointer(), pointer(), kernel.parameter(Type::U64));
+        let has_source = source.value().ne(0);
+        let source = Side { keys: either(has_source, source, home.keys), ..home };
         let is_given = len_on_device.value().ne(0);
         let len = is_given.select(len_on_device.when(is_given).load(Type::U64).min(most), most);
-        Self { home, spare, statuses, header, next_header, len, setting }
+        Self { home, spare, source, has_source, statuses, header, next_header, len }
     }
 
     /// Where the items are after this many passes.
     pub fn side_after(&self, passes: Value<'k>) -> Side<'k> {
-        let is_odd = (passes & 1).ne(0);
-        let choose = |odd: Address<'k>, even: Address<'k>| {
-            Address::global(is_odd.select(odd.value(), even.value()))
-        };
-        let (home, spare) = (self.home, self.spare);
+        let (is_odd, home, spare) = ((passes & 1).ne(0), self.home, self.spare);
+        let keys = either(is_odd, spare.keys, home.keys);
         Side {
-            keys: choose(spare.keys, home.keys),
-            values: choose(spare.values, home.values),
+            keys: if home.items.is_numbered {
+                either(passes.eq(0), self.source.keys, keys)
+            } else {
+                keys
+            },
+            values: either(is_odd, spare.values, home.values),
             ..home
         }
     }
+}
+
+/// One of two addresses in the same space.
+pub(crate) fn either<'k>(
+    wanted: Value<'k>,
+    then: Address<'k>,
+    otherwise: Address<'k>,
+) -> Address<'k> {
+    let chosen = wanted.select(then.value(), otherwise.value());
+    if chosen.ty() == Type::U64 { Address::global(chosen) } else { Address::shared(chosen) }
 }
 
 /// An array of keys and one of values, seen from some item on.
@@ -60,7 +73,7 @@ pub(crate) struct Side<'k> {
 
 impl<'k> Side<'k> {
     pub fn index(self, item: Value<'k>) -> Self {
-        let Items { key, value } = self.items;
+        let Items { key, value, .. } = self.items;
         Self {
             keys: self.keys.index(item, key.bytes()),
             values: self.values.index(item, value.bytes),
@@ -69,7 +82,7 @@ impl<'k> Side<'k> {
     }
 
     pub fn offset(self, items: u32) -> Self {
-        let Items { key, value } = self.items;
+        let Items { key, value, .. } = self.items;
         let (keys, values) =
             (self.keys.offset(items * key.bytes()), self.values.offset(items * value.bytes));
         Self { keys, values, ..self }
@@ -77,6 +90,11 @@ impl<'k> Side<'k> {
 
     pub fn when(self, condition: Value<'k>) -> Self {
         Self { keys: self.keys.when(condition), values: self.values.when(condition), ..self }
+    }
+
+    /// The same memory, holding codes in place of keys.
+    pub fn of_codes(self) -> Self {
+        Self { items: Items { key: self.items.key.of_codes(), ..self.items }, ..self }
     }
 
     pub fn code(self) -> Value<'k> {
@@ -88,7 +106,7 @@ impl<'k> Side<'k> {
         load_bytes(from, &pieces(value.bytes, value.width), value.width)
     }
 
-    /// Writes an item, whose value is in shared memory.
+    /// Writes an item, whose value is at that address.
     pub fn write(self, code: Value<'k>, value: Address<'k>) {
         self.items.key.store(self.keys, code);
         store_bytes(self.values, &self.load_value(value), self.items.value.width);
@@ -107,6 +125,11 @@ impl<'k> Side<'k> {
         for at in (0..value.bytes).step_by(value.width as usize) {
             self.values.offset(at).copy_async(to.offset(at), value.width);
         }
+    }
+
+    /// Writes the value of a numbered item, in place of staging it.
+    pub fn stage_number(self, index: Value<'k>, to: Address<'k>) {
+        to.store(index.cast(Type::unsigned(self.items.value.bytes)));
     }
 
     /// Waits for the values that this thread has staged.

@@ -15,7 +15,12 @@ pub(crate) struct Block<'k> {
 impl<'k> Block<'k> {
     /// Starts a kernel, which may be launched before the one ahead of it has ended.
     pub fn new(kernel: &'k Kernel, resident: u32) -> Self {
-        kernel.launch_bounds(THREADS, resident);
+        Self::sized(kernel, THREADS, resident)
+    }
+
+    /// The same for a block of another size, which cannot clear memory or use [`WarpSlots`].
+    pub fn sized(kernel: &'k Kernel, threads: u32, resident: u32) -> Self {
+        kernel.launch_bounds(threads, resident);
         kernel.release_next_grid();
         kernel.await_previous_grid();
         let thread = kernel.thread_index();

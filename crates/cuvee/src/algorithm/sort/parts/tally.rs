@@ -39,11 +39,12 @@ impl<'k> Tally<'k> {
             .update(Atomic::Add, self.block.word(1));
     }
 
-    /// Calls `visit` with the code of each key that falls to this thread.
+    /// Calls `visit` with the code of each key that falls to this thread. `locate` finds the key
+    /// with an index, and the rest of its tile must follow it.
     pub fn read(
         self,
         key: Encoding,
-        keys: Address<'k>,
+        locate: impl Fn(Value<'k>) -> Address<'k>,
         len: Value<'k>,
         at_once: u32,
         visit: impl Fn(Value<'k>),
@@ -51,16 +52,15 @@ impl<'k> Tally<'k> {
         let (kernel, tile) = (self.block.kernel, at_once * THREADS);
         let first = kernel.block_index().mul_wide(tile) + self.block.thread.cast(Type::U64);
         kernel.for_range(first, len, kernel.grid_size().mul_wide(tile), |index| {
-            let code = |index, skipped| {
-                key.load(keys.index(index, key.bytes()).offset(skipped * key.bytes()))
-            };
             kernel.if_else(
                 (index + (tile - THREADS)).lt(len),
                 || {
-                    let codes: Vec<_> = (0..at_once).map(|i| code(index, i * THREADS)).collect();
+                    let first = locate(index);
+                    let code = |i: u32| key.load(first.offset(i * THREADS * key.bytes()));
+                    let codes: Vec<_> = (0..at_once).map(code).collect();
                     codes.into_iter().for_each(&visit);
                 },
-                || kernel.for_range(index, len, THREADS, |index| visit(code(index, 0))),
+                || kernel.for_range(index, len, THREADS, |index| visit(key.load(locate(index)))),
             );
         });
     }
@@ -73,8 +73,12 @@ impl<'k> Tally<'k> {
             // Starting at different copies keeps the lanes in different banks here too.
             let (copies, turn) =
                 (self.counters.index(bin, 4 * self.copies), bin * self.copies / WARP_SIZE);
-            let copy = |i| copies.index((turn + i) & (self.copies - 1), 4).load(Type::U32);
-            let count = (1..self.copies).fold(copy(0), |sum, i| sum + copy(i));
+            let count = kernel.variable(block.word(0));
+            kernel.for_range(turn, turn + self.copies, self.copies.min(4), |first| {
+                let copy = |i| copies.index((first + i) & (self.copies - 1), 4).load(Type::U32);
+                count.set((0..self.copies.min(4)).fold(count.get(), |sum, i| sum + copy(i)));
+            });
+            let count = count.get();
             totals.index(bin, 8).when(count.ne(0)).update(Atomic::Add, count.cast(Type::U64));
         });
     }

@@ -14,7 +14,7 @@ use super::parts::{Block, Parameters, SharedLayout};
 use super::shape::{Items, Scale, THREADS, Tile};
 use crate::algorithm::cache::Generator;
 
-/// Its setting is the number of its round.
+/// It takes the number of its round.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Sweep {
     pub items: Items,
@@ -30,10 +30,10 @@ impl Generator for Sweep {
 
     fn generate(&self, target: Target) -> (Kernel, u32) {
         let kernel = Kernel::new("cuvee_sort_sweep", target);
-        let parameters = Parameters::new(&kernel, self.items);
         let (block, mut shared) =
             (Block::new(&kernel, self.tile.resident), SharedLayout::new(&kernel));
-        let number = parameters.setting.cast(Type::U32);
+        let parameters = Parameters::new(block, self.items);
+        let number = kernel.parameter(Type::U64).cast(Type::U32);
         kernel.return_if(number.ne(0) & parameters.header.failed.load(Type::U32).eq(0));
 
         let round = parameters.header.round(number);

@@ -7,9 +7,7 @@ use cuvee_ptx::{Address, Atomic, Shuffle, Type, Value, Variable, WARP_SIZE};
 use super::Sweep;
 use super::lookback::Lookback;
 use crate::algorithm::sort::key::{RADIX, digit};
-use crate::algorithm::sort::parts::{
-    Block, Digits, Parameters, Ranker, SharedLayout, Side, load_codes,
-};
+use crate::algorithm::sort::parts::{Block, Digits, Parameters, Ranker, SharedLayout, Side};
 use crate::algorithm::sort::shape::THREADS;
 
 /// A row in which this many lanes have their neighbour's digit ranks faster by votes.
@@ -35,6 +33,8 @@ pub(super) struct Pass<'a, 'k> {
 struct Source<'k> {
     /// The thread's first item. Its others follow a row apart.
     first: Side<'k>,
+    /// Its index, as a `U64`.
+    index: Value<'k>,
     /// How many items the tile has, as a `U32`.
     len: Value<'k>,
     /// How many of them lie at or after the thread's first, as an `I32`.
@@ -94,12 +94,12 @@ impl<'a, 'k> Pass<'a, 'k> {
         let lookback =
             Lookback::new(block, self.sweep, self.parameters.statuses, passes_before, tables);
         let source = |ticket: Variable<'k>| self.source(passes_before, ticket.get() - first_ticket);
-        let codes: Vec<_> =
-            self.load(source(ticket)).into_iter().map(|code| kernel.variable(code)).collect();
+        let keys: Vec<_> =
+            self.load(source(ticket)).into_iter().map(|bits| kernel.variable(bits)).collect();
         let written = kernel.variable(block.word(0));
         kernel.repeat(|this_pass| {
             let (tile, from) = (ticket.get() - first_ticket, source(ticket));
-            let held: Vec<_> = codes.iter().map(|code| code.get()).collect();
+            let held = self.encode(from, &keys);
             let digits = Digits { codes: &held, place, rows: None };
             let run = self.ranker.count(digits, |count| lookback.publish_count(tile, count));
             self.stage(from, digits, passes_before.eq(0));
@@ -117,12 +117,7 @@ impl<'a, 'k> Pass<'a, 'k> {
             let early = rows / 2;
             ticket.set(self.draw_ticket(|| self.write(output, from.len, place, 0..early)));
             let goes_on = (ticket.get() - first_ticket).lt(self.tiles);
-            kernel.if_then(goes_on, || {
-                codes
-                    .iter()
-                    .zip(self.load(source(ticket)))
-                    .for_each(|(code, loaded)| code.set(loaded));
-            });
+            keys.iter().zip(self.load(source(ticket))).for_each(|(key, bits)| key.set(bits));
             self.write(output, from.len, place, early..rows);
             written.set(written.get() + 1);
             this_pass.break_if(!goes_on);
@@ -135,22 +130,40 @@ impl<'a, 'k> Pass<'a, 'k> {
             tile.mul_wide(self.sweep.tile.len()),
             self.ranker.first_item(self.block.word(self.sweep.tile.per_thread)),
         );
-        let len = (self.parameters.len - start).min(self.sweep.tile.len()).cast(Type::U32);
+        let left = self.parameters.len - start.min(self.parameters.len);
+        let len = left.min(self.sweep.tile.len()).cast(Type::U32);
         let first = self.parameters.side_after(passes_before).index(start).index(own);
-        Source { first, len, available: (len - own).cast(Type::I32) }
+        Source {
+            first,
+            index: start + own.cast(Type::U64),
+            len,
+            available: (len - own).cast(Type::I32),
+        }
+    }
+
+    /// The keys as they are in memory. Any use of them, even a choice between two ways of loading,
+    /// would wait for them.
+    fn load(&self, from: Source<'k>) -> Vec<Value<'k>> {
+        let load = |skipped| {
+            let item = from.first.offset(skipped).when(from.available.gt(skipped));
+            self.sweep.items.key.load_bits(item.keys)
+        };
+        (0..self.sweep.tile.per_thread).map(|row| load(row * WARP_SIZE)).collect()
     }
 
     /// The last tile is padded with the greatest code, which a stable ranking leaves at its end.
-    fn load(&self, from: Source<'k>) -> Vec<Value<'k>> {
-        let key = self.sweep.items.key;
-        let padding = self.block.kernel.from_bits(key.code(), key.greatest_code());
-        load_codes(
-            key,
-            from.first.keys,
-            (self.sweep.tile.per_thread, WARP_SIZE),
-            from.available,
-            padding,
-        )
+    fn encode(&self, from: Source<'k>, keys: &[Variable<'k>]) -> Vec<Value<'k>> {
+        let (kernel, key) = (self.block.kernel, self.sweep.items.key);
+        let codes: Vec<_> =
+            keys.iter().map(|bits| kernel.variable(key.encode(bits.get()))).collect();
+        kernel.if_then(from.len.lt(self.sweep.tile.len()), || {
+            for (row, code) in (0..).zip(&codes) {
+                code.set(
+                    from.available.gt(row * WARP_SIZE).select(code.get(), key.greatest_code()),
+                );
+            }
+        });
+        codes.iter().map(|code| code.get()).collect()
     }
 
     fn stage(&self, from: Source<'k>, digits: Digits<'_, 'k>, is_first_pass: Value<'k>) {
@@ -158,10 +171,13 @@ impl<'a, 'k> Pass<'a, 'k> {
         let put = |row: u32, position: Value<'k>| {
             let (to, skipped) = (self.staged.index(position), row * WARP_SIZE);
             items.key.store_bits(to.keys, digits.codes[row as usize]);
-            from.first
-                .offset(skipped)
-                .when(from.available.gt(skipped))
-                .stage_value(kernel, to.values);
+            let item = from.first.offset(skipped).when(from.available.gt(skipped));
+            if items.is_numbered {
+                item.when(!is_first_pass).stage_value(kernel, to.values);
+                item.stage_number(from.index + skipped, to.values.when(is_first_pass));
+            } else {
+                item.stage_value(kernel, to.values);
+            }
         };
         let stably = || self.ranker.rank(digits, put);
         if items.has_values() {

@@ -1,16 +1,21 @@
-//! The greatest elements: a threshold is found, what passes it is taken, and only that is sorted.
+//! The greatest elements. One read narrows a long slice down to [`candidates`]. If those are few,
+//! the result is the start of their merge sort. Otherwise a [`threshold`] is found, what passes it
+//! is taken, and only that is sorted.
 
+mod candidates;
 mod take;
 mod threshold;
 
+use super::arrays::{Arrays, Bytes};
+use super::chunks::Chunks;
 use super::key::{Encoding, Order};
-use super::shape::ValueLayout;
-use super::{room, run};
+use super::shape::Items;
+use super::{merge, room, sort};
 use crate::algorithm::collect::Buffers;
 use crate::algorithm::receipt::Receipt;
-use crate::algorithm::submit::allocate;
+use crate::algorithm::submit::{Mode, allocate};
 use crate::algorithm::{Number, Submit};
-use crate::{DeviceSlice, Result, Uses};
+use crate::{DeviceSlice, Result, Stream, Uses};
 
 impl<T: Number> DeviceSlice<T> {
     /// The `k` greatest elements, from the greatest down, and their indices. Of equal elements the
@@ -32,16 +37,41 @@ impl<T: Number> DeviceSlice<T> {
             (room::<S>(k.min(self.len())), Encoding { ty: T::TYPE, order: Order::Descending });
         let (mut best, mut indices) =
             (allocate::<S, T>(stream, k)?, allocate::<S, usize>(stream, k)?);
-        // The threshold lets `k` elements pass only as long as no graph replay changes them.
-        Uses::new().reads(self).sequence().run(|| {
-            let found = threshold::find(stream.stream(), key, self.untyped(), k)?;
-            let outputs = [best.untyped_mut(), indices.untyped_mut()];
-            take::take(stream.stream(), key, self.untyped(), &found, outputs)
-        })?;
-        let values = Some((ValueLayout::of(&indices), indices.untyped_mut()));
-        run::sort(stream.stream(), S::MODE, key.ty, key.order.into(), best.untyped_mut(), values)?;
+        let outputs = [best.untyped_mut(), indices.untyped_mut()];
+        select(stream.stream(), S::MODE, key, self.untyped(), outputs)?;
         let receipt = Receipt::known(k);
         // SAFETY: exactly `k` elements were taken, each to a slot of its own.
         unsafe { Ok((stream.buffer(best, &receipt, 0)?, stream.buffer(indices, &receipt, 0)?)) }
     }
+}
+
+/// Fills `best` with the first keys in sorted order, and `indices` with their `usize` indices.
+fn select(
+    stream: &Stream,
+    mode: Mode,
+    key: Encoding,
+    keys: &Bytes,
+    [best, indices]: [&mut Bytes; 2],
+) -> Result<()> {
+    let [len, k] = [keys.len(), best.len()].map(|bytes| bytes / key.bytes() as usize);
+    let numbered = Items::numbered::<usize>(key);
+    if mode == Mode::LoadOnly {
+        merge::load(stream.device(), numbered)?;
+        candidates::load(stream.device(), key)?;
+    } else if k == 0 || merge::suits(stream.device(), numbered, len, k)? {
+        return merge::sort(stream, numbered, Arrays::indexing(keys, best, indices));
+    }
+    // Each launch relies on what the earlier ones saw, so no graph replay may change the keys.
+    Uses::new().reads(keys).sequence().run(|| {
+        let (found, all) = (candidates::find(stream, key, keys, k)?, Chunks::all(len));
+        let chunks = found.as_ref().map_or(all, |(which, chunk)| all.only(which.untyped(), *chunk));
+        if k > 0 && merge::suits(stream.device(), numbered, chunks.most(), k)? {
+            let arrays = Arrays::indexing(keys, best, indices);
+            return merge::sort_chunks(stream, numbered, arrays, chunks);
+        }
+        let threshold = threshold::find(stream, key, (keys, chunks), k)?;
+        take::take(stream, key, (keys, chunks), &threshold, [&mut *best, &mut *indices])?;
+        let items = Items { is_numbered: false, ..numbered };
+        sort(stream, mode, items, Arrays::in_place(best, Some(indices)))
+    })
 }

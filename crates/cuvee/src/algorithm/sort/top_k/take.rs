@@ -7,9 +7,10 @@ use cuvee_ptx::{Address, Kernel, Target, Type, Value, WARP_SIZE, WarpReduction};
 
 use super::threshold::read_result;
 use crate::algorithm::cache::{self, Generator};
+use crate::algorithm::sort::arrays::Bytes;
+use crate::algorithm::sort::chunks::{Chosen, Chunks};
 use crate::algorithm::sort::key::Encoding;
 use crate::algorithm::sort::parts::{Block, load_codes};
-use crate::algorithm::sort::run::Bytes;
 use crate::algorithm::sort::shape::{THREADS, WARPS};
 use crate::{Arguments, DeviceBuffer, DeviceSlice, Launch, Result, Stream};
 
@@ -23,12 +24,13 @@ struct Take(Encoding);
 pub(super) fn take(
     stream: &Stream,
     key: Encoding,
-    keys: &Bytes,
+    (keys, chunks): (&Bytes, Chunks<'_>),
     threshold: &DeviceSlice<u64>,
     [taken, indices]: [&mut Bytes; 2],
 ) -> Result<()> {
+    let len = chunks.most();
     let kernel = cache::load(stream.device(), &Take(key))?;
-    let [len, k] = [keys.len(), taken.len()].map(|bytes| bytes / key.bytes() as usize);
+    let k = taken.len() / key.bytes() as usize;
     if k == 0 {
         return Ok(());
     }
@@ -38,10 +40,11 @@ pub(super) fn take(
     let mut counts = DeviceBuffer::<[u64; 2]>::uninit(stream, blocks * WARPS as usize)?;
     for has_counted in [0u32, 1] {
         let mut arguments = Arguments::new();
+        chunks.append_to(&mut arguments);
         arguments.read(keys).read(threshold).write(&mut counts).write(taken).write(indices);
-        arguments.value(len as u64).value(k as u64).value(stretch as u64).value(has_counted);
+        arguments.value(k as u64).value(stretch as u64).value(has_counted);
         let launch = Launch::new(blocks as u32, THREADS).overlap_previous();
-        // SAFETY: the kernel reads `len` keys and writes a count for each warp. The threshold lets
+        // SAFETY: the kernel reads the chunks and writes a count for each warp. The threshold lets
         // `k` keys pass, and each is written once.
         unsafe { kernel.function.launch(stream, launch, &arguments) }?;
     }
@@ -53,10 +56,10 @@ impl Generator for Take {
 
     fn generate(&self, target: Target) -> (Kernel, ()) {
         let (kernel, key) = (Kernel::new("cuvee_take_top", target), self.0);
+        let (block, chosen) = (Block::new(&kernel, 2), Chosen::new(&kernel));
         let [keys, found, counts, taken, indices] = [(); 5].map(|()| kernel.pointer_parameter());
-        let [len, k, stretch] = [(); 3].map(|()| kernel.parameter(Type::U64));
-        let has_counted = kernel.parameter(Type::U32).ne(0);
-        let block = Block::new(&kernel, 2);
+        let [k, stretch] = [(); 2].map(|()| kernel.parameter(Type::U64));
+        let (has_counted, len) = (kernel.parameter(Type::U32).ne(0), chosen.len);
         let [threshold, all_lesser] = read_result(found);
         let (threshold, ties) = (threshold.cast(key.code()), k - all_lesser);
         let warp = kernel.block_index().mul_add(WARPS, block.warp);
@@ -73,7 +76,7 @@ impl Generator for Take {
         });
         kernel.for_range(start, (start + stretch).min(len), STEP, |first| {
             let available = ((len - first).min(STEP).cast(Type::U32) - block.lane).cast(Type::I32);
-            let own = first + block.lane.cast(Type::U64);
+            let own = chosen.place(first) + block.lane.cast(Type::U64);
             let padding = kernel.from_bits(key.code(), key.greatest_code());
             let codes = load_codes(
                 key,

@@ -3,15 +3,19 @@
 use cuvee_ptx::{Address, Kernel, Target, Type, Value, WarpReduction};
 
 use crate::algorithm::cache::{self, Generator};
+use crate::algorithm::sort::arrays::Bytes;
+use crate::algorithm::sort::chunks::{Chosen, Chunks};
 use crate::algorithm::sort::key::Encoding;
 use crate::algorithm::sort::parts::{Block, SharedLayout, Tally, WarpSlots};
-use crate::algorithm::sort::run::Bytes;
 use crate::algorithm::sort::shape::THREADS;
 use crate::{Arguments, DeviceBuffer, Launch, Result, Stream};
 
 const BITS: u32 = 11;
 const BINS: u32 = 1 << BITS;
 const KEYS_PER_THREAD: u32 = 16;
+
+/// The keys that a block reads at once, which must lie in one chunk.
+pub(super) const TILE: u32 = KEYS_PER_THREAD * THREADS;
 
 /// The result comes first: the code, and how many keys have a lesser one.
 const RESULT_WORDS: usize = 2;
@@ -27,12 +31,12 @@ struct Narrow(Encoding);
 pub(super) fn find(
     stream: &Stream,
     key: Encoding,
-    keys: &Bytes,
+    (keys, chunks): (&Bytes, Chunks<'_>),
     k: usize,
 ) -> Result<DeviceBuffer<u64>> {
+    let len = chunks.most();
     let kernel = cache::load(stream.device(), &Narrow(key))?;
-    let (len, steps) =
-        (keys.len() / key.bytes() as usize, if k == 0 { 0 } else { key.ty.bits().div_ceil(BITS) });
+    let steps = if k == 0 { 0 } else { key.ty.bits().div_ceil(BITS) };
     let mut words =
         DeviceBuffer::<u64>::zeroed(stream, RESULT_WORDS + steps as usize * STEP_WORDS)?;
     let blocks = Tally::blocks(len, KEYS_PER_THREAD, 2 * stream.device().multiprocessor_count()?);
@@ -40,8 +44,9 @@ pub(super) fn find(
         Launch::new(blocks, THREADS).shared_bytes(kernel.facts as usize).overlap_previous();
     for step in (0..steps).rev() {
         let mut arguments = Arguments::new();
-        arguments.read(keys).write(&mut words).value(len as u64).value(k as u64).value(step);
-        // SAFETY: the kernel reads `len` keys, and writes the result and the words of its step.
+        chunks.append_to(&mut arguments);
+        arguments.read(keys).write(&mut words).value(k as u64).value(step);
+        // SAFETY: the kernel reads the chunks, and writes the result and the words of its step.
         unsafe { kernel.function.launch(stream, launch, &arguments) }?;
     }
     Ok(words)
@@ -58,15 +63,17 @@ impl Generator for Narrow {
 
     fn generate(&self, target: Target) -> (Kernel, u32) {
         let (kernel, key) = (Kernel::new("cuvee_threshold", target), self.0);
-        let [keys, words] = [(); 2].map(|()| kernel.pointer_parameter());
-        let [len, k, step] = [Type::U64, Type::U64, Type::U32].map(|ty| kernel.parameter(ty));
         let (block, mut shared) = (Block::new(&kernel, 2), SharedLayout::new(&kernel));
+        let chosen = Chosen::new(&kernel);
+        let [keys, words] = [(); 2].map(|()| kernel.pointer_parameter());
+        let [k, step] = [Type::U64, Type::U32].map(|ty| kernel.parameter(ty));
         let [found, lesser] = read_result(words);
         let totals = words.index(step, 8 * STEP_WORDS as u32).offset(8 * RESULT_WORDS as u32);
 
         let tally = Tally::new(block, &mut shared, BINS, 1);
         let (shift, first) = (step * BITS, (found << BITS).cast(key.code()));
-        tally.read(key, keys, len, KEYS_PER_THREAD, |code| {
+        let locate = |index| keys.index(chosen.place(index), key.bytes());
+        tally.read(key, locate, chosen.len, KEYS_PER_THREAD, |code| {
             let bin = (code >> shift) - first;
             tally.add(0, bin.cast(Type::U32), Some(bin.lt(BINS)));
         });
