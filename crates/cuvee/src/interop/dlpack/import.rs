@@ -26,7 +26,8 @@ impl ManagedTensor {
     /// Its elements in row-major order, as a buffer that any stream can use.
     ///
     /// A helper thread, or [`call_due_deleters`](super::call_due_deleters), calls the producer's
-    /// deleter once the buffer has been dropped and the work on it has finished. The tensor must be contiguous, writable, of type `T` and on the stream's GPU.
+    /// deleter once the buffer has been dropped and the work on it has finished. The tensor must be
+    /// contiguous, writable, of type `T` and on the stream's GPU.
     ///
     /// # Safety
     ///

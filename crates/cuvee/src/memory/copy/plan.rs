@@ -39,6 +39,9 @@ impl Plan {
         // An upload joins its chunks into batches.
         if direction == Direction::Up {
             chunk = 256 * KIB;
+            if bytes >= 8 * MIB {
+                (piece, threads) = (64 * KIB, 15);
+            }
         }
         let is_huge = bytes >= 64 * MIB;
         // The kernel clears each huge page on the thread that first touches it. Below this size
