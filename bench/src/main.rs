@@ -18,6 +18,7 @@ use clap::Parser;
 
 use crate::cases::Case;
 use crate::peers::Gpu;
+use crate::report::CASE_WIDTH;
 
 /// Times cuvee beside its peers, in turn in one run, and checks every result.
 #[derive(Parser)]
@@ -72,15 +73,20 @@ fn main() -> Result<ExitCode> {
     let gpu = Gpu::open(options.only)?;
     let mut out = File::create(&options.out).with_context(|| options.out.display().to_string())?;
     println!("{}: median µs a call, and each peer's time over cuvee's", gpu.name()?);
-    let mut status = ExitCode::SUCCESS;
+    let (mut status, mut losses) = (ExitCode::SUCCESS, Vec::new());
     for case in cases {
         match (case.run)(&gpu, case.size) {
-            Ok(timings) => report::write(&case.name, &timings, &mut out)?,
+            Ok(timings) => {
+                report::write(&case.name, &timings, &mut out)?;
+                losses.extend(report::loss(&case.name, &timings));
+            }
             Err(error) => {
-                println!("{:<22}FAILED: {error:#}", case.name);
+                println!("{:<CASE_WIDTH$}FAILED: {error:#}", case.name);
                 status = ExitCode::FAILURE;
             }
         }
     }
+    println!("\nCases in which cuvee is more than 10% behind: {}", losses.len());
+    losses.iter().for_each(|loss| println!("{loss}"));
     Ok(status)
 }
