@@ -5,6 +5,7 @@ use std::ptr::null_mut;
 use anyhow::Result;
 use cuvee::{Launch, Module};
 
+use super::launchers::Empty;
 use crate::cases::succeeded;
 use crate::peers::Gpu;
 use crate::peers::driver::{self, call};
@@ -21,7 +22,6 @@ fn bare_module(image: &[u8]) -> Result<driver::Module> {
 
 /// Loads a fatbin this many times, launches a kernel of each, and unloads them.
 pub fn load(gpu: &Gpu, count: usize) -> Timings {
-    type Empty = fn(*const f32, *const f32, *mut f32, u32);
     let mut race = Race::of_single_calls(gpu);
     race.enter(
         "cuvee",

@@ -5,10 +5,11 @@ use std::mem::ManuallyDrop;
 use cudarc::driver::DevicePtrMut;
 use cuvee::{DeviceBuffer, Stream, Uses};
 
-use super::launch::{Bare, Cudarc, Cuvee};
+use super::launch::{enter_cudarc, enter_driver};
+use super::launchers::{Bare, Cuvee};
 use crate::cases::succeeded;
 use crate::peers::Gpu;
-use crate::peers::driver::{self, Memory};
+use crate::peers::driver;
 use crate::race::{Race, Timings};
 
 const CALLS: usize = 1000;
@@ -25,12 +26,7 @@ pub fn borrowed(gpu: &Gpu, bytes: usize) -> Timings {
         |(cuvee, output)| cuvee.launch(&stream, output),
         succeeded,
     )?;
-    race.enter(
-        "cudarc",
-        || Ok((Cudarc::new(gpu, len)?, gpu.cudarc.alloc_zeros(len)?)),
-        |(cudarc, output)| cudarc.launch(&gpu.cudarc, output),
-        succeeded,
-    )?;
+    enter_cudarc(&mut race, gpu, len)?;
     enter_driver(&mut race, gpu, bytes)?;
     race.run()
 }
@@ -60,13 +56,4 @@ pub fn lent(gpu: &Gpu, bytes: usize) -> Timings {
     )?;
     enter_driver(&mut race, gpu, bytes)?;
     race.run()
-}
-
-fn enter_driver<'a>(race: &mut Race<'a>, gpu: &'a Gpu, bytes: usize) -> anyhow::Result<()> {
-    race.enter(
-        "driver",
-        || Ok((Bare::new(bytes)?, Memory::poisoned(bytes)?)),
-        |(bare, output)| bare.launch(&gpu.bare, output.0),
-        succeeded,
-    )
 }

@@ -2,7 +2,7 @@
 
 use cuvee::{DeviceBuffer, ManagedBuffer, PinnedHostBuffer};
 
-use crate::data::random;
+use crate::data::{random, resident};
 use crate::peers::Gpu;
 use crate::peers::driver::{Memory, Pinned, call, sys};
 use crate::race::{Race, Timings};
@@ -85,5 +85,29 @@ pub fn to_vec_awaited(gpu: &Gpu, bytes: usize) -> Timings {
         |buffer| Ok(gpu.cudarc.clone_dtoh(buffer)?),
         |_, copy| Ok(copy == source),
     )?;
+    race.run()
+}
+
+/// Pins a `Vec` whose pages exist, and lets it go.
+pub fn register(gpu: &Gpu, bytes: usize) -> Timings {
+    let renew = move |memory: &mut Vec<u8>| {
+        *memory = resident(bytes, 1);
+        Ok(())
+    };
+    let mut race = Race::of_single_calls(gpu);
+    let run = |memory: &mut Vec<u8>| {
+        let pinned = PinnedHostBuffer::register(gpu.cuvee.device(), std::mem::take(memory));
+        let len = pinned.map_err(cuvee::Error::from)?.len();
+        cuvee::finish_drops();
+        Ok(len)
+    };
+    race.enter_with_reset("cuvee", || Ok(Vec::new()), renew, run, |_, len| Ok(len == bytes))?;
+    let run = |memory: &mut Vec<u8>| {
+        let mut memory = std::mem::take(memory);
+        call!(cuMemHostRegister_v2(memory.as_mut_ptr().cast(), bytes, 0));
+        call!(cuMemHostUnregister(memory.as_mut_ptr().cast()));
+        Ok(memory.len())
+    };
+    race.enter_with_reset("driver", || Ok(Vec::new()), renew, run, |_, len| Ok(len == bytes))?;
     race.run()
 }

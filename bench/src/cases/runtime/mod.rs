@@ -8,8 +8,10 @@ mod compile;
 mod device_copy;
 mod foreign;
 mod graph;
+mod grow;
 mod host_buffers;
 mod launch;
+mod launchers;
 mod mapped_file;
 mod new_upload;
 mod pipeline;
@@ -61,6 +63,8 @@ pub const FAMILIES: &[Family] = &[
     ("download_2d", pitched::download::<3000, 4099>, &["7", "9001"]),
     ("download_2d/narrow", pitched::download::<12, 200>, &["300007"]),
     ("pinned_copy", host_buffers::pinned_copy, &["1001", "100000007"]),
+    ("register", host_buffers::register, &["100000007"]),
+    ("grow", grow::grow, &["30", "3000"]),
     ("managed", host_buffers::managed, &["1001", "10000019"]),
     ("await_to_vec", host_buffers::to_vec_awaited, &["1001", "3000017", "100000007"]),
     ("threads", scale::threads, &["16"]),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use cuvee::{DeviceBuffer, Stream};
 
-use super::launch::{Bare, Cudarc, Cuvee};
+use super::launchers::{Bare, Cudarc, Cuvee};
 use crate::cases::succeeded;
 use crate::peers::Gpu;
 use crate::peers::driver::{self, Event, Memory};

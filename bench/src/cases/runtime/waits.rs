@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use cuvee::DeviceBuffer;
 
-use super::launch::{Bare, Cudarc, Cuvee};
+use super::launchers::{Bare, Cudarc, Cuvee};
 use crate::cases::succeeded;
 use crate::peers::Gpu;
 use crate::peers::driver::{Event, Memory, Stream, call};
