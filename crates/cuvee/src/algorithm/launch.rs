@@ -172,7 +172,8 @@ impl Call<'_> {
                 launch(None, scratch::FIRST_TAG, blocks)?;
                 launch(None, scratch::FIRST_TAG + 1, geometry.blocks(items, stream.device())?)
             })?,
-            (words @ 1.., None) if blocks > 1 => {
+            // A graph that is updated for another length should keep its nodes.
+            (words @ 1.., None) if blocks > 1 || stream.is_capturing() => {
                 scratch::with(stream, words, |scratch, tag| launch(Some(scratch), tag, blocks))?;
             }
             _ => launch(None, scratch::FIRST_TAG, blocks)?,

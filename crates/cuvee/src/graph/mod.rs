@@ -115,8 +115,8 @@ impl Graph {
             return Err(Error::invalid("Graph::replay", message));
         }
         // SAFETY: its footprint keeps its memory alive and ordered.
-        self.footprint
-            .submit(stream, |raw| unsafe { self.executable.launch(&self.template, raw) })?;
+        let launch = |raw| unsafe { self.executable.launch(&self.template, raw) };
+        self.footprint.submit(stream, launch)?;
         if crate::debug::is_on() {
             stream
                 .synchronize()

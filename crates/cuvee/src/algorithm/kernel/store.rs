@@ -14,8 +14,7 @@ const COPY_UNROLL: u32 = 4;
 
 /// Reserves `bytes` of shared memory for each warp, and gives this warp's.
 pub(super) fn staging_area<'k>(frame: &Frame<'k>, threads: u32, bytes: u32) -> Address<'k> {
-    // The extra vector is for `Unaligned` to read into.
-    let stride = bytes.next_multiple_of(VECTOR_BYTES) + VECTOR_BYTES;
+    let stride = bytes.next_multiple_of(VECTOR_BYTES);
     frame.kernel.shared(threads / WARP_SIZE * stride).index(frame.kernel.warp_index(), stride)
 }
 
@@ -43,7 +42,8 @@ pub(super) fn copy_out<'k>(
         return copy_words(frame, from, to, bytes >> 2, |at| at.load(Type::U32));
     }
     let head = (-to.value().cast(Type::U32) & 3).min(bytes);
-    let words = (bytes - head) >> 2;
+    // A load reaches up to a word further, so the last word goes as bytes too.
+    let words = ((bytes - head) >> 2).max(1) - 1;
     // The first lanes take the bytes before the aligned words, and the next those after them.
     let edge = lane.lt(head).select(lane, lane + (words << 2));
     let is_edge = edge.lt(bytes);
