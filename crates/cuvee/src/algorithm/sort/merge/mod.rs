@@ -80,7 +80,8 @@ pub(super) fn sort_chunks(
     let cut = Cut::new(runs.longest, len, wanted);
     let kept = if cut.runs == 1 { 0 } else { cut.runs * cut.reach };
     let first = Launch::new(cut.runs as u32, runs::MOST_THREADS.min(cut.run as u32));
-    let second = Launch::new(kept as u32 / WARP_SIZE, interleave::THREADS).overlap_previous();
+    // The host is what takes the time here, and a launch that overlaps costs it more.
+    let second = Launch::new(kept as u32 / WARP_SIZE, interleave::THREADS);
     let interleave = (kept > 0).then(|| cache::load(device, &Interleave(items))).transpose()?;
     let steps = [Some((cache::load(device, &runs)?, first)), interleave.zip(Some(second))];
     let mut keys = spare(stream, kept, key.bytes())?;
