@@ -18,6 +18,9 @@ pub(super) struct Count {
     pub capacity: u32,
     /// The shared memory that a block may spend on counters.
     pub counter_bytes: u32,
+    /// A block asks for at least this much. If a third fitted on a multiprocessor, the driver would
+    /// make room for it at the cost of the cache, which holds the loads in flight.
+    pub least_bytes: u32,
 }
 
 impl Count {
@@ -67,7 +70,7 @@ impl Generator for Count {
         tally.add_to(header.totals);
         block.keep_last(header.arrivals);
         plan(self, block, &mut shared, &parameters);
-        let bytes = shared.bytes;
+        let bytes = shared.bytes.max(self.least_bytes);
         (kernel, bytes)
     }
 }

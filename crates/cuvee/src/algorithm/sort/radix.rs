@@ -58,6 +58,7 @@ impl Sorter {
                 scale,
                 capacity: tile.len(),
                 counter_bytes: if tile.resident == 2 { 64 << 10 } else { 32 << 10 },
+                least_bytes: limits.shared_per_multiprocessor / 3,
             },
             sweep: Sweep {
                 items,

@@ -98,7 +98,7 @@ impl Tile {
 pub(super) struct Limits {
     pub multiprocessors: u32,
     pub shared_per_block: u32,
-    shared_per_multiprocessor: u32,
+    pub shared_per_multiprocessor: u32,
 }
 
 impl Limits {
