@@ -226,13 +226,10 @@ fn a_cache_with_room_for_few_small_blocks_reuses_them() {
             let block = PinnedHostBuffer::<u8>::uninit_in(&cache, from.len()).unwrap();
             drop(block.into_copy_of(&stream, &from).unwrap());
             // Cuvee does not see this wait, and has to ask.
+            let wait = cuvee::driver::table().unwrap().cuStreamSynchronize;
             // SAFETY: the stream is live.
-            assert_eq!(
-                unsafe {
-                    (cuvee::driver::table().unwrap().cuStreamSynchronize)(stream.cu_stream())
-                },
-                0
-            );
+            let status = unsafe { wait(stream.cu_stream()) };
+            assert_eq!(status, 0);
         }
         cuvee::finish_drops();
         assert_eq!((watch.count("cuMemHostAlloc"), watch.count("cuMemFreeHost")), (8, 0));
