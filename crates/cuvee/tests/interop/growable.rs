@@ -40,7 +40,7 @@ fn elements_that_come_back_after_a_truncation_are_zero() {
 }
 
 #[test]
-fn growing_past_its_limit_or_the_memory_changes_nothing() {
+fn alone_growing_past_its_limit_or_the_memory_changes_nothing() {
     isolated(|| {
         let (stream, total) = (stream(), device().memory_info().unwrap().total);
         let mut data = GrowableBuffer::<u8>::new(&device(), 2 * total).unwrap();

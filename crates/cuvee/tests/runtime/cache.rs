@@ -63,7 +63,7 @@ fn a_cache_gives_memory_back_before_it_runs_out() {
 }
 
 #[test]
-fn running_out_of_memory_is_not_fatal() {
+fn alone_running_out_of_memory_is_not_fatal() {
     in_child(SMALL_CPU_DEVICE, || {
         let stream = stream();
         let total = stream.device().memory_info().unwrap().total;
