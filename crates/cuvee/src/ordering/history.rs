@@ -10,7 +10,7 @@ pub(crate) const WHOLE: Range<usize> = 0..usize::MAX;
 /// Past this many ranges, neighbours merge: a use may then wait for more than it has to.
 const MAX_SEGMENTS: usize = 192;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Kind {
     Read,
     Write,
@@ -32,7 +32,7 @@ pub(super) struct History<B: Backend> {
 
 struct Segment<B: Backend> {
     start: usize,
-    /// The latest use of each kind on each timeline.
+    /// The latest use of each kind on each timeline, sorted by those, as weights have many readers.
     uses: SmallVec<[(Kind, Point<B>); 2]>,
 }
 
@@ -63,7 +63,7 @@ impl<B: Backend> History<B> {
         self.segments.iter().all(|segment| segment.uses.iter().all(is_harmless))
     }
 
-    /// The common case, in one pass: moves the timeline's use of this kind and this range forward,
+    /// The common case: moves the timeline's use of this kind and this range forward,
     /// if it has one and `is_waited_for` holds for every conflict. Says whether it did.
     ///
     /// A wider use moves too if no event follows it yet, since a wait for it would then cover this
@@ -84,16 +84,18 @@ impl<B: Backend> History<B> {
             return false;
         }
         let is_exact = *range == (segment.start..end);
-        let mut own = None;
-        for (earlier, point) in &mut segment.uses {
-            if point.is_on(on) {
-                own = if *earlier == kind { Some(point) } else { own };
-            } else if earlier.conflicts_with(kind) && !point.is_reached() && !is_waited_for(point) {
-                return false;
-            }
+        let Ok(own) = segment.find(kind, on) else { return false };
+        let conflicts = |(earlier, _): &&(Kind, Point<B>)| earlier.conflicts_with(kind);
+        // The uses of its own kind lie around it, so any that conflict are at the ends.
+        let (before, after) = (segment.uses[..own].iter(), segment.uses[own + 1..].iter().rev());
+        let mut others = before.take_while(conflicts).chain(after.take_while(conflicts));
+        let renews = others
+            .all(|(_, point)| point.is_on(on) || point.is_reached() || is_waited_for(point))
+            && (is_exact || on.is_unmarked(segment.uses[own].1.position));
+        if renews {
+            segment.uses[own].1.position = position;
         }
-        let own = own.filter(|point| is_exact || on.is_unmarked(point.position));
-        own.map(|point| point.position = position).is_some()
+        renews
     }
 
     /// Notes a use that has been ordered after all its conflicts.
@@ -198,23 +200,20 @@ impl<B: Backend> History<B> {
 impl<B: Backend> Segment<B> {
     #[inline]
     fn note(&mut self, kind: Kind, on: &Arc<Timeline<B>>, position: u64) {
-        let mut noted = false;
-        self.uses.retain(|(earlier, point)| {
-            if *earlier == kind && point.is_on(on) {
-                (point.position, noted) = (position, true);
-                return true;
-            }
-            // A write comes after every earlier use, so it stands for them.
-            kind != Kind::Write && !point.is_reached()
-        });
-        if !noted {
-            self.uses.push((kind, Point { timeline: on.clone(), position }));
-        }
+        // A write comes after every earlier use, so it stands for them.
+        self.uses.retain(|(_, point)| kind != Kind::Write && !point.is_reached());
+        self.absorb(kind, on.at(position));
+    }
+
+    /// Where the timeline's use of this kind is, or would go.
+    #[inline]
+    fn find(&self, kind: Kind, on: &Timeline<B>) -> Result<usize, usize> {
+        self.uses
+            .binary_search_by_key(&(kind, on.id()), |(kind, point)| (*kind, point.timeline.id()))
     }
 
     fn position_of(&self, kind: Kind, on: &Timeline<B>) -> Option<u64> {
-        let found = self.uses.iter().find(|(own, point)| *own == kind && point.is_on(on));
-        found.map(|(_, point)| point.position)
+        self.find(kind, on).ok().map(|index| self.uses[index].1.position)
     }
 
     fn has_users_of(&self, other: &Self) -> bool {
@@ -229,9 +228,9 @@ impl<B: Backend> Segment<B> {
     }
 
     fn absorb(&mut self, kind: Kind, point: Point<B>) {
-        match self.uses.iter_mut().find(|(k, own)| *k == kind && own.is_on(&point.timeline)) {
-            Some((_, own)) => own.position = own.position.max(point.position),
-            None => self.uses.push((kind, point)),
+        match self.find(kind, &point.timeline) {
+            Ok(own) => self.uses[own].1.position = self.uses[own].1.position.max(point.position),
+            Err(index) => self.uses.insert(index, (kind, point)),
         }
     }
 }
