@@ -1,6 +1,5 @@
-// Histograms in CUB, with 32-bit counts, and searches in Thrust.
+// Histograms in CUB, with 32-bit counts.
 #include <cub/device/device_histogram.cuh>
-#include <thrust/binary_search.h>
 
 #include "call.h"
 
@@ -13,11 +12,3 @@ template <class T, class Edge> const char* histogram(Call* c, Edge end) {
 PEER cub_histogram_u8(Call* c) { return histogram<std::uint8_t>(c, c->second_len); }
 PEER cub_histogram_u32(Call* c) { return histogram<u32>(c, u32(c->second_len)); }
 PEER cub_histogram_f32(Call* c) { return histogram<float>(c, float(c->second_len)); }
-
-PEER thrust_search(Call* c) {
-    auto *needles = c->in<u32>(0), *table = c->in<u32>(1);
-    return attempt(c, [&](auto on) {
-        thrust::lower_bound(on, table, table + c->second_len, needles, needles + c->len,
-                            c->out<u64>(0));
-    });
-}

@@ -1,6 +1,6 @@
 //! Repeating a launch through a graph of one node.
 //!
-//! The driver prepares a graph once, so replaying it with new arguments takes half the time of a
+//! The driver prepares a graph once, so replaying it with new arguments is quicker than a
 //! launch. Making a graph can wait for the whole device, as loading code does and a launch must
 //! not. So a load makes a pool of them, and launches only change those.
 
