@@ -12,7 +12,7 @@ pub(super) use one_kernel::Shape;
 use crate::device::Context;
 use crate::driver::{self, Version, call};
 use crate::memory::SharedAllocation;
-use crate::module::Loaded;
+use crate::module::{Loaded, Parameter};
 use crate::stream::Timeline;
 use crate::sync::Mutex;
 use crate::{Error, Result, background, debug};
@@ -94,11 +94,11 @@ impl Repeats {
     pub fn across(context: &Context, change: impl FnOnce() -> Result<()>) -> Result<()> {
         let _turn = context.repeats.turn.lock();
         change()?;
-        let mut pool = context.repeats.pool.lock();
-        drop(
-            pool.as_mut()
-                .map(|pool| context.enter_relaxed().and_then(|_entered| pool.fill(context))),
-        );
+        if let Some(pool) = &mut *context.repeats.pool.lock()
+            && let Ok(_entered) = context.enter_relaxed()
+        {
+            drop(pool.fill(context));
+        }
         Ok(())
     }
 
@@ -149,13 +149,10 @@ impl Repeats {
 
 #[inline]
 fn fits_a_graph(kernel: &Loaded) -> bool {
-    let fits = |all: &[_]| {
-        all.last().is_none_or(|last: &crate::module::Parameter| {
-            last.offset + last.size <= MAX_PARAMETER_BYTES
-        })
-    };
+    let fits = |last: &Parameter| last.offset + last.size <= MAX_PARAMETER_BYTES;
     // Only a plain launch grows the stack for a kernel's local memory.
-    kernel.attributes.local_bytes == 0 && kernel.parameters.as_deref().is_some_and(fits)
+    kernel.attributes.local_bytes == 0
+        && kernel.parameters.as_deref().is_some_and(|all| all.last().is_none_or(fits))
 }
 
 fn is_wanted(context: &Context) -> Result<bool> {
@@ -182,8 +179,8 @@ fn is_wanted(context: &Context) -> Result<bool> {
 /// A profiler or a checker should see the launches that the program wrote.
 fn is_watched() -> bool {
     // Each of NVIDIA's tools enters a process through variables with this word.
-    let is_a_tools = |name: &str| name.contains("_INJECTION") || name == "CUDA_LAUNCH_BLOCKING";
+    let marks_a_tool = |name: &str| name.contains("_INJECTION") || name == "CUDA_LAUNCH_BLOCKING";
     debug::is_on()
         || driver::checker().is_some()
-        || std::env::vars_os().any(|(name, _)| name.to_str().is_some_and(is_a_tools))
+        || std::env::vars_os().any(|(name, _)| name.to_str().is_some_and(marks_a_tool))
 }
