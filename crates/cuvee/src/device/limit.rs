@@ -43,11 +43,17 @@ impl ContextLimit {
 }
 
 impl Context {
+    /// A limit of this context, which is current.
+    #[inline]
+    fn limit(&self, limit: ContextLimit) -> Result<usize> {
+        // SAFETY: the call only writes its answer.
+        unsafe { ask!(cuCtxGetLimit(limit.raw())) }
+    }
+
     /// The stack size of this context, which is current.
     #[inline]
     pub fn stack_bytes(&self) -> Result<usize> {
-        // SAFETY: the call only writes its answer.
-        unsafe { ask!(cuCtxGetLimit(ContextLimit::StackSize.raw())) }
+        self.limit(ContextLimit::StackSize)
     }
 }
 
@@ -56,8 +62,8 @@ impl Device {
     #[doc(alias = "cuCtxGetLimit")]
     pub fn limit(&self, limit: ContextLimit) -> Result<usize> {
         let _entered = self.context().enter()?;
-        // SAFETY: the call only writes its answer.
-        unsafe { ask!(cuCtxGetLimit(limit.raw())) }
+        self.context()
+            .limit(limit)
             .map_err(|error| error.explain(format!("The limit was {limit:?}.")))
     }
 

@@ -1,4 +1,4 @@
-//! Graphs: work that is captured once and replayed with one driver call.
+//! Graphs: work that is captured once and replayed with one launch.
 
 mod adopted;
 mod capture;

@@ -74,7 +74,7 @@ impl Allocation {
 
     /// Whether the kernels of `context` can use it.
     #[inline]
-    fn is_reached_by(&self, context: &Context) -> bool {
+    pub fn is_reached_by(&self, context: &Context) -> bool {
         let has_context = |peers: &PoolPeers| peers.lock().contains(&context.device);
         self.owning_context().is_none_or(|owner| {
             owner.raw() == context.raw()

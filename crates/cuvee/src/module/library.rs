@@ -3,8 +3,7 @@
 use super::library_ref::on_any_device;
 use super::{Function, Kernel, LibraryRef, Symbol, load, track_code};
 use crate::driver::{Handle, ask, call};
-use crate::launch::Repeats;
-use crate::launch::Signature;
+use crate::launch::{Repeats, Signature};
 use crate::memory::SharedAllocation;
 use crate::{Device, Error, Result, sys};
 use cuvee_image::Image;

@@ -4,6 +4,7 @@ use cuvee_ptx::WARP_SIZE;
 
 use super::key::{Encoding, RADIX};
 use crate::algorithm::kernel::bytes::access_width;
+use crate::algorithm::launch::most_shared_bytes;
 use crate::{Device, DeviceSlice, Result, attributes};
 
 pub(super) const THREADS: u32 = 512;
@@ -105,8 +106,7 @@ impl Limits {
     pub fn of(device: &Device) -> Result<Self> {
         Ok(Self {
             multiprocessors: device.multiprocessor_count()?,
-            shared_per_block: device.attribute(attributes::MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?
-                as u32,
+            shared_per_block: most_shared_bytes(device)?,
             shared_per_multiprocessor: device
                 .attribute(attributes::MAX_SHARED_MEMORY_PER_MULTIPROCESSOR)?
                 as u32,

@@ -144,7 +144,7 @@ impl<E> DeviceSlice<E> {
         }
         let (from, rows) = (bytemuck::cast_slice(&from[..read]), shape.rows::<T>(shape.from_pitch));
         let to = self[..written].region();
-        let is_near = to.allocation.check_reach(stream.device().context()).is_ok();
+        let is_near = to.allocation.is_reached_by(stream.device().context());
         if is_near && written == shape.width * shape.height {
             return upload(stream, to, from, rows);
         }
@@ -171,7 +171,7 @@ impl<T: Pod> DeviceSlice<T> {
         // SAFETY: the rectangle fits `to`, `from` holds its elements, and any bytes are a valid `T`.
         let unpack = |from| unsafe { download(stream, from, to, rows, false) };
         let from = self[..read].region();
-        let is_near = from.allocation.check_reach(stream.device().context()).is_ok();
+        let is_near = from.allocation.is_reached_by(stream.device().context());
         if is_near && read == shape.width * shape.height {
             return unpack(from);
         }
