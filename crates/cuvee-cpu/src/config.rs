@@ -14,7 +14,7 @@ pub struct DeviceConfig {
     pub multiprocessors: u32,
     /// Whether the device claims that the host may touch managed memory while kernels run.
     pub concurrent_managed_access: bool,
-    /// Reports conflicting accesses that nothing orders, between streams and in shared memory.
+    /// Reports conflicting accesses that nothing orders, between streams and within a launch.
     pub check_races: bool,
     /// Reports reads of device memory that nothing has written.
     pub check_unwritten: bool,

@@ -23,6 +23,8 @@ pub enum FaultKind {
     DivergentBarrier,
     /// Two accesses to shared memory, one a write, that nothing orders.
     SharedRace,
+    /// Two accesses to global memory in one launch, one a write, that nothing orders.
+    GlobalRace,
     /// Calls nested too deeply, or too much local memory.
     StackOverflow,
     /// A call or jump to something that is not a valid target.
@@ -49,6 +51,7 @@ impl fmt::Display for FaultKind {
             Self::Trap => "trap",
             Self::DivergentBarrier => "divergent barrier",
             Self::SharedRace => "shared-memory race",
+            Self::GlobalRace => "global-memory race",
             Self::StackOverflow => "stack overflow",
             Self::BadCall => "bad call",
             Self::Unsupported => "not supported on the CPU device",

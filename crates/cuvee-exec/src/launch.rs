@@ -23,7 +23,7 @@ pub struct Launch<'a> {
     pub multiprocessors: u32,
     /// The most host threads to use; 0 means one for each core. A short launch uses only the caller's.
     pub threads: usize,
-    /// Whether to report races in shared memory.
+    /// Whether to report races in shared and global memory.
     pub check_races: bool,
     /// Whether to report reads of unwritten shared, local and heap memory.
     pub check_unwritten: bool,

@@ -32,3 +32,10 @@ pub const CLUSTER_BLOCKS: u32 = 16;
 pub const COOPERATIVE_BLOCKS: u64 = 8192;
 /// Bytes that one launch prints; further output is dropped, as on a GPU whose buffer is full.
 pub const PRINTED_BYTES: usize = 64 << 20;
+/// Bytes of global memory for which the check for races remembers a launch's accesses at one time.
+pub const RACE_WINDOW_BYTES: usize = 16 << 20;
+/// Bytes of host memory that the check takes for the accesses in that window.
+pub const RACE_RECORD_BYTES: usize = 128 << 20;
+/// Reads by a warp of buffers that the launch has not yet written, which each host thread remembers
+/// for the check for races. Most such buffers are inputs, and will never be written.
+pub const EARLY_READS: u32 = 4096;

@@ -111,6 +111,14 @@ impl Program {
         Some((self.module.contents().files.get(&file)?.clone(), line))
     }
 
+    /// How reports name a second place.
+    pub(crate) fn describe(&self, at: Position) -> String {
+        match self.source(at) {
+            Some((file, line)) => format!("PTX line {} ({file}:{line})", at.line),
+            None => format!("PTX line {}", at.line),
+        }
+    }
+
     pub(crate) fn fault(
         &self,
         kernel: usize,

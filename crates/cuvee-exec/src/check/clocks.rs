@@ -38,6 +38,8 @@ pub(crate) struct Clocks {
     /// but cannot invent one.
     published: Clock,
     published_at: u32,
+    /// Whether a thread of the cluster has read what another thread may have sent it.
+    pub has_polled: bool,
 }
 
 impl Clocks {
@@ -50,6 +52,7 @@ impl Clocks {
             warps_per_block,
             published: Clock::default(),
             published_at: 0,
+            has_polled: false,
         }
     }
 
@@ -61,6 +64,7 @@ impl Clocks {
     pub fn start_cluster(&mut self) {
         self.born = self.tick();
         self.floors.fill(self.born);
+        self.has_polled = false;
     }
 
     /// Accesses older than this are visible to all of `block`, whoever made them.
@@ -123,6 +127,7 @@ impl Clocks {
     }
 
     pub fn acquire_published(&mut self, warp: usize) {
+        self.has_polled = true;
         let clock = &mut self.warps[warp];
         if std::mem::replace(&mut clock.acquired, self.published_at) != self.published_at {
             clock.others.join(&self.published);

@@ -3,18 +3,22 @@
 mod accessor;
 mod byte_set;
 mod clocks;
-mod races;
+mod global_races;
+mod line;
 mod recorder;
 mod regions;
 mod shadow;
+mod shared_races;
 
 pub(crate) use accessor::Accessor;
 pub use byte_set::ByteSet;
 pub(crate) use clocks::{Clock, Clocks};
-pub(crate) use races::{Conflict, Races, WarpAccess};
+pub(crate) use global_races::{GlobalRaces, PAGE_BYTES};
+pub(crate) use line::{LINE_BYTES, Line, Ordering, Record};
 pub(crate) use recorder::Ledger;
 pub(crate) use regions::{Miss, Regions, Use, relative_place};
 pub use shadow::Shadow;
+pub(crate) use shared_races::{Conflict, SharedRaces, WarpAccess};
 
 use std::ops::Range;
 

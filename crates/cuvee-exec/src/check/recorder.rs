@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::{ByteSet, Shadow};
@@ -51,6 +52,7 @@ struct Entry {
     region: Region,
     sets: [ByteSet; 3],
     bitmaps: [Bitmap; 3],
+    written: Arc<AtomicBool>,
 }
 
 /// The accesses of all host threads, by the start of the region, and then by [`Use`](super::Use).
@@ -58,20 +60,23 @@ struct Entry {
 pub(crate) struct Ledger(Mutex<BTreeMap<u64, Entry>>);
 
 impl Ledger {
-    pub(super) fn recorders(&self, region: &Region) -> [Recorder; 3] {
+    /// Also gives the flag that says whether any host thread has written the region.
+    pub(super) fn recorders(&self, region: &Region) -> ([Recorder; 3], Arc<AtomicBool>) {
         let mut entries = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let entry = entries.entry(region.start).or_insert_with(|| Entry {
             region: region.clone(),
             sets: Default::default(),
             bitmaps: Default::default(),
+            written: Arc::default(),
         });
-        entry.bitmaps.clone().map(|bitmap| Recorder {
+        let recorders = entry.bitmaps.clone().map(|bitmap| Recorder {
             latest: 0..0,
             earlier: ByteSet::default(),
             short_runs: 0,
             bounds: region.range(),
             bitmap,
-        })
+        });
+        (recorders, entry.written.clone())
     }
 
     pub(super) fn hand_in(&self, region: &Region, recorders: [Recorder; 3]) {
@@ -85,7 +90,7 @@ impl Ledger {
 
     pub fn into_footprints(self) -> Vec<Footprint> {
         let entries = self.0.into_inner().unwrap_or_else(PoisonError::into_inner).into_values();
-        let footprint = |Entry { region, mut sets, bitmaps }| {
+        let footprint = |Entry { region, mut sets, bitmaps, .. }| {
             for (set, bitmap) in sets.iter_mut().zip(&bitmaps) {
                 bitmap.get().inspect(|bitmap| bitmap.add_to(set));
             }

@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::recorder::Recorder;
 use super::{Ledger, Shadow};
 use crate::execute::lanes;
-use crate::{FaultKind, Heap, Memory, Permission, Region};
+use crate::{FaultKind, Heap, Memory, Permission, Region, limits};
 
 /// What an access does.
 #[derive(Clone, Copy)]
@@ -21,21 +23,39 @@ pub(crate) struct Use {
 #[derive(Clone, Copy)]
 pub(crate) struct Miss(pub FaultKind, pub u64);
 
+/// Whether an access could be part of a race.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Watch {
+    /// The region is read-only.
+    No,
+    /// Only if the launch goes on to write the region.
+    Perhaps,
+    Yes,
+}
+
 struct Known {
     range: Range<u64>,
     region: Region,
     recorders: Option<[Recorder; 3]>,
+    /// Whether the launch has written it. Memory that the executor owns counts as written.
+    written: Arc<AtomicBool>,
     /// For the heap: the bytes that are allocated.
     allocated: Option<Arc<Shadow>>,
 }
 
 impl Known {
     #[inline(always)]
-    fn permit(&self, address: u64, usage: Use) -> Result<(), Miss> {
+    fn permit(&self, address: u64, usage: Use) -> Result<Watch, Miss> {
         match self.region.permission {
             Permission::Freed => Err(Miss(FaultKind::UseAfterFree, address)),
             Permission::ReadOnly if usage.writes => Err(Miss(FaultKind::ReadOnlyStore, address)),
-            _ => Ok(()),
+            Permission::ReadOnly => Ok(Watch::No),
+            _ if self.written.load(Relaxed) => Ok(Watch::Yes),
+            _ if usage.writes => {
+                self.written.store(true, Relaxed);
+                Ok(Watch::Yes)
+            }
+            _ => Ok(Watch::Perhaps),
         }
     }
 
@@ -45,15 +65,15 @@ impl Known {
     }
 
     #[inline(always)]
-    fn touch(&mut self, range: Range<u64>, usage: Use) -> Result<(), Miss> {
-        self.permit(range.start, usage)?;
+    fn touch(&mut self, range: Range<u64>, usage: Use) -> Result<Watch, Miss> {
+        let watch = self.permit(range.start, usage)?;
         if self.allocated.is_some() || self.region.written.is_some() {
             self.consult_shadows(range.clone(), usage)?;
         }
         if let Some(recorder) = self.recorder(usage) {
             recorder.note(range);
         }
-        Ok(())
+        Ok(watch)
     }
 
     fn consult_shadows(&self, range: Range<u64>, usage: Use) -> Result<(), Miss> {
@@ -84,6 +104,7 @@ pub(crate) struct Regions<'a> {
     by_start: BTreeMap<u64, usize>,
     /// The region that each instruction used last, by a hash of the instruction.
     hints: [u32; 256],
+    early_reads: u32,
 }
 
 impl<'a> Regions<'a> {
@@ -93,19 +114,54 @@ impl<'a> Regions<'a> {
         ledger: Option<&'a Ledger>,
         heap: Option<(&'a Heap, bool)>,
     ) -> Self {
-        Self { memory, ledger, heap, known: Vec::new(), by_start: BTreeMap::new(), hints: [0; 256] }
+        Self {
+            memory,
+            ledger,
+            heap,
+            known: Vec::new(),
+            by_start: BTreeMap::new(),
+            hints: [0; 256],
+            early_reads: 0,
+        }
     }
 
     /// Adds memory that the executor owns, and leaves out of the footprints.
     pub fn add_private(&mut self, region: Region, allocated: Option<Arc<Shadow>>) -> usize {
         self.by_start.insert(region.start, self.known.len());
-        self.known.push(Known { range: region.range(), region, recorders: None, allocated });
+        let written = Arc::new(true.into());
+        self.known.push(Known {
+            range: region.range(),
+            region,
+            recorders: None,
+            written,
+            allocated,
+        });
         self.known.len() - 1
     }
 
+    /// Whether to check an access for races.
+    #[inline(always)]
+    pub fn settle(&mut self, watch: Watch) -> bool {
+        let early = watch == Watch::Perhaps && self.early_reads < limits::EARLY_READS;
+        self.early_reads += u32::from(early);
+        early || watch == Watch::Yes
+    }
+
+    fn cached(&self, address: u64) -> Option<usize> {
+        let before = self.by_start.range(..=address).next_back().map(|(_, &index)| index);
+        before.filter(|&index| address < self.known[index].range.end)
+    }
+
+    /// Says where an address lies that has been accessed.
+    pub fn describe(&self, address: u64) -> String {
+        let known = self.cached(address).map(|index| &self.known[index]);
+        known.map_or_else(String::new, |known| {
+            relative_place(address, known.range.clone(), &known.region.label)
+        })
+    }
+
     fn search(&mut self, address: u64) -> Option<usize> {
-        let cached = self.by_start.range(..=address).next_back().map(|(_, &index)| index);
-        if let Some(index) = cached.filter(|&index| address < self.known[index].range.end) {
+        if let Some(index) = self.cached(address) {
             return Some(index);
         }
         let on_heap = self.heap.and_then(|(heap, unwritten)| heap.region(address, unwritten));
@@ -116,7 +172,9 @@ impl<'a> Regions<'a> {
             self.memory.region(address).filter(|found| found.range().contains(&address))?;
         let recorders = self.ledger.map(|ledger| ledger.recorders(&region));
         let index = self.add_private(region, None);
-        self.known[index].recorders = recorders;
+        if let Some((recorders, written)) = recorders {
+            (self.known[index].recorders, self.known[index].written) = (Some(recorders), written);
+        }
         Some(index)
     }
 
@@ -128,7 +186,7 @@ impl<'a> Regions<'a> {
 
     /// Checks and records an access, which may span adjacent regions. `site` names the instruction.
     #[inline(always)]
-    pub fn touch(&mut self, site: u16, range: Range<u64>, usage: Use) -> Result<(), Miss> {
+    pub fn touch(&mut self, site: u16, range: Range<u64>, usage: Use) -> Result<Watch, Miss> {
         match self.hinted(site, &range) {
             Some(known) => known.touch(range, usage),
             None => self.touch_elsewhere(site, range, usage),
@@ -142,23 +200,24 @@ impl<'a> Regions<'a> {
         hull: Range<u64>,
         (addresses, mask, bytes): (&[u64; 32], u32, u64),
         usage: Use,
-    ) -> Result<(), Miss> {
+    ) -> Result<Watch, Miss> {
         if let Some(known) = self
             .hinted(site, &hull)
             .filter(|known| known.allocated.is_none() && known.region.written.is_none())
         {
-            known.permit(hull.start, usage)?;
+            let watch = known.permit(hull.start, usage)?;
             if let Some(recorder) = known.recorder(usage) {
                 lanes(mask)
                     .for_each(|lane| recorder.note(addresses[lane]..addresses[lane] + bytes));
             }
-            return Ok(());
+            return Ok(watch);
         }
         if hull.end == u64::MAX {
             return Err(Miss(FaultKind::OutOfBounds, hull.start));
         }
-        lanes(mask)
-            .try_for_each(|lane| self.touch(site, addresses[lane]..addresses[lane] + bytes, usage))
+        lanes(mask).try_fold(Watch::No, |most, lane| {
+            Ok(most.max(self.touch(site, addresses[lane]..addresses[lane] + bytes, usage)?))
+        })
     }
 
     fn touch_elsewhere(
@@ -166,16 +225,17 @@ impl<'a> Regions<'a> {
         site: u16,
         mut range: Range<u64>,
         usage: Use,
-    ) -> Result<(), Miss> {
+    ) -> Result<Watch, Miss> {
+        let mut most = Watch::No;
         loop {
             let index =
                 self.search(range.start).ok_or(Miss(FaultKind::OutOfBounds, range.start))?;
             self.hints[usize::from(site as u8)] = index as u32;
             let known = &mut self.known[index];
             let end = range.end.min(known.range.end);
-            known.touch(range.start..end, usage)?;
+            most = most.max(known.touch(range.start..end, usage)?);
             if end == range.end {
-                return Ok(());
+                return Ok(most);
             }
             range.start = end;
         }

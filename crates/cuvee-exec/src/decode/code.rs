@@ -73,7 +73,9 @@ pub(crate) enum Kind {
     },
     /// Writes `src[3]` bytes at `src[0]`: `src[2]` from `src[1]`, and then zeros.
     Copy(Box<[Access; 2]>),
-    Fence,
+    Fence {
+        whole_grid: bool,
+    },
     Sleep,
     ActiveMask,
     /// Grows the frame by `src[0]` bytes at this alignment.

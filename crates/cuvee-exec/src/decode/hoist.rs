@@ -24,6 +24,7 @@ impl Lowering<'_, '_, '_> {
         for slot in self.ops.iter().flat_map(|op| op.dst).filter(|slot| !slot.is_constant()) {
             writes[slot.index()] += 1;
         }
+        self.drop_unread_atomic_results();
         let mut hoisted: Vec<Option<Slot>> = vec![None; writes.len()];
         let (code, mut new_index) = (&mut self.unit.code, Vec::new());
         let ops =
@@ -52,6 +53,19 @@ impl Lowering<'_, '_, '_> {
         for op in &mut self.ops {
             replace_sources(op, &hoisted);
             op.targets().iter_mut().for_each(|target| *target = new_index[*target as usize]);
+        }
+    }
+
+    /// Compilers write `atom` where `red` would do. A thread learns nothing from such an atomic.
+    fn drop_unread_atomic_results(&mut self) {
+        let mut is_read = vec![false; self.temporary.len()];
+        for slot in self.ops.iter().flat_map(|op| op.src).filter(|slot| !slot.is_constant()) {
+            is_read[slot.index()] = true;
+        }
+        for op in self.ops.iter_mut().filter(|op| matches!(op.kind, Kind::Atomic(..))) {
+            if !op.dst[0].is_constant() && !is_read[op.dst[0].index()] {
+                op.dst[0] = Slot::NONE;
+            }
         }
     }
 }

@@ -106,11 +106,12 @@ impl Lowering<'_, '_, '_> {
             self.emit(Kind::ActiveMask, &[d], &[]);
             return Ok(());
         }
+        let fence = Kind::Fence { whole_grid: !self.modifiers.take("cta cluster") };
         // Every kind of fence is at most a full one.
         self.modifiers.ignore("*");
         self.ignore_operands();
         self.unit.code.polls = true;
-        self.emit(if operation == "nanosleep" { Kind::Sleep } else { Kind::Fence }, &[], &[]);
+        self.emit(if operation == "nanosleep" { Kind::Sleep } else { fence }, &[], &[]);
         Ok(())
     }
 }

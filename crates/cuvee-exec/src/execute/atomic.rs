@@ -19,6 +19,10 @@ impl Machine<'_, '_> {
         let addresses = self.addresses(access, op.src[0]);
         self.access(access, (&addresses, mask), access.usage(true, true), |machine, at| {
             machine.before_write(access, at);
+            // Whoever sees the update may act on it, so it is recorded first.
+            if at.watched {
+                machine.check_global(access, at, true, &mut |_| 0)?;
+            }
             let unchanged = update(machine, at);
             machine.check_shared_write(access, at, unchanged)?;
             if op.dst[0] != Slot::NONE {

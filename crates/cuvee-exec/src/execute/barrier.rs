@@ -36,10 +36,6 @@ pub(super) struct Gathering {
     clock: Clock,
 }
 
-fn line(code: &Code, pc: u32) -> u32 {
-    code.positions[pc as usize].line
-}
-
 impl Machine<'_, '_> {
     /// Called when no path can run.
     pub fn arrival(&mut self) -> Checked<Arrival> {
@@ -72,8 +68,7 @@ impl Machine<'_, '_> {
             if first.pc != path.pc && (barrier.aligned || first.barrier != barrier)
                 || first.number != number
             {
-                let why =
-                    format!("other lanes of the warp wait at PTX line {}", line(code, first.pc));
+                let why = format!("other lanes of the warp wait at {}", self.grid.line(first.pc));
                 return Err(problem(DivergentBarrier, lane, why));
             }
             let yes =
@@ -132,10 +127,7 @@ impl Block<'_> {
         let gathering = &mut self.gatherings[arrival.number];
         let first = gathering.first.get_or_insert(arrival);
         if first.pc != arrival.pc && first.is_for_all() && arrival.is_for_all() {
-            let why = format!(
-                "other warps wait at the barrier at PTX line {}",
-                line(grid.code, first.pc)
-            );
+            let why = format!("other warps wait at the barrier at {}", grid.line(first.pc));
             return Err((warp, problem(DivergentBarrier, first_lane(self.warps[warp].live), why)));
         }
         gathering.arrivals += 1;
@@ -178,14 +170,15 @@ impl Block<'_> {
             (gathering.arrivals, gathering.votes) = (0, [0; 2]);
             self.open &= !(1 << number);
             if first.is_for_all() {
-                self.check_bypass(grid.code, first.pc)?;
+                self.check_bypass(grid, first.pc)?;
             }
         }
         Ok(())
     }
 
     /// Returning early is allowed. Going round a barrier to store in the code after it is not.
-    fn check_bypass(&mut self, code: &Code, barrier: u32) -> Blamed {
+    fn check_bypass(&mut self, grid: &Grid<'_>, barrier: u32) -> Blamed {
+        let code = grid.code;
         for (index, warp) in self.warps.iter_mut().enumerate() {
             if let Some((store, lane)) = warp.parting_store.take()
                 && store > barrier
@@ -194,8 +187,7 @@ impl Block<'_> {
                 && !reaches(code, store, barrier)
             {
                 warp.pc = barrier;
-                let why =
-                    format!("the thread skipped it, and went on to PTX line {}", line(code, store));
+                let why = format!("the thread skipped it, and went on to {}", grid.line(store));
                 return Err((index, problem(DivergentBarrier, lane, why)));
             }
         }

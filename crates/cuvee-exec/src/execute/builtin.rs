@@ -97,9 +97,17 @@ impl Machine<'_, '_> {
                 Err(problem(FaultKind::Assert, lane, why))
             }
             // Plain `malloc` has no second argument, which then reads as 0.
-            Builtin::Malloc => Ok(heap.and_then(|heap| heap.allocate(a, b)).unwrap_or(0)),
-            Builtin::Free if a == 0 || heap.is_some_and(|heap| heap.free(a)) => Ok(0),
+            Builtin::Malloc => {
+                let address = heap.and_then(|heap| heap.allocate(a, b)).unwrap_or(0);
+                // The block's next owner is ordered after its last.
+                self.shared.clocks.acquire_published(self.cluster_warp());
+                Ok(address)
+            }
             Builtin::Free => {
+                self.publish(true);
+                if a == 0 || heap.is_some_and(|heap| heap.free(a)) {
+                    return Ok(0);
+                }
                 let why = format!("`free` of {a:#x}, which is already freed or not from `malloc`");
                 Err(problem(FaultKind::UseAfterFree, lane, why))
             }

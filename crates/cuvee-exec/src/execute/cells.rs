@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, fence};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::registers::Values;
-use super::{Row, first_lane, for_lanes};
+use super::{Row, first_lane, for_lanes, lanes_where};
 use crate::decode::{Access, Order, Slot, Space};
 
 /// Proof that each lane in `mask` may access `bytes` at its host address, which is aligned to that
@@ -21,6 +21,8 @@ pub(super) struct Located<'a> {
     pub space: Space,
     /// Whether the lanes are consecutive, and so are their bytes in host memory.
     pub solid: bool,
+    /// Whether it is to global memory, and is to be checked for races.
+    pub watched: bool,
     /// A lane's host address is its address, plus `shift`, plus its number times `lane_stride`.
     pub shift: u64,
     pub lane_stride: u64,
@@ -66,6 +68,14 @@ impl Located<'_> {
         Self { mask: self.mask & 1 << lane, ..*self }
     }
 
+    /// The lanes, less most of those that share an address. The checks remember only two readers.
+    #[inline(always)]
+    pub fn without_repeats(&self) -> u32 {
+        let repeats = lanes_where(|lane| self.addresses[lane] == self.addresses[lane.max(1) - 1]);
+        let repeats = repeats & self.mask << 1;
+        self.mask & !(repeats & repeats << 1)
+    }
+
     #[inline(never)]
     pub fn read(&self, words: &mut [Values]) {
         for (word, values) in words[..self.words()].iter_mut().enumerate() {
@@ -74,13 +84,13 @@ impl Located<'_> {
         fence(Acquire);
     }
 
-    /// Returns the lanes that changed nothing, if this is shared memory.
+    /// Returns the lanes that changed nothing, if a check needs them.
     #[inline(never)]
     pub fn write(&self, words: &[Values]) -> u32 {
         fence(Release);
         let mut changed = 0;
         for (word, values) in words[..self.words()].iter().enumerate() {
-            if self.space == Space::Shared {
+            if self.space == Space::Shared || self.watched {
                 for_cells!(self, word, |lane, cell| {
                     changed |= u32::from(u64::from(cell.load(Relaxed)) != values[lane]) << lane;
                     cell.store(values[lane] as _, Relaxed);
@@ -144,6 +154,18 @@ impl Located<'_> {
                 unsafe { memory.copy_to_nonoverlapping(target, length) };
             },
         );
+    }
+
+    /// Writes a row, and returns the lanes that changed nothing.
+    #[inline(always)]
+    pub fn replace_row(&self, new: &Row) -> u32 {
+        let mut old = Row::ZERO;
+        self.read_row(&mut old);
+        self.write_row(new);
+        match self.bytes {
+            4 => lanes_where(|lane| old.narrow()[lane] == new.narrow()[lane]),
+            _ => lanes_where(|lane| old.0[lane] == new.0[lane]),
+        }
     }
 
     #[inline(always)]

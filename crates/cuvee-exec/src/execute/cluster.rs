@@ -74,12 +74,8 @@ impl<'g> Cluster<'g> {
     pub fn start(&mut self, grid: &Grid<'g>, number: u64) {
         self.number = number;
         self.shared.clocks.start_cluster();
-        let corner = coordinates(number, grid.cluster_counts);
         for (rank, block) in self.blocks.iter_mut().enumerate() {
-            let within = coordinates(rank as u64, grid.cluster_shape);
-            let index =
-                std::array::from_fn(|axis| corner[axis] * grid.cluster_shape[axis] + within[axis]);
-            block.place = Place { cluster: number, rank, block: index };
+            block.place = Place { cluster: number, rank, block: grid.block_index(number, rank) };
             block.live = low_bits(grid.warps_per_block as u32) as u32;
             (block.runnable, block.arrived, block.cleared) = (block.live, 0, 0);
             for (first, warp) in (0..).step_by(32).zip(&mut block.warps) {

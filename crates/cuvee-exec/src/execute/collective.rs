@@ -120,7 +120,7 @@ impl Machine<'_, '_> {
             // Only `bar.warp.sync` promises to order memory, but code relies on the others too.
             if group == self.warp.live {
                 self.shared.clocks.whole_warp_meets(warp);
-            } else if self.shared.stride != 0 {
+            } else if self.grid.launch.check_races {
                 self.shared.clocks.lanes_meet(warp, group);
             }
         }

@@ -4,6 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use super::{Row, prologue};
+use crate::check::GlobalRaces;
 use crate::decode::{Code, Field};
 use crate::number::extend;
 use crate::{Kernel, Launch, Permission, Program, Region};
@@ -27,6 +28,7 @@ pub(super) struct Grid<'g> {
     pub params: Vec<u64>,
     /// Where `cooperative_groups` keeps the grid's barrier.
     workspace: [AtomicU64; 8],
+    pub races: GlobalRaces,
     pub stopped: AtomicBool,
 }
 
@@ -49,7 +51,9 @@ impl<'g> Grid<'g> {
     ) -> Self {
         let kernel = &program.module().kernels()[kernel_index];
         let cluster_shape = launch.cluster_of(kernel);
-        let cluster_counts = std::array::from_fn(|axis| launch.grid[axis] / cluster_shape[axis]);
+        let cluster_counts: [u32; 3] =
+            std::array::from_fn(|axis| launch.grid[axis] / cluster_shape[axis]);
+        let clusters = cluster_counts.map(u64::from).iter().product();
         let threads_per_block: u32 = launch.block.iter().product();
         let mut thread_indices = vec![[[0; 32]; 3]; threads_per_block.div_ceil(32) as usize];
         for thread in 0..threads_per_block as usize {
@@ -68,13 +72,14 @@ impl<'g> Grid<'g> {
             launch,
             cluster_shape,
             cluster_counts,
-            clusters: cluster_counts.map(u64::from).iter().product(),
+            clusters,
             blocks_per_cluster: cluster_shape.iter().product::<u32>() as usize,
             threads_per_block,
             warps_per_block: thread_indices.len(),
             thread_indices,
             params,
             workspace: Default::default(),
+            races: GlobalRaces::new(clusters),
             stopped: AtomicBool::new(false),
         };
         grid.constants = prologue::constants(&grid);
@@ -93,6 +98,24 @@ impl<'g> Grid<'g> {
         self.launch
             .cooperative
             .then(|| Region::new(start as u64, len as u64, Permission::ReadWrite))
+    }
+
+    /// The index in the grid of a cluster's block.
+    pub fn block_index(&self, cluster: u64, rank: usize) -> [u32; 3] {
+        let corner = coordinates(cluster, self.cluster_counts);
+        let within = coordinates(rank as u64, self.cluster_shape);
+        std::array::from_fn(|axis| corner[axis] * self.cluster_shape[axis] + within[axis])
+    }
+
+    /// The lines of an operation, for a report.
+    pub fn line(&self, pc: u32) -> String {
+        self.program.describe(self.code.positions[pc as usize])
+    }
+
+    /// " at" and the lines of an access, or nothing if they are not known.
+    pub fn site(&self, site: u16) -> String {
+        let position = self.code.sites.get(usize::from(site));
+        position.map_or(String::new(), |&at| format!(" at {}", self.program.describe(at)))
     }
 
     pub fn is_cancelled(&self) -> bool {

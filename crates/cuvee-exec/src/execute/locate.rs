@@ -54,6 +54,7 @@ impl Machine<'_, '_> {
                 bytes,
                 space,
                 solid: false,
+                watched: false,
                 shift: 0,
                 lane_stride: 0,
             };
@@ -93,16 +94,17 @@ impl Machine<'_, '_> {
                 self.warp.spin.streamed = true;
                 prefetch(low.wrapping_add(bytes * 32 * 8));
             }
-            if solid || low == high {
-                self.host.regions.touch(access.site, range, usage)?;
+            let watched = if solid || low == high {
+                self.host.regions.touch(access.site, range, usage)?
             } else {
                 self.host.regions.touch_scattered(
                     access.site,
                     range,
                     (addresses, mask, bytes),
                     usage,
-                )?;
-            }
+                )?
+            };
+            located.watched = self.grid.launch.check_races && self.host.regions.settle(watched);
             return Ok(());
         }
         let host = match space {

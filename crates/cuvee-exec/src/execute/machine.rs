@@ -142,9 +142,9 @@ impl<'g> Machine<'_, 'g> {
                 let address = offset.wrapping_add(self.warp.frame().base.into());
                 self.warp.registers.broadcast(op.dst[0], mask, address);
             }
-            Kind::Fence => {
+            &Kind::Fence { whole_grid } => {
                 std::sync::atomic::fence(std::sync::atomic::Ordering::SeqCst);
-                self.shared.clocks.publish(self.cluster_warp());
+                self.publish(whole_grid);
             }
             Kind::Sleep => self.warp.spin.polled(0),
             Kind::ActiveMask => self.warp.registers.broadcast(op.dst[0], mask, mask.into()),

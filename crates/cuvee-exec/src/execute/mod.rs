@@ -10,6 +10,7 @@ mod call;
 mod cells;
 mod cluster;
 mod collective;
+mod global;
 mod grid;
 mod heap;
 mod locate;

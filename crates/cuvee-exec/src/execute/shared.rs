@@ -3,9 +3,9 @@
 use super::cells::Located;
 use super::grid::{Grid, coordinates};
 use super::machine::Machine;
-use super::{lanes, lanes_where, window};
+use super::{lanes, window};
 use crate::FaultKind;
-use crate::check::{Accessor, Clocks, Conflict, Races, WarpAccess};
+use crate::check::{Accessor, Clocks, Conflict, SharedRaces, WarpAccess};
 use crate::decode::{Access, Order, Space};
 use crate::fault::{Checked, Problem, problem};
 
@@ -13,7 +13,7 @@ pub(super) struct SharedMemory {
     /// Each block's bytes, `stride` apart.
     words: Vec<u64>,
     pub stride: u64,
-    races: Option<Races>,
+    races: Option<SharedRaces>,
     pub clocks: Clocks,
 }
 
@@ -28,7 +28,7 @@ impl SharedMemory {
         Self {
             words: vec![0; bytes / 8],
             stride,
-            races: checked.then(|| Races::new(bytes, grid.code.granule)),
+            races: checked.then(|| SharedRaces::new(bytes, grid.code.granule)),
             clocks: Clocks::new(grid.blocks_per_cluster, grid.warps_per_block),
         }
     }
@@ -75,10 +75,7 @@ impl Machine<'_, '_> {
             return Err(problem(FaultKind::UnwrittenRead, lane, why));
         }
         if !at.solid {
-            // Only two readers of a word are remembered, so a broadcast need not show the others.
-            let repeats = lanes_where(|lane| read.offsets[lane] == read.offsets[lane.max(1) - 1])
-                & at.mask << 1;
-            read.mask &= !(repeats & repeats << 1);
+            read.mask = at.without_repeats();
         }
         match races.read(&read, clocks) {
             Some((lane, conflict)) if launch.check_races => {
@@ -124,13 +121,7 @@ impl Machine<'_, '_> {
         if access.thread() / threads != self.place.rank {
             text += &format!(" of the cluster's block {}", access.thread() / threads);
         }
-        if let Some(&position) = grid.code.sites.get(usize::from(access.site())) {
-            text += &format!(" at PTX line {}", position.line);
-            text.extend(
-                grid.program.source(position).map(|(file, line)| format!(" ({file}:{line})")),
-            );
-        }
-        text
+        text + &grid.site(access.site())
     }
 
     #[cold]

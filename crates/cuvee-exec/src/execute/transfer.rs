@@ -4,7 +4,7 @@ use super::cells::Located;
 use super::machine::Machine;
 use super::registers::Values;
 use super::simd::vectorized;
-use super::{Row, for_lanes, lanes, lanes_where};
+use super::{for_lanes, lanes};
 use crate::check::Use;
 use crate::decode::{Access, Op, Order, Space};
 use crate::fault::Checked;
@@ -24,7 +24,7 @@ impl Machine<'_, '_> {
             self.warp.last_store = (self.warp.pc, at.mask);
         }
         if access.order == Order::Release {
-            self.shared.clocks.publish(self.cluster_warp());
+            self.publish(at.space == Space::Global);
         }
     }
 
@@ -90,6 +90,9 @@ impl Machine<'_, '_> {
         if access.order != Order::Weak {
             self.after_poll(at);
         }
+        if at.watched {
+            self.check_global(access, at, false, &mut |_| 0)?;
+        }
         Ok(())
     }
 
@@ -106,7 +109,12 @@ impl Machine<'_, '_> {
                 if at.space == Space::Global {
                     machine.warp.spin.worked();
                     if at.mirrors(access, op.src[1]) {
-                        at.write_row(machine.warp.registers.row(op.src[1]));
+                        let row = machine.warp.registers.row(op.src[1]);
+                        if at.watched {
+                            return machine
+                                .check_global(access, at, true, &mut |at| at.replace_row(row));
+                        }
+                        at.write_row(row);
                         return Ok(());
                     }
                 }
@@ -120,11 +128,8 @@ impl Machine<'_, '_> {
 
     #[inline(always)]
     fn scatter(&mut self, op: &Op, access: &Access, at: &Located<'_>) -> Checked {
-        if at.space == Space::Shared && at.bytes == 4 && at.mirrors(access, op.src[1]) {
-            let (new, mut old) = (self.warp.registers.row(op.src[1]), Row::ZERO);
-            at.read_row(&mut old);
-            at.write_row(new);
-            let unchanged = lanes_where(|lane| old.narrow()[lane] == new.narrow()[lane]);
+        if at.space == Space::Shared && at.mirrors(access, op.src[1]) {
+            let unchanged = at.replace_row(self.warp.registers.row(op.src[1]));
             return self.check_shared_write(access, at, unchanged);
         }
         let bits = u32::from(access.element) * 8;
@@ -142,6 +147,9 @@ impl Machine<'_, '_> {
     #[inline(always)]
     fn write_staged(&mut self, access: &Access, at: &Located<'_>) -> Checked {
         let _guard = at.indivisible(access);
+        if at.watched {
+            return self.check_global(access, at, true, &mut |at| at.write(&self.host.staging));
+        }
         let unchanged = at.write(&self.host.staging);
         self.check_shared_write(access, at, unchanged)
     }

@@ -89,7 +89,7 @@ pub(crate) fn run(
             .into_inner()
             .unwrap_or_else(PoisonError::into_inner)
             .map(|(_, fault)| *fault),
-        footprints: crew.ledger.into_footprints(),
+        footprints: if launch.track_accesses { crew.ledger.into_footprints() } else { Vec::new() },
         printed: pieces.into_iter().flat_map(|piece| piece.1).collect(),
     }
 }
@@ -142,7 +142,7 @@ impl<'g> Crew<'g> {
 
     fn host(&self) -> Host<'_> {
         let launch = self.grid.launch;
-        let ledger = launch.track_accesses.then_some(&self.ledger);
+        let ledger = (launch.track_accesses || launch.check_races).then_some(&self.ledger);
         let mut regions = Regions::new(
             self.memory,
             ledger,

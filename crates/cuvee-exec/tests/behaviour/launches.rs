@@ -34,7 +34,7 @@ fn blocks_that_wait_for_each_other_all_make_progress() {
 fn a_lane_may_wait_on_a_plain_load_for_another_lane() {
     let body = "setp.eq.u32 p, tid, 31; @p bra SET;
         WAIT: ld.global.u32 a, [base]; setp.eq.u32 q, a, 0; @q bra WAIT; SET: st.global.u32 [own], 1; st.global.u32 [base], 1;";
-    assert_eq!(run(body, shape(1, 32)).words()[..32], [1; 32]);
+    assert_eq!(run(body, Launch { check_races: false, ..shape(1, 32) }).words()[..32], [1; 32]);
 }
 
 #[test]

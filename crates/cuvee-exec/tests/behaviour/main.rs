@@ -4,6 +4,7 @@ mod barriers;
 mod builtins;
 mod byte_set;
 mod fuzz;
+mod global_races;
 mod launches;
 mod memory;
 mod parsing;

@@ -32,7 +32,7 @@ pub(crate) struct WarpAccess {
 }
 
 /// The records are in cells of `1 << granule` bytes: no more than the kernel's narrowest access.
-pub(crate) struct Races {
+pub(crate) struct SharedRaces {
     granule: u32,
     writes: Vec<Accessor>,
     /// The latest read, and one by another thread.
@@ -60,7 +60,7 @@ fn after_read([latest, other]: [Accessor; 2], reader: Accessor, horizon: u32) ->
     [reader, if keeps { latest } else { other }]
 }
 
-impl Races {
+impl SharedRaces {
     pub fn new(bytes: usize, granule: u32) -> Self {
         let cells = || vec![Accessor::default(); bytes >> granule];
         Self { granule, writes: cells(), reads: [cells(), cells()], rivals: HashMap::new() }

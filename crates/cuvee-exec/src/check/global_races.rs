@@ -1,0 +1,109 @@
+//! What all host threads of a launch share in order to find races in global memory.
+//!
+//! The [`Line`]s are kept in a cache of bounded size. Forgetting an access can hide a race, but
+//! cannot invent one.
+
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+
+use super::{LINE_BYTES, Line, Ordering, Record};
+use crate::limits;
+
+pub(crate) const PAGE_BYTES: u64 = 4096;
+const SETS: usize = 128;
+const PAGES_IN_A_SET: usize = limits::RACE_WINDOW_BYTES / PAGE_BYTES as usize / SETS;
+/// Scattered accesses take a record each. A set that outgrows its share of the memory starts afresh.
+const RECORDS_IN_A_SET: usize = limits::RACE_RECORD_BYTES / size_of::<Record>() / SETS;
+/// Clusters that are this far apart share a record of what they have published.
+const MOST_PUBLISHERS: u64 = 1 << 20;
+
+type Page = [Line; (PAGE_BYTES / LINE_BYTES) as usize];
+
+/// The pages whose numbers are equal modulo [`SETS`]. The oldest gives way to a new one.
+#[derive(Default)]
+pub(crate) struct PageSet {
+    numbers: Vec<u64>,
+    #[allow(clippy::vec_box, reason = "pages are large, and growing the list would move them")]
+    pages: Vec<Box<Page>>,
+    latest: usize,
+    oldest: usize,
+    capacity: usize,
+}
+
+impl PageSet {
+    /// [`Line::add`], for the line that holds `address`.
+    #[inline]
+    pub fn add(
+        &mut self,
+        address: u64,
+        access: Record,
+        unchanged: impl Fn() -> u128,
+        ordering: &Ordering<'_>,
+    ) -> Option<Record> {
+        if self.capacity > RECORDS_IN_A_SET {
+            *self = Self::default();
+        }
+        let line = self.line(address);
+        let before = line.capacity();
+        let race = line.add(access, unchanged, ordering);
+        self.capacity += line.capacity() - before;
+        race
+    }
+
+    #[inline]
+    fn line(&mut self, address: u64) -> &mut Line {
+        let number = address / PAGE_BYTES;
+        if self.numbers.get(self.latest) != Some(&number) {
+            let found = self.numbers.iter().position(|&known| known == number);
+            self.latest = found.unwrap_or_else(|| self.admit(number));
+        }
+        &mut self.pages[self.latest][(address % PAGE_BYTES / LINE_BYTES) as usize]
+    }
+
+    fn admit(&mut self, number: u64) -> usize {
+        if self.pages.len() < PAGES_IN_A_SET {
+            self.numbers.push(number);
+            self.pages.push(Box::default());
+            return self.pages.len() - 1;
+        }
+        let index = self.oldest;
+        self.oldest = (index + 1) % PAGES_IN_A_SET;
+        self.numbers[index] = number;
+        self.pages[index].iter_mut().for_each(Line::clear);
+        index
+    }
+}
+
+pub(crate) struct GlobalRaces {
+    sets: Box<[Mutex<PageSet>]>,
+    clusters: u64,
+    /// For each cluster, the time of its latest fence or release. All flags count as one.
+    published: OnceLock<Box<[AtomicU32]>>,
+}
+
+impl GlobalRaces {
+    pub fn new(clusters: u64) -> Self {
+        let sets = (0..SETS).map(|_| Mutex::default()).collect();
+        Self { sets, clusters: clusters.min(MOST_PUBLISHERS), published: OnceLock::new() }
+    }
+
+    /// Locks the set that holds the page of `address`.
+    #[inline]
+    pub fn lock(&self, address: u64) -> MutexGuard<'_, PageSet> {
+        let set = &self.sets[(address / PAGE_BYTES) as usize % SETS];
+        set.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Makes what `cluster` did before `time` visible to the clusters that poll.
+    pub fn publish(&self, cluster: u64, time: u32) {
+        let times = self.published.get_or_init(|| (0..self.clusters).map(|_| 0.into()).collect());
+        times[(cluster % MOST_PUBLISHERS) as usize].fetch_max(time, SeqCst);
+    }
+
+    pub fn is_published(&self, access: &Record) -> bool {
+        let index = (u64::from(access.cluster) % MOST_PUBLISHERS) as usize;
+        let time = self.published.get().map_or(0, |times| times[index].load(SeqCst));
+        access.time < time || time == u32::MAX
+    }
+}
