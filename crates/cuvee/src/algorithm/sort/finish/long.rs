@@ -24,8 +24,8 @@ pub(super) fn pass_over<'k>(
     let expected = side.index(position.get()).code();
     kernel.repeat(|segment| {
         let available = (input.available(position.get(), step) - block.thread).cast(Type::I32);
-        let [from, to] =
-            [side, parameters.home].map(|side| side.index(position.get()).index(block.thread));
+        let [from, to] = [side, parameters.home.relaxed()]
+            .map(|side| side.index(position.get()).index(block.thread));
         let codes =
             load_codes(side.items.key, from.keys, (PER_THREAD, THREADS), available, !expected);
         let belongs: Vec<_> = codes.iter().map(|&code| (code ^ expected).le(low_bits)).collect();

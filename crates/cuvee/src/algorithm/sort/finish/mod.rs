@@ -5,6 +5,7 @@
 //!
 //! To find where its segments begin and end, a block reads keys that another may be sorting in
 //! place. It uses only their sorted high bits, and those are the same all through a segment.
+//! Those loads and stores are relaxed, since ordinary ones would be a data race.
 
 mod bins;
 mod long;
@@ -75,7 +76,7 @@ impl Generator for Finish {
         let input = Input {
             block,
             parameters: &parameters,
-            side: parameters.side_after(passes),
+            side: parameters.side_after(passes).relaxed(),
             is_away: (passes & 1).ne(0),
             low_bits,
             end: (start + range).min(parameters.len),
@@ -155,7 +156,7 @@ impl Finish {
                         skipped,
                         count,
                     };
-                    let output = parameters.home.index(position.get()).index(skipped);
+                    let output = parameters.home.relaxed().index(position.get()).index(skipped);
                     kernel.if_then(count.ne(0), || window.sort(&held, first, output));
                     position.set(position.get() + (skipped + count).cast(Type::U64));
                 },

@@ -92,6 +92,12 @@ impl<'k> Side<'k> {
         Self { keys: self.keys.when(condition), values: self.values.when(condition), ..self }
     }
 
+    /// The same items, for blocks that may read or write one at the same time.
+    pub fn relaxed(self) -> Self {
+        let relaxed = cuvee_ptx::Access::Relaxed(cuvee_ptx::Scope::Device);
+        Self { keys: self.keys.with(relaxed), values: self.values.with(relaxed), ..self }
+    }
+
     /// The same memory, holding codes in place of keys.
     pub fn of_codes(self) -> Self {
         Self { items: Items { key: self.items.key.of_codes(), ..self.items }, ..self }
