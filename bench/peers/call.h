@@ -1,9 +1,11 @@
 // What Rust passes to Thrust and CUB. src/peers/cccl.rs declares the same.
 #pragma once
 #include <cstdint>
+#include <cuda/version>
 #include <exception>
 #include <string>
-#include <thrust/execution_policy.h>
+
+static_assert(CCCL_VERSION >= 3005000, "The peers need CCCL 3.5: set CUVEE_BENCH_CCCL");
 
 using u32 = std::uint32_t;
 using u64 = std::uint64_t;
@@ -16,7 +18,7 @@ struct Call {
     // Pinned, so that a kernel can write a result straight to the host.
     u32* answer;
     cudaStream_t stream;
-    // 32 bits, which gives both libraries their faster offset type.
+    // 32 bits, which gives CUB the offset type that is usually faster.
     int len;
     // Of segments, bins or a table, where there is one.
     int second_len;
@@ -42,9 +44,4 @@ template <class Work> const char* error_of(Work work) {
 inline const char* finish(const Call* call, cudaError_t status) {
     if (status == cudaSuccess) status = cudaStreamSynchronize(call->stream);
     return status == cudaSuccess ? nullptr : cudaGetErrorString(status);
-}
-
-// Makes a call of Thrust, which waits for its own work.
-template <class Work> const char* attempt(const Call* call, Work work) {
-    return error_of([&] { work(thrust::cuda::par.on(call->stream)); });
 }

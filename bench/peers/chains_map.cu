@@ -10,6 +10,7 @@
 #include <thrust/tabulate.h>
 
 #include "chains.h"
+#include "pooled.h"
 
 // An element is filled with as many of these as it holds.
 constexpr std::uint8_t FILL_BYTES[16] = {4, 3, 2, 1, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16};
@@ -32,7 +33,7 @@ struct Twice {
 };
 
 struct Halves {
-    __device__ auto operator()(u64 x) const { return thrust::make_tuple(u32(x), u32(x >> 32)); }
+    __device__ auto operator()(u64 x) const { return cuda::std::make_tuple(u32(x), u32(x >> 32)); }
 };
 
 // CUB keeps the tile size that it chose for its first call, and a short one makes it choose badly.

@@ -1,11 +1,14 @@
 // Reductions in CUB and Thrust.
+#include <cub/device/device_find.cuh>
 #include <cub/device/device_reduce.cuh>
+#include <cuda/iterator>
 #include <thrust/find.h>
 #include <thrust/inner_product.h>
 #include <thrust/logical.h>
 #include <thrust/reduce.h>
 
 #include "chains.h"
+#include "pooled.h"
 
 struct IsOdd {
     __device__ u32 operator()(u32 x) const { return x & 1; }
@@ -56,6 +59,29 @@ template <class Op, class Test> static const char* reduce_tests(Call* c, u32 ini
 PEER cub_count(Call* c) { return reduce_tests<cuda::std::plus<u32>, IsOdd>(c, 0); }
 PEER cub_any(Call* c) { return reduce_tests<cuda::std::bit_or<u32>, IsZero>(c, 0); }
 PEER cub_all(Call* c) { return reduce_tests<cuda::std::bit_and<u32>, IsNotZero>(c, 1); }
+
+// Given a plain pointer, the search would poll its result in the host's memory. Through an iterator
+// it works in its scratch, and writes the answer once.
+template <class Answer> static const char* find_zero(Call* c, Answer answer_for_index) {
+    cuda::transform_output_iterator answer(c->answer, answer_for_index);
+    return finish(c, cub::DeviceFind::FindIf(c->scratch, c->scratch_bytes, c->in<u32>(0), answer,
+                                             IsZero{}, c->len, cuda::stream_ref(c->stream)));
+}
+
+struct IsBelow {
+    u32 end;
+
+    __host__ __device__ u32 operator()(u32 index) const { return index < end; }
+};
+
+PEER cub_find_any(Call* c) { return find_zero(c, IsBelow{u32(c->len)}); }
+PEER cub_position(Call* c) { return find_zero(c, cuda::std::identity{}); }
+
+PEER cub_dot(Call* c) {
+    cuda::zip_transform_iterator products(cuda::std::multiplies<float>{}, c->in<float>(0), c->in<float>(1));
+    return finish(c, cub::DeviceReduce::Sum(c->scratch, c->scratch_bytes, products, answer_of<float>(c),
+                                            c->len, c->stream));
+}
 
 // Gives what `work` makes of the input as the answer.
 template <class Work> static const char* ask_thrust(Call* c, Work work) {

@@ -3,6 +3,7 @@
 #include <thrust/scan.h>
 
 #include "chains.h"
+#include "pooled.h"
 
 template <class T> static cudaError_t scan_of(Call* c) {
     return cub::DeviceScan::InclusiveSum(c->scratch, c->scratch_bytes, c->in<T>(0), c->out<T>(0),

@@ -4,6 +4,7 @@
 #include <thrust/copy.h>
 
 #include "chains.h"
+#include "pooled.h"
 
 struct IsOdd {
     template <class T> __device__ bool operator()(T x) const { return x & 1; }

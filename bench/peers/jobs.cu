@@ -5,36 +5,18 @@
 #include <cuda/std/array>
 #include <thrust/copy.h>
 #include <thrust/device_ptr.h>
-#include <thrust/execution_policy.h>
 #include <thrust/iterator/transform_iterator.h>
 #include <thrust/iterator/zip_iterator.h>
-#include <thrust/mr/allocator.h>
-#include <thrust/mr/device_memory_resource.h>
-#include <thrust/mr/disjoint_pool.h>
-#include <thrust/mr/new.h>
 #include <thrust/reduce.h>
 #include <thrust/sort.h>
 #include <thrust/tabulate.h>
 #include <thrust/transform.h>
 #include <thrust/transform_reduce.h>
 
-#include "call.h"
+#include "pooled.h"
 
 using u8 = std::uint8_t;
 using u16 = std::uint16_t;
-
-// Vectors and scratch come from a pool, so that a warm job never calls cudaMalloc or cudaFree.
-using Pool = thrust::mr::disjoint_unsynchronized_pool_resource<thrust::device_memory_resource,
-                                                               thrust::mr::new_delete_resource>;
-template <class T> using Pooled = thrust::mr::allocator<T, Pool>;
-
-static Pool* pool() {
-    // Never destroyed: the runtime may be gone by then.
-    static Pool* pool = new Pool;
-    return pool;
-}
-
-static auto policy() { return thrust::cuda::par_nosync(Pooled<char>(pool())); }
 
 // Unlike a device_vector, it is not cleared first.
 template <class T> class Vector {

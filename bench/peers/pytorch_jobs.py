@@ -1,18 +1,23 @@
-"""The jobs of cuvee's examples, in PyTorch. src/peers/pytorch.rs runs this script."""
+"""The peers that run in Python: PyTorch and Triton. src/peers/pytorch.rs runs this script."""
 
 import json
 import sys
+import tempfile
 import time
+import traceback
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 import numpy
 import torch
+import triton
+import triton.language as tl
 from torch import Tensor
 
 Results = tuple[Tensor, ...]
 Compute = Callable[..., Results]
+Run = Callable[[Sequence[Tensor]], list[Tensor]]
 # Of 4, 8, 16 and 32 MiB, this uploads fastest on an H100.
 PIECE_BYTES = 8 << 20
 # Exact division costs no time here, and without it some pixels differ.
@@ -118,12 +123,50 @@ def through_pinned(compute: Compute, inputs: Sequence[Tensor]) -> list[Tensor]:
     return on_host
 
 
+def allocation(size: int, pinned: bool, wait: bool) -> Run:
+    """Takes memory from one of PyTorch's caching allocators, and drops it."""
+    empty, byte = torch.empty, torch.uint8
+    device = torch.device("cpu" if pinned else "cuda:0")
+
+    def run(_: Sequence[Tensor]) -> list[Tensor]:
+        empty(size, dtype=byte, device=device, pin_memory=pinned)
+        if wait:
+            torch.cuda.synchronize()
+        return []
+
+    return run
+
+
+def saxpy(
+    a: tl.tensor,
+    x: tl.tensor,
+    y: tl.tensor,
+    z: tl.tensor,
+    n: tl.tensor,
+    BLOCK: tl.constexpr,
+) -> None:
+    i = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
+    tl.store(z + i, a * tl.load(x + i, i < n) + tl.load(y + i, i < n), i < n)
+
+
+def first_saxpy(inputs: Sequence[Tensor], a: float) -> list[Tensor]:
+    """Launches a Triton kernel that is in no cache, in memory or on disk."""
+    x, y = (array.cuda() for array in inputs)
+    z, grid = torch.empty_like(x), (triton.cdiv(len(x), 1024),)
+    with tempfile.TemporaryDirectory() as folder, triton.knobs.cache.scope():
+        triton.knobs.cache.dir = folder
+        triton.jit(saxpy)[grid](a, x, y, z, len(x), BLOCK=1024)
+    return [z.cpu()]
+
+
 JOBS: dict[str, Compute] = {"kmeans": kmeans, "group_by": group_by, "edges": edges}
 
 
-def contender(
-    style: str, job: str, settings: dict[str, int]
-) -> Callable[[Sequence[Tensor]], list[Tensor]]:
+def contender(style: str, job: str, settings: dict[str, Any]) -> Run:
+    if job == "allocate":
+        return allocation(**settings)
+    if job == "first_saxpy":
+        return partial(first_saxpy, **settings)
     compute = JOBS[job]
     if style == "pytorch-compiled":
         compute = (
@@ -147,22 +190,31 @@ def reply(message: dict[str, Any], results: Sequence[Tensor] = ()) -> None:
     sys.stdout.buffer.flush()
 
 
+def microseconds(run: Run, inputs: Sequence[Tensor], calls: int) -> float:
+    torch.cuda.synchronize()
+    start = time.perf_counter()
+    for _ in range(calls):
+        run(inputs)
+    return (time.perf_counter() - start) * 1e6 / calls
+
+
 def serve() -> None:
     for line in sys.stdin.buffer:
         request = json.loads(line)
-        if "load" in request:
-            job = request["load"], request["settings"]
-            runs = {style: contender(style, *job) for style in request["styles"]}
-            inputs = list(map(receive, request["sizes"], request["types"]))
-            reply({})
-        elif "time" in request:
-            run = runs[request["time"]]
-            torch.cuda.synchronize()
-            start = time.perf_counter()
-            run(inputs)
-            reply({"us": (time.perf_counter() - start) * 1e6})
-        else:
-            reply({}, runs[request["results"]](inputs))
+        try:
+            if "load" in request:
+                inputs = list(map(receive, request["sizes"], request["types"]))
+                job = request["load"], request["settings"]
+                runs = {style: contender(style, *job) for style in request["styles"]}
+                reply({})
+            elif "time" in request:
+                run = runs[request["time"]]
+                reply({"us": microseconds(run, inputs, request["calls"])})
+            else:
+                reply({}, runs[request["results"]](inputs))
+        # The benchmark reports it, and goes on to the next case.
+        except Exception:  # noqa: BLE001
+            reply({"error": traceback.format_exc()})
 
 
 if __name__ == "__main__":

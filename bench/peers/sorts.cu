@@ -1,7 +1,7 @@
 // Sorts in CUB and Thrust.
 #include <thrust/sort.h>
 
-#include "call.h"
+#include "pooled.h"
 #include "sorts.h"
 
 PEER cub_sort(Call* c) { return finish(c, sort_keys<u32>(c)); }

@@ -1,5 +1,9 @@
-// The indices of floats in sorted order. CUB has no call for that, nor for the greatest few, so it
-// sorts pairs. Their indices have 32 bits until the end, which is faster.
+// The indices of floats in sorted order. CUB has no call for that, so it sorts pairs. Their indices
+// have 32 bits until the end, which is faster.
+#include <algorithm>
+#include <cub/device/device_topk.cuh>
+#include <cuda/iterator>
+
 #include "call.h"
 #include "sorts.h"
 
@@ -36,4 +40,25 @@ template <bool is_descending> const char* sort_indices(Call* c, int wanted) {
 }  // namespace
 
 PEER cub_argsort(Call* c) { return sort_indices<false>(c, c->len); }
-PEER cub_top_k(Call* c) { return sort_indices<true>(c, c->second_len); }
+PEER cub_top_k_by_sorting(Call* c) { return sort_indices<true>(c, c->second_len); }
+
+// DeviceTopK gives its result in no order, so a sort follows. The outputs are the sorted keys, their
+// indices, and room for both before the sort.
+PEER cub_top_k(Call* c) {
+    namespace execution = cuda::execution;
+    cuda::std::execution::env options{
+        cuda::stream_ref(c->stream),
+        execution::require(execution::determinism::not_guaranteed, execution::output_ordering::unsorted)};
+    int k = c->second_len;
+    u64* indices = c->out<u64>(2);
+    float* keys = reinterpret_cast<float*>(indices + k);
+    std::size_t select_bytes = c->scratch_bytes, sort_bytes = c->scratch_bytes;
+    auto status = cub::DeviceTopK::MaxPairs(c->scratch, select_bytes, c->in<float>(0), keys,
+                                            cuda::counting_iterator<u64>(0), indices, c->len, k, options);
+    if (status == cudaSuccess) {
+        status = Radix::SortPairsDescending(c->scratch, sort_bytes, keys, c->out<float>(0), indices,
+                                            c->out<u64>(1), k, 0, 32, c->stream);
+    }
+    c->scratch_bytes = std::max(select_bytes, sort_bytes);
+    return finish(c, status);
+}

@@ -15,6 +15,11 @@ pub fn random<T: Send>(len: usize, from_word: impl Fn(u64) -> T + Sync) -> Vec<T
     (0..len).into_par_iter().map(|index| from_word(scramble(index as u64))).collect()
 }
 
+/// A float from 0 to 1.
+pub fn fraction(word: u64) -> f32 {
+    word as u16 as f32 / 65536.0
+}
+
 /// How keys are spread.
 #[derive(Clone, Copy)]
 pub enum Spread {

@@ -1,5 +1,5 @@
-//! Times cuvee beside the bare driver, cudarc, cuda-core, Thrust, CUB and PyTorch, and checks every
-//! result.
+//! Times cuvee beside the bare driver, cudarc, cuda-core, Thrust, CUB, PyTorch and CUDA C++, and
+//! checks every result.
 
 mod cases;
 mod data;
@@ -10,10 +10,11 @@ mod report;
 mod size;
 
 use std::fs::File;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Parser;
 
 use crate::cases::Case;
@@ -75,16 +76,16 @@ fn main() -> Result<ExitCode> {
     println!("{}: median µs a call, and each peer's time over cuvee's", gpu.name()?);
     let (mut status, mut losses) = (ExitCode::SUCCESS, Vec::new());
     for case in cases {
-        match (case.run)(&gpu, case.size) {
-            Ok(timings) => {
-                report::write(&case.name, &timings, &mut out)?;
-                losses.extend(report::loss(&case.name, &timings));
-            }
-            Err(error) => {
-                println!("{:<CASE_WIDTH$}FAILED: {error:#}", case.name);
-                status = ExitCode::FAILURE;
-            }
+        let outcome = catch_unwind(AssertUnwindSafe(|| (case.run)(&gpu, case.size)));
+        if let Some(timings) = gpu.note_failure(outcome.unwrap_or_else(|_| bail!("it panicked"))) {
+            report::write(&case.name, &timings, &mut out)?;
+            losses.extend(report::loss(&case.name, &timings));
         }
+        for error in gpu.failures.take() {
+            println!("{:<CASE_WIDTH$}FAILED: {error:#}", case.name);
+            status = ExitCode::FAILURE;
+        }
+        gpu.wait_until_idle().with_context(|| format!("{} left the GPU unusable", case.name))?;
     }
     println!("\nCases in which cuvee is more than 10% behind: {}", losses.len());
     losses.iter().for_each(|loss| println!("{loss}"));

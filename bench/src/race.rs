@@ -40,6 +40,11 @@ impl<'a> Race<'a> {
         Self { batch: Some(calls), ..Self::of_single_calls(gpu) }
     }
 
+    /// A race with no contenders yet, which times calls as this one does.
+    pub fn sibling<'b>(&self, gpu: &'b Gpu) -> Race<'b> {
+        Race { gpu, batch: self.batch, contenders: Vec::new() }
+    }
+
     /// Adds a contender. Only `run`, with the drop of its result, is timed. After the last round
     /// it runs once more, and `check` says whether it was right.
     pub fn enter<S: 'a, R: 'a>(
@@ -74,10 +79,12 @@ impl<'a> Race<'a> {
     }
 
     pub fn run(mut self) -> Timings {
+        // The first turn warms a contender up. One that fails in it leaves the race to the others.
+        let (gpu, batch) = (self.gpu, self.batch);
+        self.contenders.retain_mut(|(name, contender)| {
+            gpu.note_failure(turn(gpu, batch, &mut **contender).context(*name)).is_some()
+        });
         let count = self.contenders.len();
-        for index in 0..count {
-            self.turn(index)?;
-        }
         let mut rounds = vec![Vec::new(); count];
         let start = Instant::now();
         for round in 0..*ROUNDS.end() {
@@ -86,30 +93,29 @@ impl<'a> Race<'a> {
             }
             // The order turns, so that nobody always inherits the same neighbour's leftovers.
             for index in (0..count).map(|place| (place + round) % count) {
-                rounds[index].push(self.turn(index)?);
+                let (name, contender) = &mut self.contenders[index];
+                rounds[index].push(turn(gpu, batch, &mut **contender).context(*name)?);
             }
         }
         let results = self.contenders.iter_mut().zip(rounds);
-        results
-            .map(|((name, contender), mut times)| {
-                ensure!(contender.is_right(self.gpu).context(*name)?, "{name} gave a wrong result");
-                let median_us = median(&mut times);
-                let (min_us, max_us) = (times[0], times[times.len() - 1]);
-                Ok(Timing { contender: name, median_us, min_us, max_us })
-            })
-            .collect()
+        let timings = results.map(|((name, contender), mut times)| {
+            ensure!(contender.is_right(gpu).context(*name)?, "{name} gave a wrong result");
+            let median_us = median(&mut times);
+            let (min_us, max_us) = (times[0], times[times.len() - 1]);
+            Ok(Timing { contender: name, median_us, min_us, max_us })
+        });
+        Ok(timings.filter_map(|timing| gpu.note_failure(timing)).collect())
     }
+}
 
-    /// One contender's part of a round, in microseconds a call.
-    fn turn(&mut self, index: usize) -> Result<f64> {
-        let (name, contender) = &mut self.contenders[index];
-        let start = Instant::now();
-        let mut times = Vec::new();
-        while times.is_empty() || start.elapsed() < TIME_FOR_A_TURN {
-            times.push(contender.time(self.gpu, self.batch).context(*name)?);
-        }
-        Ok(median(&mut times))
+/// One contender's part of a round, in microseconds a call.
+fn turn(gpu: &Gpu, batch: Option<usize>, contender: &mut dyn Contender) -> Result<f64> {
+    let start = Instant::now();
+    let mut times = Vec::new();
+    while times.is_empty() || start.elapsed() < TIME_FOR_A_TURN {
+        times.push(contender.time(gpu, batch)?);
     }
+    Ok(median(&mut times))
 }
 
 fn median(times: &mut [f64]) -> f64 {

@@ -20,9 +20,10 @@ pub const FAMILIES: &[Family] = &[
     ("job/edges", edges, &["509", "4096"]),
 ];
 
+const STYLES: &[&str] = &["pytorch", "pytorch-pinned", "pytorch-compiled"];
+
 fn kmeans(gpu: &Gpu, count: usize) -> Timings {
     ensure!(count >= CLUSTERS, "at least {CLUSTERS} points");
-    gpu.pytorch.start(gpu);
     let points = kmeans::blobs(count);
     let expected = kmeans::kmeans_on_host(&points);
 
@@ -38,6 +39,7 @@ fn kmeans(gpu: &Gpu, count: usize) -> Timings {
     )?;
     let job = Job {
         name: "kmeans",
+        styles: STYLES,
         settings: json!({ "clusters": CLUSTERS, "rounds": ROUNDS }),
         inputs: &[("float32", cast_slice(&points))],
         is_right: &|found| matches!(found, [centres] if are_close(&pod_collect_to_vec(centres), &expected)),
@@ -46,7 +48,6 @@ fn kmeans(gpu: &Gpu, count: usize) -> Timings {
 }
 
 fn group_by(gpu: &Gpu, rows: usize) -> Timings {
-    gpu.pytorch.start(gpu);
     let sales = group_by::sales(rows);
     let expected = group_by::report_on_host(&sales, SEASON);
 
@@ -57,6 +58,7 @@ fn group_by(gpu: &Gpu, rows: usize) -> Timings {
     race.enter("thrust", || Ok(Report::default()), run, |found, ()| Ok(*found == expected))?;
     let job = Job {
         name: "group_by",
+        styles: STYLES,
         settings: json!({ "first_day": SEASON.start, "end_day": SEASON.end }),
         // PyTorch computes little on unsigned types, and every value fits the signed one.
         inputs: &[
@@ -72,7 +74,6 @@ fn group_by(gpu: &Gpu, rows: usize) -> Timings {
 /// A square picture of noise, `side` pixels across.
 fn edges(gpu: &Gpu, side: usize) -> Timings {
     let side = i32::from(i16::try_from(side).ok().context("at most 32767 pixels a side")?);
-    gpu.pytorch.start(gpu);
     let picture = random((side * side) as usize, |word| [0, 8, 16].map(|bit| (word >> bit) as u8));
     let expected = edges::edges_on_host(&picture, side);
 
@@ -88,6 +89,7 @@ fn edges(gpu: &Gpu, side: usize) -> Timings {
     )?;
     let job = Job {
         name: "edges",
+        styles: STYLES,
         settings: json!({ "side": side }),
         inputs: &[("uint8", cast_slice(&picture))],
         is_right: &|found| found == [&*expected],

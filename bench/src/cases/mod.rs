@@ -3,6 +3,7 @@
 mod chains;
 mod groups;
 mod job;
+mod kernel;
 mod runtime;
 mod sorts;
 
@@ -18,8 +19,14 @@ type Run = fn(&Gpu, usize) -> Timings;
 /// A name, its race, and its standard sizes. A size in brackets is left out of the case's name.
 type Family = (&'static str, Run, &'static [&'static str]);
 
-const AREAS: &[&[Family]] =
-    &[runtime::FAMILIES, chains::FAMILIES, sorts::FAMILIES, groups::FAMILIES, job::FAMILIES];
+const AREAS: &[&[Family]] = &[
+    runtime::FAMILIES,
+    chains::FAMILIES,
+    sorts::FAMILIES,
+    groups::FAMILIES,
+    kernel::FAMILIES,
+    job::FAMILIES,
+];
 
 fn families() -> impl Iterator<Item = &'static Family> {
     AREAS.iter().copied().flatten()

@@ -93,7 +93,7 @@ impl Job {
             second_len: second_len.try_into()?,
         };
         let mut job = Self { algorithm, call, outputs, output_bytes, answer, scratch: None };
-        if name == "cub" {
+        if name.starts_with("cub") {
             job.run()?;
             job.call.scratch = job.scratch.insert(Memory::poisoned(job.call.scratch_bytes)?).0;
         }

@@ -122,6 +122,26 @@ impl Memory {
     }
 }
 
+/// A device's default pool, told to keep freed memory as a caching allocator does.
+pub struct KeepingPool(sys::CUmemoryPool);
+
+impl KeepingPool {
+    pub fn of(device: sys::CUdevice) -> Result<Self> {
+        let (mut pool, mut everything) = (null_mut(), u64::MAX);
+        let threshold = sys::CUmemPool_attribute::CU_MEMPOOL_ATTR_RELEASE_THRESHOLD;
+        call!(cuDeviceGetDefaultMemPool(&mut pool, device));
+        call!(cuMemPoolSetAttribute(pool, threshold, (&raw mut everything).cast()));
+        Ok(Self(pool))
+    }
+
+    pub fn trim(&self) -> Result<()> {
+        // The pool can release only what the host has seen freed.
+        call!(cuCtxSynchronize());
+        call!(cuMemPoolTrimTo(self.0, 0));
+        Ok(())
+    }
+}
+
 impl HostMemory {
     pub fn new(bytes: usize) -> Result<Self> {
         let mut address = null_mut();

@@ -5,22 +5,31 @@ pub mod driver;
 pub mod pytorch;
 pub mod thrust_jobs;
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
+use cudarc::driver::{CudaContext, CudaStream};
 
 /// The kernels that every contender launches.
 pub const KERNELS: &str = include_str!("../../../fixtures/kernels.ptx");
-const CONTENDERS: [&str; 12] = [
+const CONTENDERS: &[&str] = &[
     "cuvee",
     "driver",
+    "driver-keeping",
     "cudarc",
+    "cudarc-untracked",
     "cuda-core",
     "thrust",
     "cub",
+    "cub-find",
+    "cub-top-k",
     "pytorch",
     "pytorch-pinned",
     "pytorch-compiled",
+    "triton",
+    "cuda",
+    "foreign",
     "blocking",
     "cold",
     "one-read",
@@ -30,15 +39,17 @@ pub struct Gpu {
     pub cuvee: Arc<cuvee::Stream>,
     /// So that cuvee is timed in a program with several streams, as the others are.
     _second_stream: Arc<cuvee::Stream>,
-    pub cudarc: Arc<cudarc::driver::CudaStream>,
+    pub cudarc: Arc<CudaStream>,
+    cudarc_untracked: Arc<CudaStream>,
     pub cuda_core: Arc<cuda_core::Stream>,
     /// For the bare driver, Thrust and CUB.
     pub bare: driver::Stream,
-    /// Thrust allocates scratch in every call. The driver serves that three times as fast while
-    /// another small allocation lives, as one does in most programs.
-    _small_allocation: driver::Memory,
+    /// Where the driver, cudarc and cuda-core get their stream-ordered memory.
+    pool: driver::KeepingPool,
     pub pytorch: pytorch::PyTorch,
     only: Vec<String>,
+    /// Why contenders have dropped out of the current case.
+    pub failures: RefCell<Vec<anyhow::Error>>,
 }
 
 impl Gpu {
@@ -47,20 +58,37 @@ impl Gpu {
             ensure!(CONTENDERS.contains(&name.as_str()), "{name} is not one of {CONTENDERS:?}");
         }
         let device = cuvee::Device::new(0)?;
+        let untracked = CudaContext::new(0)?;
+        // SAFETY: its cases use a buffer on the stream that made it. Those that also read it on
+        // others wait for the device before they start, and before they drop it.
+        unsafe { untracked.disable_event_tracking() };
         Ok(Self {
             cuvee: device.new_stream()?,
             _second_stream: device.new_stream()?,
-            cudarc: cudarc::driver::CudaContext::new(0)?.new_stream()?,
+            cudarc: CudaContext::new(0)?.new_stream()?,
+            cudarc_untracked: untracked.new_stream()?,
             cuda_core: cuda_core::CudaContext::new(0)?.new_stream()?,
             bare: driver::Stream::new()?,
-            _small_allocation: driver::Memory::poisoned(8)?,
+            pool: driver::KeepingPool::of(untracked.cu_device())?,
             pytorch: Default::default(),
             only,
+            failures: Default::default(),
         })
     }
 
     pub fn name(&self) -> Result<String> {
         Ok(self.cudarc.context().name()?)
+    }
+
+    /// cudarc as it comes, and with its ordering of streams turned off, which takes `unsafe`.
+    pub fn cudarc_variants(&self) -> [(&'static str, &Arc<CudaStream>); 2] {
+        [("cudarc", &self.cudarc), ("cudarc-untracked", &self.cudarc_untracked)]
+    }
+
+    /// Gives back the memory that cuvee and the driver's pool hold for reuse.
+    pub fn empty_caches(&self) -> Result<()> {
+        self.cuvee.device().trim()?;
+        self.pool.trim()
     }
 
     /// One of [`KERNELS`], loaded by cuvee.
@@ -70,6 +98,11 @@ impl Gpu {
 
     pub fn wants(&self, contender: &str) -> bool {
         self.only.is_empty() || self.only.iter().any(|name| name == contender)
+    }
+
+    /// Keeps an error for the case's report, so that the rest of the case can go on.
+    pub fn note_failure<T>(&self, outcome: Result<T>) -> Option<T> {
+        outcome.map_err(|error| self.failures.borrow_mut().push(error)).ok()
     }
 
     pub fn wait_until_idle(&self) -> Result<()> {

@@ -85,11 +85,6 @@ pub mod affine {
     }
 }
 
-/// A float from 0 to 1.
-pub fn fraction(word: u64) -> f32 {
-    word as u16 as f32 / 65536.0
-}
-
 /// Whether a positive result is as near to the exact one as rounding leaves it.
 pub fn is_near(result: f32, exact: f64) -> bool {
     (f64::from(result) - exact).abs() <= exact * 1e-5

@@ -5,8 +5,8 @@ use cuvee::{DeviceBuffer, DeviceSlice};
 use rayon::prelude::*;
 
 use super::contest::{Contest, Skip};
-use super::element::{Element, fraction, is_near};
-use crate::data::random;
+use super::element::{Element, is_near};
+use crate::data::{fraction, random};
 use crate::peers::Gpu;
 use crate::peers::cccl::{Job, algorithms};
 use crate::race::Timings;

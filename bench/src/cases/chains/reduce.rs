@@ -5,8 +5,8 @@ use cuvee::algorithm::prelude::*;
 use rayon::prelude::*;
 
 use super::contest::{Contest, Peer, Skip};
-use super::element::{Element, affine, fraction, is_near};
-use crate::data::random;
+use super::element::{Element, affine, is_near};
+use crate::data::{fraction, random};
 use crate::peers::Gpu;
 use crate::peers::cccl::{Job, algorithms};
 use crate::peers::driver::Memory;
@@ -14,6 +14,7 @@ use crate::race::{Race, Timings};
 
 algorithms!(thrust_sum, thrust_dot, thrust_any, thrust_position);
 algorithms!(cub_sum, cub_sum_f32, cub_min, cub_max, cub_argmin, cub_count, cub_any, cub_all);
+algorithms!(cub_dot, cub_find_any, cub_position);
 
 pub const CUB: &[Peer] = &[("cub", cub_sum)];
 pub const BOTH: &[Peer] = &[("thrust", thrust_sum), ("cub", cub_sum)];
@@ -49,8 +50,10 @@ pub fn dot(gpu: &Gpu, len: usize) -> Timings {
         |(x, y)| Ok(x.iter().zip(&*y).map(|(x, y)| x * y).sum(&gpu.cuvee)?),
         |_, dot| Ok(is_near(dot, exact)),
     )?;
-    let setup = || Job::new(gpu, ("thrust", thrust_dot), len, &inputs, &[]);
-    race.enter("thrust", setup, Job::run, |job, _| Ok(is_near(job.answer(), exact)))?;
+    for peer in [("thrust", thrust_dot as _), ("cub", cub_dot as _)] {
+        let setup = || Job::new(gpu, peer, len, &inputs, &[]);
+        race.enter(peer.0, setup, Job::run, |job, _| Ok(is_near(job.answer(), exact)))?;
+    }
     race.run()
 }
 
@@ -117,7 +120,8 @@ pub fn any(gpu: &Gpu, len: usize, percent: usize) -> Timings {
     let (values, _) = with_zero(len, percent);
     let mut contest = Contest::new(gpu, &values)?;
     contest.enter_value(|x| x.iter().any(&gpu.cuvee, |x| x.eq(0)), |any| any)?;
-    contest.against(&[("thrust", thrust_any), ("cub", cub_any)], |any: u32| any == 1)
+    let peers: [Peer; _] = [("thrust", thrust_any), ("cub", cub_any), ("cub-find", cub_find_any)];
+    contest.against(&peers, |any: u32| any == 1)
 }
 
 pub fn all(gpu: &Gpu, len: usize) -> Timings {
@@ -131,5 +135,6 @@ pub fn position(gpu: &Gpu, len: usize, percent: usize) -> Timings {
     let (values, index) = with_zero(len, percent);
     let mut contest = Contest::new(gpu, &values)?;
     contest.enter_value(|x| x.iter().position(&gpu.cuvee, |x| x.eq(0)), |i| i == Some(index))?;
-    contest.against(&[("thrust", thrust_position)], |found: u32| found as usize == index)
+    let peers: [Peer; _] = [("thrust", thrust_position), ("cub-find", cub_position)];
+    contest.against(&peers, |found: u32| found as usize == index)
 }

@@ -4,8 +4,8 @@ use cuvee::algorithm::{Float, prelude::*};
 use rayon::prelude::*;
 
 use super::contest::{Contest, Peer, Skip};
-use super::element::{Element, affine, fraction};
-use crate::data::random;
+use super::element::{Element, affine};
+use crate::data::{fraction, random};
 use crate::peers::Gpu;
 use crate::peers::cccl::algorithms;
 use crate::race::Timings;

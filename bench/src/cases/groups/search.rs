@@ -11,7 +11,7 @@ use crate::peers::cccl::{Job, algorithms};
 use crate::peers::driver::Memory;
 use crate::race::{Race, Timings};
 
-algorithms!(thrust_search);
+algorithms!(thrust_search, cub_search, cub_search_sorted);
 
 pub fn search(gpu: &Gpu, len: usize, table_len: usize, spread: Spread) -> Timings {
     let (stream, needles) = (&gpu.cuvee, spread.keys(len, |word| (word >> 32) as u32));
@@ -37,8 +37,12 @@ pub fn search(gpu: &Gpu, len: usize, table_len: usize, spread: Spread) -> Timing
         },
         |(.., places), ()| Ok(is_right(places.to_vec(stream)?)),
     )?;
-    let setup =
-        || Job::with_second_len(gpu, ("thrust", thrust_search), (len, table_len), &inputs, &[8]);
-    race.enter("thrust", setup, Job::run, |job, _| Ok(is_right(job.outputs[0].read(len)?)))?;
+    let merging = matches!(spread, Spread::Sorted).then_some(("cub-find", cub_search_sorted as _));
+    for peer in
+        [("thrust", thrust_search as _), ("cub", cub_search as _)].into_iter().chain(merging)
+    {
+        let setup = || Job::with_second_len(gpu, peer, (len, table_len), &inputs, &[8]);
+        race.enter(peer.0, setup, Job::run, |job, _| Ok(is_right(job.outputs[0].read(len)?)))?;
+    }
     race.run()
 }

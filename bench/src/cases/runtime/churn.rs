@@ -12,9 +12,9 @@ pub fn live(gpu: &Gpu, count: usize) -> Timings {
     many_live(gpu, count, || Ok(()))
 }
 
-/// The same, with cuvee's cache emptied first.
+/// The same, with cuvee's cache and the driver's pool emptied first.
 pub fn live_cold(gpu: &Gpu, count: usize) -> Timings {
-    many_live(gpu, count, || Ok(gpu.cuvee.device().trim()?))
+    many_live(gpu, count, || gpu.empty_caches())
 }
 
 fn many_live(gpu: &Gpu, count: usize, reset: impl Fn() -> Result<()>) -> Timings {
@@ -32,16 +32,19 @@ fn many_live(gpu: &Gpu, count: usize, reset: impl Fn() -> Result<()>) -> Timings
         },
         |_, buffers| Ok(buffers.iter().map(|buffer| buffer.len()).eq(sizes.iter().copied())),
     )?;
-    race.enter(
-        "cudarc",
-        || Ok(&gpu.cudarc),
-        |stream| {
-            // SAFETY: nothing reads the memory.
-            let allocate = |&size| unsafe { stream.alloc::<u8>(size) };
-            Ok(sizes.iter().map(allocate).collect::<Result<Vec<_>, _>>()?)
-        },
-        |_, buffers| Ok(buffers.iter().map(|buffer| buffer.len()).eq(sizes.iter().copied())),
-    )?;
+    for (name, stream) in gpu.cudarc_variants() {
+        race.enter_with_reset(
+            name,
+            || Ok(stream),
+            |_| reset(),
+            |stream| {
+                // SAFETY: nothing reads the memory.
+                let allocate = |&size| unsafe { stream.alloc::<u8>(size) };
+                Ok(sizes.iter().map(allocate).collect::<Result<Vec<_>, _>>()?)
+            },
+            |_, buffers| Ok(buffers.iter().map(|buffer| buffer.len()).eq(sizes.iter().copied())),
+        )?;
+    }
     race.run()
 }
 
@@ -59,12 +62,14 @@ pub fn churn(gpu: &Gpu, largest: usize) -> Timings {
         move |calls| Ok(DeviceBuffer::<u8>::uninit(&gpu.cuvee, next(calls))?.len()),
         fits,
     )?;
-    race.enter(
-        "cudarc",
-        || Ok(0),
-        // SAFETY: nothing reads the memory.
-        move |calls| Ok(unsafe { gpu.cudarc.alloc::<u8>(next(calls)) }?.len()),
-        fits,
-    )?;
+    for (name, stream) in gpu.cudarc_variants() {
+        race.enter(
+            name,
+            || Ok(0),
+            // SAFETY: nothing reads the memory.
+            move |calls| Ok(unsafe { stream.alloc::<u8>(next(calls)) }?.len()),
+            fits,
+        )?;
+    }
     race.run()
 }

@@ -45,15 +45,17 @@ pub fn lent(gpu: &Gpu, bytes: usize) -> Timings {
         },
         succeeded,
     )?;
-    race.enter(
-        "cudarc",
-        || Ok((Bare::new(bytes)?, gpu.cudarc.alloc_zeros::<u8>(bytes)?)),
-        |(bare, output)| {
-            let (address, _recorded_on_drop) = output.device_ptr_mut(&gpu.cudarc);
-            bare.launch(&ManuallyDrop::new(driver::Stream(gpu.cudarc.cu_stream())), address)
-        },
-        succeeded,
-    )?;
+    for (name, stream) in gpu.cudarc_variants() {
+        race.enter(
+            name,
+            || Ok((Bare::new(bytes)?, stream.alloc_zeros::<u8>(bytes)?)),
+            |(bare, output)| {
+                let (address, _recorded_on_drop) = output.device_ptr_mut(stream);
+                bare.launch(&ManuallyDrop::new(driver::Stream(stream.cu_stream())), address)
+            },
+            succeeded,
+        )?;
+    }
     enter_driver(&mut race, gpu, bytes)?;
     race.run()
 }

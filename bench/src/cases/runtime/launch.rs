@@ -41,12 +41,15 @@ pub(super) fn enter_driver<'a>(race: &mut Race<'a>, gpu: &'a Gpu, bytes: usize) 
 }
 
 pub(super) fn enter_cudarc<'a>(race: &mut Race<'a>, gpu: &'a Gpu, len: usize) -> Result<()> {
-    race.enter(
-        "cudarc",
-        || Ok((Cudarc::new(gpu, len)?, gpu.cudarc.alloc_zeros(len)?)),
-        |(cudarc, output)| cudarc.launch(&gpu.cudarc, output),
-        succeeded,
-    )
+    for (name, stream) in gpu.cudarc_variants() {
+        race.enter(
+            name,
+            || Ok((Cudarc::new(stream, len)?, stream.alloc_zeros(len)?)),
+            |(cudarc, output)| cudarc.launch(stream, output),
+            succeeded,
+        )?;
+    }
+    Ok(())
 }
 
 /// Launches whose arguments all differ, on grids of this many sizes in turn.
@@ -94,21 +97,23 @@ pub fn step(gpu: &Gpu, bytes: usize) -> Timings {
         },
         succeeded,
     )?;
-    race.enter(
-        "cudarc",
-        || Cudarc::new(gpu, len),
-        // SAFETY: nothing reads the output.
-        |cudarc| cudarc.launch(&gpu.cudarc, &mut unsafe { gpu.cudarc.alloc(len) }?),
-        succeeded,
-    )?;
+    for (name, stream) in gpu.cudarc_variants() {
+        race.enter(
+            name,
+            || Cudarc::new(stream, len),
+            // SAFETY: nothing reads the output.
+            |cudarc| cudarc.launch(stream, &mut unsafe { stream.alloc(len) }?),
+            succeeded,
+        )?;
+    }
     race.enter(
         "cuda-core",
         || CudaCore::new(gpu, len),
-        // SAFETY: nothing reads the output, and only this stream uses it.
-        |core| unsafe {
-            let output = cuda_core::DeviceBuffer::uninitialized_async(&gpu.cuda_core, len)?;
-            core.launch(gpu, &output)?;
-            Ok(output.drop_async(&gpu.cuda_core)?)
+        |core| {
+            let stream = &gpu.cuda_core;
+            // SAFETY: nothing reads the output, and only this stream uses it.
+            let output = unsafe { cuda_core::DeviceBuffer::uninitialized_async(stream, len) }?;
+            core.launch(gpu, &output)
         },
         succeeded,
     )?;

@@ -1,5 +1,7 @@
 //! Each library's way to launch an empty kernel with three buffers and a scalar.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use cudarc::driver::{CudaFunction, CudaSlice, CudaStream, LaunchConfig, PushKernelArg};
 use cuvee::{DeviceBuffer, DeviceSlice, Element, Launch};
@@ -64,9 +66,9 @@ impl Bare {
 pub(super) struct Cudarc(CudaFunction, [CudaSlice<f32>; 2]);
 
 impl Cudarc {
-    pub fn new(gpu: &Gpu, len: usize) -> Result<Self> {
-        let kernel = gpu.cudarc.context().load_module(KERNELS.into())?.load_function("empty")?;
-        Ok(Self(kernel, [gpu.cudarc.alloc_zeros(len)?, gpu.cudarc.alloc_zeros(len)?]))
+    pub fn new(stream: &Arc<CudaStream>, len: usize) -> Result<Self> {
+        let kernel = stream.context().load_module(KERNELS.into())?.load_function("empty")?;
+        Ok(Self(kernel, [stream.alloc_zeros(len)?, stream.alloc_zeros(len)?]))
     }
 
     pub fn launch(&self, stream: &CudaStream, output: &mut CudaSlice<f32>) -> Result<()> {

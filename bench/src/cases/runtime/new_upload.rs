@@ -12,9 +12,9 @@ pub fn in_a_row(gpu: &Gpu, bytes: usize) -> Timings {
     upload(gpu, bytes, ((8 << 20) / bytes).clamp(4, 1000), || Ok(()))
 }
 
-/// As a process's first: cuvee has no pinned memory yet.
+/// As a process's first: no library has cached any memory yet.
 pub fn cold(gpu: &Gpu, bytes: usize) -> Timings {
-    upload(gpu, bytes, 1, || Ok(gpu.cuvee.device().trim()?))
+    upload(gpu, bytes, 1, || gpu.empty_caches())
 }
 
 /// After a pause, in which cuvee's threads have gone to sleep.
@@ -35,11 +35,14 @@ fn upload(gpu: &Gpu, bytes: usize, calls: usize, reset: impl Fn() -> Result<()>)
         |stream| Ok(DeviceBuffer::from_slice(stream, &source)?),
         |stream, buffer| Ok(buffer.to_vec(stream)? == source),
     )?;
-    race.enter(
-        "cudarc",
-        || Ok(&gpu.cudarc),
-        |stream| Ok(stream.clone_htod(&source)?),
-        |stream, buffer| Ok(stream.clone_dtoh(&buffer)? == source),
-    )?;
+    for (name, stream) in gpu.cudarc_variants() {
+        race.enter_with_reset(
+            name,
+            || Ok(stream),
+            |_| reset(),
+            |stream| Ok(stream.clone_htod(&source)?),
+            |stream, buffer| Ok(stream.clone_dtoh(&buffer)? == source),
+        )?;
+    }
     race.run()
 }

@@ -25,9 +25,9 @@ fn cuvee_lanes(gpu: &Gpu, count: usize) -> Result<Vec<(Arc<Stream>, DeviceBuffer
     Ok((0..count).map(lane).collect::<Result<_, _>>()?)
 }
 
-fn cudarc_lanes(gpu: &Gpu, count: usize) -> Result<Vec<CudarcLane>> {
+fn cudarc_lanes(first: &cudarc::driver::CudaStream, count: usize) -> Result<Vec<CudarcLane>> {
     let lane = |_| {
-        let stream = gpu.cudarc.context().new_stream()?;
+        let stream = first.context().new_stream()?;
         stream.alloc_zeros(LEN).map(|output| (stream, output))
     };
     Ok((0..count).map(lane).collect::<Result<_, _>>()?)
@@ -60,12 +60,14 @@ pub fn threads(gpu: &Gpu, count: usize) -> Timings {
         |(cuvee, lanes)| on_threads(lanes, |(stream, output)| cuvee.launch(stream, output)),
         succeeded,
     )?;
-    race.enter(
-        "cudarc",
-        || Ok((Cudarc::new(gpu, LEN)?, cudarc_lanes(gpu, count)?)),
-        |(cudarc, lanes)| on_threads(lanes, |(stream, output)| cudarc.launch(stream, output)),
-        succeeded,
-    )?;
+    for (name, stream) in gpu.cudarc_variants() {
+        race.enter(
+            name,
+            || Ok((Cudarc::new(stream, LEN)?, cudarc_lanes(stream, count)?)),
+            |(cudarc, lanes)| on_threads(lanes, |(stream, output)| cudarc.launch(stream, output)),
+            succeeded,
+        )?;
+    }
     race.run()
 }
 
@@ -82,17 +84,19 @@ pub fn streams(gpu: &Gpu, count: usize) -> Timings {
         },
         succeeded,
     )?;
-    race.enter(
-        "cudarc",
-        || Ok((Cudarc::new(gpu, LEN)?, cudarc_lanes(gpu, count)?)),
-        |(cudarc, lanes)| {
-            lanes.iter().try_for_each(|(stream, _)| {
-                // SAFETY: nothing reads the output.
-                cudarc.launch(stream, &mut unsafe { stream.alloc(LEN) }?)
-            })
-        },
-        succeeded,
-    )?;
+    for (name, stream) in gpu.cudarc_variants() {
+        race.enter(
+            name,
+            || Ok((Cudarc::new(stream, LEN)?, cudarc_lanes(stream, count)?)),
+            |(cudarc, lanes)| {
+                lanes.iter().try_for_each(|(stream, _)| {
+                    // SAFETY: nothing reads the output.
+                    cudarc.launch(stream, &mut unsafe { stream.alloc(LEN) }?)
+                })
+            },
+            succeeded,
+        )?;
+    }
     race.run()
 }
 
@@ -129,7 +133,13 @@ pub fn crossing(gpu: &Gpu, count: usize) -> Timings {
     )?;
     race.enter(
         "cudarc",
-        || Ok((Cudarc::new(gpu, LEN)?, cudarc_lanes(gpu, count)?, gpu.cudarc.alloc_zeros(LEN)?)),
+        || {
+            Ok((
+                Cudarc::new(&gpu.cudarc, LEN)?,
+                cudarc_lanes(&gpu.cudarc, count)?,
+                gpu.cudarc.alloc_zeros(LEN)?,
+            ))
+        },
         |(cudarc, lanes, shared)| {
             lanes.iter().try_for_each(|(stream, _)| cudarc.launch(stream, shared))
         },

@@ -19,20 +19,22 @@ pub fn upload(gpu: &Gpu, bytes: usize) -> Timings {
         },
         |buffer, ()| Ok(buffer.to_vec(&gpu.cuvee)? == source),
     )?;
-    race.enter(
-        "cudarc",
-        || Ok(gpu.cudarc.alloc_zeros(bytes)?),
-        |buffer| {
-            gpu.cudarc.memcpy_htod(&source, buffer)?;
-            Ok(gpu.cudarc.synchronize()?)
-        },
-        |buffer, ()| {
-            let mut back = resident(bytes, 0);
-            gpu.cudarc.memcpy_dtoh(buffer, &mut back)?;
-            gpu.cudarc.synchronize()?;
-            Ok(back == source)
-        },
-    )?;
+    for (name, stream) in gpu.cudarc_variants() {
+        race.enter(
+            name,
+            || Ok(stream.alloc_zeros(bytes)?),
+            |buffer| {
+                stream.memcpy_htod(&source, buffer)?;
+                Ok(stream.synchronize()?)
+            },
+            |buffer, ()| {
+                let mut back = resident(bytes, 0);
+                stream.memcpy_dtoh(buffer, &mut back)?;
+                stream.synchronize()?;
+                Ok(back == source)
+            },
+        )?;
+    }
     race.enter(
         "cuda-core",
         || Ok(cuda_core::DeviceBuffer::zeroed(&gpu.cuda_core, bytes)?),
@@ -55,15 +57,17 @@ pub fn download(gpu: &Gpu, bytes: usize) -> Timings {
         |(buffer, host)| Ok(buffer.copy_to_slice(&gpu.cuvee, host)?),
         |(_, host), ()| Ok(*host == source),
     )?;
-    race.enter(
-        "cudarc",
-        || Ok((gpu.cudarc.clone_htod(&source)?, resident(bytes, 0))),
-        |(buffer, host)| {
-            gpu.cudarc.memcpy_dtoh(buffer, host)?;
-            Ok(gpu.cudarc.synchronize()?)
-        },
-        |(_, host), ()| Ok(*host == source),
-    )?;
+    for (name, stream) in gpu.cudarc_variants() {
+        race.enter(
+            name,
+            || Ok((stream.clone_htod(&source)?, resident(bytes, 0))),
+            |(buffer, host)| {
+                stream.memcpy_dtoh(buffer, host)?;
+                Ok(stream.synchronize()?)
+            },
+            |(_, host), ()| Ok(*host == source),
+        )?;
+    }
     race.enter(
         "cuda-core",
         || Ok((cuda_core::DeviceBuffer::from_host(&gpu.cuda_core, &source)?, resident(bytes, 0))),

@@ -31,15 +31,17 @@ pub fn launch_and_wait(gpu: &Gpu, bytes: usize) -> Timings {
         |(bare, output)| bare.launch(&gpu.bare, output.0).and_then(|()| gpu.bare.synchronize()),
         succeeded,
     )?;
-    race.enter(
-        "cudarc",
-        || Ok((Cudarc::new(gpu, len)?, gpu.cudarc.alloc_zeros(len)?)),
-        |(cudarc, output)| {
-            cudarc.launch(&gpu.cudarc, output)?;
-            Ok(gpu.cudarc.synchronize()?)
-        },
-        succeeded,
-    )?;
+    for (name, stream) in gpu.cudarc_variants() {
+        race.enter(
+            name,
+            || Ok((Cudarc::new(stream, len)?, stream.alloc_zeros(len)?)),
+            |(cudarc, output)| {
+                cudarc.launch(stream, output)?;
+                Ok(stream.synchronize()?)
+            },
+            succeeded,
+        )?;
+    }
     race.run()
 }
 

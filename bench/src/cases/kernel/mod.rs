@@ -1,0 +1,33 @@
+//! Users' own kernels. Each case has a twin in `twins/`: the same algorithm in unchecked CUDA C++,
+//! which is the contender `cuda`. Cuvee launches the twins too, so that only the kernels differ.
+
+mod hash_join;
+mod heat;
+mod kernel_race;
+mod mandelbrot;
+mod nbody;
+mod saxpy;
+mod sgemm;
+mod softmax;
+mod spmv;
+mod transpose;
+
+use super::Family;
+
+pub const FAMILIES: &[Family] = &[
+    // Elements.
+    ("kernel/saxpy", saxpy::saxpy, &["[2^26]"]),
+    ("kernel/launch", saxpy::launch, &["[1024]"]),
+    ("kernel/first_saxpy", saxpy::first, &["[1024]"]),
+    // The side of a square.
+    ("kernel/mandelbrot", mandelbrot::mandelbrot, &["[4096]"]),
+    ("kernel/heat", heat::heat, &["[8192]"]),
+    ("kernel/transpose", transpose::transpose, &["[8192]"]),
+    ("kernel/sgemm", sgemm::sgemm, &["[4096]"]),
+    // Bodies.
+    ("kernel/nbody", nbody::nbody, &["[65536]"]),
+    // Rows.
+    ("kernel/softmax", softmax::softmax, &["[16384]"]),
+    ("kernel/spmv", spmv::spmv, &["[2^19]"]),
+    ("kernel/hash_join", hash_join::hash_join, &["[2^22]"]),
+];
