@@ -1,0 +1,63 @@
+//! Works out what can be known as an instruction is recorded, so that code can branch on constants.
+
+use super::Builder;
+use crate::{Binary, Id, Line, Op, Type, evaluate};
+
+impl Builder {
+    /// A value that the instruction would be equal to, if there is a simpler one.
+    #[inline]
+    pub(super) fn fold(&mut self, op: Op, ty: Type, operands: &[Id], line: Line) -> Option<Id> {
+        // A copy is made on purpose, to belong to the region that it is in.
+        if !op.is_arithmetic() || op == Op::Copy {
+            return None;
+        }
+        let (mut known, mut constants) = ([(ty, 0); 3], 0);
+        for (slot, &operand) in known.iter_mut().zip(operands) {
+            if let Some(bits) = self.function.constant(operand) {
+                (*slot, constants) = ((self.function[operand].ty, bits), constants + 1);
+            }
+        }
+        if constants == operands.len()
+            && let Some(bits) = evaluate(op, ty, &known[..constants])
+        {
+            return Some(self.push_ids(Op::Constant(bits), ty, &[], line));
+        }
+        match (op, operands) {
+            (Op::Cast | Op::Bitcast, &[a]) if self.function[a].ty == ty => Some(a),
+            (Op::Cast, &[a]) => self.fold_two_casts(a, ty, line),
+            (Op::Select, &[_, a, b]) if a == b => Some(a),
+            (Op::Select, &[condition, a, b]) => {
+                self.function.constant(condition).map(|holds| if holds != 0 { a } else { b })
+            }
+            (Op::Binary(binary), &[a, b]) if constants == 1 && !ty.is_float() => {
+                self.fold_identity(binary, ty, a, b)
+            }
+            _ => None,
+        }
+    }
+
+    /// An integer that was widened and is now cut again need not have been widened.
+    fn fold_two_casts(&mut self, middle: Id, to: Type, line: Line) -> Option<Id> {
+        let function = &self.function;
+        let &[first] = function.operands(middle) else { return None };
+        let (from, by) = (function[first].ty, function[middle].ty);
+        let is_detour = function[middle].op == Op::Cast
+            && [from, by, to].iter().all(|ty| ty.is_integer())
+            && by.bytes() >= to.bytes();
+        is_detour.then(|| self.push_ids(Op::Cast, to, &[first], line))
+    }
+
+    /// `a + 0`, `a * 1`, `a & 0` and their kin, for integers and `Bool`s.
+    fn fold_identity(&self, binary: Binary, ty: Type, a: Id, b: Id) -> Option<Id> {
+        use Binary::*;
+        let commutes = matches!(binary, Add | SaturatingAdd | Mul | And | Or | Xor);
+        let (a, b) = if commutes && self.function.constant(a).is_some() { (b, a) } else { (a, b) };
+        match (binary, self.function.constant(b)?) {
+            (Add | SaturatingAdd | Sub | Or | Xor | Shl | Shr, 0) | (Mul | Div, 1) => Some(a),
+            (Mul | And, 0) => Some(b),
+            (And, bits) if bits == ty.mask() => Some(a),
+            (Or, bits) if bits == ty.mask() => Some(b),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! GPU kernels as data.
+//!
+//! A [`Function`] is a list of [`Instruction`]s in static single assignment form, with the
+//! structured control flow of WebAssembly. [`build`] records one from ordinary Rust code, and
+//! `Display` prints it. It knows no driver and no instruction set: `cuvee-ptx` turns it into PTX.
+//!
+//! ```
+//! use cuvee_ir::{Target, Type, build};
+//!
+//! let double = build::function("double", Target::Sm75, || {
+//!     let x = build::pointer_parameter().index(build::thread_index(), 4);
+//!     x.store(x.load(Type::F32) * 2.0);
+//! });
+//! assert!(double.unwrap().to_string().contains("mul"));
+//! ```
+
+pub mod build;
+mod evaluate;
+mod function;
+mod memory;
+mod op;
+mod print;
+mod refusal;
+mod rewrite;
+mod target;
+mod types;
+
+pub use evaluate::evaluate;
+pub use function::{Function, Id, Instruction, LaunchBounds, Parameter, Storage};
+pub use function::{StorageId, TextId};
+pub use memory::{Access, Atomic, Memory, MemoryId, MemoryKind, Scope, Space};
+pub use op::{Approximate, Axis, Barrier, Binary, Comparison, Math, Op, Rounding};
+pub use op::{Shuffle, Special, Unary, Vote, WarpReduction};
+pub use refusal::{Line, Refusal};
+pub use rewrite::Rewriter;
+pub use target::Target;
+pub use types::Type;
+
+/// The number of threads in a warp.
+pub const WARP_SIZE: u32 = 32;

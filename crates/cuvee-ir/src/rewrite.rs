@@ -1,0 +1,189 @@
+//! Copies instructions from a finished function into the one that is being recorded.
+//!
+//! Every pass works this way, and so does inlining. What is copied is folded again on the way.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use crate::build::{self, Label, Session, Value, Variable};
+use crate::{Function, Id, Op, Refusal};
+
+/// One copy of some instructions of a function.
+pub struct Rewriter<'f> {
+    /// The function that is copied from.
+    pub source: &'f Function,
+    values: Vec<Option<Value>>,
+    /// Which instructions to copy, unless all.
+    is_live: Option<Vec<bool>>,
+    regions: FxHashMap<Id, Region>,
+    /// Whether copies of trusted instructions are trusted. Only this crate's passes may say so:
+    /// the promise was made of the source, and other code could change what it rests on.
+    pub(crate) keeps_trust: bool,
+}
+
+/// The copy of a block or loop, with a variable for each of its phis that is live.
+struct Region {
+    label: Label,
+    variables: Vec<(Id, Variable)>,
+}
+
+impl<'f> Rewriter<'f> {
+    /// A rewriter that has copied nothing yet.
+    pub fn new(source: &'f Function) -> Self {
+        let values = vec![None; source.len()];
+        Self { source, values, is_live: None, regions: FxHashMap::default(), keeps_trust: false }
+    }
+
+    /// A rewriter that passes over what nothing depends on.
+    pub fn without_dead_code(source: &'f Function) -> Self {
+        Self { is_live: Some(source.liveness()), ..Self::new(source) }
+    }
+
+    /// A new function, like `source` but for the instructions that `replace` takes over.
+    ///
+    /// It leaves out dead code, and computes no pure value twice.
+    #[allow(dead_code)]
+    pub(crate) fn pass(
+        source: &'f Function,
+        mut replace: impl FnMut(&mut Self, Id) -> bool,
+    ) -> Result<Function, Refusal> {
+        let session = Session::like(source);
+        Self { keeps_trust: true, ..Self::without_dead_code(source) }
+            .copy(source.body(), &mut replace);
+        session.finish()
+    }
+
+    /// What a value of the source has become.
+    #[track_caller]
+    pub fn value(&self, id: Id) -> Value {
+        self.values[id.index()].expect("a value is copied before its uses")
+    }
+
+    /// What the operands of an instruction have become.
+    pub fn operands(&self, id: Id) -> Vec<Value> {
+        self.source.operands(id).iter().map(|&operand| self.value(operand)).collect()
+    }
+
+    /// Says what a value of the source has become.
+    #[track_caller]
+    pub fn define(&mut self, id: Id, value: Value) {
+        assert_eq!(self.source[id].ty, value.ty(), "{id} must keep its type");
+        self.values[id.index()] = Some(value);
+    }
+
+    /// Says what the results of an instruction that has several have become.
+    pub fn define_parts(&mut self, id: Id, values: impl IntoIterator<Item = Value>) {
+        let source = self.source;
+        source.parts(id).zip(values).for_each(|(part, value)| self.define(part, value));
+    }
+
+    /// Whether an instruction of the source is one to copy.
+    pub fn is_live(&self, id: Id) -> bool {
+        self.is_live.as_ref().is_none_or(|is_live| is_live[id.index()])
+    }
+
+    /// Copies whole statements, under their own source lines, until no thread is left.
+    ///
+    /// `replace` sees each instruction first, except for parts and phis. If it returns true, it has
+    /// recorded something in its place and [defined](Self::define) its value or its parts.
+    pub fn copy(&mut self, range: Range<Id>, replace: &mut dyn FnMut(&mut Self, Id) -> bool) {
+        let source = self.source;
+        let outer = build::with(|builder| (builder.pinned_line, builder.is_trusted));
+        for id in source.statements(range) {
+            if !build::is_reachable() {
+                break;
+            }
+            if self.is_live(id) && !matches!(source[id].op, Op::Part(_) | Op::Phi { .. }) {
+                build::with(|builder| {
+                    builder.is_trusted = outer.1 || source[id].is_trusted && self.keeps_trust;
+                    builder.pinned_line = Some(source.line(id));
+                });
+                if !replace(self, id) {
+                    self.copy_one(id, replace);
+                }
+            }
+        }
+        build::with(|builder| (builder.pinned_line, builder.is_trusted) = outer);
+    }
+
+    /// Copies one statement, without asking `replace` about it but only about what is inside it.
+    pub fn copy_one(&mut self, id: Id, replace: &mut dyn FnMut(&mut Self, Id) -> bool) {
+        let source = self.source;
+        match source[id].op {
+            Op::Nop => {}
+            Op::Copy => self.define(id, self.value(source.operands(id)[0])),
+            Op::Block { .. } | Op::Loop { .. } => self.copy_region(id, replace),
+            Op::If { .. } => {
+                let condition = self.value(source.operands(id)[0]);
+                match condition.known_bits() {
+                    Some(0) => {}
+                    Some(_) => self.copy(source.inside(id), replace),
+                    None => {
+                        build::begin_if(condition);
+                        self.copy(source.inside(id), replace);
+                        build::end();
+                    }
+                }
+            }
+            Op::Jump(region) => {
+                let region = &self.regions[&region];
+                for &(phi, variable) in &region.variables {
+                    variable.set(self.brought(id, phi));
+                }
+                build::jump(region.label);
+            }
+            op => {
+                let (operands, line) = (self.operands(id), source.line(id));
+                let op = build::with(|builder| {
+                    let mut text = |text| builder.intern(source.text(text));
+                    match op {
+                        Op::Check { span, name } => Op::Check { span, name: text(name) },
+                        Op::Assert(message) => Op::Assert(text(message)),
+                        Op::Print(format) => Op::Print(text(format)),
+                        Op::Ptx(statements) => Op::Ptx(text(statements)),
+                        op => op,
+                    }
+                });
+                let value = build::with(|builder| builder.push(op, source[id].ty, &operands, line));
+                self.define(id, value);
+                for part in source.parts(id) {
+                    let (op, ty) = (source[part].op, source[part].ty);
+                    self.define(part, build::with(|builder| builder.push(op, ty, &[value], line)));
+                }
+            }
+        }
+    }
+
+    /// What a jump, or the start of a loop, gives to a phi.
+    pub fn brought(&self, jump: Id, phi: Id) -> Value {
+        let Op::Phi { number, .. } = self.source[phi].op else { panic!("{phi} is no phi") };
+        self.value(self.source.operands(jump)[number as usize])
+    }
+
+    fn copy_region(&mut self, id: Id, replace: &mut dyn FnMut(&mut Self, Id) -> bool) {
+        let source = self.source;
+        let is_loop = matches!(source[id].op, Op::Loop { .. });
+        let declare = |phi: Id| {
+            let zero = || build::from_bits(source[phi].ty, 0);
+            (phi, Variable::new(if is_loop { self.brought(id, phi) } else { zero() }))
+        };
+        let variables: Vec<_> =
+            source.phis(id).filter(|&phi| self.is_live(phi)).map(declare).collect();
+        let read = |this: &mut Self| {
+            variables.iter().for_each(|&(phi, variable)| this.define(phi, variable.get()));
+        };
+        let label = match source[id].op {
+            Op::Loop { may_unroll, .. } => build::begin_loop(may_unroll),
+            _ => build::begin_block(),
+        };
+        read(self);
+        self.regions.insert(id, Region { label, variables: variables.clone() });
+        self.copy(source.inside(id), replace);
+        build::end();
+        read(self);
+        if let Some(&(_, first)) = variables.first() {
+            build::forget_variables_from(first);
+        }
+    }
+}
