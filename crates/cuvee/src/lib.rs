@@ -51,6 +51,7 @@ pub mod memory;
 pub mod module;
 mod observe;
 mod ordering;
+mod status;
 mod stream;
 mod sync;
 
@@ -68,4 +69,5 @@ pub use memory::{
     ManagedBuffer, PinnedHostBuffer, SharedSlice,
 };
 pub use module::{Function, Kernel, Library, LibraryRef, Module, Symbol};
+pub use status::StatusRecord;
 pub use stream::{Event, Finished, Stream};

@@ -24,6 +24,10 @@ impl<T> Mutex<T> {
         unpoison(self.0.lock())
     }
 
+    pub fn get_mut(&mut self) -> &mut T {
+        unpoison(self.0.get_mut())
+    }
+
     pub fn try_lock(&self) -> Option<MutexGuard<'_, T>> {
         match self.0.try_lock() {
             Ok(guard) => Some(guard),

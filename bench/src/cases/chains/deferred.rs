@@ -43,7 +43,7 @@ pub fn awaited_scan(gpu: &Gpu, len: usize) -> Timings {
     let (values, stream) = (random(len, u32::from_word), &gpu.cuvee);
     Contest::new(gpu, &values)?.for_buffer(
         |x, sums| {
-            let _ = queue_scan(stream.deferred(), x, sums)?;
+            queue_scan(stream.deferred(), x, sums)?;
             block_on(stream.finished()).map(|()| len)
         },
         scan::CUB,

@@ -1,6 +1,7 @@
 //! One call of an algorithm, while its chain is traced: its buffers and its length.
 
 use std::mem::MaybeUninit;
+use std::panic::Location;
 
 use bytemuck::Pod;
 
@@ -9,8 +10,7 @@ use super::receipt::{Record, invalid, unequal_lengths};
 use super::trace::{BufferShape, BufferUse, Op, Session, record};
 use super::val::{Sink, field_types};
 use super::{DeviceScalar, Lookup, Symbolic, Traceable, Val, val};
-use crate::graph::Sequence;
-use crate::{DeviceSlice, Element, Error, Result, Uses};
+use crate::{DeviceSlice, Element, Error, Result};
 
 /// Past this, a grid could have more blocks than the hardware counts.
 const MOST_ITEMS: usize = 1 << 38;
@@ -18,18 +18,6 @@ const MOST_ITEMS: usize = 1 << 38;
 pub(super) enum Binding<'a> {
     Read(&'a DeviceSlice<MaybeUninit<u8>>),
     Write(&'a mut DeviceSlice<MaybeUninit<u8>>),
-}
-
-/// Keeps graphs on other threads from coming between the launches of one call.
-pub(super) fn sequence_of(bindings: &mut [Binding<'_>]) -> Sequence {
-    let mut uses = Uses::new();
-    for binding in bindings {
-        match binding {
-            Binding::Read(bytes) => uses.reads(*bytes),
-            Binding::Write(bytes) => uses.writes(*bytes),
-        };
-    }
-    uses.sequence()
 }
 
 impl Binding<'_> {
@@ -45,6 +33,8 @@ impl Binding<'_> {
 /// traits that mention it.
 pub struct Call<'a> {
     pub(super) operation: &'static str,
+    /// Where the user made the call.
+    pub(super) site: &'static Location<'static>,
     pub(super) session: Session,
     pub(super) bindings: Vec<Binding<'a>>,
     /// The length of the sources whose length the host knows.
@@ -57,9 +47,11 @@ pub struct Call<'a> {
 
 impl<'a> Call<'a> {
     /// Starts tracing, with the chain's routine open.
+    #[track_caller]
     pub(crate) fn new(operation: &'static str) -> Self {
         let (session, bindings) = (Session::start(), Vec::with_capacity(4));
-        Self { operation, session, bindings, host_len: None, capacity: None, error: None }
+        let site = Location::caller();
+        Self { operation, site, session, bindings, host_len: None, capacity: None, error: None }
     }
 
     pub(crate) fn fail(&mut self, message: impl std::fmt::Display) {

@@ -23,6 +23,7 @@ pub(super) type Buffers<S, A, B> = (<S as Submit>::Buffer<A>, <S as Submit>::Buf
 /// Ends a chain in device memory.
 pub trait Collect: DeviceIterator {
     /// The items in a new buffer.
+    #[track_caller]
     fn collect<S: Submit>(self, stream: S) -> Result<S::Buffer<Host<Self>>>
     where
         Self::Item: Symbolic<Host: Pod>,
@@ -37,6 +38,7 @@ pub trait Collect: DeviceIterator {
     }
 
     /// The two halves of each item in two new buffers.
+    #[track_caller]
     fn unzip<S: Submit, A, B>(self, stream: S) -> Result<Buffers<S, A::Host, B::Host>>
     where
         Self: DeviceIterator<Item = (A, B)>,
@@ -49,6 +51,7 @@ pub trait Collect: DeviceIterator {
     }
 
     /// The items for which `predicate` holds and the others, each in their order.
+    #[track_caller]
     fn partition<S: Submit>(
         self,
         stream: S,
@@ -76,6 +79,7 @@ pub trait Collect: DeviceIterator {
     /// assert_eq!(out.to_vec(&stream)?, [3, 4, 0, 0]);
     /// # Ok::<(), cuvee::Error>(())
     /// ```
+    #[track_caller]
     fn write_to<S: Submit>(
         self,
         stream: S,
@@ -101,6 +105,7 @@ pub trait Collect: DeviceIterator {
     ///
     /// Finding the winners takes a second pass and 4 bytes of scratch for each element of
     /// `output`. [`scatter_unique`](Self::scatter_unique) needs neither.
+    #[track_caller]
     fn scatter<S: Submit, I: Integer, V>(
         self,
         stream: S,
@@ -127,6 +132,7 @@ pub trait Collect: DeviceIterator {
 
     /// Like [`scatter`](Self::scatter), in one pass, for indices that all differ. An element that
     /// several items write gets its bytes from any of them.
+    #[track_caller]
     fn scatter_unique<S: Submit, I: Integer, V>(
         self,
         stream: S,

@@ -9,9 +9,9 @@ use crate::{Result, Stream};
 /// A value that an algorithm left on the device, or the error that it met.
 ///
 /// [`with`](super::DeviceIterator::with) passes it to another algorithm, which inherits the error.
+/// It can be dropped unread: the error then comes back from the next wait on its stream.
 /// In a graph, each replay writes it anew.
 #[derive(Clone, Debug)]
-#[must_use = "an index out of range is reported only when the result is read"]
 pub struct DeviceScalar<T> {
     pub(crate) receipt: Receipt,
     first_word: usize,
@@ -41,6 +41,14 @@ impl<T: Traceable> DeviceScalar<T> {
             Receipt::Known(words) => Some(decode(words, self.first_word)),
             Receipt::OnDevice(_) => None,
         }
+    }
+
+    pub(crate) fn is_replayed(&self) -> bool {
+        matches!(&self.receipt, Receipt::OnDevice(record) if record.is_replayed)
+    }
+
+    pub(crate) fn varies_between_replays(&self) -> bool {
+        matches!(&self.receipt, Receipt::OnDevice(record) if record.is_replayed && !record.is_constant)
     }
 
     pub(crate) fn trace<'a>(&'a self, call: &mut Call<'a>) -> T::Val {

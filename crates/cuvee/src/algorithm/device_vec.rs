@@ -1,6 +1,7 @@
 use bytemuck::Pod;
 
 use super::{DeviceScalar, Iter, Traceable};
+use crate::graph::Step;
 use crate::{DeviceBuffer, DeviceSlice, Result, Stream};
 
 /// A sequence that an algorithm left on the device, together with its length or its error.
@@ -14,7 +15,6 @@ use crate::{DeviceBuffer, DeviceSlice, Result, Stream};
 /// # Ok::<(), cuvee::Error>(())
 /// ```
 #[derive(Debug)]
-#[must_use = "an index out of range is reported only when the result is read"]
 pub struct DeviceVec<T: Pod> {
     /// Only the first `len` are written.
     pub(crate) elements: DeviceBuffer<T>,
@@ -41,19 +41,23 @@ impl<T: Pod> DeviceVec<T> {
         Iter { elements: &self.elements, len: Some(&self.len) }
     }
 
-    /// Waits for the length, and lends the elements.
+    /// Waits for the length, and lends the elements. If a graph computes them, the slice keeps that
+    /// length, so a later replay that finds fewer writes only its start.
     pub fn as_slice(&self, stream: &Stream) -> Result<&DeviceSlice<T>> {
         self.elements.get(..self.len.read(stream)?)
     }
 
     /// Downloads the elements.
     pub fn to_vec(&self, stream: &Stream) -> Result<Vec<T>> {
+        let _step = Step::begin();
         self.as_slice(stream)?.to_vec(stream)
     }
 
     /// Waits for the length, and gives the elements as a buffer. If they fill less than a quarter
-    /// of their memory they move, so that the rest is freed.
+    /// of their memory they move, so that the rest is freed. So do those whose length a graph
+    /// computes, and its later replays leave the buffer alone.
     pub fn into_buffer(self, stream: &Stream) -> Result<DeviceBuffer<T>> {
+        let _step = Step::begin();
         self.cut_to_size(stream, DeviceBuffer::copy_of)
     }
 
@@ -65,7 +69,8 @@ impl<T: Pod> DeviceVec<T> {
         let (len, capacity) = (self.len.read(stream)?, self.capacity());
         self.elements.truncate(len);
         let spare_bytes = (capacity - self.elements.len()) * size_of::<T>();
-        if len >= capacity / 4 || spare_bytes < LEAST_RECLAIMED_BYTES {
+        let is_well_filled = len >= capacity / 4 || spare_bytes < LEAST_RECLAIMED_BYTES;
+        if is_well_filled && !self.len.varies_between_replays() {
             return Ok(self.elements);
         }
         copy(stream, &self.elements)

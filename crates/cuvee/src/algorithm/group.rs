@@ -34,6 +34,7 @@ pub trait Group: DeviceIterator<Kind = Exact> {
     /// assert_eq!(runs.to_vec(&stream)?, [3, 1, 2]);
     /// # Ok::<(), cuvee::Error>(())
     /// ```
+    #[track_caller]
     fn reduce_by_key<S: Submit, K, V>(
         self,
         stream: S,
@@ -64,6 +65,7 @@ pub trait Group: DeviceIterator<Kind = Exact> {
     /// assert_eq!(sums.to_vec(&stream)?, [3, 0, 12]);
     /// # Ok::<(), cuvee::Error>(())
     /// ```
+    #[track_caller]
     fn reduce_segments<S: Submit, I: Integer>(
         self,
         stream: S,

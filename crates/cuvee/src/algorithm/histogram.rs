@@ -9,7 +9,7 @@ use super::receipt::{Receipt, invalid};
 use super::submit::allocate;
 use super::trace::{Role, close, record, routine};
 use super::val::is_kept;
-use super::{DeviceIterator, Integer, Number, Submit, Unscanned, Val, val};
+use super::{DeviceIterator, Integer, Number, Submit, Unscanned, Val, even_bins, val};
 use crate::Result;
 
 const HISTOGRAM: Plan = Plan::new("cuvee_histogram", generate);
@@ -30,6 +30,7 @@ pub trait Histogram<T: Number>: DeviceIterator<Item = Val<T>, Kind: Unscanned> {
     ///
     /// [`searchsorted`]: super::Search::searchsorted
     #[doc(alias = "bincount")]
+    #[track_caller]
     fn histogram<S: Submit>(self, stream: S, bins: usize) -> Result<S::Buffer<usize>>
     where
         T: Integer,
@@ -42,7 +43,8 @@ pub trait Histogram<T: Number>: DeviceIterator<Item = Val<T>, Kind: Unscanned> {
     }
 
     /// How many items fall into each of `bins` equal parts of `range`. Items outside it, and NaN,
-    /// are not counted. The bin is `(item - start) * bins / (end - start)`, worked out in `f64`.
+    /// are not counted. The bin is `(item - start) * bins / (end - start)`, rounded down. That is exact
+    /// for integers, and worked out in `f64` for floats.
     ///
     /// ```
     /// # use cuvee::{Device, DeviceBuffer, algorithm::prelude::*};
@@ -51,6 +53,7 @@ pub trait Histogram<T: Number>: DeviceIterator<Item = Val<T>, Kind: Unscanned> {
     /// assert_eq!(x.iter().histogram_even(&stream, 2, 0.0..1.0)?.to_vec(&stream)?, [1, 2]);
     /// # Ok::<(), cuvee::Error>(())
     /// ```
+    #[track_caller]
     fn histogram_even<S: Submit>(
         self,
         stream: S,
@@ -66,6 +69,9 @@ pub trait Histogram<T: Number>: DeviceIterator<Item = Val<T>, Kind: Unscanned> {
             return Err(invalid("histogram", message));
         }
         count(self, stream, bins, |item| {
+            if !T::TYPE.is_float() {
+                return even_bins::bin_of_integer(item, bins, start..end);
+            }
             let x = item.cast::<f64>();
             // Scaling by a power of two changes no quotient, and brings the divisor near 1.
             let scale = 2f64.powi(-width.log2().clamp(-900.0, 900.0) as i32);
@@ -88,6 +94,7 @@ fn divide(dividend: Val<f64>, divisor: f64) -> Val<f64> {
 
 /// `bin_of` gives an item's bin, and whether to count it. In a chain that can fail, counting one
 /// past the last bin is an error.
+#[track_caller]
 fn count<S: Submit, I: DeviceIterator>(
     items: I,
     stream: S,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use cuvee_ptx::{Kernel, Target};
 
 use super::cache::{self, Generator};
-use super::call::{Binding, Call, sequence_of};
+use super::call::{Binding, Call};
 use super::destination::Destination;
 use super::kernel::{Frame, Geometry};
 use super::receipt::{LENGTH_WORDS, Receipt, invalid};
@@ -13,6 +13,7 @@ use super::submit::Mode;
 use super::trace::{Generate, HEADER_WORDS, Shape};
 use super::{Submit, courier, kernel, scratch, shrink};
 use crate::attributes::{L2_CACHE_SIZE, MAX_SHARED_MEMORY_PER_BLOCK_OPTIN};
+use crate::graph::Step;
 use crate::{Arguments, Device, DeviceSlice, Launch, Result, Stream};
 
 /// How a traced call is run.
@@ -119,6 +120,7 @@ impl Call<'_> {
 
         let fallible = shape.fallible;
         let result_words = plan.result_words.unwrap_or(if fallible { LENGTH_WORDS } else { 0 });
+        let is_constant = has_host_length && plan.result_words.is_none();
         let geometry = kernel.facts;
         let blocks =
             plan.blocks.map_or_else(|| geometry.blocks(items, stream.device()), Ok)?.max(1);
@@ -129,10 +131,16 @@ impl Call<'_> {
                 format!("this chain can have {most} items, and has {items}"),
             ));
         }
-        let mut destination = Destination::new(stream, mode, operation, fallible, result_words)?;
+        let mut destination = Destination::new(
+            stream,
+            mode,
+            (operation, self.site),
+            fallible,
+            result_words,
+            is_constant,
+        )?;
         let ahead = kernel::prefetch::distance(stream.device().attribute(L2_CACHE_SIZE)?);
-        let second = plan.second_items.map(|items| (sequence_of(&mut self.bindings), items));
-        let [status, results] = destination.addresses();
+        let [status, host_status, results] = destination.addresses();
         let traced_words = host_words.len();
         let mut launch = |scratch: Option<&mut DeviceSlice<u64>>, tag: u32, blocks: usize| {
             host_words.truncate(traced_words);
@@ -148,7 +156,7 @@ impl Call<'_> {
             pass(scratch.as_deref().map_or(0, DeviceSlice::address));
             pass(results);
             if let Some(scratch) = scratch {
-                arguments.writes(scratch);
+                arguments.overwrites(scratch);
             }
             destination.declare(&mut arguments);
             for binding in &mut self.bindings {
@@ -159,6 +167,7 @@ impl Call<'_> {
                 };
             }
             pass(status);
+            pass(host_status);
             arguments.bytes(bytemuck::cast_slice(host_words));
             let shape = Launch::new(blocks as u32, geometry.threads)
                 .shared_bytes((geometry.shared_bytes + plan.shared_bytes) as usize);
@@ -167,11 +176,12 @@ impl Call<'_> {
             // index. Its scratch and its record have the sizes that its generator and plan gave.
             unsafe { kernel.function.launch(stream, shape, &arguments) }
         };
-        match (geometry.scratch_words_per_block as usize * blocks, second) {
-            (_, Some((sequence, items))) => sequence.run(|| {
+        match (geometry.scratch_words_per_block as usize * blocks, plan.second_items) {
+            (_, Some(items)) => {
+                let _step = Step::begin();
                 launch(None, scratch::FIRST_TAG, blocks)?;
-                launch(None, scratch::FIRST_TAG + 1, geometry.blocks(items, stream.device())?)
-            })?,
+                launch(None, scratch::FIRST_TAG + 1, geometry.blocks(items, stream.device())?)?;
+            }
             // A graph that is updated for another length should keep its nodes.
             (words @ 1.., None) if blocks > 1 || stream.is_capturing() => {
                 scratch::with(stream, words, |scratch, tag| launch(Some(scratch), tag, blocks))?;

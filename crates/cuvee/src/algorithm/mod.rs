@@ -28,6 +28,7 @@ mod courier;
 mod destination;
 mod device_scalar;
 mod device_vec;
+mod even_bins;
 mod fill;
 mod group;
 mod histogram;

@@ -6,14 +6,11 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::{Traceable, courier};
-use crate::{Device, DeviceBuffer, Error, ErrorKind, Mailbox, Result, Stream};
+use crate::{Device, DeviceBuffer, Error, ErrorKind, Mailbox, Result, StatusRecord, Stream};
 
-/// The words in which a kernel reports an error, with one store. Both are zero until it does. The
-/// first is a number, and the second another number above the [`Failure`].
-pub(crate) const STATUS_WORDS: usize = 2;
-
-/// The low bits of the second status word, which hold the [`Failure`].
-pub(crate) const FAILURE_BITS: u32 = 2;
+/// The words in which a kernel reports an error, by the steps of a [`StatusRecord`]: a [`Failure`],
+/// or zero, and then its two numbers.
+pub(crate) const STATUS_WORDS: usize = StatusRecord::WORDS;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Failure {
@@ -64,6 +61,10 @@ pub struct Record {
     pub(crate) device: Arc<Device>,
     /// Whether a status comes before the results.
     pub(crate) fallible: bool,
+    /// Whether a graph writes it, so that each replay can give other results.
+    pub(crate) is_replayed: bool,
+    /// Whether its only result is a length that the host gave.
+    pub(crate) is_constant: bool,
     pub(crate) operation: &'static str,
 }
 
@@ -125,13 +126,17 @@ impl Record {
 
 /// The data of the tagged results, or the error in the status, which may be absent.
 pub(crate) fn interpret(operation: &'static str, status: &[u64], results: &[u64]) -> Result<Words> {
-    let &[first, second @ (1..)] = status else {
-        return Ok(results.iter().map(|&word| word as u32).collect());
-    };
-    let (failure, len) = (second % (1 << FAILURE_BITS), second >> FAILURE_BITS);
-    if failure == Failure::UnequalLengths as u64 {
-        return Err(unequal_lengths(operation, first, len));
+    match status {
+        &[code @ (1..), first, second, _] => Err(describe(operation, code, first, second)),
+        _ => Ok(results.iter().map(|&word| word as u32).collect()),
+    }
+}
+
+/// The error for the words of a status.
+pub(crate) fn describe(operation: &'static str, code: u64, first: u64, second: u64) -> Error {
+    if code == Failure::UnequalLengths as u64 {
+        return unequal_lengths(operation, first, second);
     }
     // A negative index has wrapped, and no length comes near those numbers.
-    Err(invalid(operation, format!("index {} is out of range for length {len}", first as i64)))
+    invalid(operation, format!("index {} is out of range for length {second}", first as i64))
 }

@@ -23,6 +23,7 @@ pub trait Reduce: DeviceIterator<Kind: Unscanned> {
     ///
     /// Floats are added in a fixed order, so the same items give the same bits on the same device.
     /// 16-bit floats are added up in `f32`.
+    #[track_caller]
     fn sum<S: Submit>(self, stream: S) -> Result<S::Scalar<Host<Self>>>
     where
         Self::Item: Symbolic,
@@ -46,6 +47,7 @@ pub trait Reduce: DeviceIterator<Kind: Unscanned> {
     /// assert_eq!(number, Some((4096, 10_000)));
     /// # Ok::<(), cuvee::Error>(())
     /// ```
+    #[track_caller]
     fn reduce<S: Submit>(
         self,
         stream: S,
@@ -60,6 +62,7 @@ pub trait Reduce: DeviceIterator<Kind: Unscanned> {
     }
 
     /// Like [`reduce`](Self::reduce), starting from `initial`, which is used once.
+    #[track_caller]
     fn fold<S: Submit>(
         self,
         stream: S,
@@ -76,12 +79,14 @@ pub trait Reduce: DeviceIterator<Kind: Unscanned> {
     }
 
     /// The number of items.
+    #[track_caller]
     fn count<S: Submit>(self, stream: S) -> Result<S::Scalar<usize>> {
         let ones = self.map(|_| Val::constant(1));
         with_identity(("count", UNORDERED), ones, stream, 0, |a, b| a + b, |count| count)
     }
 
     /// Whether `predicate` holds for any item.
+    #[track_caller]
     fn any<S: Submit>(
         self,
         stream: S,
@@ -91,6 +96,7 @@ pub trait Reduce: DeviceIterator<Kind: Unscanned> {
     }
 
     /// Whether `predicate` holds for every item.
+    #[track_caller]
     fn all<S: Submit>(
         self,
         stream: S,
@@ -100,6 +106,7 @@ pub trait Reduce: DeviceIterator<Kind: Unscanned> {
     }
 
     /// The index of the first item for which `predicate` holds.
+    #[track_caller]
     fn position<S: Submit>(
         self,
         stream: S,
@@ -115,6 +122,7 @@ pub trait Reduce: DeviceIterator<Kind: Unscanned> {
     }
 
     /// The least item. Floats compare as in `total_cmp`.
+    #[track_caller]
     fn min<S: Submit, T: Number>(self, stream: S) -> Result<S::Scalar<Option<T>>>
     where
         Self: DeviceIterator<Item = Val<T>>,
@@ -125,6 +133,7 @@ pub trait Reduce: DeviceIterator<Kind: Unscanned> {
     }
 
     /// The greatest item. Floats compare as in `total_cmp`.
+    #[track_caller]
     fn max<S: Submit, T: Number>(self, stream: S) -> Result<S::Scalar<Option<T>>>
     where
         Self: DeviceIterator<Item = Val<T>>,
@@ -135,6 +144,7 @@ pub trait Reduce: DeviceIterator<Kind: Unscanned> {
     }
 
     /// The index of the first item that is the [`min`](Self::min).
+    #[track_caller]
     fn argmin<S: Submit, T: Number>(self, stream: S) -> Result<S::Scalar<Option<usize>>>
     where
         Self: DeviceIterator<Item = Val<T>, Kind = Exact>,
@@ -143,6 +153,7 @@ pub trait Reduce: DeviceIterator<Kind: Unscanned> {
     }
 
     /// The index of the first item that is the [`max`](Self::max).
+    #[track_caller]
     fn argmax<S: Submit, T: Number>(self, stream: S) -> Result<S::Scalar<Option<usize>>>
     where
         Self: DeviceIterator<Item = Val<T>, Kind = Exact>,
@@ -154,6 +165,7 @@ pub trait Reduce: DeviceIterator<Kind: Unscanned> {
 impl<I: DeviceIterator<Kind: Unscanned>> Reduce for I {}
 
 /// Traces the chain and the operation.
+#[track_caller]
 pub(super) fn start<'a, I: DeviceIterator<Item: Symbolic> + 'a>(
     operation: &'static str,
     items: I,
@@ -170,6 +182,7 @@ fn deliver<S: Submit, T: Traceable>(call: Call<'_>, stream: S, plan: Plan) -> Re
 }
 
 /// A reduction that commutes and has an identity.
+#[track_caller]
 fn with_identity<S: Submit, T: super::Scalar, R: Symbolic>(
     (operation, plan): (&'static str, Plan),
     items: impl DeviceIterator<Item = Val<T>>,
@@ -184,6 +197,7 @@ fn with_identity<S: Submit, T: super::Scalar, R: Symbolic>(
     deliver(call, stream, plan)
 }
 
+#[track_caller]
 fn extreme<S: Submit, T: Number>(
     operation: &'static str,
     items: impl DeviceIterator<Item = Val<T>>,
@@ -195,6 +209,7 @@ fn extreme<S: Submit, T: Number>(
     deliver(call, stream, UNORDERED)
 }
 
+#[track_caller]
 fn index_of_extreme<S: Submit, T: Number>(
     operation: &'static str,
     items: impl DeviceIterator<Item = Val<T>, Kind = Exact>,

@@ -136,7 +136,10 @@ impl Submit for Deferred<'_> {
     ) -> Result<DeviceVec<T>> {
         let len = DeviceScalar::new(receipt.clone(), slot * LENGTH_WORDS);
         // SAFETY: the caller promises the elements up to the length, and a `DeviceVec` shows no more.
-        Ok(DeviceVec { elements: unsafe { elements.assume_init() }, len })
+        let elements = unsafe {
+            if len.is_replayed() { elements.assume_partly_init() } else { elements.assume_init() }
+        };
+        Ok(DeviceVec { elements, len })
     }
 }
 

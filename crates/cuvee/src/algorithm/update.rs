@@ -9,6 +9,7 @@ use crate::{DeviceSlice, Result};
 
 impl<T: Traceable + Pod> DeviceSlice<T> {
     /// Replaces each element by what `f` makes of it.
+    #[track_caller]
     pub fn update<S: Submit>(
         &mut self,
         stream: S,
@@ -29,6 +30,7 @@ impl<T: Traceable + Pod> DeviceSlice<T> {
     /// assert_eq!(y.to_vec(&stream)?, [12.0, 24.0]);
     /// # Ok::<(), cuvee::Error>(())
     /// ```
+    #[track_caller]
     pub fn update_with<S: Submit, O: IntoDeviceIterator>(
         &mut self,
         stream: S,

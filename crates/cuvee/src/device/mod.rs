@@ -17,8 +17,8 @@ pub use sync_policy::SyncPolicy;
 use crate::append_list::Locals;
 use crate::background::Owner;
 use crate::driver::{ask, call};
-use crate::sync::{Mutex, unpoison};
-use crate::{Error, ErrorKind, Result, sys};
+use crate::sync::Mutex;
+use crate::{ErrorKind, Result, sys};
 use std::{ffi::CStr, fmt, sync::Arc};
 
 /// A GPU with its primary context.
@@ -129,22 +129,6 @@ impl Device {
         // SAFETY: the call only writes its answer.
         let uuid: sys::CUuuid = unsafe { ask!(cuDeviceGetUuid(self.cu_device())) }?;
         Ok(bytemuck::cast(uuid.bytes))
-    }
-
-    /// Blocks until all work in the context has finished.
-    ///
-    /// That would ruin a graph capture, so it first waits for captures on other threads to end,
-    /// and is an error inside one.
-    #[doc(alias = "cuCtxSynchronize")]
-    pub fn synchronize(&self) -> Result<()> {
-        if crate::graph::is_capturing_on_this_thread() {
-            let message = "the device cannot be synchronised inside a capture";
-            return Err(Error::new(ErrorKind::Capture, "Device::synchronize", message));
-        }
-        let _entered = self.context().enter()?;
-        let _no_captures = unpoison(self.context().captures.write());
-        // SAFETY: it has no arguments.
-        unsafe { call!(cuCtxSynchronize()) }
     }
 
     /// This device's one value of type `T`, made on first use: a place for a library to keep its

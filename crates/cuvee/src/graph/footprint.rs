@@ -1,31 +1,32 @@
 //! All that a graph does to memory, as if it were one operation.
 
-use super::{Guest, Scratch, sequence};
+use super::{Guest, Scratch};
+use crate::driver::call;
 use crate::memory::{Region, SharedAllocation, Use};
 use crate::ordering::Kind;
+use crate::status::{GraphStatus, Status};
+use crate::stream::{Operation, WaitingReplay, would_interrupt};
 use crate::{Error, ErrorKind, Result, Stream, sys};
-use std::{ops::Range, time::Duration};
-
-/// A sequence only queues work, so it is soon over.
-const PAUSE_FOR_A_SEQUENCE: Duration = Duration::from_micros(20);
+use std::{ops::Range, sync::Arc};
 
 /// An allocation that a graph keeps alive.
 pub(super) struct Kept {
     pub allocation: SharedAllocation,
     /// The generation that a replay writes, if the allocation holds nothing without one.
     pub initialises: Option<u64>,
-    pub _guest: Option<Guest>,
+    pub guest: Option<Guest>,
 }
 
 pub(super) struct Footprint {
     kept: Vec<Kept>,
     uses: Vec<(usize, Range<usize>, Kind)>,
+    status: Option<Arc<GraphStatus>>,
     pub scratch: Scratch,
 }
 
 impl Footprint {
-    pub fn new(scratch: Scratch) -> Self {
-        Self { kept: Vec::new(), uses: Vec::new(), scratch }
+    pub fn new(scratch: Scratch, status: Option<Arc<GraphStatus>>) -> Self {
+        Self { kept: Vec::new(), uses: Vec::new(), status, scratch }
     }
 
     pub fn add(&mut self, kept: Kept, uses: Vec<(Range<usize>, Kind)>) {
@@ -35,8 +36,11 @@ impl Footprint {
 
     fn uses(&self) -> impl Iterator<Item = Use<'_>> + Clone {
         self.uses.iter().map(|(index, range, kind)| {
-            let allocation = self.kept[*index].allocation.borrow_arc();
-            Region { allocation, offset: range.start, bytes: range.len() }.used_as(*kind)
+            let Kept { allocation, initialises, guest } = &self.kept[*index];
+            let (allocation, initialises) = (allocation.borrow_arc(), initialises.is_some());
+            let region = Region { allocation, offset: range.start, bytes: range.len() };
+            // What the graph allocated holds nothing from before the replay.
+            Use { region, kind: *kind, overwrites: guest.is_none(), initialises }
         })
     }
 
@@ -46,40 +50,52 @@ impl Footprint {
         stream: &Stream,
         mut launch: impl FnMut(sys::CUstream) -> Result<()>,
     ) -> Result<()> {
+        let mut waiting = None;
         loop {
+            let status = self.status.as_ref().map(Status::Replay);
+            let operation =
+                Operation { status, reaches_any_device: true, ..Operation::using(self.uses()) };
             let mut is_excluded = false;
-            stream.submit_unchecked(self.uses(), false, |raw| {
-                is_excluded = self.would_interrupt();
-                if is_excluded { Ok(()) } else { self.launch_checked(|| launch(raw)) }
-            })?;
-            if !is_excluded {
-                return Ok(());
+            let queued = stream.submit(operation, |raw| {
+                is_excluded = would_interrupt(self.uses());
+                if is_excluded {
+                    let message = "memory that it uses is lent, or in a `Step` or a `Sequence`; replay it after that";
+                    return Err(Error::new(ErrorKind::Capture, "Graph::replay", message));
+                }
+                self.clear_partial_results(raw)?;
+                launch(raw).inspect(|()| self.note_written())
+            });
+            if is_excluded && waiting.is_none() {
+                waiting = WaitingReplay::new(self.uses());
             }
-            if sequence::is_open_on_this_thread() {
-                let message =
-                    "memory that it uses is lent, or in a `Sequence`; replay it after that";
-                return Err(Error::new(ErrorKind::Capture, "Graph::replay", message));
-            }
-            while self.would_interrupt() {
-                std::thread::sleep(PAUSE_FOR_A_SEQUENCE);
+            match &waiting {
+                Some(waiting) if is_excluded => waiting.wait(),
+                _ => return queued.map(drop),
             }
         }
     }
 
-    fn would_interrupt(&self) -> bool {
-        self.uses().any(|use_| use_.allocation().standing.is_in_sequence_against(use_.kind))
+    /// Wipes what other graphs left in the results that this one may not write in full.
+    fn clear_partial_results(&self, raw: sys::CUstream) -> Result<()> {
+        for (index, range, _) in self.uses.iter().filter(|(.., kind)| *kind == Kind::Write) {
+            let Kept { allocation, initialises, .. } = &self.kept[*index];
+            if initialises
+                .is_some_and(|generation| allocation.standing.needs_clearing_for(generation))
+            {
+                let start = allocation.address() + range.start as u64;
+                // SAFETY: the replay has claimed a write of this range.
+                unsafe { call!(cuMemsetD8Async(start, 0, range.len(), raw)) }?;
+            }
+        }
+        Ok(())
     }
 
-    fn launch_checked(&self, launch: impl FnOnce() -> Result<()>) -> Result<()> {
-        let mut inputs = self.kept.iter().filter(|kept| kept.initialises.is_none());
-        inputs.try_for_each(|input| input.allocation.standing.admit(Kind::Read))?;
-        launch()?;
+    fn note_written(&self) {
         for Kept { allocation, initialises, .. } in &self.kept {
             if let Some(generation) = initialises {
                 allocation.standing.set_written(*generation);
             }
         }
-        Ok(())
     }
 }
 

@@ -6,16 +6,15 @@ mod executable;
 mod footprint;
 mod recording;
 mod scratch;
-mod sequence;
 mod standing;
 
+pub use crate::stream::{Sequence, Step};
 pub use adopted::Adopted;
 pub use capture::Capture;
 pub(crate) use capture::is_capturing_on_this_thread;
 pub(crate) use executable::{Executable, Template};
 pub(crate) use recording::Recording;
 pub use scratch::Scratch;
-pub use sequence::Sequence;
 pub(crate) use standing::{Guest, Standing};
 
 use crate::{Device, Error, ErrorKind, Result, Stream};
@@ -118,9 +117,7 @@ impl Graph {
         let launch = |raw| unsafe { self.executable.launch(&self.template, raw) };
         self.footprint.submit(stream, launch)?;
         if crate::debug::is_on() {
-            stream
-                .synchronize()
-                .map_err(|error| error.explain("The fault is in a replayed graph."))?;
+            stream.drain().map_err(|error| error.explain("The fault is in a replayed graph."))?;
         }
         Ok(())
     }

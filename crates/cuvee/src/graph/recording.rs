@@ -7,9 +7,10 @@ use super::footprint::{Footprint, Kept};
 use super::{Guest, Scratch};
 use crate::memory::{Allocation, AnyResource, HostUser, Lease, SharedAllocation, Use};
 use crate::ordering::{Kind, WHOLE};
+use crate::status::GraphStatus;
 use crate::stream::{Timeline, Tracker};
 use crate::sync::Mutex;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, StatusRecord};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -18,6 +19,7 @@ pub(crate) struct Recording {
     graph: HostUser,
     scratch: Scratch,
     may_have_clusters: AtomicBool,
+    statuses: Mutex<Vec<StatusRecord>>,
     /// By allocation id, or none once the capture has ended.
     touched: Mutex<Option<FxHashMap<usize, Touched>>>,
 }
@@ -29,13 +31,13 @@ struct Touched {
 
 impl Touched {
     fn new(allocation: SharedAllocation, guest: Option<Guest>) -> Self {
-        let kept = Kept { allocation, initialises: None, _guest: guest };
+        let kept = Kept { allocation, initialises: None, guest };
         Self { kept, inside: Tracker::default() }
     }
 
     /// Whether this capture allocated it, and another has done so since.
     fn has_another_tenant(&self) -> bool {
-        let Kept { allocation, initialises, _guest: guest } = &self.kept;
+        let Kept { allocation, initialises, guest } = &self.kept;
         guest.is_none() && *initialises != Some(allocation.standing.generation())
     }
 
@@ -55,6 +57,7 @@ impl Recording {
             graph: HostUser(graph),
             scratch,
             may_have_clusters: AtomicBool::new(false),
+            statuses: Mutex::default(),
             touched: Mutex::new(Some(FxHashMap::default())),
         }
     }
@@ -103,6 +106,7 @@ impl Recording {
         &self,
         timeline: &Arc<Timeline>,
         uses: Vec<Use<'_>>,
+        status: Option<&StatusRecord>,
         enqueue: impl FnOnce() -> Result<()>,
     ) -> Result<u64> {
         let allowed = [HostUser::NOBODY, HostUser::RUNTIME, self.graph];
@@ -127,7 +131,8 @@ impl Recording {
             }
             let claims =
                 uses.iter().map(|use_| use_.claim(&touched[&use_.allocation().id()].inside));
-            let position = timeline.submit(claims, true, enqueue)?;
+            let position = timeline.submit(claims, || enqueue().map(|()| true))?;
+            self.statuses.lock().extend(status.cloned());
             for use_ in uses.iter().filter(|use_| use_.kind != Kind::Read) {
                 if let Some(generation) = use_.allocation().standing.expect_write() {
                     let entry = touched.entry(use_.allocation().id());
@@ -149,7 +154,8 @@ impl Recording {
 
     pub(super) fn end(&self) -> Footprint {
         let touched = self.touched.lock().take().unwrap_or_default();
-        let mut footprint = Footprint::new(self.scratch.clone());
+        let status = GraphStatus::new(std::mem::take(&mut *self.statuses.lock()));
+        let mut footprint = Footprint::new(self.scratch.clone(), status);
         for Touched { kept, inside } in touched.into_values() {
             footprint.add(kept, inside.footprint());
         }

@@ -22,8 +22,8 @@ pub(crate) struct Standing {
     is_vacant: AtomicBool,
     /// The graphs that use it without having allocated it.
     guests: AtomicU32,
-    /// For each kind of use, the sequences of operations that a replay must not interrupt.
-    pub(super) sequences: [AtomicU32; 3],
+    /// Whether a replay may leave some of its buffer unwritten.
+    is_partly_written: AtomicBool,
 }
 
 impl Standing {
@@ -35,6 +35,24 @@ impl Standing {
     #[inline]
     pub fn assume_init(&self) {
         self.is_uninit.store(false, Relaxed);
+    }
+
+    pub fn assume_partly_init(&self) {
+        self.is_partly_written.store(true, Relaxed);
+    }
+
+    /// Whether a replay that writes `generation` could leave a buffer with another graph's data.
+    pub(super) fn needs_clearing_for(&self, generation: u64) -> bool {
+        self.is_partly_written.load(Relaxed)
+            && !self.is_vacant.load(Relaxed)
+            && self.generation() == generation
+            && self.written.load(Relaxed) != generation
+    }
+
+    /// Whether some graph's replay may use it.
+    #[inline]
+    pub fn is_in_a_graph(&self) -> bool {
+        !self.is_ordinary() || self.guests.load(Relaxed) > 0
     }
 
     #[inline]
@@ -53,6 +71,7 @@ impl Standing {
         let this = &allocation.standing;
         this.is_vacant.store(false, Relaxed);
         this.is_uninit.store(true, Relaxed);
+        this.is_partly_written.store(false, Relaxed);
         (Lease(allocation.clone()), this.renew())
     }
 

@@ -1,6 +1,7 @@
 //! An argument list that is built at run time.
 
 use super::{Argument, Uses, Writable};
+use crate::StatusRecord;
 use crate::memory::{AsDeviceSlice, AsDeviceSliceMut};
 use bytemuck::Pod;
 use smallvec::SmallVec;
@@ -29,6 +30,7 @@ pub struct Arguments<'a> {
     words: SmallVec<[u64; 32]>,
     pub(super) sizes: SmallVec<[usize; 16]>,
     pub(super) uses: Uses<'a>,
+    pub(super) status: Option<&'a StatusRecord>,
     /// Why one of them cannot be passed.
     pub(super) refusal: Option<crate::Error>,
 }
@@ -101,6 +103,27 @@ impl<'a> Arguments<'a> {
         memory: &'a mut (impl AsDeviceSliceMut<Element: 'a> + ?Sized),
     ) -> &mut Self {
         self.uses.writes(memory);
+        self
+    }
+
+    /// Declares a write that does not depend on what the memory held, without adding a parameter.
+    #[inline]
+    pub fn overwrites(
+        &mut self,
+        memory: &'a mut (impl AsDeviceSliceMut<Element: 'a> + ?Sized),
+    ) -> &mut Self {
+        self.uses.overwrites(memory);
+        self
+    }
+
+    /// Declares the launch's one status record, without adding a parameter.
+    #[inline]
+    pub fn reports_to(&mut self, status: &'a StatusRecord) -> &mut Self {
+        if self.status.replace(status).is_some() {
+            let message = "a launch reports to one status record, and this one has several";
+            self.refusal = Some(crate::Error::invalid("launching", message));
+        }
+        self.uses.push(status.as_use());
         self
     }
 

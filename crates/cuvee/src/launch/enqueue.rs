@@ -5,6 +5,8 @@ use super::repeats::{Repeats, Shape};
 use super::{Arguments, Launch, check_signature, refusal};
 use crate::driver::{self, call};
 use crate::module::Loaded;
+use crate::status::Status;
+use crate::stream::Operation;
 use crate::{Error, Function, Result, Stream, debug, sys};
 use smallvec::SmallVec;
 use std::ffi::c_void;
@@ -42,7 +44,9 @@ impl Function {
         let code = self.code_use();
         let mut values = SmallVec::<[*mut c_void; 16]>::new();
         arguments.pointers().for_each(|pointer| values.push(pointer));
-        let queued = stream.submit(arguments.uses.and(&code), |raw| {
+        let status = arguments.status.map(Status::Launch);
+        let operation = Operation { status, ..Operation::using(arguments.uses.and(&code)) };
+        let queued = stream.submit(operation, |raw| {
             if let Some(checker) = driver::checker() {
                 declare(checker, arguments);
             }
@@ -84,7 +88,7 @@ impl Function {
         let (name, site) = (self.name(), std::panic::Location::caller());
         let explain =
             |error: Error| error.explain(format!("The kernel was {name:?}, launched at {site}."));
-        stream.synchronize().map_err(explain)
+        stream.drain().map_err(explain)
     }
 }
 

@@ -3,6 +3,7 @@
 use super::Writable;
 use crate::memory::{AsDeviceSlice, AsDeviceSliceMut, Use};
 use crate::ordering::Kind;
+use crate::stream::Sequence;
 use smallvec::SmallVec;
 use std::marker::PhantomData;
 
@@ -41,10 +42,25 @@ impl<'a> Uses<'a> {
         self.push(memory.as_device_slice_mut().region().used_as(Kind::Write))
     }
 
+    /// The work writes `memory`, and its results do not depend on what that held. So it does not
+    /// inherit the error of a kernel that wrote there before.
+    #[inline]
+    pub fn overwrites(
+        &mut self,
+        memory: &'a mut (impl AsDeviceSliceMut<Element: 'a> + ?Sized),
+    ) -> &mut Self {
+        self.push(memory.as_device_slice_mut().region().overwritten())
+    }
+
     /// The work writes `memory`, which other arguments or other work may write too.
     #[inline]
     pub fn writes_shared<T>(&mut self, memory: Writable<'a, T>) -> &mut Self {
         self.push(memory.as_use())
+    }
+
+    /// A [`Sequence`] on this memory, which borrows none of it.
+    pub fn sequence(&self) -> Sequence {
+        Sequence::of(self.iter())
     }
 
     #[inline(always)]

@@ -5,7 +5,8 @@ use crate::device::Context;
 use crate::driver::{self, call};
 use crate::graph::Standing;
 use crate::ordering::{Backend, Kind, WHOLE};
-use crate::stream::{DriverStream, Point, Tracker};
+use crate::status::Provenance;
+use crate::stream::{DriverStream, Holds, Point, Tracker};
 use crate::sync::Mutex;
 use crate::{Error, Result, background, debug, sys};
 use std::sync::Arc;
@@ -48,6 +49,8 @@ pub(crate) struct Allocation {
     /// Whether it is another library's, which may take it back while a hold on it remains.
     pub is_on_loan: bool,
     pub standing: Standing,
+    pub holds: Holds,
+    pub provenance: Provenance,
 }
 
 impl Allocation {
@@ -116,11 +119,13 @@ impl Allocation {
         self.host_user() != HostUser::NOBODY
     }
 
-    /// Whether it is memory that neither the host, a graph nor another context has a say in.
+    /// Whether it is memory that neither the host, a graph, another context nor a kernel that can
+    /// fail has a say in.
     #[inline]
     pub fn is_plain_in(&self, context: &Arc<Context>) -> bool {
         !self.is_host_visible()
             & self.standing.is_ordinary()
+            & !self.provenance.is_suspect()
             & self.owning_context().is_none_or(|owner| Arc::ptr_eq(owner, context))
     }
 

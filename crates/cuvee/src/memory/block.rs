@@ -4,7 +4,8 @@ use super::allocation::{Allocation, PoolPeers};
 use crate::device::Context;
 use crate::graph::Standing;
 use crate::ordering::{Kind, WHOLE};
-use crate::stream::{Point, Tracker};
+use crate::status::Provenance;
+use crate::stream::{Holds, Point, Tracker};
 use crate::{Device, Result, Stream, sys};
 use std::sync::atomic::AtomicU64;
 use std::{fmt, sync::Arc};
@@ -65,6 +66,8 @@ impl Block {
             host_user: AtomicU64::default(),
             is_on_loan: false,
             standing: Standing::default(),
+            holds: Holds::default(),
+            provenance: Provenance::default(),
         }))
     }
 
@@ -120,7 +123,7 @@ impl Block {
     pub fn valid_after(&mut self, stream: &Stream) -> Result<()> {
         stream.refuse_capture("Block::valid_after")?;
         self.note_write_on(stream).inspect_err(|_| {
-            if stream.synchronize().is_err_and(|error| !error.is_context_lost()) {
+            if stream.drain().is_err_and(|error| !error.is_context_lost()) {
                 std::mem::forget(self.0.release.take());
             }
         })
@@ -133,7 +136,7 @@ impl Block {
             range: WHOLE,
             kind: Kind::Write,
         });
-        timeline.submit(claim, false, || Ok(())).map(drop)
+        timeline.submit(claim, || Ok(false)).map(drop)
     }
 
     /// Frees the block in stream order if one stream has all the work that still uses it: `free`

@@ -5,6 +5,7 @@ use super::subslice::or_panic;
 use super::{Buffer, DeviceSlice, HostAccess, Managed, ManagedMemory, Pinned, Resource};
 use crate::driver::call;
 use crate::ordering::Kind;
+use crate::stream::Operation;
 use crate::{Device, Result, Stream};
 use bytemuck::Pod;
 use std::mem::MaybeUninit;
@@ -138,7 +139,7 @@ impl<T, Extra> Buffer<T, Managed, Extra> {
         let (region, device) = (self.on_device().region(), stream.device().cu_device());
         if region.bytes > 0 {
             // SAFETY: the range is managed memory that the use keeps alive.
-            stream.submit([region.used_as(Kind::Read)], |raw| unsafe {
+            stream.submit(Operation::using([region.used_as(Kind::Read)]), |raw| unsafe {
                 call!(cuMemPrefetchAsync(region.address(), region.bytes, device, raw))
             })?;
         }

@@ -2,9 +2,10 @@
 
 use super::copy::staging;
 use super::{Region, SharedAllocation};
+use crate::status::Reading;
 use crate::stream::{Finished, Timeline};
 use crate::sync::Mutex;
-use crate::{Error, Result, Stream, sys};
+use crate::{Error, Result, Stream, attributes, sys};
 use std::pin::Pin;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
@@ -20,13 +21,15 @@ const SPIN: Duration = Duration::from_micros(100);
 /// That saves a copy and the wait for the kernel's end. The slot is 32 `u64`s, all zero at first.
 /// It counts as written once the words that it was made to expect are all non-zero. So a kernel
 /// either tags each word that it stores, or stores a flag last, with release order at system scope.
-/// It must not touch the slot afterwards.
+/// It must not touch the slot afterwards, nor before the stream's earlier kernels have finished.
 ///
 /// Queue that kernel on the stream that the mailbox was made for, before you wait or drop it.
 pub struct Mailbox {
     slot: SharedAllocation,
     expected: usize,
     timeline: Arc<Timeline>,
+    /// The position after which its kernel is queued.
+    start: u64,
     spare: Arc<Mutex<Vec<SharedAllocation>>>,
 }
 
@@ -53,7 +56,8 @@ impl Mailbox {
         let spare = stream.local::<Spare>().0.clone();
         let reused = spare.lock().pop();
         let slot = reused.map_or_else(|| staging(stream, Self::BYTES), Ok)?;
-        let mailbox = Self { slot, expected, timeline: stream.timeline()?.into_owned(), spare };
+        let timeline = stream.timeline()?.into_owned();
+        let mailbox = Self { slot, expected, start: timeline.queued(), timeline, spare };
         mailbox.words().iter().for_each(|word| word.store(0, Relaxed));
         Ok(mailbox)
     }
@@ -80,30 +84,62 @@ impl Mailbox {
     }
 
     #[inline]
-    fn contents(&self) -> Result<[u64; Self::WORDS]> {
+    fn contents(&self, reading: &Reading) -> Result<[u64; Self::WORDS]> {
+        reading.finish(&self.timeline.backend.ledger)?;
         if !self.is_full() {
             return Err(Error::invalid("Mailbox::wait", "the stream finished without writing it"));
         }
         Ok(self.words().each_ref().map(|word| word.load(Relaxed)))
     }
 
-    /// Blocks until the kernel has written the slot, and returns it. A fault is an error.
+    #[inline]
+    fn begin_reading(&self) -> Reading {
+        self.timeline.backend.ledger.begin_reading(self.start, self.timeline.queued())
+    }
+
+    /// Blocks until the kernel has written the slot, and returns it. That is a wait on the stream, so
+    /// a fault is an error, and so is what this kernel or an earlier one reported.
     #[inline]
     pub fn wait(self) -> Result<[u64; Self::WORDS]> {
-        let (end, start) = (self.timeline.queued(), Instant::now());
+        let reading = self.begin_reading();
+        if reading.needs_end {
+            self.timeline.block_on(reading.end)?;
+        } else {
+            self.spin_until_full(reading.end)?;
+        }
+        self.contents(&reading)
+    }
+
+    /// Like [`wait`](Self::wait), for a kernel that may write more of the slot until it ends. It
+    /// waits for all of the stream's work.
+    pub fn wait_for_end(self, stream: &Stream) -> Result<[u64; Self::WORDS]> {
+        let reading = self.begin_reading();
+        stream.drain()?;
+        self.timeline.block_on(reading.end)?;
+        self.contents(&reading)
+    }
+
+    #[inline]
+    fn spin_until_full(&self, end: u64) -> Result<()> {
+        let context = &self.timeline.backend.context;
+        // Under WDDM, which serves Windows and WSL, the driver holds launches back until it is asked
+        // about them. No attribute names WDDM, but it never has this one.
+        if !attributes::CONCURRENT_MANAGED_ACCESS.of(context)? {
+            self.timeline.poll(end)?;
+        }
+        let start = Instant::now();
         while !self.is_full() {
             if start.elapsed() < SPIN {
                 std::hint::spin_loop();
-            } else if self.timeline.backend.context.sleeps.load(Relaxed) {
-                self.timeline.block_on(end)?;
-                break;
+            } else if context.sleeps.load(Relaxed) {
+                return self.timeline.block_on(end);
             } else if self.timeline.poll(end)? {
                 break;
             } else {
                 std::thread::yield_now();
             }
         }
-        self.contents()
+        Ok(())
     }
 }
 
@@ -112,14 +148,15 @@ impl IntoFuture for Mailbox {
     type IntoFuture = Pin<Box<dyn Future<Output = Self::Output> + Send + Sync>>;
 
     fn into_future(self) -> Self::IntoFuture {
-        let end = self.timeline.end();
+        let reading = self.begin_reading();
+        let end = self.timeline.at(reading.end);
         // The first look records the event, while the kernel is still the stream's last work.
         let mut finished = Finished::at(end.poll().map(|_| end));
         Box::pin(std::future::poll_fn(move |context| {
-            if !self.is_full() {
-                std::task::ready!(Pin::new(&mut finished).poll(context))?;
+            if reading.needs_end || !self.is_full() {
+                std::task::ready!(finished.poll_device(context))?;
             }
-            Poll::Ready(self.contents())
+            Poll::Ready(self.contents(&reading))
         }))
     }
 }

@@ -25,7 +25,7 @@ pub(crate) use allocation::{Allocation, HostUser};
 pub use block::{Block, Location};
 pub use buffer::Buffer;
 pub use copy::Pitched;
-pub(crate) use copy::{download_whole, upload_whole};
+pub(crate) use copy::{download_whole, staging, upload_whole};
 pub use device_buffer::DeviceBuffer;
 pub use element::Element;
 pub use host_buffer::{ManagedBuffer, PinnedHostBuffer};

@@ -18,6 +18,10 @@ pub(crate) struct Region<'a> {
 pub(crate) struct Use<'a> {
     pub region: Region<'a>,
     pub kind: Kind,
+    /// Whether it writes the region with no regard to what that held.
+    pub overwrites: bool,
+    /// Whether it is the replay that gives a capture's buffer its contents.
+    pub initialises: bool,
 }
 
 impl<'a> Region<'a> {
@@ -44,10 +48,15 @@ impl<'a> Region<'a> {
 
     #[inline]
     pub fn used_as(self, kind: Kind) -> Use<'a> {
-        Use { region: self, kind }
+        Use { region: self, kind, overwrites: false, initialises: false }
     }
 
-    /// Blocks until the host may use host-visible memory.
+    #[inline]
+    pub fn overwritten(self) -> Use<'a> {
+        Use { overwrites: true, ..self.used_as(Kind::Write) }
+    }
+
+    /// Blocks until the host may use host-visible memory. If work that wrote it failed, this is the error.
     #[inline]
     pub fn settle(self, kind: Kind) -> Result<()> {
         if self.bytes == 0 {
@@ -56,6 +65,9 @@ impl<'a> Region<'a> {
         let tracker = self.allocation.get().tracker();
         if !tracker.is_settled_for(kind) {
             tracker.settle(&self.range(), kind)?;
+        }
+        if self.allocation.provenance.is_suspect() {
+            self.allocation.provenance.admit_host(self.range(), kind)?;
         }
         match driver::checker() {
             // SAFETY: the argument is live during the call.

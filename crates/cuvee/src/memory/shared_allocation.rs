@@ -21,6 +21,7 @@ impl SharedAllocation {
     ) -> Self {
         *allocation.host_user.get_mut() = host_user.0;
         allocation.standing = Standing::new(source.is_some());
+        allocation.provenance.reset();
         allocation.source = source;
         Self(ManuallyDrop::new(allocation.shareable()))
     }

@@ -25,6 +25,18 @@ impl<T: Pod, A: Access, Extra> Buffer<MaybeUninit<T>, A, Extra> {
         self.retype(|extra| extra)
     }
 
+    /// Like [`assume_init`](Self::assume_init), for a capture's buffer of which each replay writes as
+    /// much as it finds. The rest never shows the data of another graph that shares the scratch.
+    ///
+    /// # Safety
+    ///
+    /// An element is read only if some replay has written it.
+    pub unsafe fn assume_partly_init(self) -> Buffer<T, A, Extra> {
+        self.lease.0.standing.assume_partly_init();
+        // SAFETY: the caller's promise.
+        unsafe { self.assume_init() }
+    }
+
     /// Runs `write`, and declares the elements written. If `stream` is a capture's, using them is
     /// an error until that graph has been replayed.
     ///

@@ -33,13 +33,19 @@ fn track_code(
     context: Option<&Arc<Context>>,
     unload: impl FnOnce() + Send + Sync + 'static,
 ) -> SharedAllocation {
-    SharedAllocation::of(all_addresses(context).released_by(unload), HostUser::NOBODY)
+    track(all_addresses(context).released_by(unload))
 }
 
 /// Like `track_code`, for code that nothing of ours keeps loaded.
 fn track_loan(context: Option<&Arc<Context>>) -> SharedAllocation {
     // With a release, `finish_drops` waits for its launches.
-    SharedAllocation::of(all_addresses(context).released_by(|| ()).on_loan(), HostUser::NOBODY)
+    track(all_addresses(context).released_by(|| ()).on_loan())
+}
+
+fn track(code: Block) -> SharedAllocation {
+    let code = SharedAllocation::of(code, HostUser::NOBODY);
+    code.provenance.exempt();
+    code
 }
 
 fn all_addresses(context: Option<&Arc<Context>>) -> Block {

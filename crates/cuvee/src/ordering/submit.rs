@@ -14,7 +14,7 @@ const MAX_REMEMBERED_WAITS: usize = 4096;
 
 impl<B: Backend> Timeline<B> {
     /// Runs `enqueue` once the stream waits for all that conflicts with `claims`, and returns the
-    /// operation's position. With `mark`, an event follows it in any case.
+    /// operation's position. If `enqueue` returns true, an event follows it in any case.
     ///
     /// Claims are noted before the operation is queued, under the queue's lock. A thread that sees
     /// one needs an event after it, and so that lock. So after a conflict this one lets go of its
@@ -23,8 +23,7 @@ impl<B: Backend> Timeline<B> {
     pub fn submit<'a>(
         self: &Arc<Self>,
         claims: impl Iterator<Item = Claim<'a, B>> + Clone,
-        mark: bool,
-        enqueue: impl FnOnce() -> Result<()>,
+        enqueue: impl FnOnce() -> Result<bool>,
     ) -> Result<u64>
     where
         B: 'a,
@@ -50,8 +49,9 @@ impl<B: Backend> Timeline<B> {
             blockers.iter().try_for_each(|blocker| self.wait_for(blocker))?;
         };
         let result = enqueue();
+        let mark = matches!(result, Ok(true));
         self.advance(position, mark || self.has_crossed.load(Relaxed), &mut queue);
-        result.map(|()| position)
+        result.map(|_| position)
     }
 
     /// For an operation that other threads keep overtaking: notes its claims first, so that later

@@ -84,9 +84,15 @@ impl<B: Backend> Timeline<B> {
         self.at(self.queued())
     }
 
+    /// The position of the last operation that is known to have run.
+    #[inline]
+    pub fn reached(&self) -> u64 {
+        self.reached.load(Acquire)
+    }
+
     #[inline]
     pub fn has_reached(&self, position: u64) -> bool {
-        self.reached.load(Acquire) >= position
+        self.reached() >= position
     }
 
     /// Whether the only way to wait for `position` is to wait for the whole queue, whose lock the
@@ -118,7 +124,7 @@ impl<B: Backend> Timeline<B> {
 
     /// Records an event after the last operation. The queue's lock keeps that operation the last.
     pub(super) fn mark_end(&self, _locked: &Queue) -> Result<Mark<B::Event>> {
-        let reuse = || self.marks.lock().reuse(self.reached.load(Acquire));
+        let reuse = || self.marks.lock().reuse(self.reached());
         let event = reuse().or_else(|| {
             let mark = self.marks.lock().due_for_check()?;
             self.poll_mark(mark).ok()?.then(reuse)?

@@ -1,10 +1,12 @@
 //! The driver's streams and events, as ordering sees them.
 
+use super::Timeline;
 use crate::background::outside_host_closure;
 use crate::device::Context;
 use crate::driver::{self, Handle, ask, call};
 use crate::observe::{self, Topic};
 use crate::ordering::Backend;
+use crate::status::Ledger;
 use crate::{Result, sys};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -16,15 +18,34 @@ pub(crate) struct DriverStream {
     pub raw: Handle<sys::CUstream_st>,
     /// Its work does not run, and asking about it would ruin the capture.
     pub is_capturing: bool,
+    pub ledger: Arc<Ledger>,
+}
+
+impl Timeline {
+    /// Ends a host wait for the operations up to `position`, with a kernel's error if there is one.
+    #[inline]
+    pub fn report(&self, position: u64) -> Result<()> {
+        self.backend.ledger.report(position)
+    }
+
+    /// Like `report`, for all that is known to have run.
+    #[inline]
+    pub fn report_reached(&self) -> Result<()> {
+        self.report(self.reached())
+    }
 }
 
 impl DriverStream {
+    pub fn of(context: &Arc<Context>, raw: Handle<sys::CUstream_st>) -> Self {
+        Self { context: context.clone(), raw, is_capturing: false, ledger: Arc::default() }
+    }
+
     pub fn create(context: &Arc<Context>, priority: i32) -> Result<Self> {
         let _entered = context.enter_relaxed()?;
         let flags = sys::CUstream_flags_enum_CU_STREAM_NON_BLOCKING;
         // SAFETY: the call only writes its answer.
         let raw = Handle::new(unsafe { ask!(cuStreamCreateWithPriority(flags, priority)) }?);
-        Ok(Self { context: context.clone(), raw, is_capturing: false })
+        Ok(Self::of(context, raw))
     }
 
     /// Whether any stream of its context has waited for one of another.

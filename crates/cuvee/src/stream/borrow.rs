@@ -7,7 +7,7 @@ use crate::graph::Guest;
 use crate::memory::{SharedAllocation, Use};
 use crate::ordering::Marking;
 use crate::sync::Mutex;
-use crate::{Device, Error, ErrorKind, Result, sys};
+use crate::{Device, Error, ErrorKind, Result, StatusRecord, sys};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ffi::c_void;
@@ -40,8 +40,14 @@ pub(super) struct Borrowed {
     /// Stays empty for the per-thread handle, which names another stream on each thread.
     timeline: OnceLock<Arc<Timeline>>,
     /// What the owner's graphs use, if the borrower has allowed captures.
-    captured: OnceLock<Mutex<BTreeMap<usize, Guest>>>,
+    captured: OnceLock<Mutex<Captured>>,
     _owner: Owner,
+}
+
+#[derive(Default)]
+struct Captured {
+    guests: BTreeMap<usize, Guest>,
+    statuses: Vec<StatusRecord>,
 }
 
 impl Device {
@@ -88,7 +94,8 @@ impl Stream {
     /// # Safety
     ///
     /// The handle outlives every replay of the owner's graph. Cuvee does not see those replays:
-    /// the caller orders them against each other use of their buffers.
+    /// the caller orders them against each other use of their buffers, and only this handle's
+    /// [`synchronize`](Self::synchronize) returns an error that one of their kernels reported.
     pub unsafe fn allow_owners_capture(&self) {
         if let Role::Borrowed(borrowed) = &self.role {
             borrowed.captured.get_or_init(Mutex::default);
@@ -115,18 +122,18 @@ impl Borrowed {
         // Asking for the id would ruin its owner's capture.
         stream.refuse_capture("waiting for a borrowed stream")?;
         let context = stream.device.context();
-        let new = || {
-            let backend =
-                DriverStream { context: context.clone(), raw: stream.raw, is_capturing: false };
-            Timeline::new(backend, Marking::Always)
-        };
+        let new = || Timeline::new(DriverStream::of(context, stream.raw), Marking::Always);
         let _entered = context.enter()?;
         let mut id = 0;
         // SAFETY: the borrower keeps the stream alive during this call.
         unsafe { call!(cuStreamGetId(stream.cu_stream(), &mut id)) }?;
         let mut timelines = stream.device.local::<Timelines>().0.lock();
         if timelines.len().is_multiple_of(PRUNE_EVERY) {
-            timelines.retain(|_, timeline| Arc::strong_count(timeline) > 1);
+            timelines.retain(|_, timeline| {
+                let ledger = &timeline.backend.ledger;
+                ledger.trim(timeline);
+                Arc::strong_count(timeline) > 1 || ledger.is_open()
+            });
         }
         let timeline = timelines.entry(id).or_insert_with(new).clone();
         Ok(match stream.cu_stream().addr() {
@@ -136,20 +143,32 @@ impl Borrowed {
     }
 
     /// Prepares `uses` for a graph that cuvee will not see replayed.
-    pub fn join_owners_capture(&self, uses: Vec<Use<'_>>) -> Result<()> {
+    pub fn join_owners_capture(
+        &self,
+        uses: Vec<Use<'_>>,
+        status: Option<&StatusRecord>,
+    ) -> Result<()> {
         let Some(captured) = self.captured.get() else {
             let message = "its owner is capturing it, and that graph could outlive the buffers; \
                            see `Stream::allow_owners_capture`";
             return Err(Error::new(ErrorKind::Capture, "queueing on a borrowed stream", message));
         };
-        for Use { region, kind } in uses {
+        for Use { region, kind, .. } in uses {
             // A capture cannot wait for events from outside it, so the host does.
             region.allocation.tracker().settle(&region.range(), kind)?;
-            captured.lock().insert(
+            captured.lock().guests.insert(
                 region.allocation.id(),
                 Guest::new(SharedAllocation::from_borrow(region.allocation)),
             );
         }
+        captured.lock().statuses.extend(status.cloned());
         Ok(())
+    }
+
+    /// A kernel's error in a replay of its owner's graph.
+    pub fn report_owners_replays(&self) -> Result<()> {
+        let take =
+            |captured: &Mutex<Captured>| StatusRecord::take_first_error(&captured.lock().statuses);
+        self.captured.get().and_then(take).map_or(Ok(()), Err)
     }
 }

@@ -1,7 +1,7 @@
 //! Events: points on a stream to wait for or to time.
 
 use super::backend::DriverEvent;
-use super::{Finished, Point, Stream};
+use super::{Finished, Operation, Point, Stream};
 use crate::background::Owner;
 use crate::driver::{Handle, ask, call};
 use crate::sync::Mutex;
@@ -54,8 +54,10 @@ impl Stream {
     pub fn wait_event(&self, event: &Event) -> Result<()> {
         self.refuse_capture("Stream::wait_event")?;
         // SAFETY: the stream and the event are live.
-        self.submit([], |raw| unsafe { call!(cuStreamWaitEvent(raw, event.cu_event(), 0)) })
-            .map(drop)
+        self.submit(Operation::using([]), |raw| unsafe {
+            call!(cuStreamWaitEvent(raw, event.cu_event(), 0))
+        })
+        .map(drop)
     }
 }
 
@@ -102,7 +104,10 @@ impl Event {
         let mut recorded = self.recorded.lock();
         // SAFETY: the stream and the event are live.
         let record = |raw| unsafe { call!(cuEventRecord(self.cu_event(), raw)) };
-        let position = stream.submit_unchecked([], self.inner.is_owned, record)?;
+        let position = stream.submit(
+            Operation { needs_event: self.inner.is_owned, ..Operation::using([]) },
+            record,
+        )?;
         *recorded = self.inner.is_owned.then_some(stream.timeline()?.at(position));
         Ok(())
     }
@@ -110,13 +115,16 @@ impl Event {
     /// Whether the work before it has finished.
     #[doc(alias = "cuEventQuery")]
     pub fn query(&self) -> Result<bool> {
-        self.inner.has_finished()
+        let recorded = self.recorded.lock().clone();
+        let has_finished = self.inner.has_finished()?;
+        report(recorded.filter(|_| has_finished)).map(|()| has_finished)
     }
 
-    /// Blocks until the work before it has finished.
+    /// Blocks until the work before it has finished, with the errors of [`Stream::synchronize`].
     #[doc(alias = "cuEventSynchronize")]
     pub fn synchronize(&self) -> Result<()> {
-        self.inner.block_on()
+        let recorded = self.recorded.lock().clone();
+        self.inner.block_on().and_then(|()| report(recorded))
     }
 
     /// A future that is ready when the work before its latest recording has finished.
@@ -142,6 +150,10 @@ impl Event {
             elapsed.map_err(|error| error.explain("Both events must be recorded, with timing."))?;
         Ok(Duration::try_from_secs_f64(f64::from(milliseconds) / 1e3).unwrap_or_default())
     }
+}
+
+fn report(finished: Option<Point>) -> Result<()> {
+    finished.map_or(Ok(()), |point| point.timeline.report(point.position))
 }
 
 impl IntoFuture for &Event {

@@ -16,7 +16,8 @@ const EAGER: Duration = Duration::from_micros(200);
 /// A future that is ready when some queued work has finished, on any executor.
 ///
 /// The work was queued when the future was made. Dropping or forgetting the future does not cancel
-/// the work, and is safe. A fault on the device wakes every waiter with the error.
+/// the work, and is safe. A fault on the device wakes every waiter with the error. A kernel's
+/// reported error comes back as it does from [`Stream::synchronize`].
 #[must_use = "the work is queued, but nothing waits for it"]
 pub struct Finished {
     point: Result<Point>,
@@ -49,15 +50,22 @@ impl Finished {
     pub(crate) fn at(point: Result<Point>) -> Self {
         Self { point, first_poll: None, watched: None }
     }
-}
 
-impl Future for Finished {
-    type Output = Result<()>;
+    /// Waits, and runs `read`, whose error comes before any other kernel's.
+    pub(crate) async fn await_then<R>(mut self, read: impl FnOnce() -> Result<R>) -> Result<R> {
+        std::future::poll_fn(|context| self.poll_device(context)).await?;
+        let (read, waited) = (read(), self.report());
+        read.and_then(|answer| waited.map(|()| answer))
+    }
 
-    fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Result<()>> {
-        let this = self.get_mut();
-        let point = this.point.as_ref().map_err(Clone::clone)?;
-        if let Some((_, waiter)) = &this.watched {
+    fn report(&self) -> Result<()> {
+        self.point.iter().try_for_each(|point| point.timeline.report(point.position))
+    }
+
+    /// Like `poll`, and leaves kernels' errors to the caller.
+    pub(crate) fn poll_device(&mut self, context: &mut Context<'_>) -> Poll<Result<()>> {
+        let point = self.point.as_ref().map_err(Clone::clone)?;
+        if let Some((_, waiter)) = &self.watched {
             return match &mut *waiter.lock() {
                 Waiter::Answered(result) => Poll::Ready(result.clone()),
                 Waiter::Waiting(waker) => {
@@ -69,7 +77,7 @@ impl Future for Finished {
         if point.poll()? {
             return Poll::Ready(Ok(()));
         }
-        if this.first_poll.get_or_insert_with(Instant::now).elapsed() < EAGER || !watcher::start() {
+        if self.first_poll.get_or_insert_with(Instant::now).elapsed() < EAGER || !watcher::start() {
             context.waker().wake_by_ref();
             return Poll::Pending;
         }
@@ -81,8 +89,16 @@ impl Future for Finished {
                 waker.wake();
             }
         });
-        this.watched = Some((ticket, waiter));
+        self.watched = Some((ticket, waiter));
         Poll::Pending
+    }
+}
+
+impl Future for Finished {
+    type Output = Result<()>;
+
+    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Result<()>> {
+        self.poll_device(context).map(|waited| waited.and_then(|()| self.report()))
     }
 }
 

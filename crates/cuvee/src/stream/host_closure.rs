@@ -1,6 +1,6 @@
 //! Closures that run on the host, in stream order.
 
-use super::{Point, Stream};
+use super::{Operation, Point, Stream};
 use crate::driver::call;
 use crate::{Result, sys};
 use std::cell::Cell;
@@ -43,7 +43,7 @@ impl Stream {
         let pending = Box::into_raw(Box::new(Pending { before, closure: Box::new(closure) }));
         // Unlike a host function, a callback is also called after a fault, so nothing is leaked.
         // SAFETY: `run` takes the box over, and the driver calls it exactly once.
-        self.submit([], |raw| unsafe {
+        self.submit(Operation::using([]), |raw| unsafe {
             call!(cuStreamAddCallback(raw, Some(run), pending.cast(), 0))
         })
         // SAFETY: the driver did not take the box.

@@ -1,6 +1,6 @@
 //! Lending a stream and buffers to another library.
 
-use super::Stream;
+use super::{Operation, Stream};
 use crate::{Result, Uses, sys};
 
 impl Stream {
@@ -35,7 +35,7 @@ impl Stream {
             let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
                 queue_work(self.cu_stream())
             }));
-            let noted = self.claim(uses).or_else(|error| self.synchronize().and(Err(error)));
+            let noted = self.claim(uses).or_else(|error| self.drain().and(Err(error)));
             let answer = outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
             noted.map(|()| answer)
         })
@@ -43,6 +43,6 @@ impl Stream {
 
     /// Orders the stream after all that conflicts with `uses`, and counts its work so far as theirs.
     pub(crate) fn claim(&self, uses: &Uses<'_>) -> Result<()> {
-        self.submit(uses.iter(), |_| Ok(())).map(drop)
+        self.submit(Operation::using(uses.iter()), |_| Ok(())).map(drop)
     }
 }

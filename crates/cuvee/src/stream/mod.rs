@@ -6,15 +6,20 @@ mod event;
 mod finished;
 mod host_closure;
 mod lend;
+mod step;
 mod submit;
+mod wait;
 
 pub(crate) use backend::DriverStream;
 pub use event::Event;
 pub use finished::Finished;
 pub(crate) use host_closure::in_host_closure;
+pub(crate) use step::{Holds, WaitingReplay, would_interrupt};
+pub use step::{Sequence, Step};
+pub(crate) use submit::{Operation, UseList};
 
 use crate::append_list::Locals;
-use crate::driver::{self, Handle, call};
+use crate::driver::{Handle, call};
 use crate::graph::{Recording, not_in_capture};
 use crate::launch::Pause;
 use crate::ordering::{self, Marking};
@@ -127,28 +132,6 @@ impl Stream {
         Ok(priority)
     }
 
-    /// Blocks until all its work has finished, and reports any fault in that work.
-    #[doc(alias = "cuStreamSynchronize")]
-    pub fn synchronize(&self) -> Result<()> {
-        self.refuse_capture("Stream::synchronize")?;
-        self.timeline()?.drain()
-    }
-
-    /// Whether all its work has finished.
-    #[doc(alias = "cuStreamQuery")]
-    pub fn query(&self) -> Result<bool> {
-        self.refuse_capture("Stream::query")?;
-        let _entered = self.device.context().enter_relaxed()?;
-        let end = self.timeline()?.end();
-        // SAFETY: the stream lives as long as `self`.
-        let status = unsafe { (driver::table()?.cuStreamQuery)(self.cu_stream()) };
-        let finished = driver::check_finished("cuStreamQuery", status)?;
-        if finished {
-            end.timeline.reach(end.position);
-        }
-        Ok(finished)
-    }
-
     /// Makes later work on this stream wait for all that is now queued on `other`. Buffers need
     /// no such call: it is for effects that cuvee cannot see.
     pub fn wait_for(&self, other: &Stream) -> Result<()> {
@@ -163,16 +146,21 @@ impl Stream {
         }
         let end = other.mark()?;
         self.timeline()?.wait_for(&end)?;
-        self.submit([], |_| Ok(())).map(drop)
+        self.submit(Operation::using([]), |_| Ok(())).map(drop)
     }
 
     /// Whether its work goes into a graph instead of running.
     #[inline]
     pub fn is_capturing(&self) -> bool {
+        self.is_captured().unwrap_or(false)
+    }
+
+    #[inline]
+    fn is_captured(&self) -> Result<bool> {
         match self.role {
-            Role::Owned(_) => false,
-            Role::Borrowed(_) => self.is_captured_by_owner().unwrap_or(false),
-            Role::Capturing(..) => true,
+            Role::Owned(_) => Ok(false),
+            Role::Borrowed(_) => self.is_captured_by_owner(),
+            Role::Capturing(..) => Ok(true),
         }
     }
 
@@ -236,6 +224,7 @@ impl Drop for Stream {
 fn retire(end: &Point) {
     // A lost context never reaches the end, and its handles are beyond use anyway.
     if end.is_reached() {
+        end.timeline.backend.ledger.trim(&end.timeline);
         end.timeline.retire();
         // SAFETY: its `Stream` is gone, and a retired timeline makes no more calls.
         unsafe { end.timeline.backend.clone().destroy() };

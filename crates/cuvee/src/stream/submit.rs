@@ -1,107 +1,145 @@
 //! The one path by which work reaches a stream.
 
-use super::{DriverStream, Point, Role, Stream, Timeline};
+use super::step::{Step, give_way};
+use super::{Point, Role, Stream, Timeline};
+use crate::device::Context;
 use crate::memory::Use;
-use crate::ordering::Claim;
+use crate::status::{Check, Status, note_operation};
 use crate::{Result, sys};
 use std::sync::Arc;
 
 /// The uses of one operation, which can be gone through more than once.
-pub(crate) trait UseList<'a>: IntoIterator<Item = Use<'a>, IntoIter: Clone> {}
-impl<'a, T: IntoIterator<Item = Use<'a>, IntoIter: Clone>> UseList<'a> for T {}
+pub(crate) trait UseList<'a>: Iterator<Item = Use<'a>> + Clone {}
+impl<'a, T: Iterator<Item = Use<'a>> + Clone> UseList<'a> for T {}
+
+/// What a stream has to know of some work, besides the call that queues it.
+pub(crate) struct Operation<'a, L> {
+    pub uses: L,
+    pub status: Option<Status<'a>>,
+    /// Whether it can use any device's memory, as a copy between peers can.
+    pub reaches_any_device: bool,
+    /// Whether it copies to memory that the host is to read.
+    pub is_download: bool,
+    /// Whether an event must follow it.
+    pub needs_event: bool,
+}
+
+impl<'a, L: UseList<'a>> Operation<'a, L> {
+    #[inline]
+    pub fn using(uses: impl IntoIterator<IntoIter = L>) -> Self {
+        Self {
+            uses: uses.into_iter(),
+            status: None,
+            reaches_any_device: false,
+            is_download: false,
+            needs_event: false,
+        }
+    }
+
+    fn check_reach(&self, from: &Context) -> Result<()> {
+        let mut uses = self.uses.clone().filter(|_| !self.reaches_any_device);
+        uses.try_for_each(|use_| use_.allocation().check_reach(from))
+    }
+
+    /// Checks that the memory is reachable, and holds what its buffers expect.
+    #[inline(never)]
+    fn admit(&self, context: &Context) -> Result<Option<Check>> {
+        self.check_reach(context)?;
+        for use_ in self.uses.clone().filter(|use_| !use_.initialises) {
+            use_.allocation().standing.admit(use_.kind)?;
+        }
+        Ok(self.status.map(Status::begin))
+    }
+
+    /// Notes what follows from its having been queued, and says whether the host will want to know
+    /// when exactly it ends.
+    #[inline(never)]
+    fn note(&self, stream: &Stream, timeline: &Timeline, check: Option<Check>) -> bool {
+        if Step::is_open() {
+            Step::hold(self.uses.clone());
+        }
+        note_operation((&stream.device, timeline), self.uses.clone(), check, self.is_download);
+        self.uses.clone().any(|use_| use_.region.bytes > 0 && use_.allocation().is_host_visible())
+    }
+}
 
 impl Stream {
-    /// Orders `enqueue` after all that conflicts with `uses`, and runs it with the context current.
-    /// Returns the operation's position.
+    /// Orders `enqueue` after all that conflicts with the operation's uses, and runs it with the
+    /// context current. Returns the operation's position.
     #[inline]
     pub(crate) fn submit<'a>(
         &self,
-        uses: impl UseList<'a>,
-        enqueue: impl FnOnce(sys::CUstream) -> Result<()>,
-    ) -> Result<u64> {
-        let (uses, context) = (uses.into_iter(), self.device.context());
-        // Nearly always there is nothing to check, and one look at each use shows that.
-        if let Role::Owned(timeline) = &self.role
-            && uses.clone().fold(true, |plain, use_| plain & use_.allocation().is_plain_in(context))
-        {
-            let _entered = context.enter()?;
-            return timeline.submit(claims(uses), false, || enqueue(self.cu_stream()));
-        }
-        self.submit_checked(uses, enqueue)
-    }
-
-    #[inline(never)]
-    fn submit_checked<'a>(
-        &self,
-        uses: impl Iterator<Item = Use<'a>> + Clone,
-        enqueue: impl FnOnce(sys::CUstream) -> Result<()>,
-    ) -> Result<u64> {
-        uses.clone().try_for_each(|use_| use_.allocation().check_reach(self.device.context()))?;
-        self.submit_across_devices(uses, enqueue)
-    }
-
-    /// Like `submit`, for an operation that can use any device's memory.
-    #[inline]
-    pub(crate) fn submit_across_devices<'a>(
-        &self,
-        uses: impl UseList<'a>,
-        enqueue: impl FnOnce(sys::CUstream) -> Result<()>,
-    ) -> Result<u64> {
-        let uses = uses.into_iter();
-        self.submit_unchecked(uses.clone(), false, |raw| {
-            if self.recording().is_none() {
-                uses.clone().try_for_each(|use_| use_.allocation().standing.admit(use_.kind))?;
-            }
-            enqueue(raw)
-        })
-    }
-
-    /// Like `submit`, where the caller checks that the memory is reachable and written.
-    #[inline]
-    pub(crate) fn submit_unchecked<'a>(
-        &self,
-        uses: impl UseList<'a>,
-        mark: bool,
+        operation: Operation<'a, impl UseList<'a>>,
         enqueue: impl FnOnce(sys::CUstream) -> Result<()>,
     ) -> Result<u64> {
         let _entered = self.device.context().enter()?;
-        let uses = uses.into_iter().filter(|use_| use_.region.bytes > 0);
-        let enqueue = || enqueue(self.cu_stream());
+        let borrowed;
+        let timeline = match &self.role {
+            Role::Owned(timeline) => timeline,
+            _ if self.is_captured()? => return self.record(operation, enqueue),
+            _ => {
+                borrowed = self.timeline()?;
+                &*borrowed
+            }
+        };
+        self.run(timeline, operation, enqueue)
+    }
+
+    #[inline(always)]
+    fn run<'a>(
+        &self,
+        timeline: &Arc<Timeline>,
+        operation: Operation<'a, impl UseList<'a>>,
+        enqueue: impl FnOnce(sys::CUstream) -> Result<()>,
+    ) -> Result<u64> {
+        let (uses, context) = (&operation.uses, self.device.context());
+        let is_in_step = Step::is_open();
+        if is_in_step {
+            give_way(uses.clone());
+        }
+        let claims = uses.clone().map(|use_| use_.claim(use_.allocation().tracker()));
+        let position = timeline.submit(claims, || {
+            // Nearly always there is nothing to check, and one look at each use shows that. It comes
+            // after the claims, so that it sees what another thread's replay has just written.
+            let is_plain =
+                uses.clone().fold(operation.status.is_none() & !is_in_step, |plain, use_| {
+                    plain & use_.allocation().is_plain_in(context)
+                });
+            let admitted = if is_plain { None } else { Some(operation.admit(context)?) };
+            enqueue(self.cu_stream())?;
+            let is_awaited = admitted.is_some_and(|check| operation.note(self, timeline, check));
+            Ok(is_awaited | operation.needs_event)
+        })?;
+        timeline.backend.ledger.trim_if_due(timeline);
+        Ok(position)
+    }
+
+    /// Adds the operation to a graph: cuvee's, or that of a borrowed stream's owner.
+    #[inline(never)]
+    fn record<'a>(
+        &self,
+        operation: Operation<'a, impl UseList<'a>>,
+        enqueue: impl FnOnce(sys::CUstream) -> Result<()>,
+    ) -> Result<u64> {
+        operation.check_reach(self.device.context())?;
+        let uses = operation.uses.filter(|use_| use_.region.bytes > 0).collect();
+        let status = operation.status.and_then(Status::of_launch);
         match &self.role {
-            Role::Owned(timeline) => run(timeline, uses, mark, enqueue),
             Role::Capturing(timeline, recording) => {
-                recording.record(timeline, uses.collect(), enqueue)
+                recording.record(timeline, uses, status, || enqueue(self.cu_stream()))
             }
-            Role::Borrowed(borrowed) if self.is_captured_by_owner()? => {
-                borrowed.join_owners_capture(uses.collect())?;
-                enqueue().map(|()| 0)
+            Role::Borrowed(borrowed) => {
+                borrowed.join_owners_capture(uses, status)?;
+                enqueue(self.cu_stream()).map(|()| 0)
             }
-            Role::Borrowed(borrowed) => run(&*borrowed.timeline(self)?, uses, mark, enqueue),
+            Role::Owned(_) => unreachable!("cuvee never captures a stream that runs"),
         }
     }
 
     /// The point after all that is queued now, including work that cuvee did not queue.
     pub(crate) fn mark(&self) -> Result<Point> {
-        let position = self.submit_unchecked([], true, |_| Ok(()))?;
+        let position =
+            self.submit(Operation { needs_event: true, ..Operation::using([]) }, |_| Ok(()))?;
         Ok(self.timeline()?.at(position))
     }
-}
-
-#[inline]
-fn run<'a>(
-    timeline: &Arc<Timeline>,
-    uses: impl Iterator<Item = Use<'a>> + Clone,
-    mark: bool,
-    enqueue: impl FnOnce() -> Result<()>,
-) -> Result<u64> {
-    // The host will want to know when exactly this operation ends.
-    let mark = mark || uses.clone().any(|use_| use_.allocation().is_host_visible());
-    timeline.submit(claims(uses), mark, enqueue)
-}
-
-#[inline]
-fn claims<'a>(
-    uses: impl Iterator<Item = Use<'a>> + Clone,
-) -> impl Iterator<Item = Claim<'a, DriverStream>> + Clone {
-    uses.map(|use_| use_.claim(use_.allocation().tracker()))
 }

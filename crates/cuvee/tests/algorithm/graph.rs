@@ -1,4 +1,5 @@
 use cuvee::algorithm::prelude::*;
+use cuvee::graph::Scratch;
 use cuvee::{DeviceBuffer, ErrorKind, Graph};
 use fastrand::Rng;
 
@@ -52,4 +53,46 @@ fn waiting_for_a_result_in_a_capture_names_the_way_out() {
     assert_eq!(error.kind(), ErrorKind::Capture);
     assert!(error.to_string().contains("deferred"), "{error}");
     assert_eq!(range(0..9).sum(&stream).unwrap(), 36);
+}
+
+#[test]
+fn a_filtered_result_never_shows_the_data_of_a_graph_that_shares_its_scratch() {
+    const LEN: usize = 256;
+    let (stream, scratch) = (stream(), Scratch::new());
+    let mut input = upload(&stream, &[1u32; LEN]);
+    let (mut b, ()) = Graph::capture_in(stream.device(), &scratch, |capture| {
+        repeat_n(99u32, LEN).collect(capture).map(drop)
+    })
+    .unwrap();
+    let (mut a, kept) = Graph::capture_in(stream.device(), &scratch, |capture| {
+        input.iter().filter(|x| x.gt(0)).collect(capture.deferred())
+    })
+    .unwrap();
+    let mut replay_with = |value, matches: usize| {
+        input.fill(&stream, 0).and_then(|()| input[..matches].fill(&stream, value)).unwrap();
+        b.replay(&stream).and_then(|()| a.replay(&stream)).unwrap();
+    };
+    replay_with(1, 4);
+    let slice = kept.as_slice(&stream).unwrap();
+    replay_with(2, 1);
+    assert_holds(&stream, slice, [2, 0, 0, 0]);
+
+    replay_with(3, LEN);
+    let buffer = kept.into_buffer(&stream).unwrap();
+    replay_with(4, 1);
+    assert_holds(&stream, &buffer, [3; LEN]);
+}
+
+#[test]
+fn a_buffer_whose_length_no_replay_changes_follows_each_replay() {
+    let stream = stream();
+    let (table, mut index) = (upload(&stream, &[5, 6]), upload(&stream, &[0]));
+    let (mut graph, gathered) = Graph::capture(stream.device(), |capture| {
+        index.iter().gather(&table).collect(capture.deferred())
+    })
+    .unwrap();
+    graph.replay(&stream).unwrap();
+    let buffer = gathered.into_buffer(&stream).unwrap();
+    index.fill(&stream, 1).and_then(|()| graph.replay(&stream)).unwrap();
+    assert_holds(&stream, &buffer, [6]);
 }

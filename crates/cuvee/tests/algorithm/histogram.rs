@@ -101,3 +101,58 @@ fn a_search_before_a_histogram_gives_bins_of_any_width() {
     let digits = range(0..1000).searchsorted(&edges, Side::Right).histogram(&stream, 4).unwrap();
     assert_holds(&stream, &digits, [1, 9, 90, 900]);
 }
+
+#[test]
+fn even_bins_take_the_extremes_of_every_integer_type() {
+    let stream = stream();
+    let (half, all) = (2f64.powi(63), 2f64.powi(64));
+    let signed = upload(&stream, &[i64::MIN, -1, 0, i64::MAX - 1, i64::MAX]);
+    let even = |bins, range| signed.iter().histogram_even(&stream, bins, range).unwrap();
+    assert_holds(&stream, &even(2, -half..half), [2, 3]);
+    assert_holds(&stream, &even(2, -1e300..1e300), [2, 3]);
+    assert_holds(&stream, &even(3, -1e-300..1e-300), [0, 1, 0]);
+    assert_holds(&stream, &even(2, -1.0..1.0f64.next_up()), [2, 0]);
+    assert_holds(&stream, &even(2, half..all), [0, 0]);
+    let unsigned = upload(&stream, &[0, u64::MAX / 3, u64::MAX / 3 + 1, u64::MAX]);
+    assert_holds(
+        &stream,
+        &unsigned.iter().histogram_even(&stream, 3, 0.0..all).unwrap(),
+        [2, 1, 1],
+    );
+    let bytes = || range(-128..128).map(|x| x.cast::<i8>());
+    assert_holds(
+        &stream,
+        &bytes().histogram_even(&stream, 4, -256.0..256.0).unwrap(),
+        [0, 128, 128, 0],
+    );
+    assert_holds(&stream, &bytes().histogram_even(&stream, 2, 0.25..0.75).unwrap(), [0, 0]);
+}
+
+#[test]
+fn even_bins_of_integers_are_exact_next_to_every_edge() {
+    let (stream, mut rng) = (stream(), Rng::with_seed(15));
+    for round in 0..60 {
+        // The edges are multiples of 2^-20, so `i128` can work in that unit.
+        let mut edge = || i128::from(rng.i64(..) >> 11) << rng.u32(0..=30) >> rng.u32(0..45);
+        let (a, b, bins) = (edge(), edge(), rng.i128(1..300));
+        let (start, end) = (a.min(b), a.max(b) + i128::from(a == b));
+        let edges = (0..=bins).map(|i| (start + i * (end - start) / bins) >> 20);
+        let host: Vec<_> = edges.flat_map(|x| [x - 1, x, x + 1]).map(|x| x as i64).collect();
+        let range = start as f64 / 2f64.powi(20)..end as f64 / 2f64.powi(20);
+        let device = upload(&stream, &host);
+        let (found, host) = match round % 2 {
+            0 => (device.iter().histogram_even(&stream, bins as usize, range), host),
+            _ => (
+                device.iter().map(|x| x.cast::<i32>()).histogram_even(
+                    &stream,
+                    bins as usize,
+                    range,
+                ),
+                host.iter().map(|&x| i64::from(x as i32)).collect(),
+            ),
+        };
+        let inside = host.iter().map(|&x| i128::from(x) << 20).filter(|x| (start..end).contains(x));
+        let expected = inside.map(|x| ((x - start) * bins / (end - start)) as usize);
+        assert_holds(&stream, &found.unwrap(), counts(bins as usize, expected));
+    }
+}

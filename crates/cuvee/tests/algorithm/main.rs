@@ -21,3 +21,4 @@ mod search;
 mod select;
 mod sort;
 mod support;
+mod unread;

@@ -160,7 +160,7 @@ pub fn submit<const ATTEMPTS: u32>(
 ) -> Result<u64> {
     let claims =
         uses.iter().cloned().map(|(it, range, kind)| Claim { tracker: &it.tracker, range, kind });
-    on.submit(claims, false, || {
+    on.submit(claims, || {
         let (number, past) = on.backend.queue()?;
         uses.iter().for_each(|(memory, range, kind)| memory.assert_follows(past, range, *kind));
         for (memory, range, kind) in uses {
@@ -169,6 +169,6 @@ pub fn submit<const ATTEMPTS: u32>(
                 byte[*kind as usize][on.backend.index] = number;
             }
         }
-        Ok(())
+        Ok(false)
     })
 }

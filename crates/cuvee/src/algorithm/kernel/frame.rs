@@ -4,7 +4,8 @@ use cuvee_ptx::{Access, Address, Kernel, Scope, Type, Value, Variable};
 
 use super::search::Samples;
 use super::tagged::{self, WORD_BYTES};
-use crate::algorithm::receipt::{FAILURE_BITS, Failure};
+use crate::StatusRecord;
+use crate::algorithm::receipt::Failure;
 use crate::algorithm::trace::{BufferShape, BufferUse, FIXED_POINTERS, Node, Op, Role, Shape};
 
 /// What every traced kernel starts from: its parameters, its length and its way to report errors.
@@ -18,7 +19,8 @@ pub(crate) struct Frame<'k> {
     pub scratch: Address<'k>,
     pub(super) prefetch_distance: Value<'k>,
     pub lane: Value<'k>,
-    status: Address<'k>,
+    /// The status for later kernels, and its copy for the host.
+    statuses: [Address<'k>; 2],
     results: Address<'k>,
     buffers: Vec<Address<'k>>,
     /// The values of the nodes that are the same for every item.
@@ -48,14 +50,14 @@ impl<'k> Buffer<'k> {
 
 impl<'k> Frame<'k> {
     /// Declares the parameter that `Call` passes: the host's words, then the addresses of the
-    /// scratch, the results, each buffer and the status. One struct launches sooner than its parts.
+    /// scratch, the results, each buffer and the statuses. One struct launches sooner than its parts.
     pub fn new(kernel: &'k Kernel, shape: &'k Shape) -> Self {
         let pointers = FIXED_POINTERS as u32 + shape.buffers.len() as u32;
         let host = kernel.struct_parameter(4 * shape.host_words + 8 * pointers, 8);
         let pointer =
             |i: u32| Address::global(host.offset(4 * shape.host_words + 8 * i).load(Type::U64));
-        let (scratch, results, status) = (pointer(0), pointer(1), pointer(pointers - 1));
-        let buffers: Vec<_> = (2..pointers - 1).map(pointer).collect();
+        let (scratch, results) = (pointer(0), pointer(1));
+        let buffers: Vec<_> = (2..pointers - 2).map(pointer).collect();
         let words = |ty, start: Address<'k>, first: u32, stride: u32| {
             let mut offsets = (first..).map(|word| word * stride);
             tagged::from_words(ty, || start.offset(offsets.next().unwrap_or(0)).load(Type::U32))
@@ -75,7 +77,7 @@ impl<'k> Frame<'k> {
             scratch,
             prefetch_distance: host.offset(12).load(Type::U32),
             lane: kernel.lane(),
-            status: status.with(Access::Relaxed(Scope::System)),
+            statuses: [pointers - 2, pointers - 1].map(pointer),
             results,
             uniforms: shape.nodes.iter().map(uniform).collect(),
             buffers,
@@ -95,16 +97,18 @@ impl<'k> Frame<'k> {
         let expected = first.unwrap_or(bound);
         let mut errors = Vec::new();
         for status in self.buffers_where(|buffer| buffer.usage == BufferUse::Status) {
-            errors.push([0, 1].map(|i| status.start.offset(i * WORD_BYTES).load(Type::U64)));
+            errors.push([0, 1, 2].map(|i| status.start.offset(i * WORD_BYTES).load(Type::U64)));
         }
         for other in lengths {
-            let unequal = describe(Failure::UnequalLengths, other);
-            errors.push([expected, other.ne(expected).select(unequal, 0)]);
+            let code = other.ne(expected).select(self.code(Failure::UnequalLengths), 0);
+            errors.push([code, expected, other]);
         }
-        // Of several, the earliest is the cause, and so is written last.
-        for error in errors.into_iter().rev() {
-            self.status.when(error[1].ne(0) & self.is_first_thread()).store_vector(&error);
-            self.is_sound = self.is_sound & error[1].eq(0);
+        // Of several, the earliest is the cause.
+        let earlier =
+            |a: [Value<'k>; 3], b: [Value<'k>; 3]| [0, 1, 2].map(|i| a[0].ne(0).select(a[i], b[i]));
+        if let Some(error) = errors.into_iter().reduce(earlier) {
+            self.is_sound = error[0].eq(0);
+            self.report(!self.is_sound & self.is_first_thread(), error);
         }
         self.len = self.is_sound.select(first.map_or(bound, |first| first.min(bound)), 0);
     }
@@ -166,13 +170,41 @@ impl<'k> Frame<'k> {
         if let Some([failed, index, len]) = self.bad_index.map(|all| all.map(Variable::get)) {
             // The status may be in the host's memory, so only one lane of a warp writes it.
             let is_first = (self.kernel.ballot(failed) & self.kernel.lanes_before()).eq(0);
-            let error = [index, describe(Failure::IndexOutOfRange, len)];
-            self.status.when(failed & is_first & self.is_sound).store_vector(&error);
+            let error = [self.code(Failure::IndexOutOfRange), index, len];
+            self.report(failed & is_first & self.is_sound, error);
         }
+    }
+
+    fn code(&self, failure: Failure) -> Value<'k> {
+        self.kernel.constant(Type::U64, failure as u64)
+    }
+
+    /// Of the threads where `guard` holds, the first to get here writes both statuses.
+    fn report(&self, guard: Value<'k>, error: [Value<'k>; 3]) {
+        let [on_device, on_host] = self.statuses;
+        self.kernel.if_then(guard, || {
+            write_status(on_device, error, || write_status(on_host, error, || ()));
+        });
     }
 }
 
-/// The second word of a status.
-fn describe(failure: Failure, len: Value<'_>) -> Value<'_> {
-    len << FAILURE_BITS | failure as u64
+/// Follows the steps of a [`StatusRecord`], and runs `then` in the thread that wrote it.
+fn write_status<'k>(
+    status: Address<'k>,
+    [code, first, second]: [Value<'k>; 3],
+    then: impl FnOnce(),
+) {
+    let kernel = code.kernel();
+    let claim = status.with(Access::Relaxed(Scope::Device));
+    let [empty, claimed] = [0, StatusRecord::CLAIMED].map(|bits| kernel.from_bits(Type::U64, bits));
+    kernel.if_then(claim.load(Type::U64).eq(0), || {
+        kernel.if_then(claim.compare_exchange(empty, claimed).eq(0), || {
+            let numbers = status.with(Access::Relaxed(Scope::System));
+            numbers.offset(WORD_BYTES).store(first);
+            numbers.offset(2 * WORD_BYTES).store(second);
+            status.with(Access::Release(Scope::System)).store(code);
+            kernel.fence(Scope::System);
+            then();
+        });
+    });
 }

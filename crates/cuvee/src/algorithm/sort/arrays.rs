@@ -3,8 +3,7 @@
 use std::mem::MaybeUninit;
 
 use super::key::Encoding;
-use crate::graph::Sequence;
-use crate::{Arguments, DeviceBuffer, DeviceSlice, Result, Stream, Uses};
+use crate::{Arguments, DeviceBuffer, DeviceSlice, Result, Stream};
 
 pub(super) type Bytes = DeviceSlice<MaybeUninit<u8>>;
 
@@ -33,19 +32,6 @@ impl<'a> Arrays<'a> {
 
     pub fn len(&self, key: Encoding) -> usize {
         self.source.unwrap_or(self.keys).len() / key.bytes() as usize
-    }
-
-    /// Later launches rely on what earlier ones saw, so no graph may be replayed between them.
-    pub fn sequence(&mut self) -> Sequence {
-        let mut uses = Uses::new();
-        uses.writes(self.keys);
-        if let Some(values) = self.values.as_deref_mut() {
-            uses.writes(values);
-        }
-        if let Some(source) = self.source {
-            uses.reads(source);
-        }
-        uses.sequence()
     }
 
     /// What [`Parameters`](super::parts::Parameters) receives.

@@ -28,6 +28,7 @@ use shape::{Items, ValueLayout};
 use super::receipt::{Receipt, unequal_lengths};
 use super::submit::Mode;
 use super::{Collect, DeviceIterator, Number, Submit};
+use crate::graph::Step;
 use crate::{DeviceBuffer, DeviceSlice, Result, Stream};
 
 /// How to sort.
@@ -127,9 +128,8 @@ impl<T: Number> DeviceSlice<T> {
                 return Err(unequal_lengths("sort_by_key", len as u64, values.len() as u64));
             }
             Some(values) if size_of::<V>() > ValueLayout::MOST_BYTES => {
-                let sequence =
-                    Arrays::in_place(self.untyped_mut(), Some(values.untyped_mut())).sequence();
-                sequence.run(|| wide::sort(stream, self, values, request))?;
+                let _step = Step::begin();
+                wide::sort(stream, self, values, request)?;
             }
             values => self.sort_narrow::<S, V>(stream, values, request)?,
         }

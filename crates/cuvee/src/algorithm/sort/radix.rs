@@ -23,7 +23,7 @@ use super::shape::{Items, Limits, Scale, THREADS};
 use super::sweep::{COUNT_BITS, Sweep};
 use crate::algorithm::cache::{self, Loaded};
 use crate::algorithm::submit::Mode;
-use crate::{Device, Launch, Result, Stream};
+use crate::{Device, Launch, Result, Stream, graph};
 
 /// The kernels of one sort.
 #[derive(Clone, Copy)]
@@ -110,27 +110,27 @@ impl Sorter {
         let mut keys = spare(stream, if self.refills() { 0 } else { len }, key.bytes())?;
         let mut values = spare(stream, len, value.bytes)?;
         let mut statuses = spare(stream, self.tiles(len), 4 * RADIX)?;
-        arrays.sequence().run(|| {
-            headers::with(stream, |header, next_header| {
-                let [keys, values, statuses] =
-                    [&mut keys, &mut values, &mut statuses].map(Option::as_deref_mut);
-                let mut scratch = [keys, values, statuses, Some(header), next_header];
-                for (i, (kernel, blocks, parameter)) in steps.iter().enumerate() {
-                    let launch = Launch::new(*blocks as u32, THREADS);
-                    let launch = if i == 0 { launch } else { launch.overlap_previous() };
-                    let launch = launch.shared_bytes(kernel.facts as usize);
-                    let mut arguments = arrays.arguments(&mut scratch, len);
-                    if let Some(parameter) = *parameter {
-                        arguments.value(parameter as u64);
-                    }
-                    // SAFETY: each array of items that the kernels use has `len` of the size that
-                    // they were made for, there is a row of statuses for each tile, and the header
-                    // starts as zeros. The sweep stays in bounds because nothing else writes the
-                    // keys after they are counted.
-                    unsafe { kernel.function.launch(stream, launch, &arguments) }?;
+        // Later launches rely on what earlier ones saw.
+        let _step = graph::Step::begin();
+        headers::with(stream, |header, next_header| {
+            let [keys, values, statuses] =
+                [&mut keys, &mut values, &mut statuses].map(Option::as_deref_mut);
+            let mut scratch = [keys, values, statuses, Some(header), next_header];
+            for (i, (kernel, blocks, parameter)) in steps.iter().enumerate() {
+                let launch = Launch::new(*blocks as u32, THREADS);
+                let launch = if i == 0 { launch } else { launch.overlap_previous() };
+                let launch = launch.shared_bytes(kernel.facts as usize);
+                let mut arguments = arrays.arguments(&mut scratch, len);
+                if let Some(parameter) = *parameter {
+                    arguments.value(parameter as u64);
                 }
-                Ok(())
-            })
+                // SAFETY: each array of items that the kernels use has `len` of the size that
+                // they were made for, there is a row of statuses for each tile, and the header
+                // starts as zeros. The sweep stays in bounds because nothing else writes the
+                // keys after they are counted.
+                unsafe { kernel.function.launch(stream, launch, &arguments) }?;
+            }
+            Ok(())
         })
     }
 }

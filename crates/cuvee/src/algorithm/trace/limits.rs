@@ -8,8 +8,8 @@ use super::recorder::Recording;
 /// What every driver allows for the parameters of a kernel.
 const MOST_PARAMETER_BYTES: usize = 4096;
 
-/// The pointers that every kernel takes beside its buffers: status, results and scratch.
-pub(crate) const FIXED_POINTERS: usize = 3;
+/// The pointers that every kernel takes beside its buffers: scratch, results and two statuses.
+pub(crate) const FIXED_POINTERS: usize = 4;
 
 /// The warps of a block exchange items of this many fields through its shared memory.
 const MOST_COMBINED_FIELDS: usize = 128;

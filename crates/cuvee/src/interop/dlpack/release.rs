@@ -35,8 +35,8 @@ impl Loan {
             Some(stream) if stream.is_capturing() => {
                 Err(Error::new(ErrorKind::Capture, "deleting a tensor", "its stream is captured"))
             }
-            Some(stream) => self.exported.join(stream).or_else(|_| stream.synchronize()),
-            None => self.exported.stream.device().synchronize(),
+            Some(stream) => self.exported.join(stream).or_else(|_| stream.drain()),
+            None => self.exported.stream.device().drain(),
         }
     }
 }

@@ -5,9 +5,9 @@ use super::plan::{Direction, Plan};
 use super::relay::Relay;
 use super::rows::Rows;
 use super::{SMALL_BYTES, staging, transfer};
-use crate::graph::Sequence;
 use crate::memory::{Region, huge_pages};
 use crate::ordering::Kind;
+use crate::stream::Step;
 use crate::{Error, ErrorKind, Result, Stream};
 use bytemuck::Pod;
 
@@ -36,8 +36,8 @@ pub(super) unsafe fn download(
     let ring = ring.first(plan.ring);
     // SAFETY: both outlive the relay.
     let relay = unsafe { Relay::new(plan, to, ring.host_pointer()) };
-    Sequence::of([from.used_as(Kind::Read)])
-        .run(|| download_through_ring(stream, from, ring, plan, &relay))
+    let _step = Step::begin();
+    download_through_ring(stream, from, ring, plan, &relay)
 }
 
 /// Like `download`, as one operation, so that no other thread's work can come between its pieces.
@@ -84,7 +84,7 @@ pub(super) unsafe fn unstage(
     let staging = staging(stream, bytes)?;
     let staged = staging.first(bytes);
     queue(staged)?;
-    staged.settle(Kind::Read)?;
+    finish_download(stream, staged)?;
     // SAFETY: the device has written the staging memory, and the caller vouches for `to`.
     rows.for_each_run(0..bytes, |run, place| unsafe {
         staged.host_pointer().add(run.start).copy_to_nonoverlapping(to.add(place), run.len());
@@ -127,7 +127,12 @@ fn download_through_ring(
         }
     }
     while relay.step() {}
-    Ok(())
+    finish_download(stream, ring)
+}
+
+/// Waits for a download to `to`. That is both a read of its source and a wait on `stream`.
+pub(super) fn finish_download(stream: &Stream, to: Region<'_>) -> Result<()> {
+    to.settle(Kind::Read).and(stream.timeline()?.report_reached())
 }
 
 /// An empty vector with room for `len` elements, on huge pages where the system has them.

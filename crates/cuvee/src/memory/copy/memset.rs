@@ -2,7 +2,7 @@
 
 use crate::driver::call;
 use crate::memory::{DeviceSlice, Element, Region};
-use crate::ordering::Kind;
+use crate::stream::Operation;
 use crate::{Error, Result, Stream};
 use bytemuck::Pod;
 
@@ -25,7 +25,7 @@ pub(super) fn memset(stream: &Stream, to: Region<'_>, pattern: &[u8]) -> Result<
     }
     let (start, len) = (to.address(), to.bytes / pattern.len());
     // SAFETY: the range is in bounds, and its use keeps it alive and ordered.
-    let queued = stream.submit([to.used_as(Kind::Write)], |raw| unsafe {
+    let queued = stream.submit(Operation::using([to.overwritten()]), |raw| unsafe {
         match *pattern {
             [byte] => call!(cuMemsetD8Async(start, byte, len, raw)),
             [a, b] => call!(cuMemsetD16Async(start, u16::from_ne_bytes([a, b]), len, raw)),

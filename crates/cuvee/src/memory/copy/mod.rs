@@ -17,13 +17,14 @@ pub use pitched::Pitched;
 pub(crate) use upload::upload_whole;
 
 use super::{
-    AsDeviceSlice, DeviceSlice, Element, HostUser, PinnedHostBuffer, Region, SharedAllocation,
+    AsDeviceSlice, DeviceSlice, Element, HostUser, PinnedHostBuffer, Region, SharedAllocation, Use,
 };
 use crate::driver::call;
 use crate::ordering::Kind;
+use crate::stream::{Operation, UseList};
 use crate::{Error, Result, Stream};
 use bytemuck::Pod;
-use download::download;
+use download::{download, finish_download};
 use rows::Rows;
 use std::mem::MaybeUninit;
 use upload::upload;
@@ -32,7 +33,7 @@ use upload::upload;
 const SMALL_BYTES: usize = 256 << 10;
 
 /// Pinned memory that the host may write at once.
-pub(super) fn staging(stream: &Stream, bytes: usize) -> Result<SharedAllocation> {
+pub(crate) fn staging(stream: &Stream, bytes: usize) -> Result<SharedAllocation> {
     let staging = SharedAllocation::new(
         stream.device().pinned_memory().erased(),
         bytes,
@@ -43,20 +44,29 @@ pub(super) fn staging(stream: &Stream, bytes: usize) -> Result<SharedAllocation>
     Ok(staging)
 }
 
+#[inline]
+fn copying<'a>(from: Region<'a>, to: Use<'a>) -> Operation<'a, impl UseList<'a>> {
+    let is_download = to.allocation().is_host_visible();
+    Operation { is_download, ..Operation::using([from.used_as(Kind::Read), to]) }
+}
+
 /// Queues a copy between regions of one size, and returns its position.
 #[inline]
 fn transfer(stream: &Stream, to: Region<'_>, from: Region<'_>) -> Result<u64> {
-    let uses = [from.used_as(Kind::Read), to.used_as(Kind::Write)];
+    // A ring's slots are written many times, and the host asks about failures once, at the end.
+    let overwrites = to.allocation.host_user() != HostUser::RUNTIME;
+    let operation = copying(from, Use { overwrites, ..to.used_as(Kind::Write) });
     let (target, source, bytes) = (to.address(), from.address(), to.bytes);
     match [to, from].map(|region| region.allocation.get().owning_context()) {
         [Some(there), Some(here)] if there.raw() != here.raw() => {
             // SAFETY: both ranges are in bounds, and their uses keep them alive and ordered.
-            stream.submit_across_devices(uses, |raw| unsafe {
+            stream.submit(Operation { reaches_any_device: true, ..operation }, |raw| unsafe {
                 call!(cuMemcpyPeerAsync(target, there.raw(), source, here.raw(), bytes, raw))
             })
         }
         // SAFETY: both ranges are in bounds, and their uses keep them alive and ordered.
-        _ => stream.submit(uses, |raw| unsafe { call!(cuMemcpyAsync(target, source, bytes, raw)) }),
+        _ => stream
+            .submit(operation, |raw| unsafe { call!(cuMemcpyAsync(target, source, bytes, raw)) }),
     }
 }
 
@@ -160,7 +170,7 @@ impl<T: Pod> DeviceSlice<T> {
         });
         async move {
             let (pinned, finished) = queued?;
-            finished.await.map(|()| pinned)
+            finished.await_then(|| pinned.try_as_slice().map(drop).map(|()| pinned)).await
         }
     }
 
@@ -189,6 +199,6 @@ impl<T: Pod> DeviceSlice<T> {
     /// Copies to `to`, and blocks until that is done.
     pub fn copy_to_pinned_host(&self, stream: &Stream, to: &mut PinnedHostBuffer<T>) -> Result<()> {
         self.copy_to_pinned_host_async(stream, to)?;
-        to.try_as_slice().map(drop)
+        finish_download(stream, to.on_device().region())
     }
 }

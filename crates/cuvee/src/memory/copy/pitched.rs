@@ -1,9 +1,9 @@
 //! Copies of rectangles between row-major arrays.
 
-use super::SMALL_BYTES;
 use super::download::{download, unstage};
 use super::rows::Rows;
 use super::upload::{stage, upload};
+use super::{SMALL_BYTES, copying};
 use crate::attributes::MAX_PITCH;
 use crate::driver::call;
 use crate::memory::{AsDeviceSlice, DeviceBuffer, DeviceSlice, Element, Region};
@@ -74,7 +74,7 @@ impl Pitched {
             Height: self.height,
             ..Default::default()
         };
-        let uses = [from.used_as(Kind::Read), to.used_as(Kind::Write)];
+        let operation = copying(from, to.used_as(Kind::Write));
         // Rows that lie further apart than the driver allows are few, and go one by one.
         let fits = copy.srcPitch.max(copy.dstPitch) <= stream.device().attribute(MAX_PITCH)?;
         let nth = |first: u64, pitch: usize, row: usize| first + (row * pitch) as u64;
@@ -89,7 +89,7 @@ impl Pitched {
                 }),
             }
         };
-        stream.submit(uses, enqueue).map(drop)
+        stream.submit(operation, enqueue).map(drop)
     }
 
     /// Its bytes, if it is so small that one transfer by rows beats packing it on the device.

@@ -6,10 +6,8 @@ use super::relay::Relay;
 use super::rows::Rows;
 use super::streaming::copy_past_cache;
 use super::{SMALL_BYTES, staging, transfer};
-use crate::graph::Sequence;
 use crate::memory::{Region, SharedAllocation};
-use crate::ordering::Kind;
-use crate::stream::Point;
+use crate::stream::{Point, Step};
 use crate::sync::Mutex;
 use crate::{Result, Stream};
 use std::collections::VecDeque;
@@ -29,8 +27,8 @@ pub(super) fn upload(stream: &Stream, to: Region<'_>, from: &[u8], rows: Rows) -
     assert_eq!(from.len(), rows.extent(to.bytes));
     // A graph replays from its staging memory, so that has to hold all the bytes.
     if to.bytes > SMALL_BYTES && !stream.is_capturing() {
-        return Sequence::of([to.used_as(Kind::Write)])
-            .run(|| upload_through_ring(stream, to, from, rows));
+        let _step = Step::begin();
+        return upload_through_ring(stream, to, from, rows);
     }
     upload_staged(stream, to, from, rows)
 }

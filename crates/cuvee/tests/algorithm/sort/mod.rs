@@ -193,8 +193,8 @@ fn check_filtered(capacity: usize, lengths: &[usize]) {
         };
         let (mut keys, mut rows) = first().unzip(capture.deferred())?;
         let mut alone = first().map(|(key, _)| key).collect(capture.deferred())?;
-        let _ = keys.sort_by_key(capture.deferred(), &mut rows)?;
-        let _ = alone.sort_descending(capture.deferred())?;
+        keys.sort_by_key(capture.deferred(), &mut rows)?;
+        alone.sort_descending(capture.deferred())?;
         Ok((keys, rows, alone))
     })
     .unwrap();

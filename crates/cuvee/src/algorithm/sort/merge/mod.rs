@@ -17,6 +17,7 @@ use super::chunks::{Chosen, Chunks};
 use super::parts::{Block, Parameters};
 use super::shape::{Items, Limits};
 use crate::algorithm::cache;
+use crate::graph::Step;
 use crate::{Device, Launch, Result, Stream};
 
 /// This keeps `top_k` to the scratch that it promises.
@@ -87,18 +88,18 @@ pub(super) fn sort_chunks(
     let mut keys = spare(stream, kept, key.bytes())?;
     let mut values = spare(stream, kept, items.value.bytes)?;
     let mut scratch = [keys.as_deref_mut(), values.as_deref_mut(), None, None, None];
-    arrays.sequence().run(|| {
-        for (kernel, launch) in steps.into_iter().flatten() {
-            let mut arguments = arrays.arguments(&mut scratch, len);
-            chunks.append_to(&mut arguments);
-            arguments.value(cut.run as u32).value(cut.reach as u32).value(wanted as u32);
-            let launch = launch.shared_bytes(kernel.facts as usize);
-            // SAFETY: the kernels read the chunks, pass `kept` items through the spare arrays, and
-            // write `wanted`.
-            unsafe { kernel.function.launch(stream, launch, &arguments) }?;
-        }
-        Ok(())
-    })
+    // Later launches rely on what earlier ones saw.
+    let _step = Step::begin();
+    for (kernel, launch) in steps.into_iter().flatten() {
+        let mut arguments = arrays.arguments(&mut scratch, len);
+        chunks.append_to(&mut arguments);
+        arguments.value(cut.run as u32).value(cut.reach as u32).value(wanted as u32);
+        let launch = launch.shared_bytes(kernel.facts as usize);
+        // SAFETY: the kernels read the chunks, pass `kept` items through the spare arrays, and
+        // write `wanted`.
+        unsafe { kernel.function.launch(stream, launch, &arguments) }?;
+    }
+    Ok(())
 }
 
 /// What both kernels take. The numbers are `U32`s, and the last two are those of the [`Cut`].

@@ -15,7 +15,8 @@ use crate::algorithm::collect::Buffers;
 use crate::algorithm::receipt::Receipt;
 use crate::algorithm::submit::{Mode, allocate};
 use crate::algorithm::{Number, Submit};
-use crate::{DeviceSlice, Result, Stream, Uses};
+use crate::graph::Step;
+use crate::{DeviceSlice, Result, Stream};
 
 impl<T: Number> DeviceSlice<T> {
     /// The `k` greatest elements, from the greatest down, and their indices. Of equal elements the
@@ -62,16 +63,15 @@ fn select(
         return merge::sort(stream, numbered, Arrays::indexing(keys, best, indices));
     }
     // Each launch relies on what the earlier ones saw, so no graph replay may change the keys.
-    Uses::new().reads(keys).sequence().run(|| {
-        let (found, all) = (candidates::find(stream, key, keys, k)?, Chunks::all(len));
-        let chunks = found.as_ref().map_or(all, |(which, chunk)| all.only(which.untyped(), *chunk));
-        if k > 0 && merge::suits(stream.device(), numbered, chunks.most(), k)? {
-            let arrays = Arrays::indexing(keys, best, indices);
-            return merge::sort_chunks(stream, numbered, arrays, chunks);
-        }
-        let threshold = threshold::find(stream, key, (keys, chunks), k)?;
-        take::take(stream, key, (keys, chunks), &threshold, [&mut *best, &mut *indices])?;
-        let items = Items { is_numbered: false, ..numbered };
-        sort(stream, mode, items, Arrays::in_place(best, Some(indices)))
-    })
+    let _step = Step::begin();
+    let (found, all) = (candidates::find(stream, key, keys, k)?, Chunks::all(len));
+    let chunks = found.as_ref().map_or(all, |(which, chunk)| all.only(which.untyped(), *chunk));
+    if k > 0 && merge::suits(stream.device(), numbered, chunks.most(), k)? {
+        let arrays = Arrays::indexing(keys, best, indices);
+        return merge::sort_chunks(stream, numbered, arrays, chunks);
+    }
+    let threshold = threshold::find(stream, key, (keys, chunks), k)?;
+    take::take(stream, key, (keys, chunks), &threshold, [&mut *best, &mut *indices])?;
+    let items = Items { is_numbered: false, ..numbered };
+    sort(stream, mode, items, Arrays::in_place(best, Some(indices)))
 }
