@@ -46,6 +46,7 @@ mod error;
 mod external;
 pub mod graph;
 pub mod interop;
+pub mod kernel;
 pub mod launch;
 pub mod memory;
 pub mod module;

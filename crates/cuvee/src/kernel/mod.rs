@@ -1,0 +1,5 @@
+//! Kernels that are written in Rust.
+
+mod val;
+
+pub use val::{Float, Integer, IntoVal, Maybe, Number, Scalar, Symbolic, Traceable, Val, val};

@@ -1,0 +1,110 @@
+use cuvee_ir::Rounding;
+use cuvee_ir::build::{self, Value};
+
+use super::{Float, IntoVal, Val};
+
+impl<T: Float> Val<T> {
+    /// As [`f32::sqrt`].
+    #[track_caller]
+    pub fn sqrt(self) -> Self {
+        Val::from_value(self.value.sqrt())
+    }
+
+    /// As [`f32::recip`].
+    #[track_caller]
+    pub fn recip(self) -> Self {
+        let a = self.value;
+        Val::from_value(one(a) / a)
+    }
+
+    /// As [`f32::floor`].
+    #[track_caller]
+    pub fn floor(self) -> Self {
+        Val::from_value(self.value.round(Rounding::Floor))
+    }
+
+    /// As [`f32::ceil`].
+    #[track_caller]
+    pub fn ceil(self) -> Self {
+        Val::from_value(self.value.round(Rounding::Ceil))
+    }
+
+    /// As [`f32::trunc`].
+    #[track_caller]
+    pub fn trunc(self) -> Self {
+        Val::from_value(self.value.round(Rounding::Trunc))
+    }
+
+    /// As [`f32::round_ties_even`].
+    #[track_caller]
+    pub fn round_ties_even(self) -> Self {
+        Val::from_value(self.value.round(Rounding::TiesEven))
+    }
+
+    /// As [`f32::round`].
+    #[track_caller]
+    pub fn round(self) -> Self {
+        let (a, whole) = (self.value, self.trunc().value);
+        Val::from_value((a - whole).abs().ge(0.5).select(whole + copysign(one(a), a), whole))
+    }
+
+    /// As [`f32::fract`].
+    #[track_caller]
+    pub fn fract(self) -> Self {
+        self - self.trunc()
+    }
+
+    /// As [`f32::copysign`].
+    #[track_caller]
+    pub fn copysign(self, sign: impl IntoVal<T>) -> Self {
+        Val::from_value(copysign(self.value, sign.into_val().value))
+    }
+
+    /// As [`f32::signum`].
+    #[track_caller]
+    pub fn signum(self) -> Self {
+        let a = self.value;
+        Val::from_value(a.is_nan().select(a, copysign(one(a), a)))
+    }
+
+    /// As [`f32::is_nan`].
+    #[track_caller]
+    pub fn is_nan(self) -> Val<bool> {
+        Val::from_value(self.value.is_nan())
+    }
+
+    /// As [`f32::is_finite`].
+    #[track_caller]
+    pub fn is_finite(self) -> Val<bool> {
+        let a = self.value;
+        Val::from_value(a.abs().lt(f64::INFINITY))
+    }
+
+    /// As [`f32::is_infinite`].
+    #[track_caller]
+    pub fn is_infinite(self) -> Val<bool> {
+        let a = self.value;
+        Val::from_value(a.abs().eq(f64::INFINITY))
+    }
+
+    /// As [`f32::is_sign_negative`].
+    #[track_caller]
+    pub fn is_sign_negative(self) -> Val<bool> {
+        let a = self.value;
+        Val::from_value((a.to_bits() & sign_mask(a)).ne(0))
+    }
+}
+
+#[track_caller]
+fn one(like: Value) -> Value {
+    build::constant(like.ty(), 1)
+}
+
+fn sign_mask(float: Value) -> u64 {
+    1 << (float.ty().bits() - 1)
+}
+
+#[track_caller]
+fn copysign(magnitude: Value, sign: Value) -> Value {
+    (magnitude.abs().to_bits() | sign.to_bits() & sign_mask(sign)).bitcast(sign.ty())
+}
