@@ -17,6 +17,7 @@
 pub mod build;
 mod evaluate;
 mod function;
+mod math;
 mod memory;
 mod op;
 mod print;
@@ -28,6 +29,7 @@ mod types;
 pub use evaluate::evaluate;
 pub use function::{Function, Id, Instruction, LaunchBounds, Parameter, Storage};
 pub use function::{StorageId, TextId};
+pub use math::expand_math;
 pub use memory::{Access, Atomic, Memory, MemoryId, MemoryKind, Scope, Space};
 pub use op::{Approximate, Axis, Barrier, Binary, Comparison, Math, Op, Rounding};
 pub use op::{Shuffle, Special, Unary, Vote, WarpReduction};

@@ -43,7 +43,6 @@ impl<'f> Rewriter<'f> {
     /// A new function, like `source` but for the instructions that `replace` takes over.
     ///
     /// It leaves out dead code, and computes no pure value twice.
-    #[allow(dead_code)]
     pub(crate) fn pass(
         source: &'f Function,
         mut replace: impl FnMut(&mut Self, Id) -> bool,

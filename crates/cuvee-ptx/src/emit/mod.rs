@@ -1,0 +1,172 @@
+//! Writes a function as a PTX module.
+
+mod arithmetic;
+mod body;
+mod control;
+mod convert;
+mod inline;
+mod memory;
+mod module;
+mod operand;
+mod threads;
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
+use std::fmt::Display;
+
+use cuvee_ir::{Function, Id, Op, Type, expand_math};
+
+use body::Body;
+use operand::{Operand, REGISTER_CLASSES, class};
+
+/// The text of a PTX module that holds this kernel.
+///
+/// ```
+/// use cuvee_ir::{Target, Type, build};
+///
+/// let square = build::function("square", Target::Sm75, || {
+///     let x = build::pointer_parameter().index(build::thread_index(), 4);
+///     x.store(x.load(Type::F32).sqrt());
+/// });
+/// assert!(cuvee_ptx::emit(&square.unwrap()).contains("sqrt.rn.f32"));
+/// ```
+///
+/// # Panics
+///
+/// If the function still has a checked operation or a hole. Those are lowered first.
+pub fn emit(function: &Function) -> String {
+    if function.ids().any(|id| matches!(function[id].op, Op::Math(_))) {
+        return emit(&expand_math(function));
+    }
+    let emitter = Emitter::new(function);
+    emitter.statements(function.body());
+    emitter.module()
+}
+
+/// One function on its way to text. Its methods take `&self`, so that calls of them can nest.
+struct Emitter<'f> {
+    function: &'f Function,
+    is_live: Vec<bool>,
+    /// Whether something live takes each value. An atomic is live even if its value is not used.
+    is_used: Vec<bool>,
+    /// Where each value is, once it has been written.
+    values: Vec<Cell<Option<Operand>>>,
+    register_counts: [Cell<u32>; REGISTER_CLASSES.len()],
+    /// The declarations that the instructions so far need, outside the kernel and inside it.
+    globals: RefCell<BTreeSet<String>>,
+    locals: RefCell<BTreeSet<String>>,
+    body: RefCell<Body>,
+}
+
+impl<'f> Emitter<'f> {
+    fn new(function: &'f Function) -> Self {
+        let mut this = Self {
+            function,
+            is_live: function.liveness(),
+            is_used: vec![false; function.len()],
+            values: vec![Cell::new(None); function.len()],
+            register_counts: Default::default(),
+            globals: RefCell::default(),
+            locals: RefCell::default(),
+            body: RefCell::default(),
+        };
+        for id in function.ids().filter(|id| this.is_live[id.index()]) {
+            let used: Vec<_> = match function[id].op {
+                Op::Jump(region) => this.brought(id, region).map(|(_, value)| value).collect(),
+                Op::Loop { .. } => this.brought(id, id).map(|(_, value)| value).collect(),
+                _ => function.operands(id).to_vec(),
+            };
+            used.into_iter().for_each(|value| this.is_used[value.index()] = true);
+        }
+        this
+    }
+
+    /// Where a value is. A phi or a part gets its register when it is first asked for.
+    fn value(&self, id: Id) -> Operand {
+        let id = self.function.original(id);
+        let (ty, slot) = (self.function[id].ty, &self.values[id.index()]);
+        let value = slot.get().unwrap_or_else(|| match self.function[id].op {
+            Op::Constant(bits) => Operand::immediate(ty, bits),
+            _ => self.register(ty),
+        });
+        slot.set(Some(value));
+        value
+    }
+
+    /// A register that nothing has written.
+    fn register(&self, ty: Type) -> Operand {
+        let count = &self.register_counts[class(ty)];
+        Operand::register(ty, count.replace(count.get() + 1))
+    }
+
+    /// Appends an instruction, without its `;`.
+    fn write(&self, instruction: impl Display) {
+        self.body.borrow_mut().push(format!("{instruction};"));
+    }
+
+    /// Appends an instruction that has one result, and gives that.
+    fn compute(&self, ty: Type, opcode: impl Display, operands: &[Operand]) -> Operand {
+        let operands: String = operands.iter().map(|&it| format!(", {}", self.spell(it))).collect();
+        let result = self.register(ty);
+        self.write(format_args!("{opcode} {result}{operands}"));
+        result
+    }
+
+    /// The operand as arithmetic takes it, which has no immediates for predicates and halves.
+    fn spell(&self, operand: Operand) -> Operand {
+        let is_spelled = operand.ty != Type::Bool && !operand.ty.is_half();
+        if is_spelled { operand } else { self.in_register(operand) }
+    }
+
+    fn in_register(&self, operand: Operand) -> Operand {
+        if operand.bits().is_some() { self.copied(operand) } else { operand }
+    }
+
+    fn copied(&self, operand: Operand) -> Operand {
+        let copy = self.register(operand.ty);
+        self.assign(copy, operand);
+        copy
+    }
+
+    fn assign(&self, to: Operand, from: Operand) {
+        self.write(format_args!("mov.{} {to}, {from}", operand::move_suffix(to.ty)));
+    }
+
+    /// Writes an instruction that neither starts nor leaves a region.
+    fn instruction(&self, id: Id) {
+        let (op, ty) = (self.function[id].op, self.function[id].ty);
+        let operands: Vec<_> =
+            self.function.operands(id).iter().map(|&it| self.value(it)).collect();
+        let result = match (op, &operands[..]) {
+            (Op::Parameter { number, offset }, []) => self.parameter(number, offset, ty),
+            (Op::Special(special), []) => self.special(special),
+            (Op::AddressOf(storage), []) => self.address_of(storage, ty),
+            (Op::Unary(unary), &[a]) => self.unary(unary, a),
+            (Op::Binary(binary), &[a, b]) => self.binary(binary, a, b),
+            (Op::Compare(comparison), &[a, b]) => self.compare(comparison, a, b),
+            (Op::MulAdd, _) => self.arithmetic("mad.lo", "fma.rn", &operands),
+            (Op::Select, &[condition, a, b]) => self.select(condition, a, b),
+            (Op::Cast, &[a]) => self.cast(a, ty),
+            (Op::Bitcast, &[a]) => self.bitcast(a, ty),
+            (Op::BitField, _) => {
+                self.compute(ty, format_args!("bfe.{}", operand::wide_suffix(ty)), &operands)
+            }
+            (Op::PermuteBytes, _) => self.compute(ty, "prmt.b32", &operands),
+            (Op::Approximate(function), _) => self.approximate(function, &operands),
+            (Op::Barrier(barrier), &[condition]) => self.reducing_barrier(barrier, condition),
+            (Op::Shuffle(mode), &[value, lane]) => self.shuffle(mode, value, lane),
+            (Op::Vote(vote), &[condition]) => self.vote(vote, condition),
+            (Op::MatchAny, &[value]) => self.match_any(value),
+            (Op::WarpReduce(reduction), &[value]) => self.reduce_warp(reduction, value),
+            (Op::Barrier(barrier), []) => return self.barrier(barrier),
+            (Op::Fence(scope), []) => return self.fence(scope),
+            (Op::Load { .. } | Op::Store { .. } | Op::Atomic { .. }, _) => {
+                return self.access(id, &operands);
+            }
+            (Op::Print(format), _) => return self.print(id, self.function.text(format), &operands),
+            (Op::Ptx(text), _) => return self.inline(id, self.function.text(text), &operands),
+            _ => panic!("{op:?} must be lowered before PTX is written"),
+        };
+        self.values[id.index()].set(Some(result));
+    }
+}
