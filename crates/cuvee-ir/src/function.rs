@@ -72,6 +72,8 @@ pub struct LaunchBounds {
     pub most_threads: Option<u32>,
     /// How many blocks should fit on a multiprocessor, which limits the registers of each.
     pub resident_blocks: Option<u32>,
+    /// The dynamic shared memory that it has reserved, which each launch must give.
+    pub reserved_shared_bytes: u32,
 }
 
 /// One operation on earlier values.

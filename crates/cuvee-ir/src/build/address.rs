@@ -30,6 +30,22 @@ pub fn dynamic_shared() -> Address {
     declare(Storage::DynamicShared, Space::Shared)
 }
 
+/// Reserves the next part of the dynamic shared memory, which can be larger than 48 KiB. The
+/// function's [bounds](crate::Function::bounds) tell a launch how much to give.
+#[track_caller]
+pub fn reserve_shared(bytes: u32) -> Address {
+    let start = reserved_shared_bytes();
+    let end = start + bytes.next_multiple_of(16);
+    with(|builder| builder.function.bounds.reserved_shared_bytes = end);
+    dynamic_shared().offset(start)
+}
+
+/// How much [`reserve_shared`] has handed out so far.
+#[track_caller]
+pub fn reserved_shared_bytes() -> u32 {
+    with(|builder| builder.function.bounds.reserved_shared_bytes)
+}
+
 /// Reserves memory for each thread.
 #[track_caller]
 pub fn local(bytes: u32) -> Address {

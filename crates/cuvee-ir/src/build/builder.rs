@@ -54,23 +54,35 @@ impl Builder {
         function.instructions.clear();
         function.operands.clear();
         function.lines.clear();
-        self.session = SESSIONS_STARTED.get().wrapping_add(1);
-        SESSIONS_STARTED.set(self.session);
-        self.regions.clear();
-        self.variables.clear();
+        self.forget_values();
         self.host_values.reset();
         self.computed.clear();
         (self.is_unreachable, self.reuses_values, self.is_trusted) = (false, false, false);
         (self.pinned_line, self.refusal) = (None, None);
     }
 
-    /// Gives the first refusal, if there was one.
-    pub(super) fn complete(&mut self) -> Result<(), Refusal> {
+    /// Makes every value, variable and label so far one of another function.
+    #[inline]
+    pub(super) fn forget_values(&mut self) {
+        self.session = SESSIONS_STARTED.get().wrapping_add(1);
+        SESSIONS_STARTED.set(self.session);
+        self.regions.clear();
+        self.variables.clear();
+    }
+
+    #[inline]
+    pub(super) fn refuse_open_region(&mut self) {
         if let Some(region) = self.regions.last() {
             let problem = "a branch or loop was begun and never ended";
             let refusal = Refusal::new(problem, "Do not leave one by `?` or by a panic.");
             self.refuse(refusal.at(self.function.line(region.start), "it begins here"));
         }
+    }
+
+    /// Gives the first refusal, if there was one.
+    #[inline]
+    pub(super) fn complete(&mut self) -> Result<(), Refusal> {
+        self.refuse_open_region();
         self.refusal.as_deref().cloned().map_or(Ok(()), Err)
     }
 

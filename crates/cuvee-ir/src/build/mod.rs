@@ -39,6 +39,7 @@ mod threads;
 mod value;
 
 pub use address::{Address, constant_table, dynamic_shared, local, shared};
+pub use address::{reserve_shared, reserved_shared_bytes};
 pub use array::{Array, Place, assert, check, print, request_blocks};
 pub(crate) use builder::{Builder, with};
 pub use builder::{at_line, external, here, position, ptx, refuse, target, trusted};
@@ -46,8 +47,8 @@ pub use control::{Loop, for_range, if_else, if_then, repeat, return_if, while_lo
 pub use host_values::{host_value, pass_host_values};
 pub use region::{Label, Variable, begin_block, begin_if, begin_loop, end, is_reachable};
 pub use region::{forget_variables_from, jump, outermost};
-pub use session::{Session, function};
-pub use signature::{StructParameter, parameter, pointer_parameter, struct_parameter};
+pub use session::{Session, function, start_afresh};
+pub use signature::{StructParameter, next_field, parameter, pointer_parameter, struct_parameter};
 pub use signature::{exact_threads, launch_bounds, most_threads, resident_blocks};
 pub use threads::*;
 pub use value::{Operand, Value, constant, from_bits};

@@ -2,10 +2,10 @@
 
 use std::cell::Cell;
 use std::marker::PhantomData;
-use std::mem;
+use std::{mem, ptr};
 
 use super::builder::{ACTIVE, Builder};
-use crate::{Function, Refusal, Target};
+use crate::{Function, Id, Refusal, Target};
 
 thread_local! {
     /// A used builder, kept for its allocations: an algorithm records its closures at every call.
@@ -26,11 +26,25 @@ pub fn function(name: &str, target: Target, body: impl FnOnce()) -> Result<Funct
     session.finish()
 }
 
+/// Begins a piece of the function that stands by itself: from here on, the use of an earlier value
+/// is refused. It gives the id of the piece's first instruction.
+#[track_caller]
+#[inline]
+pub fn start_afresh() -> Id {
+    super::with(|builder| {
+        builder.refuse_open_region();
+        builder.forget_values();
+        builder.is_unreachable = false;
+        builder.function.body().end
+    })
+}
+
 /// While it is active, this thread's operations on values go into its function. Sessions nest.
 pub struct Session {
     /// The builder that this one displaced, and once it has stopped its own.
     held: Option<Box<Builder>>,
-    is_active: bool,
+    /// The address of its builder, for as long as that is the active one.
+    active: Option<usize>,
     not_send: PhantomData<*const ()>,
 }
 
@@ -45,8 +59,9 @@ impl Session {
         }
         let plain = name.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' });
         builder.function.name.extend(plain);
+        let active = Some(ptr::from_ref(&*builder).addr());
         let held = ACTIVE.with_borrow_mut(|active| active.replace(builder));
-        Self { held, is_active: true, not_send: PhantomData }
+        Self { held, active, not_send: PhantomData }
     }
 
     /// Starts a function with the name, parameters and arrays of `source`, as a pass does.
@@ -65,8 +80,9 @@ impl Session {
     }
 
     fn stopped(&mut self) -> &mut Builder {
-        if mem::take(&mut self.is_active) {
+        if let Some(own) = self.active.take() {
             ACTIVE.with_borrow_mut(|active| mem::swap(&mut **active, &mut self.held));
+            self.held.take_if(|builder| ptr::from_ref(&**builder).addr() != own);
         }
         self.held.as_deref_mut().expect("sessions end in the opposite order to their starts")
     }
@@ -78,10 +94,10 @@ impl Session {
     ///
     /// As for [`function`].
     #[inline]
-    pub fn stop(&mut self) -> Result<(&Function, &mut Vec<u32>), Refusal> {
+    pub fn stop(&mut self) -> Result<(&mut Function, &mut Vec<u32>), Refusal> {
         let builder = self.stopped();
         builder.complete()?;
-        Ok((&builder.function, &mut builder.host_values.words))
+        Ok((&mut builder.function, &mut builder.host_values.words))
     }
 
     /// Ends the session, and gives its function.
@@ -98,7 +114,9 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
-        self.stopped();
+        if self.active.is_some() {
+            self.stopped();
+        }
         // A thread that is ending has no use for a spare.
         let _ = SPARE.try_with(|spare| spare.set(self.held.take()));
     }

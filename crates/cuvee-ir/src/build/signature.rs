@@ -31,6 +31,19 @@ pub fn struct_parameter(bytes: u32, align: u32) -> StructParameter {
     })
 }
 
+/// Adds a field to the end of the last parameter, at a multiple of its size, and reads it.
+#[track_caller]
+pub fn next_field(ty: Type) -> Value {
+    let (number, offset) = with(|builder| {
+        let parameters = &mut builder.function.parameters;
+        let last = parameters.last_mut().expect("a parameter has been declared");
+        let offset = last.bytes.next_multiple_of(ty.bytes());
+        (last.bytes, last.align) = (offset + ty.bytes(), last.align.max(ty.bytes()));
+        (parameters.len() as u32 - 1, offset)
+    });
+    push(Op::Parameter { number, offset }, ty, &[])
+}
+
 /// Declares the next parameter and reads it.
 #[track_caller]
 pub fn parameter(ty: Type) -> Value {

@@ -135,7 +135,7 @@ impl Standing {
 }
 
 /// A graph's hold on memory that it did not allocate. A scratch does not reuse it meanwhile.
-pub(crate) struct Guest(SharedAllocation);
+pub(crate) struct Guest(pub SharedAllocation);
 
 impl Guest {
     pub fn new(allocation: SharedAllocation) -> Self {

@@ -1,7 +1,7 @@
 //! Declaring the memory that some work touches.
 
 use super::Writable;
-use crate::memory::{AsDeviceSlice, AsDeviceSliceMut, Use};
+use crate::memory::{AsDeviceSlice, AsDeviceSliceMut, Retained, Use};
 use crate::ordering::Kind;
 use crate::stream::Sequence;
 use smallvec::SmallVec;
@@ -31,6 +31,12 @@ impl<'a> Uses<'a> {
     #[inline(always)]
     pub fn reads(&mut self, memory: &'a (impl AsDeviceSlice<Element: 'a> + ?Sized)) -> &mut Self {
         self.push(memory.as_device_slice().region().used_as(Kind::Read))
+    }
+
+    /// The work reads the memory that `hold` retains.
+    #[inline]
+    pub fn reads_retained(&mut self, hold: &'a Retained) -> &mut Self {
+        self.push(hold.region().used_as(Kind::Read))
     }
 
     /// The work writes `memory`, and may read it.

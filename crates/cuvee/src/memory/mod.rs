@@ -14,6 +14,7 @@ mod property;
 mod region;
 mod register;
 mod resource;
+mod retained;
 mod shared_allocation;
 mod shared_slice;
 mod slice;
@@ -38,6 +39,7 @@ pub use resource::{
     Cache, CacheUsage, Counts, DriverPool, Limit, ManagedMemory, MemoryResource, PinnedMemory,
     PlainMemory, Resource, Statistics,
 };
+pub use retained::Retained;
 pub(crate) use shared_allocation::{Lease, SharedAllocation};
 pub use shared_slice::SharedSlice;
 pub use slice::{AsDeviceSlice, AsDeviceSliceMut, DeviceSlice};
