@@ -41,6 +41,7 @@ pub mod compile;
 mod debug;
 mod device;
 pub mod driver;
+mod driver_graph;
 mod error;
 #[cfg(any(feature = "compile", feature = "nccl", feature = "nvtx"))]
 mod external;

@@ -1,9 +1,9 @@
 //! A driver context, and making it current.
 
+use super::LimitObserver;
 use super::memory::DefaultCache;
 use crate::background::{Owner, outside_host_closure};
 use crate::driver::{self, Handle, ask, call};
-use crate::launch::Repeats;
 use crate::stream::in_host_closure;
 use crate::sync::Mutex;
 use crate::{Error, ErrorKind, Result, sys};
@@ -32,7 +32,7 @@ pub(crate) struct Context {
     pub limits: RwLock<()>,
     attributes: [AtomicI64; 160],
     pub(super) default_cache: OnceLock<Weak<DefaultCache>>,
-    pub repeats: Repeats,
+    pub(super) limit_observer: OnceLock<Arc<dyn LimitObserver>>,
     _owner: Owner,
 }
 
@@ -56,7 +56,7 @@ impl Context {
             limits: RwLock::new(()),
             attributes: [const { AtomicI64::new(UNREAD) }; _],
             default_cache: OnceLock::new(),
-            repeats: Repeats::default(),
+            limit_observer: OnceLock::new(),
             _owner: owner,
         }
     }

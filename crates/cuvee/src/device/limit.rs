@@ -2,9 +2,9 @@
 
 use super::{Context, Device};
 use crate::driver::{ask, call};
-use crate::launch::Repeats;
 use crate::sync::unpoison;
 use crate::{Result, sys};
+use std::{any::Any, sync::Arc};
 
 /// A limit that every user of a context shares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -42,7 +42,21 @@ impl ContextLimit {
     }
 }
 
+/// Keeps something in a context that depends on its limits.
+pub(crate) trait LimitObserver: Any + Send + Sync {
+    fn around_change(&self, context: &Context, change: &dyn Fn() -> Result<()>) -> Result<()>;
+}
+
 impl Context {
+    /// Its one observer, which is made on first use, and never in the middle of a change.
+    pub fn limit_observer<T: LimitObserver + Default>(&self) -> Arc<T> {
+        let observer = self.limit_observer.get().unwrap_or_else(|| {
+            let _no_change = unpoison(self.limits.read());
+            self.limit_observer.get_or_init(|| Arc::<T>::default())
+        });
+        Arc::downcast(observer.clone()).expect("observers are of one type")
+    }
+
     /// A limit of this context, which is current.
     #[inline]
     fn limit(&self, limit: ContextLimit) -> Result<usize> {
@@ -70,10 +84,15 @@ impl Device {
     /// Changes a limit. The driver may round the value.
     #[doc(alias = "cuCtxSetLimit")]
     pub fn set_limit(&self, limit: ContextLimit, value: usize) -> Result<()> {
-        let _entered = self.context().enter()?;
-        let _no_replays = unpoison(self.context().limits.write());
+        let context = self.context();
+        let _entered = context.enter()?;
+        let _no_replays = unpoison(context.limits.write());
         // SAFETY: the driver checks the value.
-        Repeats::across(self.context(), || unsafe { call!(cuCtxSetLimit(limit.raw(), value)) })
+        let change = || unsafe { call!(cuCtxSetLimit(limit.raw(), value)) };
+        context
+            .limit_observer
+            .get()
+            .map_or_else(change, |observer| observer.around_change(context, &change))
             .map_err(|error| error.explain(format!("{limit:?} was to become {value}.")))
     }
 

@@ -11,6 +11,7 @@ mod sync_policy;
 pub use attribute::{Attribute, attributes};
 pub(crate) use context::{Context, refuse_in_host_closure, relax_capture_mode};
 pub use limit::ContextLimit;
+pub(crate) use limit::LimitObserver;
 pub use memory::MemoryInfo;
 pub use sync_policy::SyncPolicy;
 

@@ -1,22 +1,14 @@
 //! A capture in progress.
 
-use super::executable::Template;
 use super::footprint::Footprint;
 use super::{Recording, Scratch};
 use crate::driver::{Handle, call};
-use crate::stream::Point;
+use crate::driver_graph::Template;
+use crate::stream::{Point, capture_on_this_thread, is_capturing_on_this_thread};
 use crate::sync::{Mutex, unpoison};
 use crate::{Device, Error, ErrorKind, Result, Stream, sys};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::{cell::Cell, fmt, ops::Deref, sync::Arc};
-
-thread_local! {
-    static CAPTURING: Cell<bool> = const { Cell::new(false) };
-}
-
-pub(crate) fn is_capturing_on_this_thread() -> bool {
-    CAPTURING.get()
-}
+use std::{fmt, ops::Deref, sync::Arc};
 
 /// The private stream of a [`Graph::capture`](super::Graph::capture). It derefs to a [`Stream`], so
 /// ordinary code runs on it.
@@ -49,14 +41,13 @@ impl Capture {
         // SAFETY: the stream is new, and the capture is ended below whatever happens.
         unsafe { call!(cuStreamBeginCapture(origin.cu_stream(), mode)) }?;
 
-        CAPTURING.set(true);
         let capture = origin.mark().map(|start| {
             let (origin, recording) = (origin.clone(), recording.clone());
             Self { origin, start, branches: Mutex::default(), recording, graph: graph.clone() }
         });
-        let outcome =
-            catch_unwind(AssertUnwindSafe(|| record(capture.as_ref().map_err(Error::clone)?)));
-        CAPTURING.set(false);
+        let (outcome, has_run_work) = capture_on_this_thread(|| {
+            catch_unwind(AssertUnwindSafe(|| record(capture.as_ref().map_err(Error::clone)?)))
+        });
 
         let footprint = recording.end();
         let joined = capture.as_ref().map_or(Ok(()), Self::join_branches);
@@ -68,7 +59,13 @@ impl Capture {
             ended.map(|()| Template { context, raw: Handle::new(raw), may_have_clusters });
         let returned = outcome.unwrap_or_else(|panic| resume_unwind(panic))?;
         joined?;
-        Ok((template?, footprint, returned))
+        let mut template = template?;
+        if has_run_work && template.node_count()? == 0 {
+            let message = "the graph would be empty: the closure queued all its work on a stream \
+                           from outside, where it ran once; queue it on the closure's argument";
+            return Err(Error::new(ErrorKind::Capture, "Graph::capture", message));
+        }
+        Ok((template, footprint, returned))
     }
 
     /// Another stream of this capture. Its work runs beside the rest, except where they conflict.

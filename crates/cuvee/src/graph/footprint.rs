@@ -1,8 +1,8 @@
 //! All that a graph does to memory, as if it were one operation.
 
-use super::{Guest, Scratch};
+use super::Scratch;
 use crate::driver::call;
-use crate::memory::{Region, SharedAllocation, Use};
+use crate::memory::{Guest, Region, SharedAllocation, Use};
 use crate::ordering::Kind;
 use crate::status::{GraphStatus, Status};
 use crate::stream::{Operation, WaitingReplay, would_interrupt};
@@ -80,7 +80,7 @@ impl Footprint {
         for (index, range, _) in self.uses.iter().filter(|(.., kind)| *kind == Kind::Write) {
             let Kept { allocation, initialises, .. } = &self.kept[*index];
             if initialises
-                .is_some_and(|generation| allocation.standing.needs_clearing_for(generation))
+                .is_some_and(|generation| allocation.tenancy.needs_clearing_for(generation))
             {
                 let start = allocation.address() + range.start as u64;
                 // SAFETY: the replay has claimed a write of this range.
@@ -93,7 +93,7 @@ impl Footprint {
     fn note_written(&self) {
         for Kept { allocation, initialises, .. } in &self.kept {
             if let Some(generation) = initialises {
-                allocation.standing.set_written(*generation);
+                allocation.tenancy.set_written(*generation);
             }
         }
     }

@@ -2,33 +2,22 @@
 
 mod adopted;
 mod capture;
-mod executable;
 mod footprint;
 mod recording;
 mod scratch;
-mod standing;
 
 pub use crate::stream::{Sequence, Step};
 pub use adopted::Adopted;
 pub use capture::Capture;
-pub(crate) use capture::is_capturing_on_this_thread;
-pub(crate) use executable::{Executable, Template};
-pub(crate) use recording::Recording;
 pub use scratch::Scratch;
-pub(crate) use standing::{Guest, Standing};
 
+use crate::driver_graph::{Executable, Template};
 use crate::{Device, Error, ErrorKind, Result, Stream};
 use footprint::Footprint;
+use recording::Recording;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::{fmt, path::Path, sync::Arc};
-
-#[cold]
-pub(crate) fn not_in_capture(operation: &'static str) -> Error {
-    let message = "this cannot be done in a capture, whose work has not run; keep results on the \
-                   device, or copy them to a buffer from `Capture::adopt`";
-    Error::new(ErrorKind::Capture, operation, message)
-}
 
 /// Captured work, ready to replay.
 ///
@@ -60,7 +49,7 @@ pub struct Graph {
 
 impl Graph {
     /// Records the work that `record` queues on the stream that it is given, without running it.
-    /// Work on other streams runs as usual.
+    /// Work on other streams runs as usual, and it is an error if `record` queues only such work.
     ///
     /// Buffers allocated on that stream stay reserved for the graph. `record` can return some of
     /// them, and they hold results from the first replay on. Captures do not nest.

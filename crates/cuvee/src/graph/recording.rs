@@ -3,19 +3,19 @@
 //! Inside a capture each allocation has a history of its own, which orders the capture's streams
 //! among themselves. The real history is left alone until a replay.
 
+use super::Scratch;
 use super::footprint::{Footprint, Kept};
-use super::{Guest, Scratch};
-use crate::memory::{Allocation, AnyResource, HostUser, Lease, SharedAllocation, Use};
+use crate::memory::{Allocation, AnyResource, Guest, HostUser, Lease, SharedAllocation, Use};
 use crate::ordering::{Kind, WHOLE};
 use crate::status::GraphStatus;
-use crate::stream::{Timeline, Tracker};
+use crate::stream::{Recorder, Timeline, Tracker};
 use crate::sync::Mutex;
 use crate::{Error, ErrorKind, Result, StatusRecord};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-pub(crate) struct Recording {
+pub(super) struct Recording {
     graph: HostUser,
     scratch: Scratch,
     may_have_clusters: AtomicBool,
@@ -38,7 +38,7 @@ impl Touched {
     /// Whether this capture allocated it, and another has done so since.
     fn has_another_tenant(&self) -> bool {
         let Kept { allocation, initialises, guest } = &self.kept;
-        guest.is_none() && *initialises != Some(allocation.standing.generation())
+        guest.is_none() && *initialises != Some(allocation.tenancy.generation())
     }
 
     /// Whether `timeline` could overwrite it without a new edge in the graph.
@@ -62,11 +62,6 @@ impl Recording {
         }
     }
 
-    /// Notes a launch in clusters, or another library's work, which may be one.
-    pub fn expect_clusters(&self) {
-        self.may_have_clusters.store(true, Relaxed);
-    }
-
     pub(super) fn may_have_clusters(&self) -> bool {
         self.may_have_clusters.load(Relaxed)
     }
@@ -79,12 +74,19 @@ impl Recording {
         work(touched.as_mut().ok_or_else(|| refuse("this stream's capture has ended"))?)
     }
 
-    pub fn allocate(
-        &self,
-        timeline: &Timeline,
-        resource: &AnyResource,
-        bytes: usize,
-    ) -> Result<Lease> {
+    pub(super) fn end(&self) -> Footprint {
+        let touched = self.touched.lock().take().unwrap_or_default();
+        let status = GraphStatus::new(std::mem::take(&mut *self.statuses.lock()));
+        let mut footprint = Footprint::new(self.scratch.clone(), status);
+        for Touched { kept, inside } in touched.into_values() {
+            footprint.add(kept, inside.footprint());
+        }
+        footprint
+    }
+}
+
+impl Recorder for Recording {
+    fn allocate(&self, timeline: &Timeline, resource: &AnyResource, bytes: usize) -> Result<Lease> {
         let reused = self.while_open(|touched| {
             let adds_no_edge = |block: &Allocation| {
                 touched.get(&block.id()).is_none_or(|touched| touched.is_behind(timeline))
@@ -101,13 +103,13 @@ impl Recording {
         Ok(lease)
     }
 
-    /// Adds an operation to the capture. The lock also keeps the driver's graph to one thread.
-    pub fn record(
+    // The lock also keeps the driver's graph to one thread.
+    fn record(
         &self,
         timeline: &Arc<Timeline>,
         uses: Vec<Use<'_>>,
         status: Option<&StatusRecord>,
-        enqueue: impl FnOnce() -> Result<()>,
+        enqueue: Box<dyn FnOnce() -> Result<()> + '_>,
     ) -> Result<u64> {
         let allowed = [HostUser::NOBODY, HostUser::RUNTIME, self.graph];
         if !uses.iter().all(|use_| allowed.contains(&use_.allocation().host_user())) {
@@ -134,7 +136,7 @@ impl Recording {
             let position = timeline.submit(claims, || enqueue().map(|()| true))?;
             self.statuses.lock().extend(status.cloned());
             for use_ in uses.iter().filter(|use_| use_.kind != Kind::Read) {
-                if let Some(generation) = use_.allocation().standing.expect_write() {
+                if let Some(generation) = use_.allocation().tenancy.expect_write() {
                     let entry = touched.entry(use_.allocation().id());
                     entry.and_modify(|written| written.kept.initialises = Some(generation));
                 }
@@ -143,22 +145,15 @@ impl Recording {
         })
     }
 
-    /// Notes that the capture has written all of a buffer, which only its replay makes true.
-    pub fn initialise(&self, allocation: &Allocation) -> Result<()> {
+    fn initialise(&self, allocation: &Allocation) -> Result<()> {
         self.while_open(|touched| {
             let entry = touched.entry(allocation.id());
-            entry.and_modify(|whole| whole.kept.initialises = Some(allocation.standing.renew()));
+            entry.and_modify(|whole| whole.kept.initialises = Some(allocation.tenancy.renew()));
             Ok(())
         })
     }
 
-    pub(super) fn end(&self) -> Footprint {
-        let touched = self.touched.lock().take().unwrap_or_default();
-        let status = GraphStatus::new(std::mem::take(&mut *self.statuses.lock()));
-        let mut footprint = Footprint::new(self.scratch.clone(), status);
-        for Touched { kept, inside } in touched.into_values() {
-            footprint.add(kept, inside.footprint());
-        }
-        footprint
+    fn expect_clusters(&self) {
+        self.may_have_clusters.store(true, Relaxed);
     }
 }

@@ -1,8 +1,7 @@
 //! The memory that graphs reserve.
 
-use super::Standing;
 use crate::Result;
-use crate::memory::{Allocation, AnyResource, HostUser, Lease, SharedAllocation};
+use crate::memory::{Allocation, AnyResource, HostUser, Lease, SharedAllocation, Tenancy};
 use crate::sync::Mutex;
 use std::collections::{BTreeMap, VecDeque};
 use std::{fmt, sync::Arc};
@@ -65,12 +64,12 @@ impl Scratch {
             for _ in 0..shelf.len().min(WINDOW) {
                 let Reserved { block, live_bytes } = &mut shelf[0];
                 let is_suitable = block.source().is_some_and(|from| Arc::ptr_eq(from, resource));
-                if is_suitable && block.standing.is_free() {
+                if is_suitable && block.tenancy.is_free() {
                     passed_over += 1;
                     if passed_over > MOST_PASSED_OVER || preferred(block) {
                         *live_bytes = bytes.max(*live_bytes);
                         block.set_live_bytes(*live_bytes);
-                        return Some(Standing::lease(block));
+                        return Some(Tenancy::lease(block));
                     }
                 }
                 shelf.rotate_left(1);
@@ -82,7 +81,7 @@ impl Scratch {
     /// A new block and its generation.
     pub(super) fn grow(&self, resource: &AnyResource, bytes: usize) -> Result<(Lease, u64)> {
         let block = SharedAllocation::new(resource, bytes, None, HostUser::NOBODY)?;
-        let (leased, size) = (Standing::lease(&block), block.bytes());
+        let (leased, size) = (Tenancy::lease(&block), block.bytes());
         self.0.lock().entry(size).or_default().push_front(Reserved { block, live_bytes: bytes });
         Ok(leased)
     }

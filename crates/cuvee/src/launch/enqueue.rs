@@ -1,7 +1,7 @@
 //! The one launch path.
 
 use super::options::Options;
-use super::repeats::{Repeats, Shape};
+use super::repeats::{Repeats, Shape, follows_an_overlap};
 use super::{Arguments, Launch, check_signature, refusal};
 use crate::driver::{self, call};
 use crate::module::Loaded;
@@ -11,6 +11,7 @@ use crate::{Error, Function, Result, Stream, debug, sys};
 use smallvec::SmallVec;
 use std::ffi::c_void;
 use std::ptr::null_mut;
+use std::sync::atomic::Ordering::Relaxed;
 
 impl Function {
     /// Queues the kernel, after the work on other streams that conflicts with its arguments.
@@ -54,7 +55,7 @@ impl Function {
             if launch.cluster_of(kernel).is_some() | launch.cooperative | launch.overlaps_previous {
                 options = options_on(stream, kernel, &launch)?;
             } else if let Some(timeline) =
-                stream.own_timeline().filter(|on| stream.pause.is_over(on))
+                stream.own_timeline().filter(|on| !follows_an_overlap(stream, on))
             {
                 let shape = Shape { grid, block, shared_bytes: launch.shared_bytes as u32 };
                 // SAFETY: the values match the parameters, the caller vouches for the kernel, and
@@ -105,7 +106,7 @@ fn options_on(stream: &Stream, kernel: &Loaded, launch: &Launch) -> Result<Optio
         recording.expect_clusters();
     }
     if let Some(timeline) = stream.own_timeline().filter(|_| launch.overlaps_previous) {
-        stream.pause.note_overlap(timeline);
+        stream.last_overlap.store(timeline.queued() + 1, Relaxed);
     }
     Options::new(kernel, launch, stream.is_capturing())
 }

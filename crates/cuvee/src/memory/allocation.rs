@@ -1,9 +1,8 @@
 //! A piece of memory, and all that is known of it.
 
-use super::{AnyResource, Location};
+use super::{AnyResource, Location, Tenancy};
 use crate::device::Context;
 use crate::driver::{self, call};
-use crate::graph::Standing;
 use crate::ordering::{Backend, Kind, WHOLE};
 use crate::status::Provenance;
 use crate::stream::{DriverStream, Holds, Point, Tracker};
@@ -48,7 +47,7 @@ pub(crate) struct Allocation {
     pub(super) host_user: AtomicU64,
     /// Whether it is another library's, which may take it back while a hold on it remains.
     pub is_on_loan: bool,
-    pub standing: Standing,
+    pub tenancy: Tenancy,
     pub holds: Holds,
     pub provenance: Provenance,
 }
@@ -124,7 +123,7 @@ impl Allocation {
     #[inline]
     pub fn is_plain_in(&self, context: &Arc<Context>) -> bool {
         !self.is_host_visible()
-            & self.standing.is_ordinary()
+            & self.tenancy.is_ordinary()
             & !self.provenance.is_suspect()
             & self.owning_context().is_none_or(|owner| Arc::ptr_eq(owner, context))
     }

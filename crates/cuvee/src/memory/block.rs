@@ -1,8 +1,8 @@
 //! Raw memory, with the record of the work that still uses it.
 
+use super::Tenancy;
 use super::allocation::{Allocation, PoolPeers};
 use crate::device::Context;
-use crate::graph::Standing;
 use crate::ordering::{Kind, WHOLE};
 use crate::status::Provenance;
 use crate::stream::{Holds, Point, Tracker};
@@ -65,7 +65,7 @@ impl Block {
             source: None,
             host_user: AtomicU64::default(),
             is_on_loan: false,
-            standing: Standing::default(),
+            tenancy: Tenancy::default(),
             holds: Holds::default(),
             provenance: Provenance::default(),
         }))

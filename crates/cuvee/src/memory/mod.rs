@@ -19,6 +19,7 @@ mod shared_allocation;
 mod shared_slice;
 mod slice;
 mod subslice;
+mod tenancy;
 mod uninit;
 
 pub use access::{Access, HostAccess, Managed, OnDevice, Pinned};
@@ -44,3 +45,4 @@ pub(crate) use shared_allocation::{Lease, SharedAllocation};
 pub use shared_slice::SharedSlice;
 pub use slice::{AsDeviceSlice, AsDeviceSliceMut, DeviceSlice};
 pub use subslice::SliceRange;
+pub(crate) use tenancy::{Guest, Tenancy};

@@ -1,7 +1,6 @@
 //! A hold on a slice's memory, for work that is queued after the borrow of the slice has ended.
 
-use super::{DeviceSlice, Region, SharedAllocation};
-use crate::graph::Guest;
+use super::{DeviceSlice, Guest, Region, SharedAllocation};
 use std::fmt;
 
 /// Keeps the memory of a slice from being freed or reused, even if its buffer is dropped.

@@ -1,8 +1,7 @@
 //! A block while it is in use, shared by its buffer and by the graphs that touch it.
 
-use super::{Allocation, AnyResource, Block, HostUser, Region};
+use super::{Allocation, AnyResource, Block, HostUser, Region, Tenancy};
 use crate::background::outside_host_closure;
-use crate::graph::Standing;
 use crate::{Result, Stream, debug};
 use std::mem::ManuallyDrop;
 use std::ops::Deref;
@@ -20,7 +19,7 @@ impl SharedAllocation {
         host_user: HostUser,
     ) -> Self {
         *allocation.host_user.get_mut() = host_user.0;
-        allocation.standing = Standing::new(source.is_some());
+        allocation.tenancy = Tenancy::new(source.is_some());
         allocation.provenance.reset();
         allocation.source = source;
         Self(ManuallyDrop::new(allocation.shareable()))
@@ -103,6 +102,6 @@ pub(crate) struct Lease(pub SharedAllocation);
 impl Drop for Lease {
     #[inline]
     fn drop(&mut self) {
-        self.0.standing.vacate();
+        self.0.tenancy.vacate();
     }
 }

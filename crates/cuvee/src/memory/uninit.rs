@@ -21,7 +21,7 @@ impl<T: Pod, A: Access, Extra> Buffer<MaybeUninit<T>, A, Extra> {
     /// Every element has been written, or work that writes it has been queued.
     #[inline]
     pub unsafe fn assume_init(self) -> Buffer<T, A, Extra> {
-        self.lease.0.standing.assume_init();
+        self.lease.0.tenancy.assume_init();
         self.retype(|extra| extra)
     }
 
@@ -32,7 +32,7 @@ impl<T: Pod, A: Access, Extra> Buffer<MaybeUninit<T>, A, Extra> {
     ///
     /// An element is read only if some replay has written it.
     pub unsafe fn assume_partly_init(self) -> Buffer<T, A, Extra> {
-        self.lease.0.standing.assume_partly_init();
+        self.lease.0.tenancy.assume_partly_init();
         // SAFETY: the caller's promise.
         unsafe { self.assume_init() }
     }

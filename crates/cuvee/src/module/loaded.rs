@@ -3,7 +3,7 @@
 use super::BestBlock;
 use crate::device::Context;
 use crate::driver::{Handle, ask, call};
-use crate::launch::{Repeats, Tally};
+use crate::launch::{LaunchCount, Repeats};
 use crate::sync::Mutex;
 use crate::{Dim3, Error, ErrorKind, Result, attributes, sys};
 use std::sync::Arc;
@@ -23,7 +23,7 @@ pub(crate) struct Loaded {
     allowed_shared_bytes: AtomicUsize,
     /// The answer for the dynamic shared memory that was last asked about.
     pub(super) last_best: Mutex<Option<(usize, BestBlock)>>,
-    pub tally: Tally,
+    pub launch_count: LaunchCount,
 }
 
 /// Where one parameter lies among a kernel's.
@@ -67,7 +67,7 @@ impl Loaded {
             parameters: read_parameters(raw)?,
             allowed_shared_bytes: AtomicUsize::new(allowed),
             last_best: Mutex::default(),
-            tally: Tally::default(),
+            launch_count: LaunchCount::new(context),
         })
     }
 

@@ -153,7 +153,7 @@ fn new_page(stream: &Stream) -> Result<SharedAllocation> {
     unsafe { page.first(PAGE_BYTES).host_pointer().write_bytes(0, PAGE_BYTES) };
     // The host never waits for this memory, so its launches need no event.
     page.set_host_user(HostUser::NOBODY);
-    page.standing.assume_init();
+    page.tenancy.assume_init();
     page.provenance.exempt();
     Ok(page)
 }

@@ -104,7 +104,7 @@ impl Backend for DriverStream {
 
     fn drain(&self) -> Result<()> {
         if self.is_capturing {
-            return Err(crate::graph::not_in_capture("waiting for a stream"));
+            return Err(super::not_in_capture("waiting for a stream"));
         }
         let _entered = self.context.enter_relaxed()?;
         // SAFETY: a timeline drains only while its stream lives.

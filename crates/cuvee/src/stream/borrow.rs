@@ -3,8 +3,7 @@
 use super::{DriverStream, Role, Stream, Timeline};
 use crate::background::{self, Owner};
 use crate::driver::{Handle, call};
-use crate::graph::Guest;
-use crate::memory::{SharedAllocation, Use};
+use crate::memory::{Guest, SharedAllocation, Use};
 use crate::ordering::Marking;
 use crate::sync::Mutex;
 use crate::{Device, Error, ErrorKind, Result, StatusRecord, sys};

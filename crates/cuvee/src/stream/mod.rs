@@ -2,15 +2,16 @@
 
 mod backend;
 mod borrow;
+mod capturing;
 mod event;
 mod finished;
 mod host_closure;
-mod lend;
 mod step;
 mod submit;
 mod wait;
 
 pub(crate) use backend::DriverStream;
+pub(crate) use capturing::{Recorder, capture_on_this_thread, is_capturing_on_this_thread};
 pub use event::Event;
 pub use finished::Finished;
 pub(crate) use host_closure::in_host_closure;
@@ -20,10 +21,10 @@ pub(crate) use submit::{Operation, UseList};
 
 use crate::append_list::Locals;
 use crate::driver::{Handle, call};
-use crate::graph::{Recording, not_in_capture};
-use crate::launch::Pause;
 use crate::ordering::{self, Marking};
 use crate::{Device, Error, ErrorKind, Result, background, sys};
+use capturing::not_in_capture;
+use std::sync::atomic::AtomicU64;
 use std::{borrow::Cow, fmt, ops::RangeInclusive, sync::Arc};
 
 pub(crate) type Timeline = ordering::Timeline<DriverStream>;
@@ -46,7 +47,8 @@ pub(crate) type Tracker = ordering::Tracker<DriverStream>;
 /// ```
 pub struct Stream {
     locals: Locals,
-    pub(crate) pause: Pause,
+    /// The position of the latest launch that may overlap the one before it, or 0.
+    pub(crate) last_overlap: AtomicU64,
     role: Role,
     raw: Handle<sys::CUstream_st>,
     device: Arc<Device>,
@@ -55,7 +57,7 @@ pub struct Stream {
 enum Role {
     Owned(Arc<Timeline>),
     Borrowed(borrow::Borrowed),
-    Capturing(Arc<Timeline>, Arc<Recording>),
+    Capturing(Arc<Timeline>, Arc<dyn Recorder>),
 }
 
 impl Device {
@@ -88,7 +90,7 @@ impl Stream {
     fn new(device: &Arc<Device>, raw: Handle<sys::CUstream_st>, role: Role) -> Arc<Self> {
         Arc::new(Self {
             locals: Locals::default(),
-            pause: Pause::default(),
+            last_overlap: AtomicU64::new(0),
             role,
             raw,
             device: device.clone(),
@@ -98,7 +100,7 @@ impl Stream {
     /// A private stream whose work goes into `recording`.
     pub(crate) fn for_capture(
         device: &Arc<Device>,
-        recording: Arc<Recording>,
+        recording: Arc<dyn Recorder>,
     ) -> Result<Arc<Self>> {
         let stream =
             DriverStream { is_capturing: true, ..DriverStream::create(device.context(), 0)? };
@@ -135,7 +137,8 @@ impl Stream {
     /// Makes later work on this stream wait for all that is now queued on `other`. Buffers need
     /// no such call: it is for effects that cuvee cannot see.
     pub fn wait_for(&self, other: &Stream) -> Result<()> {
-        if self.recording().map(Arc::as_ptr) != other.recording().map(Arc::as_ptr) {
+        let capture_of = |stream: &Self| stream.recording().map(|it| Arc::as_ptr(it).addr());
+        if capture_of(self) != capture_of(other) {
             let message = "both streams must be in one capture, or neither in any";
             return Err(Error::new(ErrorKind::Capture, "Stream::wait_for", message));
         }
@@ -177,7 +180,7 @@ impl Stream {
     }
 
     #[inline]
-    pub(crate) fn recording(&self) -> Option<&Arc<Recording>> {
+    pub(crate) fn recording(&self) -> Option<&Arc<dyn Recorder>> {
         match &self.role {
             Role::Capturing(_, recording) => Some(recording),
             _ => None,

@@ -101,7 +101,7 @@ impl Step {
     /// queue, which a conflicting replay needs before it looks at the holds.
     pub(super) fn hold<'a>(uses: impl UseList<'a>) {
         for Use { region, kind, .. } in
-            uses.filter(|use_| use_.allocation().standing.is_in_a_graph())
+            uses.filter(|use_| use_.allocation().tenancy.is_in_a_graph())
         {
             _ = STEP_HOLDS.try_with(|holds| {
                 let mut holds = holds.borrow_mut();

@@ -1,5 +1,6 @@
 //! The one path by which work reaches a stream.
 
+use super::capturing::note_work_that_runs;
 use super::step::{Step, give_way};
 use super::{Point, Role, Stream, Timeline};
 use crate::device::Context;
@@ -46,7 +47,7 @@ impl<'a, L: UseList<'a>> Operation<'a, L> {
     fn admit(&self, context: &Context) -> Result<Option<Check>> {
         self.check_reach(context)?;
         for use_ in self.uses.clone().filter(|use_| !use_.initialises) {
-            use_.allocation().standing.admit(use_.kind)?;
+            use_.allocation().tenancy.admit(use_.kind)?;
         }
         Ok(self.status.map(Status::begin))
     }
@@ -93,6 +94,7 @@ impl Stream {
         enqueue: impl FnOnce(sys::CUstream) -> Result<()>,
     ) -> Result<u64> {
         let (uses, context) = (&operation.uses, self.device.context());
+        note_work_that_runs();
         let is_in_step = Step::is_open();
         if is_in_step {
             give_way(uses.clone());
@@ -126,7 +128,7 @@ impl Stream {
         let status = operation.status.and_then(Status::of_launch);
         match &self.role {
             Role::Capturing(timeline, recording) => {
-                recording.record(timeline, uses, status, || enqueue(self.cu_stream()))
+                recording.record(timeline, uses, status, Box::new(|| enqueue(self.cu_stream())))
             }
             Role::Borrowed(borrowed) => {
                 borrowed.join_owners_capture(uses, status)?;

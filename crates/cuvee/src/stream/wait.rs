@@ -55,7 +55,7 @@ impl Device {
 
     /// Like `synchronize`, and leaves kernels' errors for the program's own waits.
     pub(crate) fn drain(&self) -> Result<()> {
-        if crate::graph::is_capturing_on_this_thread() {
+        if super::is_capturing_on_this_thread() {
             let message = "the device cannot be synchronised inside a capture";
             return Err(Error::new(ErrorKind::Capture, "Device::synchronize", message));
         }

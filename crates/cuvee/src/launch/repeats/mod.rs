@@ -9,13 +9,13 @@ mod pool;
 
 pub(super) use one_kernel::Shape;
 
-use crate::device::Context;
+use crate::device::{Context, LimitObserver};
 use crate::driver::{self, Version, call};
 use crate::memory::SharedAllocation;
 use crate::module::{Loaded, Parameter};
 use crate::stream::Timeline;
 use crate::sync::Mutex;
-use crate::{Error, Result, background, debug};
+use crate::{Error, Result, Stream, background, debug};
 use one_kernel::MAX_PARAMETER_BYTES;
 use pool::{Key, Pool};
 use std::ffi::c_void;
@@ -31,7 +31,7 @@ const WARM_UP: u32 = 16;
 /// Nothing overlaps a graph, so after a launch that overlaps, this many operations stay plain.
 const PLAIN_AFTER_AN_OVERLAP: u64 = 64;
 
-/// A context's part.
+/// A context's graphs for repeated launches.
 #[derive(Default)]
 pub(crate) struct Repeats {
     is_wanted: OnceLock<bool>,
@@ -41,39 +41,51 @@ pub(crate) struct Repeats {
     pool: Mutex<Option<Pool>>,
 }
 
-/// A kernel's part.
-pub(crate) struct Tally {
+/// How often a kernel has been launched, which decides when it gets a graph.
+pub(crate) struct LaunchCount {
     id: u64,
     /// Counts up to `WARM_UP`.
     launches: AtomicU32,
+    repeats: Arc<Repeats>,
 }
 
-/// A stream's part: the position up to which its launches are plain.
-#[derive(Default)]
-pub(crate) struct Pause(AtomicU64);
-
-impl Default for Tally {
-    fn default() -> Self {
+impl LaunchCount {
+    pub fn new(context: &Context) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
-        Self { id: NEXT_ID.fetch_add(1, Relaxed), launches: AtomicU32::new(0) }
+        let (id, launches) = (NEXT_ID.fetch_add(1, Relaxed), AtomicU32::new(0));
+        Self { id, launches, repeats: Repeats::of(context) }
     }
 }
 
-impl Pause {
-    pub(super) fn note_overlap(&self, timeline: &Timeline) {
-        self.0.store(timeline.queued() + PLAIN_AFTER_AN_OVERLAP, Relaxed);
-    }
+/// Whether the stream's launches stay plain, because a recent one overlapped its predecessor.
+#[inline]
+pub(super) fn follows_an_overlap(stream: &Stream, timeline: &Timeline) -> bool {
+    let last = stream.last_overlap.load(Relaxed);
+    last > 0 && timeline.queued() < last + PLAIN_AFTER_AN_OVERLAP - 1
+}
 
-    #[inline]
-    pub(super) fn is_over(&self, timeline: &Timeline) -> bool {
-        self.0.load(Relaxed) <= timeline.queued()
+impl LimitObserver for Repeats {
+    /// Runs `change`, which may resize the stack, while no graph is being launched.
+    fn around_change(&self, context: &Context, change: &dyn Fn() -> Result<()>) -> Result<()> {
+        let _turn = self.turn.lock();
+        change()?;
+        if let Some(pool) = &mut *self.pool.lock()
+            && let Ok(_entered) = context.enter_relaxed()
+        {
+            drop(pool.fill(context));
+        }
+        Ok(())
     }
 }
 
 impl Repeats {
+    fn of(context: &Context) -> Arc<Self> {
+        context.limit_observer::<Self>()
+    }
+
     /// Readies the pool, after code has been loaded. Without it launches are only slower.
     pub fn prepare(context: &Arc<Context>) -> Result<()> {
-        let this = &context.repeats;
+        let this = Self::of(context);
         let is_wanted =
             this.is_wanted.get().map_or_else(|| is_wanted(context), |&known| Ok(known))?;
         if *this.is_wanted.get_or_init(|| is_wanted) {
@@ -87,19 +99,7 @@ impl Repeats {
 
     /// Like `prepare`, if no code has been loaded in the context before.
     pub fn prepare_once(context: &Arc<Context>) -> Result<()> {
-        context.repeats.is_wanted.get().map_or_else(|| Self::prepare(context), |_| Ok(()))
-    }
-
-    /// Runs `change`, which may resize the stack, while no graph is being launched.
-    pub fn across(context: &Context, change: impl FnOnce() -> Result<()>) -> Result<()> {
-        let _turn = context.repeats.turn.lock();
-        change()?;
-        if let Some(pool) = &mut *context.repeats.pool.lock()
-            && let Ok(_entered) = context.enter_relaxed()
-        {
-            drop(pool.fill(context));
-        }
-        Ok(())
+        Self::of(context).is_wanted.get().map_or_else(|| Self::prepare(context), |_| Ok(()))
     }
 
     /// Queues a launch that has no options, if it gets a graph. Otherwise the caller queues it, and
@@ -115,7 +115,7 @@ impl Repeats {
         values: *mut *mut c_void,
         timeline: &Arc<Timeline>,
     ) -> Option<Result<()>> {
-        let (this, Tally { id, launches }) = (&kernel.context.repeats, &kernel.tally);
+        let LaunchCount { id, launches, repeats: this } = &kernel.launch_count;
         if this.is_wanted.get() != Some(&true) || !fits_a_graph(kernel) || code.is_on_loan {
             return None;
         }
@@ -136,12 +136,13 @@ impl Repeats {
 
     /// Frees the graphs of a kernel that is being dropped.
     pub fn forget(kernel: &Loaded) {
-        if kernel.tally.launches.load(Relaxed) >= WARM_UP {
-            let (context, id) = (kernel.context.clone(), kernel.tally.id);
+        if kernel.launch_count.launches.load(Relaxed) >= WARM_UP {
+            let (context, id) = (kernel.context.clone(), kernel.launch_count.id);
+            let this = kernel.launch_count.repeats.clone();
             // Another thread may be filling the pool, which can wait for the device.
             background::defer(Vec::new(), move || {
                 let _entered = context.enter();
-                context.repeats.pool.lock().iter_mut().for_each(|pool| pool.evict(id));
+                this.pool.lock().iter_mut().for_each(|pool| pool.evict(id));
             });
         }
     }

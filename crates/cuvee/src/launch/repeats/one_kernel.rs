@@ -2,7 +2,7 @@
 
 use crate::device::Context;
 use crate::driver::{Handle, ask, call};
-use crate::graph::{Executable, Template};
+use crate::driver_graph::{Executable, Template};
 use crate::module::load;
 use crate::{Dim3, Result, sys};
 use std::ffi::c_void;

@@ -2,7 +2,7 @@
 
 use super::one_kernel::{Pattern, Shape};
 use crate::device::Context;
-use crate::graph::Executable;
+use crate::driver_graph::Executable;
 use crate::memory::SharedAllocation;
 use crate::stream::{Point, Timeline};
 use crate::{Result, sys};

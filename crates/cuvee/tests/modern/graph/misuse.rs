@@ -92,3 +92,29 @@ fn cpu_only_a_graph_replays_only_on_its_own_device() {
         assert_fails(graph.replay(&elsewhere), ErrorKind::InvalidArgument, &["device 0"]);
     });
 }
+
+#[test]
+fn a_capture_that_queues_all_its_work_outside_is_an_error() -> Outcome {
+    let outside = stream();
+    let mut data = DeviceBuffer::from_slice(&outside, &[1_u32, 2])?;
+    let captured = Graph::capture(&device(), |capture| {
+        let _unused = (capture.new_stream()?, DeviceBuffer::<u8>::uninit(capture, 8)?);
+        data.fill_zero(&outside)
+    });
+    assert_fails(captured, ErrorKind::Capture, &["on a stream from outside"]);
+
+    // Work on no elements is no mistake.
+    let (mut graph, ()) = Graph::capture(&device(), |capture| data[..0].fill_zero(capture))?;
+    assert_fails(
+        graph.update(|_| data.fill_zero(&outside)),
+        ErrorKind::Capture,
+        &["would be empty"],
+    );
+    graph.update(|capture| {
+        data.fill_zero(&outside)?;
+        data.copy_from_slice(capture, &[3, 4])
+    })?;
+    graph.replay(&outside)?;
+    assert_eq!(data.to_vec(&outside)?, [3, 4]);
+    Ok(())
+}

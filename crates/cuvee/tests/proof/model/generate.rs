@@ -208,8 +208,21 @@ impl Generator {
         Some(match self.rng.u32(..120) {
             0..60 => Step::Queue(stream, self.work(None)?),
             60..68 => {
-                let how = self.pick([ToVec, ToSlice, Sum, Filter, AwaitLater, AwaitLater, Cancel]);
-                let most = if matches!(how, Sum | Filter) { KERNEL_LEN } else { usize::MAX };
+                let how = self.pick([
+                    ToVec,
+                    ToSlice,
+                    Sum,
+                    Filter,
+                    SortFiltered,
+                    AwaitLater,
+                    AwaitLater,
+                    Cancel,
+                ]);
+                let most = if matches!(how, Sum | Filter | SortFiltered) {
+                    KERNEL_LEN
+                } else {
+                    usize::MAX
+                };
                 Step::Look(stream, how, self.span(&buffer, most))
             }
             68 => Step::LookAtSymbols(stream),

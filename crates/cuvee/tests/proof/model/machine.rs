@@ -164,6 +164,14 @@ impl<'a> Machine<'a> {
                     expected.retain(|word| word & 1 == 1);
                     slice.iter().filter(|word| (word & 1).eq(1)).collect(stream)?.to_vec(stream)?
                 }
+                Look::SortFiltered => {
+                    expected.retain(|word| word & 1 == 1);
+                    expected.sort_unstable();
+                    let odd = slice.iter().filter(|word| (word & 1).eq(1));
+                    let mut kept = odd.collect(stream.deferred())?;
+                    kept.sort(stream.deferred())?;
+                    kept.to_vec(stream)?
+                }
                 Look::AwaitLater | Look::Cancel | Look::ForgetFuture => {
                     let found = slice.to_vec_async(stream);
                     let check =

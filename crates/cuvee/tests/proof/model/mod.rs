@@ -10,6 +10,7 @@ mod oracle;
 mod program;
 mod rig;
 mod schedule;
+mod steps;
 mod work;
 
 pub use hold::hold_briefly;

@@ -99,6 +99,8 @@ pub enum Look {
     ToSlice,
     Sum,
     Filter,
+    /// Sorts what a filter keeps, with its length on the device.
+    SortFiltered,
     AwaitLater,
     Cancel,
     ForgetFuture,

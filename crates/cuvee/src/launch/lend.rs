@@ -1,7 +1,8 @@
 //! Lending a stream and buffers to another library.
 
-use super::{Operation, Stream};
-use crate::{Result, Uses, sys};
+use super::Uses;
+use crate::stream::Operation;
+use crate::{Result, Stream, sys};
 
 impl Stream {
     /// Lets `queue_work` put another library's work on this stream, ordered like cuvee's own.
@@ -27,7 +28,7 @@ impl Stream {
         uses: &Uses<'_>,
         queue_work: impl FnOnce(sys::CUstream) -> R,
     ) -> Result<R> {
-        let _entered = self.device.context().enter()?;
+        let _entered = self.device().context().enter()?;
         self.recording().inspect(|recording| recording.expect_clusters());
         // No lock is held meanwhile, so the closure may use this stream through cuvee as well.
         uses.sequence().run(|| {

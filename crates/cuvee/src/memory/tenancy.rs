@@ -1,6 +1,8 @@
-//! What graphs need to know of each allocation.
+//! Which buffer an allocation serves, and whether it holds what that buffer expects.
+//!
+//! Only graphs make those differ: their buffers take turns in one block, and are written by replays.
 
-use crate::memory::{Lease, SharedAllocation};
+use super::{Lease, SharedAllocation};
 use crate::ordering::Kind;
 use crate::{Error, ErrorKind, Result};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -11,7 +13,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 const FIRST_WRITE: u64 = 1;
 
 #[derive(Default)]
-pub(crate) struct Standing {
+pub(crate) struct Tenancy {
     /// The contents that the allocation's buffer expects.
     generation: AtomicU64,
     /// The contents that the memory holds, once queued work has run.
@@ -26,7 +28,7 @@ pub(crate) struct Standing {
     is_partly_written: AtomicBool,
 }
 
-impl Standing {
+impl Tenancy {
     #[inline]
     pub fn new(is_uninit: bool) -> Self {
         Self { is_uninit: AtomicBool::new(is_uninit), ..Self::default() }
@@ -42,7 +44,7 @@ impl Standing {
     }
 
     /// Whether a replay that writes `generation` could leave a buffer with another graph's data.
-    pub(super) fn needs_clearing_for(&self, generation: u64) -> bool {
+    pub fn needs_clearing_for(&self, generation: u64) -> bool {
         self.is_partly_written.load(Relaxed)
             && !self.is_vacant.load(Relaxed)
             && self.generation() == generation
@@ -61,14 +63,14 @@ impl Standing {
     }
 
     /// Whether no buffer or graph needs what it holds. Once true, only `lease` changes that.
-    pub(super) fn is_free(&self) -> bool {
+    pub fn is_free(&self) -> bool {
         // A guest arrives through the buffer, and so before the buffer leaves.
         self.is_vacant.load(Acquire) && self.guests.load(Acquire) == 0
     }
 
     /// Gives a scratch block a new tenant, and returns the generation that a replay will write.
-    pub(super) fn lease(allocation: &SharedAllocation) -> (Lease, u64) {
-        let this = &allocation.standing;
+    pub fn lease(allocation: &SharedAllocation) -> (Lease, u64) {
+        let this = &allocation.tenancy;
         this.is_vacant.store(false, Relaxed);
         this.is_uninit.store(true, Relaxed);
         this.is_partly_written.store(false, Relaxed);
@@ -76,13 +78,13 @@ impl Standing {
     }
 
     /// Makes the buffer expect contents that nothing has written yet, and returns their generation.
-    pub(super) fn renew(&self) -> u64 {
+    pub fn renew(&self) -> u64 {
         let generation = self.generation().max(FIRST_WRITE) + 1;
         self.generation.store(generation, Relaxed);
         generation
     }
 
-    pub(super) fn generation(&self) -> u64 {
+    pub fn generation(&self) -> u64 {
         self.generation.load(Relaxed)
     }
 
@@ -90,13 +92,13 @@ impl Standing {
     /// on although nothing has run: this is then the generation that a replay will write.
     ///
     /// The write may be of a part, so it cannot stand for a later generation.
-    pub(super) fn expect_write(&self) -> Option<u64> {
+    pub fn expect_write(&self) -> Option<u64> {
         let is_first = self.is_uninit.load(Relaxed)
             && self.generation.fetch_max(FIRST_WRITE, Relaxed) <= FIRST_WRITE;
         is_first.then_some(FIRST_WRITE)
     }
 
-    pub(super) fn set_written(&self, generation: u64) {
+    pub fn set_written(&self, generation: u64) {
         match generation {
             // It went to the same buffer as any later generation, so it spoils none.
             FIRST_WRITE => _ = self.written.fetch_max(generation, Relaxed),
@@ -139,13 +141,13 @@ pub(crate) struct Guest(pub SharedAllocation);
 
 impl Guest {
     pub fn new(allocation: SharedAllocation) -> Self {
-        allocation.standing.guests.fetch_add(1, Relaxed);
+        allocation.tenancy.guests.fetch_add(1, Relaxed);
         Self(allocation)
     }
 }
 
 impl Drop for Guest {
     fn drop(&mut self) {
-        self.0.standing.guests.fetch_sub(1, Release);
+        self.0.tenancy.guests.fetch_sub(1, Release);
     }
 }
