@@ -14,24 +14,23 @@ extern "C" __global__ void gather(const float* x, float* y, unsigned n) {
     y[i] = x[i * 40503 & (n - 1)];
 }
 
-extern "C" __global__ void block_sums(const float* x, float* y, unsigned n) {
+extern "C" __global__ void tree_reduction(const float* x, float* y, unsigned n) {
     __shared__ float sums[256];
-    sums[threadIdx.x] = x[blockIdx.x * 256 + threadIdx.x];
-    for (unsigned gap = 128; gap >= 32; gap /= 2) {
+    unsigned t = threadIdx.x, i = blockIdx.x * blockDim.x + t;
+    sums[t] = i < n ? x[i] : 0;
+    __syncthreads();
+    for (unsigned gap = blockDim.x / 2; gap > 0; gap /= 2) {
+        if (t < gap) sums[t] += sums[t + gap];
         __syncthreads();
-        if (threadIdx.x < gap) sums[threadIdx.x] += sums[threadIdx.x + gap];
     }
-    if (threadIdx.x >= 32) return;
-    float sum = sums[threadIdx.x];
-    for (unsigned gap = 16; gap > 0; gap /= 2) sum += __shfl_down_sync(~0u, sum, gap);
-    if (threadIdx.x == 0) y[blockIdx.x] = sum;
+    if (t == 0) y[blockIdx.x] = sums[0];
 }
 
 // Squares an n by n matrix.
 extern "C" __global__ void tiled_product(const float* x, float* y, unsigned n) {
     __shared__ float a[16][16], b[16][16];
-    unsigned tx = threadIdx.x % 16, ty = threadIdx.x / 16;
-    unsigned column = blockIdx.x % (n / 16) * 16 + tx, row = blockIdx.x / (n / 16) * 16 + ty;
+    unsigned tx = threadIdx.x, ty = threadIdx.y;
+    unsigned column = blockIdx.x * 16 + tx, row = blockIdx.y * 16 + ty;
     float sum = 0;
     for (unsigned tile = 0; tile < n; tile += 16) {
         a[ty][tx] = x[row * n + tile + tx];
@@ -43,7 +42,41 @@ extern "C" __global__ void tiled_product(const float* x, float* y, unsigned n) {
     y[row * n + column] = sum;
 }
 
-extern "C" __global__ void exponential(const float* x, float* y, unsigned n) {
-    unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
-    y[i] = expf(x[i]);
+extern "C" __global__ void mandelbrot(const float*, float* y, unsigned n) {
+    unsigned column = blockIdx.x * 16 + threadIdx.x, row = blockIdx.y * 16 + threadIdx.y;
+    float real = column * 3.0f / n - 2.0f, imaginary = row * 3.0f / n - 1.5f, a = 0, b = 0;
+    int steps = 0;
+    for (; steps < 256 && a * a + b * b <= 4; steps++) {
+        float next = a * a - b * b + real;
+        b = 2 * a * b + imaginary;
+        a = next;
+    }
+    y[row * n + column] = steps;
+}
+
+// Each block takes one row of an n by n matrix.
+extern "C" __global__ void softmax(const float* x, float* y, unsigned n) {
+    __shared__ float partial[256];
+    unsigned t = threadIdx.x;
+    x += blockIdx.x * n;
+    y += blockIdx.x * n;
+    float top = -INFINITY, total = 0;
+    for (unsigned i = t; i < n; i += blockDim.x) top = fmaxf(top, x[i]);
+    partial[t] = top;
+    __syncthreads();
+    for (unsigned gap = blockDim.x / 2; gap > 0; gap /= 2) {
+        if (t < gap) partial[t] = fmaxf(partial[t], partial[t + gap]);
+        __syncthreads();
+    }
+    top = partial[0];
+    __syncthreads();
+    for (unsigned i = t; i < n; i += blockDim.x) total += y[i] = expf(x[i] - top);
+    partial[t] = total;
+    __syncthreads();
+    for (unsigned gap = blockDim.x / 2; gap > 0; gap /= 2) {
+        if (t < gap) partial[t] += partial[t + gap];
+        __syncthreads();
+    }
+    total = partial[0];
+    for (unsigned i = t; i < n; i += blockDim.x) y[i] /= total;
 }
