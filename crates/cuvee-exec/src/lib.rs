@@ -28,9 +28,11 @@
 //! ```
 
 mod check;
+mod code;
 mod decode;
 mod execute;
 mod fault;
+mod lanes;
 mod launch;
 pub mod limits;
 mod memory;

@@ -4,10 +4,9 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
 
-use crate::decode::{self, Code};
-use crate::execute::{self, window};
+use crate::code::{Code, window};
 use crate::parse::{Position, Symbol};
-use crate::{Fault, FaultKind, Launch, Memory, Module, Outcome, VariableSpace};
+use crate::{Fault, FaultKind, Launch, Memory, Module, Outcome, VariableSpace, decode, execute};
 
 /// A linked module, ready to run. Each kernel is decoded when it is first used.
 pub struct Program {

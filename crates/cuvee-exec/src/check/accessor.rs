@@ -1,6 +1,7 @@
 //! The record of one access to shared memory.
 
 use super::Clocks;
+use crate::lanes::{any_lane, first_lane};
 
 /// An access: from the top, its time, thread, three flags and instruction.
 #[derive(Clone, Copy, Default)]
@@ -61,5 +62,44 @@ impl Accessor {
         self.is_recent(later, horizon)
             && self.0 & later.0 & Self::ATOMIC == 0
             && !clocks.orders(self.thread(), self.time(), later.thread())
+    }
+}
+
+/// One instruction's accesses.
+#[derive(Clone, Copy)]
+pub(crate) struct WarpAccess<'a> {
+    /// The least range of the cluster's shared memory that holds all its bytes.
+    pub start: u32,
+    pub end: u32,
+    /// Each lane's offset, unless it is solid: each lane's bytes then lie where they would if those of
+    /// all 32 were consecutive.
+    pub scattered: Option<&'a [u32; 32]>,
+    pub mask: u32,
+    pub bytes: u32,
+    /// Lane 0's access.
+    pub first: Accessor,
+    /// Accesses before this time race with nothing.
+    pub horizon: u32,
+}
+
+impl WarpAccess<'_> {
+    /// Where lane 0 of a solid access would be.
+    #[inline(always)]
+    pub fn origin(&self) -> u32 {
+        self.start.wrapping_sub(first_lane(self.mask) as u32 * self.bytes)
+    }
+
+    #[inline(always)]
+    pub fn offset(&self, lane: usize) -> u32 {
+        let solid = self.origin().wrapping_add(lane as u32 * self.bytes);
+        self.scattered.map_or(solid, |offsets| offsets[lane])
+    }
+
+    /// True only if no two lanes touch the same bytes. It sees that where their addresses rise.
+    #[inline(always)]
+    pub(super) fn is_distinct(&self) -> bool {
+        let Some(offsets) = self.scattered else { return true };
+        self.mask == u32::MAX
+            && !any_lane(|lane| (lane > 0) & (offsets[lane] <= offsets[lane.max(1) - 1]))
     }
 }

@@ -20,6 +20,15 @@ const MOST_PUBLISHERS: u64 = 1 << 20;
 
 type Page = [Line; (PAGE_BYTES / LINE_BYTES) as usize];
 
+/// The most pages that are kept for the next launch, which spares it the system's page faults.
+const MOST_SPARE_PAGES: usize = 2048;
+
+#[allow(clippy::vec_box, reason = "the boxes are what is kept")]
+fn spare_pages() -> MutexGuard<'static, Vec<Box<Page>>> {
+    static SPARE: Mutex<Vec<Box<Page>>> = Mutex::new(Vec::new());
+    SPARE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 /// The pages whose numbers are equal modulo [`SETS`]. The oldest gives way to a new one.
 #[derive(Default)]
 pub(crate) struct PageSet {
@@ -28,12 +37,13 @@ pub(crate) struct PageSet {
     pages: Vec<Box<Page>>,
     latest: usize,
     oldest: usize,
+    /// The records that its lines have grown by.
     capacity: usize,
 }
 
 impl PageSet {
     /// [`Line::add`], for the line that holds `address`.
-    #[inline]
+    #[inline(always)]
     pub fn add(
         &mut self,
         address: u64,
@@ -64,7 +74,9 @@ impl PageSet {
     fn admit(&mut self, number: u64) -> usize {
         if self.pages.len() < PAGES_IN_A_SET {
             self.numbers.push(number);
-            self.pages.push(Box::default());
+            let mut page = spare_pages().pop().unwrap_or_default();
+            page.iter_mut().for_each(Line::clear);
+            self.pages.push(page);
             return self.pages.len() - 1;
         }
         let index = self.oldest;
@@ -72,6 +84,17 @@ impl PageSet {
         self.numbers[index] = number;
         self.pages[index].iter_mut().for_each(Line::clear);
         index
+    }
+}
+
+impl Drop for PageSet {
+    fn drop(&mut self) {
+        // Lines that have grown would hold on to much more.
+        if self.capacity == 0 && !self.pages.is_empty() {
+            let mut spare = spare_pages();
+            self.pages.truncate(MOST_SPARE_PAGES - spare.len());
+            spare.append(&mut self.pages);
+        }
     }
 }
 

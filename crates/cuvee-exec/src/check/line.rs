@@ -3,6 +3,8 @@
 //! A record covers a run of lanes, so a coalesced access costs one. A line keeps the last write and
 //! two reads of each byte.
 
+use smallvec::SmallVec;
+
 use super::Clocks;
 
 pub(crate) const LINE_BYTES: u64 = 128;
@@ -78,7 +80,7 @@ impl Ordering<'_> {
 #[derive(Default)]
 pub(crate) struct Line {
     /// Oldest first.
-    records: Vec<Record>,
+    records: SmallVec<[Record; 2]>,
     /// The bytes of the ordinary accesses among the records, and of the strong ones.
     touched: [u128; 2],
 }
@@ -96,7 +98,7 @@ impl Line {
 
     /// Adds an access, and returns an earlier one that it races with, cut to the bytes at which it does.
     /// A write races with nothing at the bytes that it left `unchanged`.
-    #[inline]
+    #[inline(always)]
     pub fn add(
         &mut self,
         mut access: Record,

@@ -4,13 +4,15 @@ mod accessor;
 mod byte_set;
 mod clocks;
 mod global_races;
+mod journal;
 mod line;
 mod recorder;
 mod regions;
 mod shadow;
+mod shared_cells;
 mod shared_races;
 
-pub(crate) use accessor::Accessor;
+pub(crate) use accessor::{Accessor, WarpAccess};
 pub use byte_set::ByteSet;
 pub(crate) use clocks::{Clock, Clocks};
 pub(crate) use global_races::{GlobalRaces, PAGE_BYTES};
@@ -18,7 +20,8 @@ pub(crate) use line::{LINE_BYTES, Line, Ordering, Record};
 pub(crate) use recorder::Ledger;
 pub(crate) use regions::{Miss, Regions, Use, relative_place};
 pub use shadow::Shadow;
-pub(crate) use shared_races::{Conflict, SharedRaces, WarpAccess};
+pub(crate) use shared_cells::Conflict;
+pub(crate) use shared_races::SharedRaces;
 
 use std::ops::Range;
 

@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::recorder::Recorder;
 use super::{Ledger, Shadow};
-use crate::execute::lanes;
+use crate::lanes::lanes;
 use crate::{FaultKind, Heap, Memory, Permission, Region, limits};
 
 /// What an access does.

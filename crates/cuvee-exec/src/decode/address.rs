@@ -1,10 +1,13 @@
 //! Addresses: of symbols, in brackets, and between state spaces.
 
+use super::integer::ADD;
 use super::lowering::Lowering;
-use super::{Access, Kind, Lowered, Order, Slot, Space, Special, invalid, unsupported};
+use super::{
+    Access, AddressOp, Kind, Lowered, Order, Scalar, Slot, Space, Special, invalid, unsupported,
+};
 
 use crate::check::Accessor;
-use crate::execute::window;
+use crate::code::window;
 use crate::parse::{Number, Operand, Symbol, Type};
 
 const SPACES: &str =
@@ -128,16 +131,16 @@ impl Lowering<'_, '_, '_> {
                     self.copy(d, a);
                 } else {
                     let base = self.constant(base, a.is_wide());
-                    self.wrapping_add(d, [a, base]);
+                    self.by_width(ADD, d, &[a, base]);
                 }
             }
             "mapa" => {
                 let (d, rank) = (self.dst(ty)?, self.src(2, Type::U32)?);
-                self.lanes(d, &[a, rank], |[address, rank, ..]| window::in_block(address, rank));
+                self.scalar(Scalar::Address(AddressOp::InBlock), d, &[a, rank]);
             }
             _ => {
                 let (d, own) = (self.dst(Type::U32)?, self.own_rank());
-                self.lanes(d, &[a, own], |[address, own, ..]| window::rank(address).unwrap_or(own));
+                self.scalar(Scalar::Address(AddressOp::Rank), d, &[a, own]);
             }
         }
         Ok(())
@@ -151,20 +154,13 @@ impl Lowering<'_, '_, '_> {
 
     fn is_in_space(&mut self, name: &'static str) -> Lowered {
         let (d, a, own) = (self.dst(Type::PREDICATE)?, self.src(1, Type::U64)?, self.own_rank());
-        let (space, constants) = (space_named(name), self.unit.program.constant_memory());
-        self.lanes(d, &[a, own], move |[address, own, ..]| {
-            let in_const = || constants.iter().any(|range| range.contains(&address));
-            let holds = window::classify(address).0 == space
-                && match name {
-                    "const" => in_const(),
-                    "global" => !in_const(),
-                    "shared" | "shared::cta" => {
-                        window::rank(address).is_none_or(|rank| rank == own)
-                    }
-                    _ => true,
-                };
-            u64::from(holds).wrapping_neg()
-        });
+        let ranges = self.unit.program.constant_memory();
+        let question = match name {
+            "const" | "global" => AddressOp::IsConstant { inside: name == "const", ranges },
+            "shared" | "shared::cta" => AddressOp::IsInOwnBlock,
+            _ => AddressOp::IsIn(space_named(name)),
+        };
+        self.scalar(Scalar::Address(question), d, &[a, own]);
         Ok(())
     }
 }

@@ -1,41 +1,9 @@
 //! Asynchronous copies, which finish at once here, and the barriers in memory that track them.
 
+use super::integer::SUBTRACT;
 use super::lowering::Lowering;
-use super::{Access, Kind, Lowered, Order, Slot, Space, invalid, unsupported};
-use crate::number::{extend, low_bits};
+use super::{Access, Kind, Lowered, MbarrierOp, Order, Scalar, Slot, Space, invalid, unsupported};
 use crate::parse::{Operand, Type};
-
-/// An `mbarrier` object. Its layout is opaque in PTX, so this one is our own.
-#[derive(Clone, Copy)]
-struct State {
-    phase: u64,
-    expected: u64,
-    pending: u64,
-    transactions: u64,
-}
-
-impl State {
-    fn unpack(bits: u64) -> Self {
-        let transactions = extend(bits >> 40, 23, true);
-        Self {
-            phase: bits >> 63,
-            expected: bits & low_bits(20),
-            pending: bits >> 20 & low_bits(20),
-            transactions,
-        }
-    }
-
-    /// The bits, after moving on to the next phase if this one is complete.
-    fn pack(mut self) -> u64 {
-        if self.pending & low_bits(20) == 0 && self.transactions == 0 {
-            (self.phase, self.pending) = (self.phase ^ 1, self.expected);
-        }
-        self.phase << 63
-            | (self.transactions & low_bits(23)) << 40
-            | (self.pending & low_bits(20)) << 20
-            | self.expected & low_bits(20)
-    }
-}
 
 impl Lowering<'_, '_, '_> {
     pub fn copy_async(&mut self) -> Lowered {
@@ -102,7 +70,7 @@ impl Lowering<'_, '_, '_> {
 
     pub fn complete_transaction(&mut self, operand: usize, space: Space, bytes: Slot) -> Lowered {
         let negated = self.temp(false);
-        self.lanes(negated, &[bytes], |[bytes, ..]| bytes.wrapping_neg());
+        self.by_width(SUBTRACT, negated, &[Slot::NONE, bytes]);
         self.update_barrier(operand, space, Slot::NONE, [Slot::NONE, negated], false)
     }
 
@@ -125,13 +93,7 @@ impl Lowering<'_, '_, '_> {
         leave: bool,
     ) -> Lowered {
         let (access, base) = self.barrier_access(operand, space, Order::Release)?;
-        let update = move |[old, arrivals, bytes, _]: [u64; 4]| {
-            let mut state = State::unpack(old);
-            state.transactions = state.transactions.wrapping_add(extend(bytes, 32, true));
-            state.pending = state.pending.wrapping_sub(arrivals);
-            state.expected = state.expected.wrapping_sub(if leave { arrivals } else { 0 });
-            state.pack()
-        };
+        let update = Scalar::Mbarrier(MbarrierOp::Update { leave });
         self.emit(Kind::Atomic(access, Box::new(update)), &[d], &[base, by[0], by[1]]);
         Ok(())
     }
@@ -146,9 +108,7 @@ impl Lowering<'_, '_, '_> {
         match action {
             "init" => {
                 let (count, state) = (self.src(1, Type::U32)?, self.temp(true));
-                self.lanes(state, &[count], |[count, ..]| {
-                    State { phase: 0, expected: count, pending: count, transactions: 0 }.pack()
-                });
+                self.scalar(Scalar::Mbarrier(MbarrierOp::Init), state, &[count]);
                 let (access, base) = self.barrier_access(0, space, Order::Weak)?;
                 self.emit(Kind::Store(access), &[], &[base, state]);
             }
@@ -173,7 +133,7 @@ impl Lowering<'_, '_, '_> {
             }
             "pending_count" => {
                 let (d, state) = (self.dst(Type::U32)?, self.src(1, Type::U64)?);
-                self.lanes(d, &[state], |[state, ..]| State::unpack(state).pending);
+                self.scalar(Scalar::Mbarrier(MbarrierOp::Pending), d, &[state]);
             }
             _ => self.test_phase(space)?,
         }
@@ -181,15 +141,13 @@ impl Lowering<'_, '_, '_> {
     }
 
     fn test_phase(&mut self, space: Space) -> Lowered {
-        let (ty, shift) =
+        let (ty, bit) =
             if self.modifiers.take("parity") { (Type::U32, 0) } else { (Type::U64, 63) };
         let (d, awaited, current) = (self.dst(Type::PREDICATE)?, self.src(2, ty)?, self.temp(true));
         let (access, base) = self.barrier_access(1, space, Order::Strong)?;
         self.ignore_operands();
         self.emit(Kind::Load(access), &[current], &[base]);
-        self.lanes(d, &[current, awaited], move |[current, awaited, ..]| {
-            ((State::unpack(current).phase ^ awaited >> shift) & 1).wrapping_neg()
-        });
+        self.scalar(Scalar::Mbarrier(MbarrierOp::HasPassed { bit }), d, &[current, awaited]);
         Ok(())
     }
 }

@@ -1,48 +1,30 @@
 //! `atom` and `red`.
 
-use super::float::extreme;
-use super::integer::each_half;
 use super::lowering::Lowering;
-use super::mode::Mode;
-use super::{Access, Kind, LaneFn, Lowered, Order, Slot, Space, unsupported};
-use crate::number::Format;
+use super::{Access, FloatOp, IntegerOp, Kind, Lowered, Order, Scalar, Slot, Space, unsupported};
+use crate::number::Mode;
 use crate::parse::Type;
 
-/// The new value, from the old one, the two operands, and whether the address is in shared memory.
-fn update(operation: &'static str, ty: Type) -> Lowered<LaneFn> {
+fn update(operation: &'static str, ty: Type) -> Lowered<Box<Scalar>> {
     let max = operation == "max";
-    Ok(match (operation, ty.format()) {
-        ("add", Some(format)) => each_half(
-            ty,
-            Box::new(move |[old, b, _, in_shared]| {
-                // Only the adder in global memory flushes single-precision subnormals.
-                Mode { flush: format == Format::F32 && in_shared == 0, ..Mode::plain(format) }
-                    .add(old, b)
-            }),
-        ),
-        ("min" | "max", Some(format)) => each_half(
-            ty,
-            Box::new(move |[old, b, ..]| {
-                format.nearest(extreme(format.decode(old), format.decode(b), max))
-            }),
-        ),
+    let integer = |operation| Scalar::Integer(operation, ty);
+    let update = match (operation, ty.format().map(Mode::plain)) {
+        ("add", Some(mode)) => Scalar::Float(FloatOp::AtomicAdd, mode),
+        ("min" | "max", Some(mode)) => {
+            Scalar::Float(FloatOp::Extreme { max, keeps_nan: false, by_magnitude: false }, mode)
+        }
         (_, Some(_)) => return unsupported("it has no floating-point form"),
-        ("add", _) => Box::new(|[old, b, ..]| old.wrapping_add(b)),
-        ("min" | "max", _) => {
-            Box::new(
-                move |[old, b, ..]| if (ty.integer(old) < ty.integer(b)) == max { b } else { old },
-            )
-        }
-        ("and", _) => Box::new(|[old, b, ..]| old & b),
-        ("or", _) => Box::new(|[old, b, ..]| old | b),
-        ("xor", _) => Box::new(|[old, b, ..]| old ^ b),
-        ("inc", _) => Box::new(|[old, limit, ..]| if old >= limit { 0 } else { old + 1 }),
-        ("dec", _) => {
-            Box::new(|[old, limit, ..]| if old == 0 || old > limit { limit } else { old - 1 })
-        }
-        ("exch", _) => Box::new(|[_, b, ..]| b),
-        _ => Box::new(move |[old, b, c, _]| if ty.integer(old) == ty.integer(b) { c } else { old }),
-    })
+        ("add", _) => integer(IntegerOp::Add { subtract: false, saturate: false }),
+        ("min" | "max", _) => integer(IntegerOp::Extreme { max, relu: false }),
+        ("and", _) => integer(IntegerOp::And),
+        ("or", _) => integer(IntegerOp::Or),
+        ("xor", _) => integer(IntegerOp::Xor),
+        ("inc", _) => integer(IntegerOp::Increment),
+        ("dec", _) => integer(IntegerOp::Decrement),
+        ("exch", _) => integer(IntegerOp::Exchange),
+        _ => integer(IntegerOp::CompareAndSwap),
+    };
+    Ok(Box::new(update.for_type(ty)))
 }
 
 impl Lowering<'_, '_, '_> {

@@ -1,38 +1,58 @@
 //! Logic, shifts and operations on bit fields.
 
-use super::lowering::{Lowering, by_width};
-use super::{Lowered, Slot};
-use crate::number::{extend, low_bits};
+use super::lowering::Lowering;
+use super::{BitOp, IntegerOp, Lowered, Scalar, Slot, Vector};
+use crate::number::low_bits;
 use crate::parse::Type;
+
+pub(super) const AND: [Vector; 2] = [Vector::And32, Vector::And64];
+pub(super) const OR: [Vector; 2] = [Vector::Or32, Vector::Or64];
+pub(super) const XOR: [Vector; 2] = [Vector::Xor32, Vector::Xor64];
+pub(super) const SHIFT_LEFT: [Vector; 2] = [Vector::ShiftLeft32, Vector::ShiftLeft64];
+pub(super) const SHIFT_RIGHT: [Vector; 2] = [Vector::ShiftRightU32, Vector::ShiftRightU64];
+const SHIFT_RIGHT_SIGNED: [Vector; 2] = [Vector::ShiftRightS32, Vector::ShiftRightS64];
 
 impl Lowering<'_, '_, '_> {
     /// `and`, `or` or `xor`. A predicate is all ones or all zeros, so this serves those too.
     pub fn bitwise(&mut self, operation: &str, d: Slot, src: [Slot; 2]) {
-        by_width!(d, T => match operation {
-            "and" => self.binary(d, src, |a: T, b: T| a & b),
-            "or" => self.binary(d, src, |a: T, b: T| a | b),
-            _ => self.binary(d, src, |a: T, b: T| a ^ b),
-        });
+        let vectors = match operation {
+            "and" => AND,
+            "or" => OR,
+            _ => XOR,
+        };
+        self.by_width(vectors, d, &src);
+    }
+
+    pub fn invert(&mut self, d: Slot, a: Slot) {
+        let ones = self.constant(u64::MAX, d.is_wide());
+        self.by_width(XOR, d, &[a, ones]);
+    }
+
+    /// The integer in the low bits of a slot, extended to all of it.
+    pub fn extended(&mut self, a: Slot, ty: Type) -> Slot {
+        match (if a.is_wide() { 64u32 } else { 32 }).saturating_sub(ty.bits) {
+            0 => a,
+            spare if ty.is_signed() => {
+                let spare = self.constant(spare.into(), false);
+                let raised = self.derived(SHIFT_LEFT, &[a, spare]);
+                self.derived(SHIFT_RIGHT_SIGNED, &[raised, spare])
+            }
+            _ => {
+                let kept = self.constant(low_bits(ty.bits), a.is_wide());
+                self.derived(AND, &[a, kept])
+            }
+        }
     }
 
     pub fn logic(&mut self, operation: &str) -> Lowered {
         let ty = self.modifiers.ty_in("pred b16 b32 b64")?;
         let (d, [a]) = self.uniform(ty)?;
         match operation {
-            "not" => {
-                let ones = self.constant(u64::MAX, d.is_wide());
-                self.bitwise("xor", d, [a, ones]);
-            }
-            "cnot" => self.lanes(d, &[a], move |[a, ..]| (ty.integer(a) == 0).into()),
+            "not" => self.invert(d, a),
+            "cnot" => self.scalar(Scalar::Integer(IntegerOp::IsZero, ty), d, &[a]),
             "lop3" => {
                 let (src, table) = (self.uniform::<3>(ty)?.1, self.immediate(4)?);
-                self.lanes(d, &src, move |[a, b, c, _]| {
-                    let pick = |value: u64, set: u64| if set != 0 { value } else { !value };
-                    let rows = (0..8).filter(|row| table >> row & 1 != 0);
-                    rows.fold(0, |d, row| {
-                        d | pick(a, row & 4) & pick(b, row & 2) & pick(c, row & 1)
-                    })
-                });
+                self.scalar(Scalar::Bits(BitOp::LookUp(table as u8)), d, &src);
             }
             _ => {
                 let b = self.src(2, ty)?;
@@ -44,93 +64,69 @@ impl Lowering<'_, '_, '_> {
 
     pub fn shift(&mut self, left: bool) -> Lowered {
         let ty = self.modifiers.ty_in("b16 b32 b64 u16 u32 u64 s16 s32 s64")?;
-        let (d, src) = (self.dst(ty)?, [self.src(1, ty)?, self.src(2, Type::U32)?]);
-        match ty.name {
-            _ if left => by_width!(d, T => self.binary(d, src, T::unbounded_shl)),
-            "s32" => self.binary(d, src, |a: i32, by: u32| a >> by.min(31)),
-            "s64" => self.binary(d, src, |a: i64, by: u32| a >> by.min(63)),
-            _ if ty.bits == 16 => {
-                self.lanes(d, &src, move |[a, by, ..]| (ty.integer(a) >> by.min(16)) as u64)
-            }
-            _ => by_width!(d, T => self.binary(d, src, T::unbounded_shr)),
+        let (d, a, by) = (self.dst(ty)?, self.src(1, ty)?, self.src(2, Type::U32)?);
+        if let (true, 64, Ok(shift @ ..64)) = (left, ty.bits, self.immediate(2)) {
+            self.vector(Vector::ScaledAdd64 { shift: shift as u32 }, d, &[a]);
+            return Ok(());
         }
+        let (vectors, a) = match (left, ty.is_signed()) {
+            (true, _) => (SHIFT_LEFT, a),
+            (false, true) => (SHIFT_RIGHT_SIGNED, self.extended(a, ty)),
+            (false, false) => (SHIFT_RIGHT, self.extended(a, ty)),
+        };
+        self.by_width(vectors, d, &[a, by]);
         Ok(())
     }
 
+    fn wraps(&mut self) -> Lowered<bool> {
+        Ok(self.modifiers.one_of("wrap clamp")? == "wrap")
+    }
+
     pub fn funnel_shift(&mut self) -> Lowered {
-        let left = self.modifiers.one_of("l r")? == "l";
-        let mask = if self.modifiers.one_of("wrap clamp")? == "wrap" { 31 } else { u32::MAX };
+        let (left, wraps) = (self.modifiers.one_of("l r")? == "l", self.wraps()?);
         let ty = self.modifiers.ty_in("b32")?;
-        let (d, src) = self.uniform(ty)?;
-        self.ternary(d, src, move |low: u32, high: u32, by: u32| {
-            let by = (by & mask).min(32);
-            let right = if left { 32 - by } else { by };
-            low.unbounded_shr(right) | high.unbounded_shl(32 - right)
-        });
+        let (d, src) = self.uniform::<3>(ty)?;
+        self.vector(Vector::FunnelShift { left, wraps }, d, &src);
         Ok(())
     }
 
     pub fn scan_bits(&mut self, operation: &str) -> Lowered {
         let ty = self.modifiers.ty_in("b32 b64 u32 u64 s32 s64")?;
-        let (a, bits) = (self.src(1, ty)?, ty.bits);
+        let a = self.src(1, ty)?;
         let d = self.dst(if operation == "brev" { ty } else { Type::U32 })?;
-        match operation {
-            "popc" => by_width!(a, T => self.unary(d, a, T::count_ones)),
-            "clz" => self.lanes(d, &[a], move |[a, ..]| (a.leading_zeros() + bits - 64).into()),
-            "brev" => self.lanes(d, &[a], move |[a, ..]| a.reverse_bits() >> (64 - bits)),
-            "bfind" => {
-                let as_shift = self.modifiers.take("shiftamt");
-                self.lanes(d, &[a], move |[a, ..]| {
-                    let value = ty.integer(a);
-                    let top = value.max(!value).checked_ilog2();
-                    top.map_or(u64::MAX, |top| if as_shift { bits - 1 - top } else { top }.into())
-                });
+        let scan = match operation {
+            "popc" if ty.bits == 32 => {
+                self.vector(Vector::CountOnes32, d, &[a]);
+                return Ok(());
             }
+            "popc" => IntegerOp::CountOnes,
+            "clz" => IntegerOp::LeadingZeros,
+            "brev" => IntegerOp::Reverse,
+            "bfind" => IntegerOp::FindTop { as_shift: self.modifiers.take("shiftamt") },
             _ => {
                 let src = self.uniform::<3>(Type::U32)?.1;
-                self.lanes(d, &src, |[mask, base, nth, _]| nth_set_bit(mask, base, nth as i32));
+                self.scalar(Scalar::Bits(BitOp::NthSet), d, &src);
+                return Ok(());
             }
-        }
+        };
+        self.scalar(Scalar::Integer(scan, ty), d, &[a]);
         Ok(())
     }
 
     pub fn bit_field(&mut self, operation: &str) -> Lowered {
         let ty = self.modifiers.ty_in("b32 b64 u32 u64 s32 s64")?;
-        let (d, a, signed) = (self.dst(ty)?, self.src(1, ty)?, ty.is_signed());
-        // The GPU takes the low byte of a position or a length, but all of it in the 64-bit forms.
-        let byte = move |value: u64| if ty.bits == 32 { value as u32 & 0xff } else { value as u32 };
-        match operation {
-            "bfe" => {
-                let src = [a, self.src(2, Type::U32)?, self.src(3, Type::U32)?];
-                self.lanes(d, &src, move |[a, start, length, _]| match byte(length).min(64) {
-                    0 => 0,
-                    length => extend((ty.integer(a) >> byte(start).min(64)) as u64, length, signed),
-                });
-            }
-            "bfi" => {
-                let src = [a, self.src(2, ty)?, self.src(3, Type::U32)?, self.src(4, Type::U32)?];
-                self.lanes(d, &src, move |[field, base, start, length]| {
-                    let mask = low_bits(byte(length)).unbounded_shl(byte(start));
-                    base & !mask | field.unbounded_shl(byte(start)) & mask
-                });
-            }
-            _ => {
-                let wrap =
-                    if self.modifiers.one_of("wrap clamp")? == "wrap" { 31 } else { u64::MAX };
-                let count = move |value: u64| (value & wrap).min(32) as u32;
-                let src = [a, self.src(2, Type::U32)?];
-                if operation == "bmsk" {
-                    self.lanes(d, &src, move |[start, length, ..]| {
-                        low_bits(count(length)) << count(start)
-                    });
-                } else {
-                    self.lanes(d, &src, move |[a, bits, ..]| match count(bits) {
-                        0 => 0,
-                        bits => extend(a, bits, signed),
-                    });
-                }
-            }
+        let (d, word) = (self.dst(ty)?, Type::U32);
+        let (scalar, types) = match operation {
+            "bfe" => (Scalar::Integer(IntegerOp::ExtractField, ty), &[ty, word, word][..]),
+            "bfi" => (Scalar::Integer(IntegerOp::InsertField, ty), &[ty, ty, word, word][..]),
+            "bmsk" => (Scalar::Bits(BitOp::Mask { wraps: self.wraps()? }), &[ty, word][..]),
+            _ => (Scalar::Integer(IntegerOp::Extend { wraps: self.wraps()? }, ty), &[ty, word][..]),
+        };
+        let mut src = [Slot::NONE; 4];
+        for (index, &ty) in types.iter().enumerate() {
+            src[index] = self.src(index + 1, ty)?;
         }
+        self.scalar(scalar, d, &src);
         Ok(())
     }
 
@@ -146,22 +142,7 @@ impl Lowering<'_, '_, '_> {
             "ecr" => [0x0000, 0x1110, 0x2210, 0x3210],
             _ => [0x1010, 0x3232, 0x1010, 0x3232],
         });
-        self.lanes(d, &src, move |[low, high, control, _]| {
-            let selector = selectors.map_or(control, |table: [u64; 4]| table[control as usize & 3]);
-            (0..4).fold(0, |d, position| {
-                let pick = selector >> (position * 4);
-                let byte = ((high << 32 | low) >> ((pick & 7) * 8)) as i8;
-                d | u64::from(if pick & 8 != 0 { byte >> 7 } else { byte } as u8) << (position * 8)
-            })
-        });
+        self.scalar(Scalar::Bits(BitOp::Permute(selectors)), d, &src);
         Ok(())
     }
-}
-
-/// `fns`: the `nth` set bit of `mask` from `base`, downwards if `nth` is negative.
-fn nth_set_bit(mask: u64, base: u64, nth: i32) -> u64 {
-    let steps = if nth == 0 { 0..1 } else { 0..32 };
-    let positions = steps.map(|step| if nth < 0 { base.wrapping_sub(step) } else { base + step });
-    let mut set = positions.take_while(|&bit| bit < 32).filter(|&bit| mask >> bit & 1 != 0);
-    set.nth(nth.unsigned_abs().saturating_sub(1) as usize).unwrap_or(u64::MAX)
 }

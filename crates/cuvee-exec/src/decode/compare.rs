@@ -1,41 +1,41 @@
 //! Comparison and selection.
 
-use super::lowering::{Lowering, by_width};
-use super::mode::Mode;
-use super::{Lowered, Slot};
-use crate::number::Format;
+use super::bits::{AND, SHIFT_RIGHT};
+use super::lowering::Lowering;
+use super::{FloatOp, Lowered, Scalar, Slot, Test, Vector};
+use crate::number::{Format, Mode, Relation};
 use crate::parse::Type;
 
 const COMPARABLE: &str = "b16 b32 b64 u16 u32 u64 s16 s32 s64 f32 f64 f16 f16x2 bf16 bf16x2";
 
-/// The outcomes for which a comparison holds.
-#[derive(Clone, Copy)]
-pub(super) struct Relation {
-    less: bool,
-    equal: bool,
-    greater: bool,
-    unordered: bool,
-}
-
-impl Relation {
-    pub fn named(name: &str) -> Self {
-        let among = |names: &str| names.split(' ').any(|known| known == name);
-        Self {
-            less: among("ne lt le lo ls neu ltu leu num"),
-            equal: among("eq le ge ls hs equ leu geu num"),
-            greater: among("ne gt ge hi hs neu gtu geu num"),
-            unordered: among("equ neu ltu leu gtu geu nan"),
+/// The vector comparison that tests `relation`, and whether it takes the operands swapped.
+fn vector_form(ty: Type, relation: Relation) -> Option<(Vector, bool)> {
+    use Vector::*;
+    // A vector comparison is false for NaNs, and for integers is true for just one outcome.
+    let negated = match ty.format() {
+        Some(_) => relation.unordered,
+        None => {
+            [relation.less, relation.equal, relation.greater].iter().filter(|&&it| it).count() > 1
         }
-    }
-
-    #[inline]
-    pub fn holds<T: PartialOrd>(self, a: T, b: T) -> bool {
-        let (less, equal, greater) = (a < b, a == b, a > b);
-        less & self.less
-            | equal & self.equal
-            | greater & self.greater
-            | !(less | equal | greater) & self.unordered
-    }
+    };
+    let Relation { less, equal, greater, .. } = relation.negated(negated);
+    let flip = negated.into();
+    let vector = match (ty.format(), ty.bits, [less || greater, equal]) {
+        _ if less && greater => return None,
+        (Some(Format::F32), _, [false, true]) => EqualF32 { flip },
+        (Some(Format::F32), _, [true, false]) => LessF32 { flip },
+        (Some(Format::F32), _, [true, true]) => AtMostF32 { flip },
+        (Some(Format::F64), _, [false, true]) => EqualF64 { flip },
+        (Some(Format::F64), _, [true, false]) => LessF64 { flip },
+        (Some(Format::F64), _, [true, true]) => AtMostF64 { flip },
+        (None, 64, [false, true]) => Equal64 { flip },
+        (None, 64, [true, false]) => Less64 { flip, signed: ty.is_signed() },
+        (None, _, [false, true]) => Compare32(Test::Equal, flip),
+        (None, _, [true, false]) if ty.is_signed() => Compare32(Test::LessSigned, flip),
+        (None, _, [true, false]) => Compare32(Test::LessUnsigned, flip),
+        _ => return None,
+    };
+    Some((vector, greater))
 }
 
 /// A comparison of operands 1 and 2, perhaps combined with the predicate in operand 3.
@@ -63,27 +63,31 @@ impl Lowering<'_, '_, '_> {
 
     /// Sets `d` to the comparison of the operands shifted right by `shift`, negated if asked.
     fn compare(&mut self, d: Slot, comparison: &Comparison, shift: u32, negate: bool) {
-        let &Comparison { ty, mut relation, flush, src, combine } = comparison;
-        let Relation { less, equal, greater, unordered } = &mut relation;
-        [less, equal, greater, unordered].into_iter().for_each(|outcome| *outcome ^= negate);
+        let &Comparison { ty, relation, flush, src, combine } = comparison;
+        let relation = relation.negated(negate);
         let p = if combine.is_some() { self.temp(false) } else { d };
-        match ty.format() {
-            Some(Format::F32) if !flush => {
-                self.binary(p, src, move |a: f32, b| relation.holds(a, b))
+        let [a, b] = src.map(|slot| match ty.format() {
+            None => self.extended(slot, ty),
+            Some(Format::F32) => self.flushed(slot, flush),
+            Some(_) if shift == 0 => slot,
+            Some(_) => {
+                let shift = self.constant(shift.into(), false);
+                self.derived(SHIFT_RIGHT, &[slot, shift])
             }
-            Some(Format::F64) => self.binary(p, src, move |a: f64, b| relation.holds(a, b)),
-            Some(format) => {
+        });
+        match (vector_form(ty, relation), ty.format()) {
+            (Some((vector, swapped)), _) => {
+                self.vector(vector, p, &if swapped { [b, a] } else { [a, b] })
+            }
+            (None, Some(format)) => {
                 let mode = Mode { flush, ..Mode::plain(format) };
-                self.lanes(p, &src, move |[a, b, ..]| {
-                    let holds = relation.holds(mode.input(a >> shift), mode.input(b >> shift));
-                    u64::from(holds).wrapping_neg()
-                });
+                self.scalar(Scalar::Float(FloatOp::Compare(relation), mode), p, &[a, b]);
             }
-            // Moving the value to the top drops what lies above it; flipping the sign bit orders it as unsigned.
-            None => by_width!(src[0], T => {
-                let (spare, bias) = (T::BITS - ty.bits, T::from(ty.is_signed()) << (T::BITS - 1));
-                self.binary(p, src, move |a: T, b: T| relation.holds(a << spare ^ bias, b << spare ^ bias));
-            }),
+            // For integers, `num` always holds and `nan` never does.
+            (None, None) => {
+                let answer = self.constant(u64::from(relation.equal).wrapping_neg(), false);
+                self.copy(p, answer);
+            }
         }
         if let Some((operation, other)) = combine {
             self.bitwise(operation, d, [p, other]);
@@ -110,12 +114,15 @@ impl Lowering<'_, '_, '_> {
         let yes = result_ty.format().map_or(u64::MAX, |format| format.nearest(1.0));
         let halves = [self.temp(false), self.temp(false)];
         self.compare(halves[0], &comparison, 0, false);
+        let mut holds = halves[0];
         if comparison.ty.is_packed() {
             self.compare(halves[1], &comparison, 16, false);
-            self.lanes(d, &halves, move |[low, high, ..]| low & yes & 0xffff | (high & yes) << 16);
-        } else {
-            self.lanes(d, &halves[..1], move |[holds, ..]| holds & yes);
+            holds = self.temp(false);
+            self.concatenate(holds, &halves, 16);
         }
+        let yes =
+            self.constant(if comparison.ty.is_packed() { yes << 16 | yes } else { yes }, false);
+        self.by_width(AND, d, &[holds, yes]);
         Ok(())
     }
 
@@ -128,7 +135,7 @@ impl Lowering<'_, '_, '_> {
     }
 
     pub fn choose(&mut self, d: Slot, src: [Slot; 3]) {
-        by_width!(d, T => self.ternary(d, src, |a: T, b: T, first: bool| if first { a } else { b }));
+        self.by_width([Vector::Select32, Vector::Select64], d, &src);
     }
 
     fn is_not_negative(&mut self) -> Lowered<Slot> {

@@ -1,9 +1,9 @@
 //! `cvt`.
 
-use super::lowering::{Lowering, by_width};
-use super::mode::Mode;
-use super::{LaneFn, Lowered, Slot, unsupported};
-use crate::number::{Exact, Format, Rounding, extend, low_bits};
+use super::bits::{SHIFT_LEFT, SHIFT_RIGHT};
+use super::lowering::Lowering;
+use super::{Conversion, Lowered, Scalar, Slot, Vector, unsupported};
+use crate::number::{Format, Mode, Rounding};
 use crate::parse::{Class, Type};
 
 impl Lowering<'_, '_, '_> {
@@ -33,30 +33,30 @@ impl Lowering<'_, '_, '_> {
 
     fn between_integers(&mut self, d: Slot, a: Slot, to: Type, from: Type) {
         if self.modifiers.take("sat") {
-            return self.lanes(d, &[a], move |[a, ..]| to.clamp(from.integer(a)) as u64);
+            return self.scalar(Scalar::Convert(Conversion::Saturate { to, from }), d, &[a]);
         }
-        match (d.is_wide(), to.bits, from.name) {
-            (true, 64, "s32") => self.unary(d, a, |a: i32| i64::from(a)),
-            (true, 64, "u32" | "u64" | "s64") => self.copy(d, a),
-            (false, 32, _) if from.bits >= 32 => self.copy(d, a),
-            _ => {
-                let steps = [from, to]
-                    .map(|ty| (low_bits(ty.bits), u64::from(ty.is_signed()) << (ty.bits - 1)));
-                let convert = move |a: u64| {
-                    steps.iter().fold(a, |a, (kept, sign)| (a & kept ^ sign).wrapping_sub(*sign))
-                };
-                by_width!(a, A => by_width!(d, D => self.unary(d, a, move |a: A| convert(a as _) as D)));
-            }
+        let mut value = if to.bits > from.bits { self.extended(a, from) } else { a };
+        if d.is_wide() && !value.is_wide() && from.is_signed() {
+            let wide = self.temp(true);
+            self.vector(Vector::SignExtend, wide, &[value]);
+            value = wide;
         }
+        let value = self.resized(value, d.is_wide());
+        let value = self.extended(value, to);
+        self.copy(d, value);
     }
 
     fn integer_to_float(&mut self, d: Slot, a: Slot, to: Type, from: Type) {
-        let mode = Mode::read(to, &mut self.modifiers);
-        let plain = mode.is_plain() && !d.is_wide();
-        match (to.name, from.name) {
-            ("f32", "s32") if plain => self.unary(d, a, |a: i32| a as f32),
-            ("f32", "u32") if plain => self.unary(d, a, |a: u32| a as f32),
-            _ => self.lanes(d, &[a], move |[a, ..]| mode.output(Exact::integer(from.integer(a)))),
+        let to = self.modifiers.mode(to);
+        if to.format == Format::F32 && to.is_plain() && !d.is_wide() && from.bits <= 32 {
+            let a = self.extended(a, from);
+            self.vector(
+                if from.is_signed() { Vector::S32ToF32 } else { Vector::U32ToF32 },
+                d,
+                &[a],
+            );
+        } else {
+            self.scalar(Scalar::Convert(Conversion::IntegerToFloat { to, from }), d, &[a]);
         }
     }
 
@@ -64,16 +64,9 @@ impl Lowering<'_, '_, '_> {
         let Some(rounding) = self.modifiers.integer_rounding() else {
             return unsupported("it needs an integer rounding mode");
         };
-        let mode = Mode { flush: self.modifiers.take("ftz"), ..Mode::plain(format) };
+        let from = Mode { flush: self.modifiers.take("ftz"), ..Mode::plain(format) };
         self.modifiers.ignore("sat");
-        let top_bit = format == Format::F64 || to.bits == 64;
-        let from_nan =
-            if top_bit { extend(1 << (to.bits - 1), to.bits, to.is_signed()) } else { 0 };
-        self.lanes(d, &[a], move |[a, ..]| match rounding.to_integer(mode.input(a)) {
-            value if value.is_nan() => from_nan,
-            value if to.is_signed() => to.clamp((value as i64).into()) as u64,
-            value => to.clamp((value as u64).into()) as u64,
-        });
+        self.scalar(Scalar::Convert(Conversion::FloatToInteger { to, from, rounding }), d, &[a]);
         Ok(())
     }
 
@@ -84,44 +77,56 @@ impl Lowering<'_, '_, '_> {
         [to, from]: [Type; 2],
         format: Format,
     ) -> Lowered {
-        let whole = self.modifiers.integer_rounding();
-
-        let mut output = Mode::read(to, &mut self.modifiers);
-        if self.host_conversion(d, a, format, whole, output) {
-            return Ok(());
-        }
+        let (whole, mut output) = (self.modifiers.integer_rounding(), self.modifiers.mode(to));
         // `.ftz` applies only to single-precision values, and the GPU ignores it for half-precision results.
-        let input = Mode {
-            flush: output.flush && format == Format::F32 && to.bits >= 32,
-            ..Mode::plain(format)
-        };
+        let flush = output.flush && format == Format::F32 && to.bits >= 32;
+        let input = Mode { flush, ..Mode::plain(format) };
         output.flush &= output.format == Format::F32;
-        let one: LaneFn = Box::new(move |[a, ..]| {
-            // This one cuts a NaN's payload like any other fraction, which can leave an infinity.
-            let cuts = output.rounding == Rounding::NearestAway && input.input(a).is_nan();
-            let value = input.input(if cuts { a >> 13 << 13 } else { a });
-            output.output(whole.map_or(value, |whole| whole.to_integer(value)).into())
-        });
-        let (to_bits, from_bits) = (output.format.bits(), format.bits());
-        match (to.is_packed(), from.is_packed()) {
-            (false, false) if to.name == "tf32" => {
-                self.lanes(d, &[a], move |values| one(values) << 13)
-            }
-            (false, false) => self.boxed_lanes(d, &[a], one),
-            (true, false) => {
-                let src = [a, self.src(2, from)?];
-                self.lanes(d, &src, move |[high, low, ..]| {
-                    one([high; 4]) << to_bits | one([low; 4])
-                });
-            }
+        let sources = match (to.is_packed(), from.is_packed()) {
+            (false, false) => vec![a],
+            (true, false) => vec![self.src(2, from)?, a],
             (true, true) => {
-                self.lanes(d, &[a], move |[a, ..]| {
-                    one([a >> from_bits; 4]) << to_bits | one([a; 4])
-                });
+                let shift = self.constant(format.bits().into(), false);
+                vec![a, self.derived(SHIFT_RIGHT, &[a, shift])]
             }
             (false, true) => return unsupported("these types cannot be converted"),
+        };
+        let convert = |a| self.converted(a, output, input, whole);
+        match sources.into_iter().map(convert).collect::<Vec<_>>()[..] {
+            [result] if to.name == "tf32" => {
+                let shift = self.constant(13, false);
+                let shifted = self.derived(SHIFT_LEFT, &[result, shift]);
+                self.copy(d, shifted);
+            }
+            [result] => self.copy(d, result),
+            ref halves => self.concatenate(d, halves, output.format.bits()),
         }
         Ok(())
+    }
+
+    /// One float in another format, rounded to a `whole` number if asked.
+    fn converted(&mut self, a: Slot, to: Mode, from: Mode, whole: Option<Rounding>) -> Slot {
+        let d = self.temp(to.format == Format::F64);
+        let plain = Mode { saturate: false, ..to }.is_plain() && !from.flush;
+        let vector = match (to.format, from.format, whole, to.saturate) {
+            _ if !plain => None,
+            (Format::F32, Format::F32, None, true) => Some(Vector::SaturateF32),
+            (Format::F32, Format::F32, Some(whole), false) => Some(Vector::RoundF32(whole)),
+            (Format::F64, Format::F32, None, false) => Some(Vector::F32ToF64),
+            (Format::F32, Format::F64, None, false) => Some(Vector::F64ToF32),
+            (Format::F32, Format::F16, None, false) => Some(Vector::F16ToF32),
+            (Format::F32, Format::BF16, None, false) => Some(Vector::Bf16ToF32),
+            (Format::F16, Format::F32, None, false) => Some(Vector::F32ToF16),
+            (Format::BF16, Format::F32, None, false) => Some(Vector::F32ToBf16),
+            _ => None,
+        };
+        match vector {
+            Some(vector) => self.vector(vector, d, &[a]),
+            None => {
+                self.scalar(Scalar::Convert(Conversion::BetweenFloats { to, from, whole }), d, &[a])
+            }
+        }
+        d
     }
 
     /// `cvt.pack.sat`: two clamped integers, below what is kept of a third operand.
@@ -133,10 +138,7 @@ impl Lowering<'_, '_, '_> {
         self.modifiers.ignore("sat b32");
         let (d, [a, b]) = self.uniform(from)?;
         let rest = if to.bits == 16 { Slot::NONE } else { self.src(3, Type::U32)? };
-        self.lanes(d, &[a, b, rest], move |[a, b, rest, _]| {
-            let field = |value| to.clamp(from.integer(value)) as u64 & low_bits(to.bits);
-            (rest << to.bits | field(a)) << to.bits | field(b)
-        });
+        self.scalar(Scalar::Convert(Conversion::PackSaturated { to, from }), d, &[a, b, rest]);
         Ok(())
     }
 }

@@ -1,149 +1,137 @@
 //! Floating-point arithmetic.
-//!
-//! Approximate instructions give the host's result, which is within PTX's stated error.
 
-use super::integer::each_half;
-use super::lowering::{Lowering, by_width};
-use super::mode::Mode;
-use super::{LaneFn, Lowered, Slot, unsupported};
-use crate::number::{Exact, Format};
+use super::bits::{AND, XOR};
+use super::lowering::Lowering;
+use super::{Approximation, FloatClass, FloatOp, Lowered, Scalar, Slot, Vector, unsupported};
+use crate::number::{Format, Mode, Rounding};
 use crate::parse::Type;
 
 const FLOATS: &str = "f32 f64 f16 f16x2 bf16 bf16x2";
 
-/// The lesser or greater, where -0 is below +0 and a NaN gives way to a number.
-#[inline]
-pub(super) fn extreme(a: f64, b: f64, max: bool) -> f64 {
-    let a_is_less = (a < b) | (a == b) & a.is_sign_negative();
-    if a.is_nan() | !b.is_nan() & (a_is_less == max) { b } else { a }
-}
-
 impl Lowering<'_, '_, '_> {
-    pub fn float(&mut self, operation: &str) -> Lowered {
+    pub fn float(&mut self, name: &str) -> Lowered {
         let ty = self.modifiers.ty_in(FLOATS)?;
-        let mode = Mode::read(ty, &mut self.modifiers);
-        if operation == "testp" {
-            return self.test_float(ty, mode.format);
-        }
-        let arity = match operation {
+        let (mode, operation) = (self.modifiers.mode(ty), self.float_operation(name)?);
+        let arity = match name {
             "fma" | "mad" => 3,
             "add" | "sub" | "mul" | "div" | "min" | "max" | "copysign" => 2,
             _ => 1,
         };
-        let (d, mut src) = (self.dst(ty)?, [Slot::NONE; 3]);
+        let d = self.dst(if name == "testp" { Type::PREDICATE } else { ty })?;
+        let mut src = [Slot::NONE; 3];
         self.sources(ty, &mut src[..arity])?;
+        if mode.is_clamped() || ty.is_packed() || !self.vector_float(operation, mode, d, src) {
+            self.scalar(Scalar::Float(operation, mode).for_type(ty), d, &src);
+        }
+        Ok(())
+    }
+
+    fn float_operation(&mut self, name: &str) -> Lowered<FloatOp> {
         let approximate = self.modifiers.any_of("approx full") == Some("approx");
-        let f = match operation {
-            "min" | "max" => {
-                self.float_extreme(d, src, ty, mode, operation == "max");
-                return Ok(());
+        Ok(match name {
+            "add" => FloatOp::Add,
+            "sub" => FloatOp::Subtract,
+            "mul" => FloatOp::Multiply,
+            "fma" | "mad" => FloatOp::Fused,
+            "abs" => FloatOp::Absolute,
+            "neg" => FloatOp::Negate,
+            "copysign" => FloatOp::CopySign,
+            "min" | "max" => FloatOp::Extreme {
+                max: name == "max",
+                keeps_nan: self.modifiers.take("NaN"),
+                by_magnitude: self.modifiers.take("xorsign") && self.modifiers.take("abs"),
+            },
+            "testp" => FloatOp::Test(
+                match self.modifiers.one_of("finite infinite number notanumber normal subnormal")? {
+                    "finite" => FloatClass::Finite,
+                    "infinite" => FloatClass::Infinite,
+                    "number" => FloatClass::Number,
+                    "notanumber" => FloatClass::NotANumber,
+                    "normal" => FloatClass::Normal,
+                    _ => FloatClass::Subnormal,
+                },
+            ),
+            _ if approximate => FloatOp::Approximate(match name {
+                "div" => Approximation::Divide,
+                "rcp" => Approximation::Reciprocal,
+                "sqrt" => Approximation::Root,
+                "rsqrt" => Approximation::ReciprocalRoot,
+                "sin" => Approximation::Sine,
+                "cos" => Approximation::Cosine,
+                "lg2" => Approximation::Log2,
+                "ex2" => Approximation::Exp2,
+                _ => Approximation::Tanh,
+            }),
+            "div" => FloatOp::Divide,
+            "rcp" => FloatOp::Reciprocal,
+            "sqrt" => FloatOp::Root,
+            _ => return unsupported("it needs .approx"),
+        })
+    }
+
+    /// A single-precision value, with subnormals flushed if asked.
+    pub fn flushed(&mut self, a: Slot, flush: bool) -> Slot {
+        if flush { self.derived([Vector::FlushF32; 2], &[a]) } else { a }
+    }
+
+    /// Emits the operation as vector operations that give the same bits, or else returns false.
+    fn vector_float(&mut self, operation: FloatOp, mode: Mode, d: Slot, src: [Slot; 3]) -> bool {
+        use Vector::*;
+        let ([a, b, _], format, sign) = (src, mode.format, mode.format.sign());
+        let (single, nearest) = (format == Format::F32, mode.is_plain() && format.bits() >= 32);
+        let mut constant = |value: f64| self.constant(format.nearest(value), d.is_wide());
+        let in_mode = [FusedInModeF32 { rounding: mode.rounding, flush: mode.flush }; 2];
+        let (vectors, src) = match operation {
+            FloatOp::Add if nearest => ([AddF32, AddF64], src),
+            FloatOp::Subtract if nearest => ([SubtractF32, SubtractF64], src),
+            FloatOp::Multiply if nearest => ([MultiplyF32, MultiplyF64], src),
+            FloatOp::Fused if nearest => ([FusedF32, FusedF64], src),
+            FloatOp::Divide if nearest => ([DivideF32, DivideF64], src),
+            FloatOp::Reciprocal if nearest => ([DivideF32, DivideF64], [constant(1.0), a, b]),
+            FloatOp::Root if nearest => ([RootF32, RootF64], src),
+            FloatOp::Add if single => (in_mode, [b, constant(1.0), a]),
+            FloatOp::Subtract if single => (in_mode, [b, constant(-1.0), a]),
+            FloatOp::Multiply if single => {
+                // The zero that leaves the sign of either zero as it is.
+                (
+                    in_mode,
+                    [a, b, constant(if mode.rounding == Rounding::Down { 0.0 } else { -0.0 })],
+                )
             }
-            "abs" | "neg" | "copysign" => {
-                self.set_sign(operation, d, src, ty, mode);
-                return Ok(());
-            }
-            "div" | "rcp" | "sqrt" | "rsqrt" | "sin" | "cos" | "lg2" | "ex2" | "tanh"
-                if approximate =>
-            {
-                approximation(operation, mode)
-            }
-            _ if self.host_arithmetic(operation, d, src, mode) => return Ok(()),
-            _ => rounded(operation, mode)?,
+            FloatOp::Fused if single => (in_mode, src),
+            FloatOp::Absolute if !mode.flush => (AND, [a, self.constant(!sign, d.is_wide()), b]),
+            FloatOp::Negate if !mode.flush => (XOR, [a, self.constant(sign, d.is_wide()), b]),
+            _ => return single && self.vector_single(operation, mode.flush, d, [a, b]),
         };
-        self.boxed_lanes(d, &src, each_half(ty, f));
-        Ok(())
+        self.by_width(vectors, d, &src);
+        true
     }
 
-    fn set_sign(&mut self, operation: &str, d: Slot, src: [Slot; 3], ty: Type, mode: Mode) {
-        let (format, sign) = (mode.format, mode.format.sign());
-        let (keep, flip) = if operation == "abs" { (!sign, 0) } else { (u64::MAX, sign) };
-        let f: LaneFn = match operation {
-            "copysign" => Box::new(move |[from, magnitude, ..]| from & sign | magnitude & !sign),
-            _ if !mode.flush && !ty.is_packed() => {
-                return by_width!(d, T => self.unary(d, src[0], move |a: T| a & keep as T ^ flip as T));
+    /// The same for the operations in which `.ftz` just flushes the operands and the result.
+    fn vector_single(
+        &mut self,
+        operation: FloatOp,
+        flush: bool,
+        d: Slot,
+        [a, b]: [Slot; 2],
+    ) -> bool {
+        let (vector, src) = match operation {
+            FloatOp::Extreme { max, keeps_nan: false, by_magnitude: false } => {
+                (Vector::ExtremeF32 { max }, [self.flushed(a, flush), self.flushed(b, flush)])
             }
-            _ => Box::new(move |[a, ..]| format.flushed(a, mode.flush) & keep ^ flip),
-        };
-        self.boxed_lanes(d, &src, each_half(ty, f));
-    }
-
-    fn float_extreme(&mut self, d: Slot, src: [Slot; 3], ty: Type, mode: Mode, max: bool) {
-        let keep_nan = self.modifiers.take("NaN");
-        let by_magnitude = self.modifiers.take("xorsign") && self.modifiers.take("abs");
-        let sign = if by_magnitude { mode.format.sign() } else { 0 };
-        if mode.format == Format::F32 && !(mode.flush || keep_nan || by_magnitude) {
-            return self.host_extreme(d, src, max);
-        }
-        let f = move |[a, b, ..]: [u64; 4]| {
-            let (x, y) = (mode.input(a & !sign), mode.input(b & !sign));
-            let result = extreme(x, y, max);
-            if result.is_nan() || keep_nan && (x.is_nan() || y.is_nan()) {
-                return mode.format.nan();
+            FloatOp::Approximate(Approximation::Reciprocal) => {
+                let one = self.constant(1f32.to_bits().into(), false);
+                (Vector::DivideF32, [one, self.flushed(a, flush)])
             }
-            let chosen = if result.to_bits() == x.to_bits() { a } else { b };
-            mode.format.flushed(chosen, mode.flush) & !sign | (a ^ b) & sign
+            FloatOp::Approximate(Approximation::Root) => {
+                (Vector::RootF32, [self.flushed(a, flush), b])
+            }
+            FloatOp::Approximate(Approximation::Exp2) => (Vector::Exp2F32, [a, b]),
+            _ => return false,
         };
-        self.boxed_lanes(d, &src, each_half(ty, Box::new(f)));
+        let result = self.derived([vector; 2], &src);
+        let result = self.flushed(result, flush);
+        self.copy(d, result);
+        true
     }
-
-    fn test_float(&mut self, ty: Type, format: Format) -> Lowered {
-        let test = self.modifiers.one_of("finite infinite number notanumber normal subnormal")?;
-        let (d, a) = (self.dst(Type::PREDICATE)?, self.src(1, ty)?);
-        self.lanes(d, &[a], move |[a, ..]| {
-            let (value, subnormal) = (format.decode(a), format.is_subnormal(a));
-            let holds = match test {
-                "finite" => value.is_finite(),
-                "infinite" => value.is_infinite(),
-                "number" => !value.is_nan(),
-                "notanumber" => value.is_nan(),
-                // PTX counts zeros as normal.
-                "normal" => value.is_finite() && !subnormal,
-                _ => subnormal,
-            };
-            u64::from(holds).wrapping_neg()
-        });
-        Ok(())
-    }
-}
-
-fn rounded(operation: &str, mode: Mode) -> Lowered<LaneFn> {
-    let product = move |a, b| Exact::product(mode.input(a), mode.input(b));
-    Ok(match operation {
-        "add" => Box::new(move |[a, b, ..]| mode.add(a, b)),
-        "sub" => Box::new(move |[a, b, ..]| mode.add(a, b ^ mode.format.sign())),
-        "mul" => Box::new(move |[a, b, ..]| mode.output(product(a, b))),
-        "fma" | "mad" => Box::new(move |[a, b, c, _]| {
-            mode.output(product(a, b).plus(mode.input(c), mode.rounding))
-        }),
-        "div" => {
-            Box::new(move |[a, b, ..]| mode.output(Exact::quotient(mode.input(a), mode.input(b))))
-        }
-        "rcp" => Box::new(move |[a, ..]| mode.output(Exact::quotient(1.0, mode.input(a)))),
-        "sqrt" => Box::new(move |[a, ..]| mode.output(Exact::root(mode.input(a)))),
-        _ => return unsupported("it needs .approx"),
-    })
-}
-
-fn approximation(operation: &str, mode: Mode) -> LaneFn {
-    let f: fn(f64, f64) -> f64 = match operation {
-        // It multiplies by the reciprocal, which is flushed to zero for the largest divisors.
-        "div" => |a, b| if b.abs() > 2f64.powi(126) { a * 0f64.copysign(b) } else { a / b },
-        "rcp" => |a, _| a.recip(),
-        "sqrt" => |a, _| a.sqrt(),
-        "rsqrt" => |a, _| a.sqrt().recip(),
-        "sin" => |a, _| a.sin(),
-        "cos" => |a, _| a.cos(),
-        "lg2" => |a, _| a.log2(),
-        "ex2" => |a, _| a.exp2(),
-        _ => |a, _| a.tanh(),
-    };
-    if mode.format == Format::F32 {
-        return Box::new(move |[a, b, ..]| match f(mode.input(a), mode.input(b)) as f32 {
-            nan if nan.is_nan() => Format::F32.nan(),
-            value => Format::F32.flushed(value.to_bits().into(), mode.flush),
-        });
-    }
-    // The `.ftz.f64` forms read and write only the upper word.
-    let used = if mode.format == Format::F64 && mode.flush { u64::MAX << 32 } else { u64::MAX };
-    Box::new(move |[a, b, ..]| mode.output(f(mode.input(a & used), mode.input(b)).into()) & used)
 }

@@ -4,7 +4,7 @@
 //! to it, and a loop's exits after all of the loop, lanes wait for each other where their paths join.
 //! Compilers do not lay blocks out that way.
 
-use super::{Lowered, unsupported};
+use super::{Lowered, Op, unsupported};
 use crate::limits;
 use crate::parse::{Body, Instruction, Label, Operand};
 
@@ -129,4 +129,11 @@ pub(super) fn order(body: &Body<'_>) -> Lowered<Vec<Block>> {
         Some(blocks[block])
     };
     Ok(std::iter::from_fn(next).collect())
+}
+
+/// Whether each operation is the target of a jump.
+pub(super) fn targets(ops: &mut [Op]) -> Vec<bool> {
+    let mut is_target = vec![false; ops.len()];
+    ops.iter_mut().flat_map(Op::targets).for_each(|target| is_target[*target as usize] = true);
+    is_target
 }

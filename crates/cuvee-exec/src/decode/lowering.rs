@@ -4,10 +4,19 @@ use std::collections::HashMap;
 
 use super::modifiers::Modifiers;
 use super::{
-    Call, Kind, LaneFn, Lowered, Op, Refusal, Routine, Slot, Unit, invalid, layout, registers,
+    Call, Kind, Lowered, Op, Refusal, Routine, Scalar, Slot, Unit, Vector, invalid, layout,
+    registers, unsupported,
 };
-use crate::execute::{Lane, row_fn};
 use crate::parse::{Body, Instruction, Operand, Position};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Declared,
+    /// It lives only within one instruction.
+    Temporary,
+    /// The prologue writes it, and nothing else does.
+    Invariant,
+}
 
 pub(super) struct Lowering<'l, 'u, 'a> {
     pub unit: &'l mut Unit<'u>,
@@ -20,9 +29,11 @@ pub(super) struct Lowering<'l, 'u, 'a> {
     pub position: Position,
     /// The slot of each PTX register. Slots are numbered freely until `registers` packs them.
     pub slots: HashMap<u32, Slot>,
-    /// For each slot, whether it lives only within one instruction.
-    pub temporary: Vec<bool>,
+    /// By the slot's index.
+    pub roles: Vec<Role>,
+    pub constants: HashMap<(u64, bool), Slot>,
     pub frame_bytes: u32,
+    pub prologue: Vec<Op>,
     pub ops: Vec<Op>,
     pub positions: Vec<Position>,
 }
@@ -38,7 +49,9 @@ impl<'l, 'u, 'a> Lowering<'l, 'u, 'a> {
             guard: None,
             position,
             slots: HashMap::new(),
-            temporary: Vec::new(),
+            roles: vec![Role::Invariant],
+            constants: HashMap::new(),
+            prologue: Vec::new(),
             frame_bytes: body.frame_bytes,
             ops: Vec::new(),
             positions: Vec::new(),
@@ -49,8 +62,11 @@ impl<'l, 'u, 'a> Lowering<'l, 'u, 'a> {
         let rows = self.lower_body().map_err(|refusal| (refusal, self.position))?;
         let code = &mut self.unit.code;
         let entry = code.ops.len() as u32;
+        code.ops.append(&mut self.prologue);
+        code.positions.resize(code.ops.len(), self.position);
+        let body = code.ops.len() as u32;
         for target in self.ops.iter_mut().flat_map(Op::targets) {
-            *target += entry;
+            *target += body;
         }
         code.ops.append(&mut self.ops);
         code.positions.append(&mut self.positions);
@@ -59,7 +75,7 @@ impl<'l, 'u, 'a> Lowering<'l, 'u, 'a> {
             results: self.body.results.iter().map(|formal| formal.place.clone()).collect(),
         };
         let (frame_bytes, frame_align) = (self.frame_bytes, self.body.frame_align);
-        Ok(Routine { entry, rows, frame_bytes, frame_align, signature })
+        Ok(Routine { entry, body, rows, frame_bytes, frame_align, signature })
     }
 
     fn lower_body(&mut self) -> Lowered<usize> {
@@ -86,8 +102,11 @@ impl<'l, 'u, 'a> Lowering<'l, 'u, 'a> {
         for target in self.ops.iter_mut().flat_map(Op::targets) {
             *target = first_op[*target as usize];
         }
-        self.hoist();
-        registers::pack(&mut self.ops, &self.temporary)
+        if self.roles.len() > Slot::LIMIT {
+            return unsupported(&format!("its values exceed the limit of {}", Slot::LIMIT));
+        }
+        self.optimize();
+        registers::pack(&mut self.prologue, &mut self.ops, &self.roles)
     }
 
     fn instruction(&mut self, instruction: &'a Instruction<'a>) -> Lowered {
@@ -114,95 +133,66 @@ impl<'l, 'u, 'a> Lowering<'l, 'u, 'a> {
 
     #[inline(never)]
     pub fn emit(&mut self, kind: Kind, dst: &[Slot], src: &[Slot]) {
-        let mut op = Op { kind, guard: self.guard, dst: [Slot::NONE; 4], src: [Slot::NONE; 5] };
-        op.dst[..dst.len()].copy_from_slice(dst);
-        op.src[..src.len()].copy_from_slice(src);
-        self.ops.push(op);
+        self.ops.push(Op::new(kind, self.guard, dst, src));
         self.positions.push(self.position);
     }
 
     /// Emits a computation that runs lane by lane. This takes slots of any width.
-    #[inline]
-    pub fn lanes(
-        &mut self,
-        d: Slot,
-        src: &[Slot],
-        f: impl Fn([u64; 4]) -> u64 + Send + Sync + 'static,
-    ) {
-        self.boxed_lanes(d, src, Box::new(f));
-    }
-
     #[inline(never)]
-    pub fn boxed_lanes(&mut self, d: Slot, src: &[Slot], f: LaneFn) {
-        self.emit(Kind::Lanes(f), &[d], src);
+    pub fn scalar(&mut self, scalar: Scalar, d: Slot, src: &[Slot]) {
+        self.emit(Kind::Scalar(Box::new(scalar)), &[d], src);
     }
 
-    /// Emits a computation that is compiled to vector instructions. Each use costs build time, so
-    /// these are kept for what kernels do most. The slots' widths must be those of the types.
-    pub fn ternary<A: Lane, B: Lane, C: Lane, D: Lane>(
-        &mut self,
-        d: Slot,
-        src: [Slot; 3],
-        f: impl Fn(A, B, C) -> D + Copy + Send + Sync + 'static,
-    ) {
-        self.emit(Kind::Rows(row_fn(f)), &[d], &src);
+    /// Under a guard, it computes all lanes and then selects those that count.
+    #[inline(never)]
+    pub fn vector(&mut self, vector: Vector, d: Slot, src: &[Slot]) {
+        let guard = self.guard.take();
+        match guard.filter(|_| self.roles[d.index()] != Role::Temporary) {
+            None => self.emit(Kind::Vector(vector), &[d], src),
+            Some((predicate, negated)) => {
+                let mut new = src[0];
+                if !matches!(vector, Vector::Move32 | Vector::Move64) {
+                    new = self.temp(d.is_wide());
+                    self.vector(vector, new, src);
+                }
+                self.choose(d, if negated { [d, new, predicate] } else { [new, d, predicate] });
+            }
+        }
+        self.guard = guard;
     }
 
-    pub fn binary<A: Lane, B: Lane, D: Lane>(
-        &mut self,
-        d: Slot,
-        [a, b]: [Slot; 2],
-        f: impl Fn(A, B) -> D + Copy + Send + Sync + 'static,
-    ) {
-        self.ternary(d, [a, b, Slot::NONE], move |a, b, ()| f(a, b));
+    /// Emits the 32-bit or the 64-bit one of two computations, whichever suits `d`.
+    pub fn by_width(&mut self, vectors: [Vector; 2], d: Slot, src: &[Slot]) {
+        self.vector(vectors[usize::from(d.is_wide())], d, src);
     }
 
-    pub fn unary<A: Lane, D: Lane>(
-        &mut self,
-        d: Slot,
-        a: Slot,
-        f: impl Fn(A) -> D + Copy + Send + Sync + 'static,
-    ) {
-        self.ternary(d, [a, Slot::NONE, Slot::NONE], move |a, (), ()| f(a));
+    /// Computes a temporary value that is as wide as the first source.
+    pub fn derived(&mut self, vectors: [Vector; 2], src: &[Slot]) -> Slot {
+        let d = self.temp(src[0].is_wide());
+        self.by_width(vectors, d, src);
+        d
     }
 
     /// Copies `a` to `d`, cut or extended with zeros to its width.
     pub fn copy(&mut self, d: Slot, a: Slot) {
-        match (d.is_wide(), a.is_wide()) {
-            (false, true) => self.unary(d, a, |a: u64| a as u32),
-            (true, false) => self.unary(d, a, |a: u32| u64::from(a)),
-            _ => self.emit(Kind::Move, &[d], &[a]),
+        // A value that was computed just for this can go straight to its place.
+        if let Some(op) = self.ops.last_mut()
+            && op.dst[0] == a
+            && op.guard == self.guard
+            && a.is_wide() == d.is_wide()
+            && self.roles[a.index()] == Role::Temporary
+        {
+            op.dst[0] = d;
+            return;
         }
+        let vectors = match a.is_wide() {
+            true => [Vector::Low, Vector::Move64],
+            false => [Vector::Move32, Vector::ZeroExtend],
+        };
+        self.by_width(vectors, d, &[a]);
     }
 
     pub fn copied(&mut self, a: Slot) -> Slot {
-        let copy = self.temp(a.is_wide());
-        self.copy(copy, a);
-        copy
-    }
-}
-
-/// Runs `$body` with `$t` as `u64` or `u32`, whichever the slot holds.
-macro_rules! by_width {
-    ($slot:expr, $t:ident => $body:expr) => {
-        if $slot.is_wide() {
-            type $t = u64;
-            $body
-        } else {
-            type $t = u32;
-            $body
-        }
-    };
-}
-pub(super) use by_width;
-
-impl Op {
-    /// The operations that this one may jump to.
-    pub(super) fn targets(&mut self) -> &mut [u32] {
-        match &mut self.kind {
-            Kind::Branch(target) => std::slice::from_mut(target),
-            Kind::BranchTable(targets) => targets,
-            _ => &mut [],
-        }
+        self.derived([Vector::Move32, Vector::Move64], &[a])
     }
 }

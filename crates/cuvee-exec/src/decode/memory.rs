@@ -1,8 +1,8 @@
 //! Loads and stores.
 
 use super::lowering::Lowering;
-use super::{Field, Kind, Lowered, Order, Slot, Space, invalid};
-use crate::execute::window;
+use super::{Access, Field, Kind, Lowered, Order, Slot, Space, invalid};
+use crate::code::window;
 use crate::parse::Type;
 
 impl Lowering<'_, '_, '_> {
@@ -35,6 +35,13 @@ impl Lowering<'_, '_, '_> {
         Ok((self.space(), order, if ty.bits == 128 { (Type::U64, 2 * count) } else { (ty, count) }))
     }
 
+    /// The 32-bit base of an access, if it is an ordinary one to a word of shared memory.
+    fn shared_word_base(&mut self, access: &Access, base: Slot, value: Slot) -> Option<Slot> {
+        let is_word = (access.element, access.count, value.is_wide()) == (4, 1, false);
+        (is_word && access.space == Space::Shared && access.order == Order::Weak)
+            .then(|| self.resized(base, false))
+    }
+
     pub fn load(&mut self) -> Lowered {
         let (space, order, (ty, count)) = self.transfer()?;
         let (access, base) = self.access(1, space, order, (ty, count))?;
@@ -45,7 +52,10 @@ impl Lowering<'_, '_, '_> {
         let start = access.offset.wrapping_sub(window::PARAM);
         let in_params = start.saturating_add(access.bytes() as u64) <= self.unit.param_bytes as u64;
         if access.space != Space::Param || base != Slot::NONE || !in_params {
-            self.emit(Kind::Load(access), &dst, &[base]);
+            match self.shared_word_base(&access, base, dst[0]) {
+                Some(base) => self.emit(Kind::LoadSharedWord(access), &dst, &[base]),
+                None => self.emit(Kind::Load(access), &dst, &[base]),
+            }
             return Ok(());
         }
         let (bytes, signed) = (u32::from(access.element), access.signed);
@@ -67,7 +77,10 @@ impl Lowering<'_, '_, '_> {
         for (slot, element) in src[1..].iter_mut().zip(self.elements(1, count)?) {
             *slot = self.value(element, ty)?;
         }
-        self.emit(Kind::Store(access), &[], &src);
+        match self.shared_word_base(&access, base, src[1]) {
+            Some(base) => self.emit(Kind::StoreSharedWord(access), &[], &[base, src[1]]),
+            None => self.emit(Kind::Store(access), &[], &src),
+        }
         if completes {
             let bytes = self.constant(access.bytes() as u64, false);
             self.complete_transaction(2, space, bytes)?;

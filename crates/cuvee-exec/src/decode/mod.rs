@@ -7,22 +7,19 @@ mod address;
 mod asynchronous;
 mod atomic;
 mod bits;
-mod code;
 mod compare;
 mod control;
 mod convert;
 mod dispatch;
 mod float;
-mod hoist;
-mod host_float;
 mod integer;
 mod layout;
 mod lowering;
 mod memory;
-mod mode;
 mod modifiers;
 mod moves;
 mod operands;
+mod optimize;
 mod registers;
 mod special;
 mod synchronize;
@@ -30,10 +27,9 @@ mod video;
 
 use std::collections::HashMap;
 
-pub(crate) use code::*;
 use lowering::Lowering;
 
-use crate::execute::{Row, window};
+use crate::code::*;
 use crate::parse::{Position, Reach};
 use crate::{Fault, FaultKind, Program, limits};
 
@@ -58,7 +54,6 @@ struct Unit<'a> {
     program: &'a Program,
     code: Code,
     param_bytes: usize,
-    constants: HashMap<(u64, bool), Slot>,
     shared_addresses: HashMap<u32, u64>,
 }
 
@@ -71,9 +66,8 @@ pub(crate) fn kernel(program: &Program, kernel: usize) -> Result<Code, Fault> {
     }
     let mut unit = Unit {
         program,
-        code: Code { constants: vec![Row::ZERO], granule: 2, ..Code::default() },
+        code: Code { granule: 2, ..Code::default() },
         param_bytes: module.kernels()[kernel].param_bytes,
-        constants: HashMap::new(),
         shared_addresses: HashMap::new(),
     };
     unit.place_shared(&reach);
@@ -125,9 +119,10 @@ impl Unit<'_> {
     }
 
     fn add_failing(&mut self, function: u32, Refusal(kind, why): Refusal, at: Position) {
-        let routine = Routine { entry: self.code.ops.len() as u32, ..Routine::default() };
+        let entry = self.code.ops.len() as u32;
+        let routine = Routine { entry, body: entry, ..Routine::default() };
         let kind = Kind::Fail(kind, why.into());
-        self.code.ops.push(Op { kind, guard: None, dst: [Slot::NONE; 4], src: [Slot::NONE; 5] });
+        self.code.ops.push(Op::new(kind, None, &[], &[]));
         self.code.positions.push(at);
         self.code.callees.insert(window::function_address(function), Callee::Routine(routine));
     }

@@ -1,7 +1,7 @@
 //! The dotted words after an operation's name.
 
 use super::{Lowered, unsupported};
-use crate::number::Rounding;
+use crate::number::{Format, Mode, Rounding};
 use crate::parse::Type;
 
 /// The modifiers of one instruction that no rule has consumed yet.
@@ -69,7 +69,18 @@ impl<'a> Modifiers<'a> {
         self.0.iter().any(|word| Type::named(word).is_some_and(|ty| ty.format().is_some()))
     }
 
-    pub fn rounding(&mut self) -> Option<Rounding> {
+    pub fn mode(&mut self, ty: Type) -> Mode {
+        Mode {
+            format: ty.format().unwrap_or(Format::F32),
+            rounding: self.rounding().unwrap_or(Rounding::NearestEven),
+            flush: self.take("ftz"),
+            saturate: self.take("sat"),
+            relu: self.take("relu"),
+            finite: self.take("satfinite"),
+        }
+    }
+
+    fn rounding(&mut self) -> Option<Rounding> {
         self.any_of("rn rna rz rm rp").map(rounding_named)
     }
 

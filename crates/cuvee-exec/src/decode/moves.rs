@@ -1,8 +1,8 @@
 //! `mov`, which also packs and unpacks vectors.
 
+use super::bits::{OR, SHIFT_LEFT, SHIFT_RIGHT};
 use super::lowering::Lowering;
-use super::{Lowered, Slot, invalid};
-use crate::number::low_bits;
+use super::{Lowered, Slot, Vector, invalid};
 use crate::parse::{Class, Operand, Type};
 
 impl Lowering<'_, '_, '_> {
@@ -27,13 +27,7 @@ impl Lowering<'_, '_, '_> {
             (_, Operand::Vector(parts)) => self.pack(to, parts, ty),
             _ => {
                 let (d, [a]) = self.uniform(ty)?;
-                // A value that was computed just for this move can go straight to its place.
-                match self.ops.last_mut() {
-                    Some(op) if op.dst[0] == a && !a.is_constant() && self.temporary[a.index()] => {
-                        op.dst[0] = d
-                    }
-                    _ => self.copy(d, a),
-                }
+                self.copy(d, a);
                 Ok(())
             }
         }
@@ -75,9 +69,14 @@ impl Lowering<'_, '_, '_> {
         let (part_ty, whole) = (part_type(ty, parts.len())?, self.value(from, ty)?);
         for (shift, part) in (0..).step_by(part_ty.bits as usize).zip(parts) {
             let d = self.target(part, part_ty)?;
-            match (whole.is_wide(), d.is_wide()) {
-                (true, false) => self.unary(d, whole, move |a: u64| (a >> shift) as u32),
-                _ => self.lanes(d, &[whole], move |[a, ..]| a >> shift),
+            match shift {
+                0 if whole.is_wide() && !d.is_wide() => self.vector(Vector::Low, d, &[whole]),
+                32 => self.vector(Vector::High, d, &[whole]),
+                _ => {
+                    let shift = self.constant(shift, false);
+                    let shifted = self.derived(SHIFT_RIGHT, &[whole, shift]);
+                    self.copy(d, shifted);
+                }
             }
         }
         Ok(())
@@ -85,23 +84,34 @@ impl Lowering<'_, '_, '_> {
 
     fn pack(&mut self, to: &Operand<'_>, parts: &[Operand<'_>], ty: Type) -> Lowered {
         let (part_ty, d) = (part_type(ty, parts.len())?, self.target(to, ty)?);
-        let mut src = [Slot::NONE; 4];
-        for (slot, part) in src.iter_mut().zip(parts) {
-            *slot = self.value(part, part_ty)?;
+        let mut values = Vec::new();
+        for part in parts {
+            values.push(self.value(part, part_ty)?);
         }
-        match part_ty.bits {
-            32 if d.is_wide() => {
-                self.binary(d, [src[0], src[1]], |low: u32, high: u32| {
-                    u64::from(high) << 32 | u64::from(low)
-                });
-            }
-            bits => self.lanes(d, &src, move |parts| {
-                parts
-                    .iter()
-                    .rfold(0, |whole: u64, part| whole.unbounded_shl(bits) | part & low_bits(bits))
-            }),
+        if part_ty.bits == 32 && d.is_wide() {
+            self.vector(Vector::Join, d, &values);
+        } else {
+            self.concatenate(d, &values, part_ty.bits);
         }
         Ok(())
+    }
+
+    /// Sets `d` to the lowest `bits` of each part, with the first part lowest.
+    pub fn concatenate(&mut self, d: Slot, parts: &[Slot], bits: u32) {
+        let mut whole = self.constant(0, d.is_wide());
+        for (index, &part) in parts.iter().enumerate() {
+            let part = self.resized(part, d.is_wide());
+            let part = self.extended(part, Type { class: Class::Bits, bits, ..Type::U32 });
+            let shift = self.constant(index as u64 * u64::from(bits), false);
+            whole = match index {
+                0 => part,
+                _ => {
+                    let shifted = self.derived(SHIFT_LEFT, &[part, shift]);
+                    self.derived(OR, &[whole, shifted])
+                }
+            };
+        }
+        self.copy(d, whole);
     }
 }
 

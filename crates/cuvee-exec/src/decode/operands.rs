@@ -1,45 +1,40 @@
 //! Operands to slots.
 
-use super::lowering::Lowering;
-use super::{Lowered, Slot, invalid};
-use crate::execute::Row;
+use super::integer::ADD;
+use super::lowering::{Lowering, Role};
+use super::{Kind, Lowered, Op, Slot, invalid};
 use crate::number::low_bits;
 use crate::parse::{Class, Number, Operand, Register, Type};
 
 impl<'a> Lowering<'_, '_, 'a> {
-    fn fresh(&mut self, wide: bool, temporary: bool) -> Slot {
-        self.temporary.push(temporary);
-        Slot::register(self.temporary.len() - 1, wide)
+    fn fresh(&mut self, wide: bool, role: Role) -> Slot {
+        self.roles.push(role);
+        Slot::new(self.roles.len() - 1, wide)
     }
 
     /// A slot for use within the current instruction.
     pub fn temp(&mut self, wide: bool) -> Slot {
-        self.fresh(wide, true)
+        self.fresh(wide, Role::Temporary)
     }
 
     pub fn register(&mut self, register: Register) -> Slot {
         if let Some(&slot) = self.slots.get(&register.id) {
             return slot;
         }
-        let slot = self.fresh(register.bits > 32, false);
+        let slot = self.fresh(register.bits > 32, Role::Declared);
         self.slots.insert(register.id, slot);
         slot
     }
 
     pub fn constant(&mut self, value: u64, wide: bool) -> Slot {
         let value = value & low_bits(if wide { 64 } else { 32 });
-        if let Some(&slot) = self.unit.constants.get(&(value, wide)) {
+        if let Some(&slot) = self.constants.get(&(value, wide)) {
             return slot;
         }
-        let slot = self.constant_row(&[value; 32], wide);
-        self.unit.constants.insert((value, wide), slot);
+        let slot = self.fresh(wide, Role::Invariant);
+        self.prologue.push(Op::new(Kind::Constant(value), None, &[slot], &[]));
+        self.constants.insert((value, wide), slot);
         slot
-    }
-
-    pub fn constant_row(&mut self, values: &[u64; 32], wide: bool) -> Slot {
-        let constants = &mut self.unit.code.constants;
-        constants.push(Row::packed(values, wide));
-        Slot::constant(constants.len() - 1, wide)
     }
 
     pub fn operand(&mut self, index: usize) -> Lowered<&'a Operand<'a>> {
@@ -86,7 +81,7 @@ impl<'a> Lowering<'_, '_, 'a> {
             Operand::Register(register) => self.fitting(register, ty)?,
             Operand::Not(register) => {
                 let (predicate, negated) = (self.fitting(register, ty)?, self.temp(false));
-                self.unary(negated, predicate, |a: bool| !a);
+                self.invert(negated, predicate);
                 negated
             }
             Operand::Sum(register, offset) => {
@@ -111,9 +106,8 @@ impl<'a> Lowering<'_, '_, 'a> {
     }
 
     pub fn offset_by(&mut self, base: Slot, offset: u64) -> Slot {
-        let (sum, offset) = (self.temp(base.is_wide()), self.constant(offset, base.is_wide()));
-        self.wrapping_add(sum, [base, offset]);
-        sum
+        let offset = self.constant(offset, base.is_wide());
+        self.derived(ADD, &[base, offset])
     }
 
     pub fn src(&mut self, index: usize, ty: Type) -> Lowered<Slot> {

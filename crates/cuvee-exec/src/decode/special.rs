@@ -1,29 +1,28 @@
 //! Special registers.
 
+use super::bits::{SHIFT_LEFT, XOR};
 use super::lowering::Lowering;
 use super::{Kind, Lowered, Slot, Special, unsupported};
-use crate::execute::window;
+use crate::code::window;
 
 impl Lowering<'_, '_, '_> {
     pub fn special(&mut self, name: &str, wide: bool) -> Lowered<Slot> {
-        let by_lane = |f: fn(u32) -> u32| std::array::from_fn(|lane| f(lane as u32).into());
-        let fixed: [u64; 32] = match name {
-            "%laneid" => by_lane(|lane| lane),
-            "%lanemask_eq" => by_lane(|lane| 1 << lane),
-            "%lanemask_lt" => by_lane(|lane| !(u32::MAX << lane)),
-            "%lanemask_le" => by_lane(|lane| !(u32::MAX << lane << 1)),
-            "%lanemask_ge" => by_lane(|lane| u32::MAX << lane),
-            "%lanemask_gt" => by_lane(|lane| u32::MAX << lane << 1),
-            "%nwarpid" => [64; 32],
-            "%gridid" => [1; 32],
-            "%envreg0" | "%current_graph_exec" => [0; 32],
+        let fixed = match name {
+            "%lanemask_eq" => return Ok(self.lane_mask(1, false)),
+            "%lanemask_ge" => return Ok(self.lane_mask(u32::MAX, false)),
+            "%lanemask_lt" => return Ok(self.lane_mask(u32::MAX, true)),
+            "%lanemask_gt" => return Ok(self.lane_mask(u32::MAX << 1, false)),
+            "%lanemask_le" => return Ok(self.lane_mask(u32::MAX << 1, true)),
+            "%nwarpid" => 64,
+            "%gridid" => 1,
+            "%envreg0" | "%current_graph_exec" => 0,
             // Cooperative groups keep the state of tiles larger than a warp here.
             "%reserved_smem_offset_1" => {
                 let shared = &mut self.unit.code.shared;
                 if shared.first().is_none_or(|(range, _)| *range != window::RESERVED_SHARED) {
                     shared.insert(0, (window::RESERVED_SHARED, "reserved shared memory".into()));
                 }
-                [window::RESERVED_SHARED.start; 32]
+                window::RESERVED_SHARED.start
             }
             _ => {
                 let Some(special) = varying(name) else {
@@ -34,7 +33,16 @@ impl Lowering<'_, '_, '_> {
                 return Ok(slot);
             }
         };
-        Ok(self.constant_row(&fixed, wide))
+        Ok(self.constant(fixed, wide))
+    }
+
+    /// `bits` shifted left by the lane's number, and perhaps `inverted`.
+    fn lane_mask(&mut self, bits: u32, inverted: bool) -> Slot {
+        let (lane, bits) = (self.temp(false), self.constant(bits.into(), false));
+        self.emit(Kind::Special(Special::Lane), &[lane], &[]);
+        let mask = self.derived(SHIFT_LEFT, &[bits, lane]);
+        let flip = self.constant(u64::from(inverted).wrapping_neg(), false);
+        self.derived(XOR, &[mask, flip])
     }
 }
 
@@ -54,6 +62,7 @@ fn varying(name: &str) -> Option<Special> {
         });
     }
     Some(match name {
+        "%laneid" => Special::Lane,
         "%cluster_ctarank" => Special::Rank,
         "%cluster_nctarank" => Special::Ranks,
         "%is_explicit_cluster" => Special::ExplicitCluster,

@@ -2,7 +2,7 @@
 
 use super::lowering::Lowering;
 use super::{Barrier, BarrierAction, Collective, Kind, Lowered, Reduction, Slot, invalid};
-use crate::parse::Type;
+use crate::parse::{Number, Operand, Type};
 
 impl Lowering<'_, '_, '_> {
     pub fn barrier(&mut self, always_aligned: bool) -> Lowered {
@@ -44,7 +44,9 @@ impl Lowering<'_, '_, '_> {
                 }
             }
         };
-        self.emit(Kind::Barrier(Barrier { action, aligned }), &[d], &src);
+        let operands = matches!(self.operands, [Operand::Number(Number::Integer(0))]);
+        let plain = aligned && action == BarrierAction::Sync && operands;
+        self.emit(Kind::Barrier(Barrier { action, aligned, plain }), &[d], &src);
         Ok(())
     }
 

@@ -1,9 +1,8 @@
 //! The SIMD video instructions, behind intrinsics such as `__vabsdiffu4`.
 
-use super::compare::Relation;
 use super::lowering::Lowering;
-use super::{Lowered, Slot, invalid};
-use crate::number::low_bits;
+use super::{Lowered, Scalar, Slot, Video, VideoOp, invalid};
+use crate::number::Relation;
 use crate::parse::{Operand, Type};
 
 impl Lowering<'_, '_, '_> {
@@ -33,37 +32,26 @@ impl Lowering<'_, '_, '_> {
         let mut element = || self.modifiers.ty_in("u32 s32").map(|ty| Type { bits, ..ty });
         let result_ty = if name == "set" { Type::U32 } else { element()? };
         let (a_ty, b_ty) = (element()?, element()?);
-        let f: Box<dyn Fn(i128, i128) -> i128 + Send + Sync> = match name {
-            "add" => Box::new(|a, b| a + b),
-            "sub" => Box::new(|a, b| a - b),
-            "avrg" => Box::new(|a, b| (a + b + i128::from(a + b >= 0)) >> 1),
-            "absdiff" => Box::new(|a, b| (a - b).abs()),
-            "min" => Box::new(i128::min),
-            "max" => Box::new(i128::max),
-            _ => {
-                let relation = Relation::named(self.modifiers.one_of("eq ne lt le gt ge")?);
-                Box::new(move |a, b| relation.holds(a, b).into())
-            }
+        let operation = match name {
+            "add" => VideoOp::Add,
+            "sub" => VideoOp::Subtract,
+            "avrg" => VideoOp::Average,
+            "absdiff" => VideoOp::Difference,
+            "min" => VideoOp::Min,
+            "max" => VideoOp::Max,
+            _ => VideoOp::Compare(Relation::named(self.modifiers.one_of("eq ne lt le gt ge")?)),
         };
         let (saturate, accumulate) = (self.modifiers.take("sat"), self.modifiers.take("add"));
         let (d, written) = self.selected(0, 0..count)?;
         let (a, from_a) = self.selected(1, 0..count)?;
         let (b, from_b) = self.selected(2, count..2 * count)?;
         let c = self.src(3, Type::U32)?;
-        self.lanes(d, &[a, b, c], move |[a, b, c, _]| {
-            let pick = |ty: Type, element: u32| ty.integer((b << 32 | a) >> (element * bits));
-            (0..count).filter(|index| written.contains(index)).fold(c, |d, index| {
-                let value =
-                    f(pick(a_ty, from_a[index as usize]), pick(b_ty, from_b[index as usize]));
-                let value = if saturate { result_ty.clamp(value) } else { value } as u64;
-                let field = low_bits(bits) << (index * bits);
-                if accumulate {
-                    d.wrapping_add(value)
-                } else {
-                    d & !field | value << (index * bits) & field
-                }
-            })
-        });
+        let elements = (0..count).filter(|index| written.contains(index));
+        let elements =
+            elements.map(|index| [index, from_a[index as usize], from_b[index as usize]]).collect();
+        let types = [result_ty, a_ty, b_ty];
+        let video = Video { operation, types, elements, saturate, accumulate };
+        self.scalar(Scalar::Video(video), d, &[a, b, c]);
         Ok(())
     }
 }

@@ -1,10 +1,12 @@
 //! Atomic updates.
 
 use super::cells::Located;
-use super::lanes;
+use super::global::Write;
 use super::machine::Machine;
-use crate::decode::{Access, LaneFn, Op, Slot, Space};
+use super::scalar;
+use crate::code::{Access, Op, Scalar, Slot, Space};
 use crate::fault::Checked;
+use crate::lanes::lanes;
 use crate::number::low_bits;
 
 impl Machine<'_, '_> {
@@ -21,7 +23,7 @@ impl Machine<'_, '_> {
             machine.before_write(access, at);
             // Whoever sees the update may act on it, so it is recorded first.
             if at.watched {
-                machine.check_global(access, at, true, &mut |_| 0)?;
+                machine.check_global(access, at, Write::Atomic)?;
             }
             let unchanged = update(machine, at);
             machine.check_shared_write(access, at, unchanged)?;
@@ -35,12 +37,13 @@ impl Machine<'_, '_> {
         })
     }
 
-    pub fn atomic(&mut self, op: &Op, access: &Access, f: &LaneFn, mask: u32) -> Checked {
+    pub fn atomic(&mut self, op: &Op, access: &Access, update: &Scalar, mask: u32) -> Checked {
         let [b, c] = [1, 2].map(|index| self.warp.registers.values(op.src[index]));
         self.read_modify_write(op, access, mask, &|machine, at| {
             let (in_shared, mut unchanged) = (u64::from(at.space == Space::Shared), 0);
             at.update(&mut |lane, old| {
-                let new = f([old, b[lane], c[lane], in_shared]) & low_bits(at.bytes as u32 * 8);
+                let new = scalar::compute(update, [old, b[lane], c[lane], in_shared])
+                    & low_bits(at.bytes as u32 * 8);
                 machine.host.staging[0][lane] = old;
                 unchanged |= u32::from(new == old) << lane;
                 new

@@ -6,11 +6,11 @@ use super::cluster::Block;
 use super::grid::Grid;
 use super::machine::Machine;
 use super::warp::{State, Warp};
-use super::{first_lane, lanes};
 use crate::FaultKind::{DivergentBarrier, Invalid};
 use crate::check::{Clock, Clocks};
-use crate::decode::{Barrier, BarrierAction, Code, Kind};
+use crate::code::{Barrier, BarrierAction, Code, Kind};
 use crate::fault::{Checked, Problem, problem};
+use crate::lanes::{first_lane, lanes, lanes_where};
 
 pub(super) const BARRIERS: usize = 16;
 
@@ -71,8 +71,11 @@ impl Machine<'_, '_> {
                 let why = format!("other lanes of the warp wait at {}", self.grid.line(first.pc));
                 return Err(problem(DivergentBarrier, lane, why));
             }
-            let yes =
-                if barrier.action == BarrierAction::Sync { 0 } else { registers.truth(op.src[2]) };
+            let yes = if barrier.action == BarrierAction::Sync {
+                0
+            } else {
+                lanes_where(|lane| registers.lane(op.src[2], lane) != 0)
+            };
             first.votes[0] += (path.mask & yes).count_ones();
             first.votes[1] += (path.mask & !yes).count_ones();
         }
@@ -82,7 +85,16 @@ impl Machine<'_, '_> {
 
 impl Warp<'_> {
     /// Moves all paths past the barrier that they wait at.
-    pub fn pass_barrier(&mut self, code: &Code, [yes, no]: [u32; 2]) {
+    #[inline]
+    pub fn pass_barrier(&mut self, code: &Code, votes: [u32; 2]) {
+        if self.together_at.is_none() {
+            self.pass_barrier_in_parts(code, votes);
+        }
+        self.last_store = (0, 0);
+    }
+
+    #[inline(never)]
+    fn pass_barrier_in_parts(&mut self, code: &Code, [yes, no]: [u32; 2]) {
         while let Some(index) = self.paths.iter().position(|path| path.state == State::AtBarrier) {
             let path = self.paths.swap_remove(index);
             let op = &code.ops[path.pc as usize];
@@ -102,7 +114,6 @@ impl Warp<'_> {
             }
             self.park(path.step());
         }
-        self.last_store = (0, 0);
     }
 }
 
@@ -110,6 +121,11 @@ impl Warp<'_> {
 pub(super) type Blamed<T = ()> = Result<T, (usize, Box<Problem>)>;
 
 impl Arrival {
+    fn plain(pc: u32) -> Self {
+        let barrier = Barrier { action: BarrierAction::Sync, aligned: true, plain: true };
+        Self { barrier, number: 0, threads: 0, pc, votes: [0; 2] }
+    }
+
     /// Whether every thread of the block must come to this very instruction.
     fn is_for_all(&self) -> bool {
         self.barrier.aligned && self.threads == 0
@@ -117,6 +133,22 @@ impl Arrival {
 }
 
 impl Block<'_> {
+    /// Like `arrive` for each of `warps`, but quick if they are the whole block, at one barrier.
+    #[inline(always)]
+    pub fn arrive_plainly(&mut self, grid: &Grid<'_>, clocks: &mut Clocks, warps: u32) -> Blamed {
+        let pc = self.warps[first_lane(warps)].pc;
+        let is_simple = |warp: &Warp<'_>| warp.pc == pc && warp.parting_store.is_none();
+        let is_whole = warps == self.live && self.open == 0 && grid.blocks_per_cluster == 1;
+        if is_whole && self.warps.iter().all(is_simple) {
+            clocks.whole_block_meets(0);
+            return Ok(());
+        }
+        lanes(warps).try_for_each(|warp| {
+            self.arrive(grid, clocks, warp, Arrival::plain(self.warps[warp].pc))
+        })
+    }
+
+    #[inline(never)]
     pub fn arrive(
         &mut self,
         grid: &Grid<'_>,
@@ -204,6 +236,7 @@ fn reaches(code: &Code, from: u32, to: u32) -> bool {
         let op = &code.ops[pc as usize];
         match &op.kind {
             Kind::Branch(target) => pending.push(*target),
+            Kind::BranchIf { target, .. } => pending.extend([*target, pc + 1]),
             Kind::BranchTable(targets) => pending.extend(targets),
             Kind::Return | Kind::Exit | Kind::Fail(..) => {}
             _ => pending.push(pc + 1),

@@ -3,7 +3,7 @@
 use super::machine::Machine;
 use super::printf::{self, Arguments};
 use crate::check::Accessor;
-use crate::decode::{Access, Builtin, Call, Order, Space};
+use crate::code::{Access, Builtin, Call, Order, Space};
 use crate::fault::{Checked, problem};
 use crate::{FaultKind, limits};
 

@@ -3,9 +3,9 @@
 use super::machine::Machine;
 use super::spin::Verdict;
 use super::warp::Path;
-use super::{first_lane, lanes};
-use crate::decode::{Call, Callee, Kind, Op};
+use crate::code::{Call, Callee, Kind, Op};
 use crate::fault::{Checked, problem};
+use crate::lanes::{first_lane, lanes};
 use crate::{FaultKind, limits};
 
 impl<'g> Machine<'_, 'g> {
@@ -58,10 +58,10 @@ impl<'g> Machine<'_, 'g> {
             return Err(problem(FaultKind::StackOverflow, lane, why));
         }
         let base = self.grow_stack(routine.frame_bytes.into(), routine.frame_align, lane)?;
-        let (from, frame) = (self.warp.frame().base, self.warp.open_frame(&path, routine, base));
+        let (from, called) = (self.warp.frame().base, self.warp.open_frame(&path, routine, base));
         self.warp.stack.pass(path.mask, (from, &call.params), (base, &routine.signature.params));
         let verdict = self.warp.spin.called();
-        Ok(self.resume_later(Path { pc: routine.entry, frame, ..path }, verdict))
+        Ok(self.resume_later(called, verdict))
     }
 
     pub fn ret(&mut self, path: &Path) {

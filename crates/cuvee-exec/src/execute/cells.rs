@@ -9,8 +9,8 @@ use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, fence};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::registers::Values;
-use super::{Row, first_lane, for_lanes, lanes_where};
-use crate::decode::{Access, Order, Slot, Space};
+use crate::code::{Access, Order, Slot, Space};
+use crate::lanes::{first_lane, for_lanes, lanes_where};
 
 /// Proof that each lane in `mask` may access `bytes` at its host address, which is aligned to that
 /// size or to 8, until the warp's next operation.
@@ -19,6 +19,8 @@ pub(super) struct Located<'a> {
     pub mask: u32,
     pub bytes: usize,
     pub space: Space,
+    /// The lowest address, and the end of the highest.
+    pub hull: (u64, u64),
     /// Whether the lanes are consecutive, and so are their bytes in host memory.
     pub solid: bool,
     /// Whether it is to global memory, and is to be checked for races.
@@ -84,13 +86,13 @@ impl Located<'_> {
         fence(Acquire);
     }
 
-    /// Returns the lanes that changed nothing, if a check needs them.
+    /// Returns the lanes that changed nothing, if this is shared memory.
     #[inline(never)]
     pub fn write(&self, words: &[Values]) -> u32 {
         fence(Release);
         let mut changed = 0;
         for (word, values) in words[..self.words()].iter().enumerate() {
-            if self.space == Space::Shared || self.watched {
+            if self.space == Space::Shared {
                 for_cells!(self, word, |lane, cell| {
                     changed |= u32::from(u64::from(cell.load(Relaxed)) != values[lane]) << lane;
                     cell.store(values[lane] as _, Relaxed);
@@ -145,35 +147,23 @@ impl Located<'_> {
     }
 
     #[inline(always)]
-    pub fn read_row(&self, row: &mut Row) {
+    pub fn read_row(&self, row: &mut [u8]) {
         self.span(
             #[inline(always)]
             |memory, offset, length| {
-                let target = bytemuck::bytes_of_mut(&mut row.0)[offset..][..length].as_mut_ptr();
+                let target = row[offset..][..length].as_mut_ptr();
                 // SAFETY: `Located` vouches for the memory, and a row is no part of that.
                 unsafe { memory.copy_to_nonoverlapping(target, length) };
             },
         );
     }
 
-    /// Writes a row, and returns the lanes that changed nothing.
     #[inline(always)]
-    pub fn replace_row(&self, new: &Row) -> u32 {
-        let mut old = Row::ZERO;
-        self.read_row(&mut old);
-        self.write_row(new);
-        match self.bytes {
-            4 => lanes_where(|lane| old.narrow()[lane] == new.narrow()[lane]),
-            _ => lanes_where(|lane| old.0[lane] == new.0[lane]),
-        }
-    }
-
-    #[inline(always)]
-    pub fn write_row(&self, row: &Row) {
+    pub fn write_row(&self, row: &[u8]) {
         self.span(
             #[inline(always)]
             |memory, offset, length| {
-                let source = bytemuck::bytes_of(&row.0)[offset..][..length].as_ptr();
+                let source = row[offset..][..length].as_ptr();
                 // SAFETY: `Located` vouches for the memory, and a row is no part of that.
                 unsafe { memory.copy_from_nonoverlapping(source, length) };
             },

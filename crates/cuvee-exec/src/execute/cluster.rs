@@ -6,13 +6,13 @@ use super::barrier::{BARRIERS, Blamed, Gathering};
 use super::grid::{Grid, coordinates};
 use super::machine::{Machine, Pause};
 use super::shared::SharedMemory;
-use super::simd::vectorized;
+use super::simd::{Simd, with_simd};
 use super::warp::Warp;
 use super::worker::Host;
-use super::{first_lane, lanes};
 use crate::check::Clock;
-use crate::decode::BarrierAction;
+use crate::code::BarrierAction;
 use crate::fault::{Problem, problem};
+use crate::lanes::{first_lane, lanes};
 use crate::number::low_bits;
 use crate::{Fault, FaultKind};
 
@@ -57,6 +57,65 @@ pub(super) struct Cluster<'g> {
     pub number: u64,
 }
 
+impl<'g> Block<'g> {
+    /// Gives each runnable warp a turn, and again while no other block needs one. Returns the warps
+    /// that stopped because they spin, and those whose time was up.
+    /// `clock` is that of the cluster's barrier.
+    #[inline(always)]
+    fn take_turns(
+        &mut self,
+        simd: Simd,
+        grid: &'g Grid<'g>,
+        host: &mut Host<'g>,
+        shared: &mut SharedMemory,
+        clock: &mut Clock,
+    ) -> Blamed<[u32; 2]> {
+        let (mut waiting, mut busy, mut synced) = (0, 0, 0);
+        let mut turns = self.runnable;
+        while turns != 0 {
+            let index = first_lane(turns);
+            let (place, warp, bit) = (&self.place, &mut self.warps[index], 1 << index);
+            let mut machine = Machine { grid, host, shared, place, warp, index };
+            match machine.run(simd).map_err(|why| (index, why))? {
+                Pause::Waiting => waiting |= bit,
+                Pause::Busy => busy |= bit,
+                Pause::Streaming => {}
+                Pause::Exited => {
+                    (self.live, self.runnable) = (self.live & !bit, self.runnable & !bit);
+                    if self.open != 0 {
+                        self.release_complete(grid, &mut shared.clocks)?;
+                    }
+                }
+                Pause::AtPlainBarrier => synced |= bit,
+                Pause::Arrived => {
+                    let arrival = machine.arrival().map_err(|why| (index, why))?;
+                    match arrival.barrier.action {
+                        BarrierAction::ClusterArrive => {
+                            let in_cluster = machine.cluster_warp();
+                            self.arrived |= bit;
+                            shared.clocks.release(in_cluster, clock);
+                            self.warps[index].pass_barrier(grid.code, [0; 2]);
+                        }
+                        BarrierAction::ClusterWait => {
+                            (self.waiting, self.runnable) =
+                                (self.waiting | bit, self.runnable & !bit);
+                        }
+                        _ => self.arrive(grid, &mut shared.clocks, index, arrival)?,
+                    }
+                }
+            }
+            turns &= !bit;
+            if turns == 0 && synced != 0 {
+                self.arrive_plainly(grid, &mut shared.clocks, std::mem::take(&mut synced))?;
+            }
+            if turns | waiting | busy == 0 && grid.blocks_per_cluster == 1 {
+                turns = self.runnable;
+            }
+        }
+        Ok([waiting, busy])
+    }
+}
+
 impl<'g> Cluster<'g> {
     pub fn new(grid: &'g Grid<'g>) -> Self {
         let warp = |_| Warp::new(grid);
@@ -93,12 +152,18 @@ impl<'g> Cluster<'g> {
         loop {
             let (mut paused, mut only_waiting) = (false, true);
             for rank in 0..self.blocks.len() {
-                for warp in lanes(self.blocks[rank].runnable) {
-                    let pause = self.run_warp(grid, host, rank, warp);
-                    let pause = pause.map_err(|(warp, why)| self.fault(grid, rank, warp, *why))?;
-                    paused |= pause.is_some();
-                    only_waiting &= pause == Some(Progress::Waiting);
-                }
+                let (block, shared) = (&mut self.blocks[rank], &mut self.shared);
+                let round = with_simd(
+                    #[inline(always)]
+                    |simd| block.take_turns(simd, grid, host, shared, &mut self.clock),
+                );
+                let [waiting, busy] =
+                    round.map_err(|(warp, why)| self.fault(grid, rank, warp, *why))?;
+                paused |= waiting | busy != 0;
+                only_waiting &= waiting == self.blocks[rank].runnable;
+            }
+            if self.blocks.iter().any(|block| block.arrived | block.waiting != 0) {
+                self.release_cluster_barrier(grid);
             }
             if paused {
                 return Ok(if only_waiting { Progress::Waiting } else { Progress::Busy });
@@ -115,56 +180,6 @@ impl<'g> Cluster<'g> {
                 return Err(self.fault(grid, stuck.place.rank, warp, *why));
             }
         }
-    }
-
-    /// Returns how the warp is getting on, if it stopped without needing to.
-    #[inline]
-    fn run_warp(
-        &mut self,
-        grid: &'g Grid<'g>,
-        host: &mut Host<'g>,
-        rank: usize,
-        index: usize,
-    ) -> Blamed<Option<Progress>> {
-        let (block, shared, bit) = (&mut self.blocks[rank], &mut self.shared, 1 << index);
-        let mut machine = Machine {
-            grid,
-            host,
-            shared,
-            place: &block.place,
-            warp: &mut block.warps[index],
-            index,
-        };
-        let in_cluster = machine.cluster_warp();
-        match vectorized(
-            #[inline(always)]
-            || machine.run(),
-        )
-        .map_err(|why| (index, why))?
-        {
-            Pause::Waiting => return Ok(Some(Progress::Waiting)),
-            Pause::Busy => return Ok(Some(Progress::Busy)),
-            Pause::Streaming => return Ok(None),
-            Pause::Exited => {
-                (block.live, block.runnable) = (block.live & !bit, block.runnable & !bit);
-                block.release_complete(grid, &mut shared.clocks)?;
-            }
-            Pause::Arrived(arrival) => match arrival.barrier.action {
-                BarrierAction::ClusterArrive => {
-                    block.arrived |= bit;
-                    shared.clocks.release(in_cluster, &mut self.clock);
-                    block.warps[index].pass_barrier(grid.code, [0; 2]);
-                }
-                BarrierAction::ClusterWait => {
-                    (block.waiting, block.runnable) = (block.waiting | bit, block.runnable & !bit);
-                }
-                _ => block.arrive(grid, &mut shared.clocks, index, arrival)?,
-            },
-        }
-        if self.blocks.iter().any(|block| block.arrived | block.waiting != 0) {
-            self.release_cluster_barrier(grid);
-        }
-        Ok(None)
     }
 
     fn release_cluster_barrier(&mut self, grid: &Grid<'g>) {

@@ -6,8 +6,8 @@
 use super::machine::Machine;
 use super::registers::Values;
 use super::warp::{Path, State};
-use super::{first_lane, for_lanes, lanes, lanes_where};
-use crate::decode::{Collective, Kind, Op, Reduction, Slot};
+use crate::code::{Collective, Kind, Op, Reduction, Slot};
+use crate::lanes::{first_lane, for_lanes, lanes, lanes_where};
 
 fn truth(value: bool) -> u64 {
     u64::from(value).wrapping_neg()

@@ -3,28 +3,30 @@
 use super::cells::Located;
 use super::grid::coordinates;
 use super::machine::Machine;
-use super::{first_lane, lanes, lanes_where};
 use crate::FaultKind;
 use crate::check::{LINE_BYTES, Ordering, PAGE_BYTES, Record};
-use crate::decode::{Access, Order};
+use crate::code::{Access, Order, Slot};
 use crate::fault::{Checked, Problem, problem};
+use crate::lanes::{first_lane, lanes, lanes_where};
 use crate::number::low_bits;
 
-/// Splits the lanes into runs that touch consecutive bytes of one line.
+/// What a checked access does besides reading.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Write {
+    Nothing,
+    /// An atomic update, which the caller makes afterwards.
+    Atomic,
+    /// A store of a register that the memory [mirrors](Located::mirrors).
+    Row(Slot),
+    /// A store of the staged values.
+    Staged,
+}
+
+/// The lanes whose bytes follow those of the lane before.
 #[inline(always)]
-fn runs(at: &Located<'_>, mut mask: u32) -> impl Iterator<Item = u32> + use<> {
+fn followers(at: &Located<'_>) -> u32 {
     let (addresses, bytes) = (at.addresses, at.bytes as u64);
-    let follows = lanes_where(|lane| {
-        (addresses[lane] == addresses[lane.max(1) - 1].wrapping_add(bytes))
-            & !addresses[lane].is_multiple_of(LINE_BYTES)
-    });
-    let follows = follows & mask & mask << 1;
-    std::iter::from_fn(move || {
-        let first = (mask != 0).then(|| first_lane(mask))?;
-        let run = (low_bits((follows >> first >> 1).trailing_ones() + 1) << first) as u32;
-        mask &= !run;
-        Some(run)
-    })
+    lanes_where(|lane| addresses[lane] == addresses[lane.max(1) - 1].wrapping_add(bytes))
 }
 
 /// The bytes of its line that `count` lanes touch, from `lane` on.
@@ -43,50 +45,71 @@ impl Machine<'_, '_> {
         }
     }
 
-    /// Checks an access that is `watched`. `store` makes an ordinary store for some of the lanes, and
-    /// returns those that changed nothing. It runs under the check's lock, so that of two threads that
-    /// store one value, the second to be checked is the one that changed nothing.
+    /// Checks an access that is `watched`, and makes it if it is a store. That happens under the check's
+    /// lock, so that of two threads that store one value, the second to be checked changes nothing.
     #[inline(never)]
-    pub fn check_global(
-        &self,
-        access: &Access,
-        at: &Located<'_>,
-        writes: bool,
-        store: &mut dyn FnMut(&Located<'_>) -> u32,
-    ) -> Checked {
+    pub fn check_global(&self, access: &Access, at: &Located<'_>, write: Write) -> Checked {
         let (races, clocks) = (&self.grid.races, &self.shared.clocks);
         let ordering = Ordering {
             clocks,
             horizon: clocks.horizon(self.place.rank),
             is_published: &|access| races.is_published(access),
         };
-        let mask = if writes { at.mask } else { at.without_repeats() };
+        let (mut rest, followers) = match write {
+            _ if at.solid => (at.mask, u32::MAX),
+            Write::Nothing => (at.without_repeats(), followers(at)),
+            _ => (at.mask, followers(at)),
+        };
         let (shift, mut locked) = (at.bytes.ilog2(), None);
-        for run in runs(at, mask) {
-            let lane = first_lane(run);
+        while rest != 0 {
+            // The next run of lanes that touch consecutive bytes of one line.
+            let lane = first_lane(rest);
             let address = at.addresses[lane];
+            let skipped = (address % LINE_BYTES) as u32 >> shift;
+            let count = ((followers & rest) >> lane >> 1).trailing_ones() + 1;
+            let count = count.min((LINE_BYTES as u32 >> shift) - skipped);
+            let run = Located { mask: (low_bits(count) << lane) as u32, solid: true, ..*at };
+            rest &= !run.mask;
+
             locked.take_if(|(page, _)| *page != address / PAGE_BYTES);
             let (_, set) =
                 locked.get_or_insert_with(|| (address / PAGE_BYTES, races.lock(address)));
-            let thread = (self.cluster_warp() * 32 + lane) as u16;
             let record = Record {
-                bytes: line_bytes(at, lane, run.count_ones()),
+                bytes: line_bytes(at, lane, count),
                 cluster: self.place.cluster as u32,
                 time: clocks.now,
-                origin: thread.wrapping_sub(((address % LINE_BYTES) >> shift) as u16),
+                origin: ((self.cluster_warp() * 32 + lane) as u16).wrapping_sub(skipped as u16),
                 shift: shift as u8,
                 site: access.site,
-                writes,
+                writes: write != Write::Nothing,
                 strong: access.order != Order::Weak,
                 harmless: access.order == Order::Swap,
             };
-            let unchanged = run & store(&Located { mask: run, solid: true, ..*at });
-            let unchanged = || lanes(unchanged).fold(0, |all, lane| all | line_bytes(at, lane, 1));
+            let unchanged = || self.unchanged_bytes(&run, write);
             if let Some(earlier) = set.add(address, record, unchanged, &ordering) {
                 return Err(self.global_race(at, &record, &earlier));
             }
+            match write {
+                Write::Row(slot) => run.write_row(self.warp.registers.bytes(slot)),
+                Write::Staged => _ = run.write(&self.host.staging),
+                Write::Nothing | Write::Atomic => {}
+            }
         }
         Ok(())
+    }
+
+    /// The bytes of their line at which a run of lanes would store what is there already.
+    #[cold]
+    fn unchanged_bytes(&self, run: &Located<'_>, write: Write) -> u128 {
+        let new = match write {
+            Write::Row(slot) => &[self.warp.registers.values(slot)],
+            Write::Staged => &self.host.staging[..run.words()],
+            Write::Nothing | Write::Atomic => return 0,
+        };
+        let mut old = [[0; 32]; 4];
+        run.read(&mut old);
+        let is_same = |&lane: &usize| new.iter().zip(&old).all(|(new, old)| new[lane] == old[lane]);
+        lanes(run.mask).filter(is_same).fold(0, |bytes, lane| bytes | line_bytes(run, lane, 1))
     }
 
     #[cold]

@@ -3,9 +3,8 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use super::{Row, prologue};
 use crate::check::GlobalRaces;
-use crate::decode::{Code, Field};
+use crate::code::{Code, Field};
 use crate::number::extend;
 use crate::{Kernel, Launch, Permission, Program, Region};
 
@@ -15,7 +14,6 @@ pub(super) struct Grid<'g> {
     pub kernel: &'g Kernel,
     pub code: &'g Code,
     pub launch: &'g Launch<'g>,
-    pub constants: Vec<Row>,
     pub cluster_shape: [u32; 3],
     pub cluster_counts: [u32; 3],
     pub clusters: u64,
@@ -63,8 +61,7 @@ impl<'g> Grid<'g> {
         let mut params = vec![0; kernel.param_bytes.next_multiple_of(16) / 8 + 1];
         let given = &launch.params[..kernel.param_bytes];
         bytemuck::cast_slice_mut(&mut params)[..given.len()].copy_from_slice(given);
-        let mut grid = Self {
-            constants: Vec::new(),
+        Self {
             program,
             kernel_index,
             kernel,
@@ -81,9 +78,7 @@ impl<'g> Grid<'g> {
             workspace: Default::default(),
             races: GlobalRaces::new(clusters),
             stopped: AtomicBool::new(false),
-        };
-        grid.constants = prologue::constants(&grid);
-        grid
+        }
     }
 
     #[inline]

@@ -7,11 +7,11 @@ use super::machine::Machine;
 use super::registers::Values;
 use super::simd::prefetch;
 use super::survey::survey;
-use super::{first_lane, lanes, window};
 use crate::FaultKind::{Misaligned, OutOfBounds, ReadOnlyStore, UnwrittenRead};
 use crate::check::{Miss, Use, relative_place};
-use crate::decode::{Access, Slot, Space};
+use crate::code::{Access, Slot, Space, window};
 use crate::fault::{Checked, Problem, problem};
+use crate::lanes::{each_lane, first_lane, lanes};
 
 impl Machine<'_, '_> {
     #[inline(always)]
@@ -23,17 +23,8 @@ impl Machine<'_, '_> {
         } else {
             u64::MAX
         };
-        let (row, mut addresses) = (self.warp.registers.row(base), [0; 32]);
-        let mut fill = |wide| {
-            (0..32)
-                .for_each(|lane| addresses[lane] = row.lane(lane, wide).wrapping_add(offset) & kept)
-        };
-        if base.is_wide() {
-            fill(true)
-        } else {
-            fill(false)
-        }
-        addresses
+        let bases = self.warp.registers.values(base);
+        each_lane(|lane| bases[lane].wrapping_add(offset) & kept)
     }
 
     /// Calls `perform` for all lanes at once, or else lane by lane, which also finds the faulty one.
@@ -53,6 +44,7 @@ impl Machine<'_, '_> {
                 mask: group,
                 bytes,
                 space,
+                hull: (0, 0),
                 solid: false,
                 watched: false,
                 shift: 0,
@@ -88,7 +80,8 @@ impl Machine<'_, '_> {
         }
         let (space, origin) = space_of(access.space, low);
         let range = low - origin..(high - origin).saturating_add(bytes);
-        (located.space, located.solid) = (space, solid);
+        (located.space, located.solid, located.hull) =
+            (space, solid, (low, high.wrapping_add(bytes)));
         if space == Space::Global {
             if solid && mask == u32::MAX {
                 self.warp.spin.streamed = true;

@@ -1,22 +1,24 @@
 //! The interpreter's loop.
 
-use super::barrier::Arrival;
 use super::cluster::Place;
 use super::grid::Grid;
 use super::shared::SharedMemory;
-use super::simd::vectorized;
+use super::simd::{Simd, vectorized};
 use super::spin::Verdict;
 use super::warp::{Path, State, Warp};
 use super::worker::Host;
-use super::{first_lane, lanes};
 use crate::FaultKind;
-use crate::decode::{Kind, Op};
+use crate::code::{Kind, Op};
 use crate::fault::{Checked, problem};
+use crate::lanes::{first_lane, lanes};
 
 /// Why a warp stopped.
 pub(super) enum Pause {
     Exited,
-    Arrived(Arrival),
+    /// The whole warp is at a `__syncthreads()`.
+    AtPlainBarrier,
+    /// It is at another barrier, or came in parts.
+    Arrived,
     /// It spins until another thread acts.
     Waiting,
     /// It lets its neighbours catch up, since they use the memory next to its own.
@@ -44,11 +46,12 @@ impl<'g> Machine<'_, 'g> {
     }
 
     #[inline(always)]
-    pub fn run(&mut self) -> Checked<Pause> {
+    pub fn run(&mut self, simd: Simd) -> Checked<Pause> {
         let mut pause = Pause::Busy;
         loop {
-            while let Some(path) = self.warp.take_next() {
-                match self.run_path(path)? {
+            while let Some((pc, lanes, meeting_point)) = self.warp.take_next() {
+                match self.run_path(simd, pc as usize, lanes, meeting_point)? {
+                    Verdict::AtBarrier => return Ok(Pause::AtPlainBarrier),
                     Verdict::EndOfSlice => return Ok(Pause::Busy),
                     Verdict::Streaming => return Ok(Pause::Streaming),
                     Verdict::Waiting => pause = Pause::Waiting,
@@ -60,75 +63,122 @@ impl<'g> Machine<'_, 'g> {
             }
             // Lanes that have exited may have been all that a collective was waiting for.
             if !self.resolve_collectives() {
-                return if self.warp.wake() {
-                    Ok(pause)
-                } else {
-                    self.arrival().map(Pause::Arrived)
-                };
+                return Ok(if self.warp.wake() { pause } else { Pause::Arrived });
             }
         }
     }
 
     /// Runs a path until it splits, waits or catches up with another.
     #[inline(always)]
-    fn run_path(&mut self, mut path: Path) -> Checked<Verdict> {
-        self.warp.enter(&path);
-        let (ops, meeting_point) = (&self.grid.code.ops[..], self.warp.meeting_point());
-        loop {
-            let op = &ops[path.pc as usize];
-            self.warp.pc = path.pc;
-            let registers = &mut self.warp.registers;
-            let mask = match op.guard {
-                None => path.mask,
-                Some((slot, negated)) => {
-                    path.mask & (registers.truth(slot) ^ u32::from(negated).wrapping_neg())
+    fn run_path(
+        &mut self,
+        simd: Simd,
+        mut pc: usize,
+        mut lanes: u32,
+        meeting_point: u32,
+    ) -> Checked<Verdict> {
+        let (ops, frame) = (&self.grid.code.ops[..], self.warp.current);
+        let mut ops = &ops[..ops.len().min(meeting_point as usize)];
+        let path = |pc: usize, mask| Path { pc: pc as u32, frame, mask, state: State::Ready };
+        while let Some(op) = ops.get(pc) {
+            let (registers, mut mask) = (&mut self.warp.registers, lanes);
+            pc += 1;
+            if let Kind::Vector(vector) = &op.kind {
+                registers.compute_vector(vector, op, mask | op.spare_lanes);
+                continue;
+            }
+            if let Kind::BranchIf { test, flip, .. } = op.kind {
+                mask &= simd.test(test, registers.get(op.src[0]), registers.get(op.src[1]))
+                    ^ flip.0 as u32;
+            } else if let Some((slot, negated)) = op.guard {
+                mask &= simd.truth(registers.get(slot)) ^ u32::from(negated).wrapping_neg();
+            }
+            if mask == 0 {
+                continue;
+            }
+            if let Kind::Branch(target) | Kind::BranchIf { target, .. } = op.kind {
+                let (target, backward) = (target as usize, (target as usize) < pc);
+                if mask != lanes {
+                    // The lanes that are further behind go on, until they catch up with the others.
+                    let ahead = if backward { path(pc, lanes & !mask) } else { path(target, mask) };
+                    self.warp.park(ahead);
+                    (lanes, ops) = (lanes & !ahead.mask, &ops[..ops.len().min(ahead.pc as usize)]);
+                    if !backward {
+                        continue;
+                    }
                 }
-            };
-            path.pc += 1;
+                pc = target;
+                let verdict = if backward { self.warp.spin.iterate() } else { Verdict::Continue };
+                if verdict != Verdict::Continue {
+                    return Ok(self.resume_later(path(pc, lanes), verdict));
+                }
+                continue;
+            }
+            self.warp.pc = pc as u32 - 1;
             match &op.kind {
-                _ if mask == 0 => {}
-                Kind::Rows(f) => registers.compute_rows(f, op.dst[0], &op.src, mask),
-                Kind::Lanes(f) => registers.compute_lanes(f, op.dst[0], &op.src, mask),
-                Kind::Move => registers.copy(op.dst[0], op.src[0], mask),
+                Kind::LoadSharedWord(access) => {
+                    if !self.load_shared_word(op, access, mask) {
+                        self.load(op, access, mask)?;
+                    }
+                }
+                Kind::StoreSharedWord(access) => {
+                    if !self.store_shared_word(op, access, mask) {
+                        self.store(op, access, mask)?;
+                    }
+                }
                 Kind::Load(access) => self.load(op, access, mask)?,
                 Kind::Store(access) => self.store(op, access, mask)?,
-                &Kind::Special(special) => self.read_special(special, op.dst[0], mask),
-                &Kind::Param(field) => registers.broadcast(op.dst[0], mask, self.grid.param(field)),
-                Kind::Return if mask == self.warp.live && path.frame == 0 => {
-                    self.warp.exit(&path);
-                    return Ok(Verdict::Continue);
+                &Kind::Special(special) => {
+                    self.read_special(special, op.dst[0], mask | op.spare_lanes)
                 }
-                &Kind::Branch(target) if mask == path.mask => {
-                    let backward = target < std::mem::replace(&mut path.pc, target);
-                    let verdict =
-                        if backward { self.warp.spin.iterate() } else { Verdict::Continue };
-                    if verdict != Verdict::Continue {
-                        return Ok(self.resume_later(path, verdict));
-                    }
+                Kind::Barrier(barrier) if barrier.plain && mask == self.warp.live => {
+                    // It is ready to go on as soon as its block lets it run again.
+                    (self.warp.together_at, self.warp.last_store) = (Some(pc as u32), (0, 0));
+                    return Ok(Verdict::AtBarrier);
+                }
+                Kind::Return if mask == self.warp.live && frame == 0 => {
+                    self.warp.exit(&path(pc, lanes));
+                    return Ok(Verdict::Continue);
                 }
                 _ => {
                     if !self.run_in_place(op, mask)? {
-                        self.warp.park(Path { mask: path.mask & !mask, ..path });
-                        return self.transfer_control(op, Path { pc: path.pc - 1, mask, ..path });
+                        self.warp.park(path(pc, lanes & !mask));
+                        return self.transfer_control(op, path(pc - 1, mask));
                     }
                 }
             }
-            if path.pc >= meeting_point {
-                return Ok(self.resume_later(path, Verdict::Continue));
-            }
         }
+        Ok(self.resume_later(path(pc, lanes), Verdict::Continue))
     }
 
+    #[inline(always)]
     pub fn resume_later(&mut self, path: Path, verdict: Verdict) -> Verdict {
-        let yields = matches!(verdict, Verdict::Waiting | Verdict::EndOfTurn);
-        self.warp.park(Path { state: if yields { State::Yielded } else { State::Ready }, ..path });
+        if matches!(verdict, Verdict::Waiting | Verdict::EndOfTurn) {
+            self.warp.park(Path { state: State::Yielded, ..path });
+        } else if path.mask == self.warp.live && path.frame == self.warp.current {
+            self.warp.together_at = Some(path.pc);
+        } else if let [other] = self.warp.paths[..]
+            && (other.pc, other.frame, other.state) == (path.pc, self.warp.current, State::Ready)
+            && (path.frame, path.mask | other.mask) == (other.frame, self.warp.live)
+        {
+            self.warp.paths.clear();
+            self.warp.together_at = Some(path.pc);
+        } else {
+            self.warp.park(Path { state: State::Ready, ..path });
+        }
         verdict
     }
 
     /// Runs one of the rarer operations. Returns false if it moves or stops its lanes instead.
     #[inline(never)]
     fn run_in_place(&mut self, op: &'g Op, mask: u32) -> Checked<bool> {
+        let all = mask | op.spare_lanes;
         match &op.kind {
+            Kind::Scalar(scalar) => self.warp.registers.compute_scalar(scalar, op, all),
+            &Kind::Constant(value) => self.warp.registers.broadcast(op.dst[0], all, value),
+            &Kind::Param(field) => {
+                self.warp.registers.broadcast(op.dst[0], all, self.grid.param(field))
+            }
             Kind::Atomic(access, update) => self.atomic(op, access, update, mask)?,
             Kind::Exchange { access, compares } => self.exchange(op, access, *compares, mask)?,
             Kind::Copy(accesses) => self.copy(op, accesses, mask)?,
@@ -157,11 +207,6 @@ impl<'g> Machine<'_, 'g> {
 
     fn transfer_control(&mut self, op: &'g Op, path: Path) -> Checked<Verdict> {
         match &op.kind {
-            &Kind::Branch(pc) => {
-                let verdict =
-                    if pc <= path.pc { self.warp.spin.iterate() } else { Verdict::Continue };
-                return Ok(self.resume_later(Path { pc, ..path }, verdict));
-            }
             Kind::BranchTable(targets) => {
                 let verdict = self.warp.spin.iterate();
                 for lane in lanes(path.mask) {

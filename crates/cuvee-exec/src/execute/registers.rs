@@ -1,84 +1,74 @@
 //! The registers of the call that a warp is running.
 
-use std::ops::{BitAnd, BitXor, Not};
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
-use super::{Row, RowFn, for_lanes, lanes_where};
-use crate::decode::{LaneFn, Slot};
+use super::scalar;
+use crate::code::{Op, Row, Scalar, Slot};
+use crate::lanes::{blend, each_lane, for_lanes};
 
 /// A value for each lane, whatever the width of its register.
 pub(super) type Values = [u64; 32];
 
-pub(super) struct Registers<'c> {
+pub(super) struct Registers {
+    /// The first two are zero, for [`Slot::NONE`].
     pub rows: Vec<Row>,
-    pub constants: &'c [Row],
-    /// The lanes that are in this call. What the others hold does not matter.
-    pub lanes: u32,
-    scratch: Row,
+    /// The lanes that are not in this call. What they hold does not matter.
+    pub absent: u32,
 }
 
-#[inline(always)]
-fn row<'r>(rows: &'r [Row], constants: &'r [Row], slot: Slot) -> &'r Row {
-    &(if slot.is_constant() { constants } else { rows })[slot.index()]
-}
-
-#[inline(always)]
-fn blend_lanes<T>(old: &mut [T; 32], new: &[T; 32], mask: u32)
-where
-    T: Copy + Default + Not<Output = T> + BitAnd<Output = T> + BitXor<Output = T>,
-{
-    for lane in 0..32 {
-        let taken = if mask & 1 << lane != 0 { !T::default() } else { T::default() };
-        old[lane] = old[lane] ^ (old[lane] ^ new[lane]) & taken;
-    }
-}
-
-impl<'c> Registers<'c> {
-    pub fn new(constants: &'c [Row]) -> Self {
-        Self { rows: Vec::new(), constants, lanes: 0, scratch: Row::ZERO }
+impl Registers {
+    /// A slot's lanes, as a type of the slot's width.
+    #[inline(always)]
+    pub fn get<T: Pod>(&self, slot: Slot) -> &[T; 32] {
+        let index = slot.index();
+        cast_slice(&self.rows[index..index + size_of::<T>() / 4]).try_into().unwrap()
     }
 
     #[inline(always)]
-    pub fn row(&self, slot: Slot) -> &Row {
-        row(&self.rows, self.constants, slot)
+    pub fn get_mut<T: Pod>(&mut self, slot: Slot) -> &mut [T; 32] {
+        let index = slot.index();
+        cast_slice_mut(&mut self.rows[index..index + size_of::<T>() / 4]).try_into().unwrap()
+    }
+
+    /// The bytes of a slot's lanes.
+    #[inline(always)]
+    pub fn bytes(&self, slot: Slot) -> &[u8] {
+        cast_slice(&self.rows[slot.index()..][..1 + usize::from(slot.is_wide())])
+    }
+
+    #[inline(always)]
+    pub fn bytes_mut(&mut self, slot: Slot) -> &mut [u8] {
+        cast_slice_mut(&mut self.rows[slot.index()..][..1 + usize::from(slot.is_wide())])
     }
 
     #[inline(always)]
     pub fn lane(&self, slot: Slot, lane: usize) -> u64 {
-        self.row(slot).lane(lane, slot.is_wide())
+        if slot.is_wide() { self.get(slot)[lane] } else { self.get::<u32>(slot)[lane].into() }
     }
 
     #[inline(always)]
     pub fn values(&self, slot: Slot) -> Values {
-        let row = self.row(slot);
-        let mut values = row.0;
-        if !slot.is_wide() {
-            (0..32).for_each(|lane| values[lane] = row.narrow()[lane].into());
+        if slot.is_wide() {
+            return *self.get(slot);
         }
-        values
+        let narrow = self.get::<u32>(slot);
+        each_lane(|lane| narrow[lane].into())
     }
 
-    /// The lanes in which a predicate holds.
+    /// Writes the lanes in `mask`, from a type of the slot's width.
     #[inline(always)]
-    pub fn truth(&self, slot: Slot) -> u32 {
-        let row = self.row(slot).narrow();
-        lanes_where(|lane| (row[lane] as i32) < 0)
+    pub fn set<T: Pod + Default>(&mut self, slot: Slot, mask: u32, values: &[T; 32]) {
+        let (whole, row) = (mask | self.absent == u32::MAX, self.get_mut(slot));
+        if whole { *row = *values } else { blend(row, values, mask) }
     }
 
-    /// Writes `value(lane)` to the lanes in `mask`. It may be called for others too.
+    /// Writes `value(lane)` to the lanes in `mask`. It is called for the others too.
     #[inline(always)]
     pub fn write(&mut self, slot: Slot, mask: u32, value: impl Fn(usize) -> u64) {
-        if slot.is_constant() {
-            return;
-        }
-        let whole = mask == self.lanes;
-        let row = if whole { &mut self.rows[slot.index()] } else { &mut self.scratch };
-        if slot.is_wide() {
-            (0..32).for_each(|lane| row.0[lane] = value(lane));
-        } else {
-            (0..32).for_each(|lane| row.narrow_mut()[lane] = value(lane) as u32);
-        }
-        if !whole {
-            self.blend(slot, mask);
+        match slot {
+            Slot::NONE => {}
+            _ if slot.is_wide() => self.set(slot, mask, &each_lane(value)),
+            _ => self.set(slot, mask, &each_lane(|lane| value(lane) as u32)),
         }
     }
 
@@ -92,53 +82,17 @@ impl<'c> Registers<'c> {
         self.write(slot, mask, |_| value);
     }
 
-    #[inline(always)]
-    pub fn copy(&mut self, d: Slot, a: Slot, mask: u32) {
-        let source = row(&self.rows, self.constants, a);
-        if d.is_wide() {
-            self.scratch = *source
-        } else {
-            *self.scratch.narrow_mut() = *source.narrow()
-        }
-        self.blend(d, mask);
-    }
-
-    /// Copies the scratch row's lanes in `mask` to a register.
-    #[inline(always)]
-    fn blend(&mut self, slot: Slot, mask: u32) {
-        let (row, new) = (&mut self.rows[slot.index()], &self.scratch);
-        match (slot.is_wide(), mask == self.lanes) {
-            (true, true) => *row = *new,
-            (false, true) => *row.narrow_mut() = *new.narrow(),
-            (true, false) => blend_lanes(&mut row.0, &new.0, mask),
-            (false, false) => blend_lanes(row.narrow_mut(), new.narrow(), mask),
-        }
-    }
-
-    #[inline(always)]
-    pub fn compute_rows(&mut self, f: &RowFn, d: Slot, &[a, b, c, ..]: &[Slot; 5], mask: u32) {
-        if mask != self.lanes || a == d || b == d || c == d {
-            let source = |slot| row(&self.rows, self.constants, slot);
-            f(&mut self.scratch, source(a), source(b), source(c));
-            return self.blend(d, mask);
-        }
-        let (before, rest) = self.rows.split_at_mut(d.index());
-        let (result, after) = rest.split_first_mut().expect("every register has a row");
-        let source = |slot: Slot| match slot.index() {
-            index if slot.is_constant() => &self.constants[index],
-            index if index < before.len() => &before[index],
-            index => &after[index - before.len() - 1],
-        };
-        f(result, source(a), source(b), source(c));
-    }
-
-    #[inline(always)]
-    pub fn compute_lanes(&mut self, f: &LaneFn, d: Slot, src: &[Slot; 5], mask: u32) {
-        let [a, b, c, e] =
-            [self.values(src[0]), self.values(src[1]), self.values(src[2]), self.values(src[3])];
-        let row = &mut self.rows[d.index()];
+    #[inline(never)]
+    pub fn compute_scalar(&mut self, scalar: &Scalar, op: &Op, mask: u32) {
+        let [a, b, c, e] = [0, 1, 2, 3].map(|index| self.values(op.src[index]));
+        let (mut results, mut latest) = ([0; 32], None);
         for_lanes(mask, |lane| {
-            row.set_lane(lane, d.is_wide(), f([a[lane], b[lane], c[lane], e[lane]]))
+            // Neighbouring lanes often have the same operands.
+            let sources = [a[lane], b[lane], c[lane], e[lane]];
+            latest.take_if(|(earlier, _)| *earlier != sources);
+            results[lane] =
+                latest.get_or_insert_with(|| (sources, scalar::compute(scalar, sources))).1;
         });
+        self.store(op.dst[0], mask, &results);
     }
 }

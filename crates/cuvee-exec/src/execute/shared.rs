@@ -3,14 +3,14 @@
 use super::cells::Located;
 use super::grid::{Grid, coordinates};
 use super::machine::Machine;
-use super::{lanes, window};
 use crate::FaultKind;
 use crate::check::{Accessor, Clocks, Conflict, SharedRaces, WarpAccess};
-use crate::decode::{Access, Order, Space};
+use crate::code::{Access, Order, Row, Space, window};
 use crate::fault::{Checked, Problem, problem};
+use crate::lanes::{each_lane, lanes};
 
 pub(super) struct SharedMemory {
-    /// Each block's bytes, `stride` apart.
+    /// Each block's bytes, `stride` apart, and room to read a whole row from the last of them.
     words: Vec<u64>,
     pub stride: u64,
     races: Option<SharedRaces>,
@@ -26,11 +26,24 @@ impl SharedMemory {
         let bytes = stride as usize * grid.blocks_per_cluster;
         let checked = launch.check_races || launch.check_unwritten;
         Self {
-            words: vec![0; bytes / 8],
+            words: vec![0; (bytes + size_of::<Row>()) / 8],
             stride,
-            races: checked.then(|| SharedRaces::new(bytes, grid.code.granule)),
+            races: checked
+                .then(|| SharedRaces::new(bytes, grid.code.granule, launch.check_unwritten)),
             clocks: Clocks::new(grid.blocks_per_cluster, grid.warps_per_block),
         }
+    }
+
+    #[inline(always)]
+    pub fn words(&mut self) -> &mut [u32] {
+        bytemuck::must_cast_slice_mut(&mut self.words)
+    }
+
+    /// See [`SharedRaces::passes_quickly`].
+    #[inline(always)]
+    pub fn passes_quickly(&mut self, access: &WarpAccess<'_>, writes: bool) -> bool {
+        let Some(races) = &mut self.races else { return true };
+        races.passes_quickly(access, writes, &self.clocks)
     }
 
     pub fn host_address(&mut self) -> u64 {
@@ -40,30 +53,37 @@ impl SharedMemory {
 
 impl Machine<'_, '_> {
     #[inline(always)]
-    fn warp_access(&mut self, access: &Access, at: &Located<'_>) -> WarpAccess {
+    fn warp_access<'a>(
+        &mut self,
+        access: &Access,
+        at: &Located<'_>,
+        offsets: &'a mut [u32; 32],
+    ) -> WarpAccess<'a> {
         let shift = at.shift.wrapping_sub(self.shared.host_address());
-        let mut offsets = [0; 32];
-        (0..32).for_each(|lane| offsets[lane] = at.addresses[lane].wrapping_add(shift) as u32);
-        let clocks = &self.shared.clocks;
-        let first = Accessor::new(
-            clocks.now,
-            self.cluster_warp() * 32,
-            access.order >= Order::Strong,
-            access.site,
-        );
+        *offsets = each_lane(|lane| at.addresses[lane].wrapping_add(shift) as u32);
         WarpAccess {
-            offsets,
+            start: at.hull.0.wrapping_add(shift) as u32,
+            end: at.hull.1.wrapping_add(shift) as u32,
+            scattered: (!at.solid).then_some(offsets),
             mask: at.mask,
             bytes: at.bytes as u32,
-            solid: at.solid,
-            first: if access.order == Order::Swap { first.harmless() } else { first },
-            horizon: clocks.horizon(self.place.rank),
+            first: self.accessor(access),
+            horizon: self.shared.clocks.horizon(self.place.rank),
         }
+    }
+
+    /// The record of an access by lane 0.
+    #[inline(always)]
+    pub fn accessor(&self, access: &Access) -> Accessor {
+        let (time, thread) = (self.shared.clocks.now, self.cluster_warp() * 32);
+        let first = Accessor::new(time, thread, access.order >= Order::Strong, access.site);
+        if access.order == Order::Swap { first.harmless() } else { first }
     }
 
     #[inline(always)]
     pub fn check_shared_read(&mut self, access: &Access, at: &Located<'_>) -> Checked {
-        let (mut read, launch) = (self.warp_access(access, at), self.grid.launch);
+        let (mut offsets, launch) = ([0; 32], self.grid.launch);
+        let mut read = self.warp_access(access, at, &mut offsets);
         let SharedMemory { races: Some(races), clocks, .. } = &mut *self.shared else {
             return Ok(());
         };
@@ -96,7 +116,8 @@ impl Machine<'_, '_> {
         if at.space != Space::Shared {
             return Ok(());
         }
-        let write = self.warp_access(access, at);
+        let mut offsets = [0; 32];
+        let write = self.warp_access(access, at, &mut offsets);
         let SharedMemory { races: Some(races), clocks, .. } = &mut *self.shared else {
             return Ok(());
         };

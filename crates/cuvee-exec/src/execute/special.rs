@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 use std::time::Instant;
 
 use super::machine::Machine;
-use crate::decode::{Slot, Special};
+use crate::code::{Slot, Special};
 
 static EPOCH: LazyLock<Instant> = LazyLock::new(Instant::now);
 
@@ -13,6 +13,7 @@ impl Machine<'_, '_> {
     pub fn read_special(&mut self, special: Special, d: Slot, mask: u32) {
         let (grid, place, launch) = (self.grid, self.place, self.grid.launch);
         let value = match special {
+            Special::Lane => return self.warp.registers.write(d, mask, |lane| lane as u64),
             Special::Thread(axis) => {
                 let indices = &grid.thread_indices[self.index][axis];
                 return self.warp.registers.write(d, mask, |lane| indices[lane].into());

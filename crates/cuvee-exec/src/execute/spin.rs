@@ -10,6 +10,8 @@ const REPEATS: u32 = 3;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Verdict {
     Continue,
+    /// The whole warp has come to a plain barrier.
+    AtBarrier,
     Streaming,
     EndOfSlice,
     EndOfTurn,

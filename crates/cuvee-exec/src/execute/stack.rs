@@ -31,7 +31,7 @@ impl Stack {
             self.grow(part.end as usize);
         }
         if self.written.is_some() {
-            super::lanes(mask).for_each(|lane| self.set_written(lane, part.clone(), false));
+            crate::lanes::lanes(mask).for_each(|lane| self.set_written(lane, part.clone(), false));
         }
     }
 
@@ -75,7 +75,7 @@ impl Stack {
         for (source, target) in from.1.iter().zip(to.1) {
             let bytes = source.len().min(target.len()) as u32;
             let (source, target) = (from.0 + source.start, to.0 + target.start);
-            for lane in super::lanes(mask) {
+            for lane in crate::lanes::lanes(mask) {
                 let source = self.of_lane(lane, source..source + bytes);
                 let start = lane * self.stride + target as usize;
                 bytemuck::cast_slice_mut::<_, u8>(&mut self.words).copy_within(source, start);

@@ -1,13 +1,14 @@
 //! Loads, stores and copies.
 
 use super::cells::Located;
+use super::global::Write;
 use super::machine::Machine;
 use super::registers::Values;
 use super::simd::vectorized;
-use super::{for_lanes, lanes};
 use crate::check::Use;
-use crate::decode::{Access, Op, Order, Space};
+use crate::code::{Access, Op, Order, Space};
 use crate::fault::Checked;
+use crate::lanes::{each_lane, for_lanes, lanes};
 use crate::number::low_bits;
 
 impl Access {
@@ -42,24 +43,29 @@ impl Machine<'_, '_> {
 
     #[inline(always)]
     pub fn load(&mut self, op: &Op, access: &Access, mask: u32) -> Checked {
-        let addresses = self.addresses(access, op.src[0]);
-        self.access(
-            access,
-            (&addresses, mask),
-            access.usage(true, false),
+        vectorized(
             #[inline(always)]
-            |machine, at| {
-                if at.mirrors(access, op.dst[0]) {
-                    at.read_row(&mut machine.warp.registers.rows[op.dst[0].index()]);
-                } else {
-                    vectorized(
-                        #[inline(always)]
-                        || machine.gather(op, access, at),
-                    );
-                }
-                machine.check_read(access, at)
+            move || {
+                let addresses = self.addresses(access, op.src[0]);
+                self.access(
+                    access,
+                    (&addresses, mask),
+                    access.usage(true, false),
+                    #[inline(always)]
+                    |machine, at| machine.load_located(op, access, at),
+                )
             },
         )
+    }
+
+    #[inline(always)]
+    fn load_located(&mut self, op: &Op, access: &Access, at: &Located<'_>) -> Checked {
+        if at.mirrors(access, op.dst[0]) {
+            at.read_row(self.warp.registers.bytes_mut(op.dst[0]));
+        } else {
+            self.gather(op, access, at);
+        }
+        self.check_read(access, at)
     }
 
     #[inline(always)]
@@ -91,55 +97,47 @@ impl Machine<'_, '_> {
             self.after_poll(at);
         }
         if at.watched {
-            self.check_global(access, at, false, &mut |_| 0)?;
+            self.check_global(access, at, Write::Nothing)?;
         }
         Ok(())
     }
 
     #[inline(always)]
     pub fn store(&mut self, op: &Op, access: &Access, mask: u32) -> Checked {
-        let addresses = self.addresses(access, op.src[0]);
-        self.access(
-            access,
-            (&addresses, mask),
-            access.usage(false, true),
+        vectorized(
             #[inline(always)]
-            |machine, at| {
-                machine.before_write(access, at);
-                if at.space == Space::Global {
-                    machine.warp.spin.worked();
-                    if at.mirrors(access, op.src[1]) {
-                        let row = machine.warp.registers.row(op.src[1]);
-                        if at.watched {
-                            return machine
-                                .check_global(access, at, true, &mut |at| at.replace_row(row));
-                        }
-                        at.write_row(row);
-                        return Ok(());
-                    }
-                }
-                vectorized(
+            move || {
+                let addresses = self.addresses(access, op.src[0]);
+                self.access(
+                    access,
+                    (&addresses, mask),
+                    access.usage(false, true),
                     #[inline(always)]
-                    || machine.scatter(op, access, at),
+                    |machine, at| machine.store_located(op, access, at),
                 )
             },
         )
     }
 
     #[inline(always)]
-    fn scatter(&mut self, op: &Op, access: &Access, at: &Located<'_>) -> Checked {
-        if at.space == Space::Shared && at.mirrors(access, op.src[1]) {
-            let unchanged = at.replace_row(self.warp.registers.row(op.src[1]));
-            return self.check_shared_write(access, at, unchanged);
+    fn store_located(&mut self, op: &Op, access: &Access, at: &Located<'_>) -> Checked {
+        self.before_write(access, at);
+        if at.space == Space::Global {
+            self.warp.spin.worked();
+            if at.mirrors(access, op.src[1]) {
+                if at.watched {
+                    return self.check_global(access, at, Write::Row(op.src[1]));
+                }
+                at.write_row(self.warp.registers.bytes(op.src[1]));
+                return Ok(());
+            }
         }
         let bits = u32::from(access.element) * 8;
         for (index, &source) in op.src[1..=access.count.into()].iter().enumerate() {
             let (start, values) = (index as u32 * bits, self.warp.registers.values(source));
             let (kept, taken) = (low_bits(start % 64), low_bits(bits));
             let word = &mut self.host.staging[start as usize / 64];
-            (0..32).for_each(|lane| {
-                word[lane] = word[lane] & kept | (values[lane] & taken) << (start % 64)
-            });
+            *word = each_lane(|lane| word[lane] & kept | (values[lane] & taken) << (start % 64));
         }
         self.write_staged(access, at)
     }
@@ -148,7 +146,7 @@ impl Machine<'_, '_> {
     fn write_staged(&mut self, access: &Access, at: &Located<'_>) -> Checked {
         let _guard = at.indivisible(access);
         if at.watched {
-            return self.check_global(access, at, true, &mut |at| at.write(&self.host.staging));
+            return self.check_global(access, at, Write::Staged);
         }
         let unchanged = at.write(&self.host.staging);
         self.check_shared_write(access, at, unchanged)

@@ -4,11 +4,11 @@ use super::grid::Grid;
 use super::registers::Registers;
 use super::spin::Spin;
 use super::stack::Stack;
-use super::{Row, first_lane};
-use crate::decode::Routine;
+use crate::code::{Routine, Row};
+use crate::lanes::first_lane;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-#[repr(u64)] // A narrower field makes copies of a path stall the processor.
+#[repr(u32)] // A narrower field makes copies of a path stall the processor.
 pub(super) enum State {
     Ready,
     /// Lets the other paths run first.
@@ -56,12 +56,16 @@ impl Frame<'_> {
 }
 
 pub(super) struct Warp<'c> {
-    pub registers: Registers<'c>,
+    pub registers: Registers,
     pub current: usize,
     pub frames: Vec<Frame<'c>>,
     free_frames: Vec<usize>,
     /// All but the one that is running.
     pub paths: Vec<Path>,
+    /// Where all live lanes go on, if they stopped together in the current frame. Then there are no `paths`.
+    pub together_at: Option<u32>,
+    /// Where the kernel starts: after its prologue, once the warp has run that for an earlier block.
+    entry: u32,
     pub live: u32,
     pub stack: Stack,
     pub spin: Spin,
@@ -76,8 +80,7 @@ pub(super) struct Warp<'c> {
 impl<'c> Warp<'c> {
     pub fn new(grid: &'c Grid<'c>) -> Self {
         let routine = &grid.code.kernel;
-        let mut registers = Registers::new(&grid.constants);
-        registers.rows = vec![Row::ZERO; routine.rows];
+        let registers = Registers { rows: vec![Row::ZERO; routine.rows], absent: 0 };
         let frame = Frame {
             rows: Vec::new(),
             routine,
@@ -94,6 +97,8 @@ impl<'c> Warp<'c> {
             frames: vec![frame],
             free_frames: Vec::new(),
             paths: Vec::new(),
+            together_at: None,
+            entry: routine.entry,
             live: 0,
             stack: Stack::new(grid.launch.check_unwritten),
             spin: Spin::default(),
@@ -108,7 +113,10 @@ impl<'c> Warp<'c> {
         let frame = &mut self.frames[0];
         (frame.lanes, frame.top, self.live) = (mask, frame.routine.frame_bytes, mask);
         self.stack.extend(mask, 0..frame.top);
-        self.paths.push(Path { pc: frame.routine.entry, frame: 0, mask, state: State::Ready });
+        let pc = std::mem::replace(&mut self.entry, frame.routine.body);
+        let path = Path { pc, frame: 0, mask, state: State::Ready };
+        self.enter(&path);
+        self.together_at = Some(path.pc);
         (self.last_store, self.parting_store) = ((0, 0), None);
     }
 
@@ -124,10 +132,11 @@ impl<'c> Warp<'c> {
             std::mem::swap(&mut self.registers.rows, &mut self.frames[path.frame].rows);
             self.current = path.frame;
         }
-        (self.registers.lanes, self.pc) = (self.frame().lanes, path.pc);
+        (self.registers.absent, self.pc) = (!self.frame().lanes, path.pc);
     }
 
     /// Sets a path aside, joined with any that is in the same place.
+    #[inline]
     pub fn park(&mut self, path: Path) {
         let same = |other: &&mut Path| {
             (other.pc, other.frame, other.state) == (path.pc, path.frame, path.state)
@@ -139,22 +148,27 @@ impl<'c> Warp<'c> {
         }
     }
 
-    /// Takes the ready path that is furthest behind, so that the others wait for it.
-    #[inline]
-    pub fn take_next(&mut self) -> Option<Path> {
-        let ready = self.paths.iter().enumerate().filter(|(_, path)| path.state == State::Ready);
-        let (index, _) = ready.min_by_key(|(_, path)| (!self.frames[path.frame].depth, path.pc))?;
-        Some(self.paths.swap_remove(index))
+    /// Enters the ready path that is furthest behind, so that the others wait for it. Gives its place,
+    /// its lanes, and the first operation at which another waits in the same frame.
+    #[inline(always)]
+    pub fn take_next(&mut self) -> Option<(u32, u32, u32)> {
+        if let Some(pc) = self.together_at.take() {
+            return Some((pc, self.live, u32::MAX));
+        }
+        let (mask, meeting_point) = self.choose_path()?;
+        Some((self.pc, mask, meeting_point))
     }
 
-    /// The first operation at which a ready path waits in the current frame.
     #[inline]
-    pub fn meeting_point(&self) -> u32 {
-        let waiting = self
-            .paths
-            .iter()
-            .filter(|path| path.state == State::Ready && path.frame == self.current);
-        waiting.map(|path| path.pc).min().unwrap_or(u32::MAX)
+    fn choose_path(&mut self) -> Option<(u32, u32)> {
+        let is_ready = |path: &Path| path.state == State::Ready;
+        let ready = self.paths.iter().enumerate().filter(|(_, path)| is_ready(path));
+        let (index, _) = ready.min_by_key(|(_, path)| (!self.frames[path.frame].depth, path.pc))?;
+        let path = self.paths.swap_remove(index);
+        self.enter(&path);
+        let waiting =
+            self.paths.iter().filter(|other| is_ready(other) && other.frame == path.frame);
+        Some((path.mask, waiting.map(|other| other.pc).min().unwrap_or(u32::MAX)))
     }
 
     /// Makes yielded paths ready, and says whether there were any.
@@ -168,9 +182,10 @@ impl<'c> Warp<'c> {
         woke
     }
 
-    /// Opens a frame at `base` for the call that `path` makes, and returns its index.
-    pub fn open_frame(&mut self, path: &Path, routine: &'c Routine, base: u32) -> usize {
+    /// Opens a frame at `base` for the call that `path` makes, and returns the path that starts in it.
+    pub fn open_frame(&mut self, path: &Path, routine: &'c Routine, base: u32) -> Path {
         let index = self.free_frames.pop().unwrap_or(self.frames.len());
+        let is_warm = self.frames.get(index).is_some_and(|old| std::ptr::eq(old.routine, routine));
         let mut rows =
             self.frames.get_mut(index).map_or(Vec::new(), |old| std::mem::take(&mut old.rows));
         rows.resize(rows.len().max(routine.rows), Row::ZERO);
@@ -184,7 +199,7 @@ impl<'c> Warp<'c> {
             self.frames[index] = frame
         }
         self.stack.extend(path.mask, base..top);
-        index
+        Path { pc: if is_warm { routine.body } else { routine.entry }, frame: index, ..*path }
     }
 
     /// Takes lanes out of a frame, and returns its caller.

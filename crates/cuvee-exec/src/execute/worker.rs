@@ -14,7 +14,7 @@ use super::cluster::{Cluster, Progress};
 use super::grid::Grid;
 use super::registers::Values;
 use crate::check::{Ledger, Regions};
-use crate::decode::Code;
+use crate::code::Code;
 use crate::{Fault, FaultKind, Launch, Memory, Outcome, Program, limits};
 
 /// A launch that ends sooner is not worth starting threads for.

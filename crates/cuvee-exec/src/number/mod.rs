@@ -2,9 +2,14 @@
 
 mod exact;
 mod format;
+mod mode;
+mod relation;
+pub(crate) mod single;
 
 pub(crate) use exact::Exact;
 pub(crate) use format::Format;
+pub(crate) use mode::Mode;
+pub(crate) use relation::Relation;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Rounding {

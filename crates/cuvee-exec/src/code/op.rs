@@ -1,45 +1,9 @@
-//! A decoded kernel: small operations over rows of 32 lanes.
+//! One operation of a decoded kernel.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
+use super::{Flip, Scalar, Slot, Test, Vector};
 use crate::FaultKind;
-use crate::execute::{Row, RowFn};
-use crate::parse::Position;
-
-/// A row of registers or of constants, holding 32 or 64 bits a lane.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Slot(u32);
-
-impl Slot {
-    const CONSTANT: u32 = 1 << 31;
-    const WIDE: u32 = 1 << 30;
-    /// Reads as zero, and drops what is written to it.
-    pub const NONE: Self = Self::constant(0, true);
-
-    pub const fn register(index: usize, wide: bool) -> Self {
-        Self(index as u32 | if wide { Self::WIDE } else { 0 })
-    }
-
-    pub const fn constant(index: usize, wide: bool) -> Self {
-        Self(Self::register(index, wide).0 | Self::CONSTANT)
-    }
-
-    pub fn index(self) -> usize {
-        (self.0 & (Self::WIDE - 1)) as usize
-    }
-
-    pub fn is_wide(self) -> bool {
-        self.0 & Self::WIDE != 0
-    }
-
-    pub fn is_constant(self) -> bool {
-        self.0 & Self::CONSTANT != 0
-    }
-}
-
-/// Computes one lane. Bits of a source above its type's size may hold anything.
-pub(crate) type LaneFn = Box<dyn Fn([u64; 4]) -> u64 + Send + Sync>;
 
 pub(crate) struct Op {
     pub kind: Kind,
@@ -47,25 +11,69 @@ pub(crate) struct Op {
     pub guard: Option<(Slot, bool)>,
     pub dst: [Slot; 4],
     pub src: [Slot; 5],
+    /// The lanes that it may write even when they are not active, because nothing reads them.
+    pub spare_lanes: u32,
+}
+
+impl Op {
+    pub fn new(kind: Kind, guard: Option<(Slot, bool)>, dst: &[Slot], src: &[Slot]) -> Self {
+        let mut op =
+            Self { kind, guard, dst: [Slot::NONE; 4], src: [Slot::NONE; 5], spare_lanes: 0 };
+        op.dst[..dst.len()].copy_from_slice(dst);
+        op.src[..src.len()].copy_from_slice(src);
+        op
+    }
+
+    /// The slots that it reads, and those that it writes.
+    pub fn slots(&mut self) -> (impl Iterator<Item = &mut Slot>, impl Iterator<Item = &mut Slot>) {
+        let guard = self.guard.as_mut().map(|guard| &mut guard.0);
+        (self.src.iter_mut().chain(guard), self.dst.iter_mut())
+    }
+
+    /// The operations that this one may jump to.
+    pub fn targets(&mut self) -> &mut [u32] {
+        match &mut self.kind {
+            Kind::Branch(target) | Kind::BranchIf { target, .. } => std::slice::from_mut(target),
+            Kind::BranchTable(targets) => targets,
+            _ => &mut [],
+        }
+    }
+
+    /// Whether other lanes of the warp may run before its own go on to the next operation.
+    pub fn may_yield(&self) -> bool {
+        use Kind::*;
+        matches!(
+            self.kind,
+            Collective(_)
+                | Barrier(_)
+                | Branch(_)
+                | BranchIf { .. }
+                | BranchTable(_)
+                | Call(_)
+                | Return
+                | Exit
+        )
+    }
 }
 
 #[repr(u8)] // An explicit tag is the quickest to dispatch on.
 pub(crate) enum Kind {
-    /// Computes all lanes at once, with the host's vector instructions.
-    Rows(RowFn),
-    /// Copies between slots of one width.
-    Move,
-    /// Computes the active lanes one by one.
-    Lanes(LaneFn),
+    /// It has no guard.
+    Vector(Vector),
+    Scalar(Box<Scalar>),
     Special(Special),
+    Constant(u64),
     Param(Field),
     /// The local address of this offset in the frame.
     FrameAddress(u64),
     /// `src[0]` is the address in this and the next three.
     Load(Access),
     Store(Access),
-    /// The function is given the old value and `src[1..3]`.
-    Atomic(Access, LaneFn),
+    /// The same, for an ordinary access to 32 bits at a 32-bit address in shared memory.
+    LoadSharedWord(Access),
+    StoreSharedWord(Access),
+    /// The function is given the old value, `src[1..3]`, and whether the address is in shared memory.
+    Atomic(Access, Box<Scalar>),
     /// A 128-bit exchange for `src[1..3]`; if it compares, that is with `src[3..5]`.
     Exchange {
         access: Access,
@@ -85,6 +93,12 @@ pub(crate) enum Kind {
     /// `src` is the barrier's number, its thread count or 0, and a predicate.
     Barrier(Barrier),
     Branch(u32),
+    /// Branches where a [`Vector::Compare32`] of its sources would hold.
+    BranchIf {
+        test: Test,
+        flip: Flip,
+        target: u32,
+    },
     BranchTable(Box<[u32]>),
     /// `src[0]` is the function's address.
     Call(Box<Call>),
@@ -126,7 +140,7 @@ pub(crate) struct Access {
     pub element: u8,
     pub count: u8,
     pub signed: bool,
-    /// An index into [`Code::sites`].
+    /// An index into [`Code::sites`](super::Code::sites).
     pub site: u16,
 }
 
@@ -144,9 +158,10 @@ pub(crate) struct Field {
     pub signed: bool,
 }
 
-/// A special register that is not the same in every launch. Numbers are axes.
+/// A special register. Numbers are axes.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Special {
+    Lane,
     Thread(usize),
     BlockSize(usize),
     Block(usize),
@@ -201,6 +216,8 @@ pub(crate) struct Barrier {
     pub action: BarrierAction,
     /// Whether all threads must reach this very instruction.
     pub aligned: bool,
+    /// Whether it is `__syncthreads()`: the whole block waits at this instruction, as barrier 0.
+    pub plain: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -219,48 +236,4 @@ pub(crate) enum BarrierAction {
 pub(crate) struct Call {
     pub params: Vec<Range<u32>>,
     pub results: Vec<Range<u32>>,
-}
-
-#[derive(Default)]
-pub(crate) struct Routine {
-    pub entry: u32,
-    pub rows: usize,
-    pub frame_bytes: u32,
-    pub frame_align: u32,
-    pub signature: Call,
-}
-
-/// A function that the driver supplies on a GPU.
-#[derive(Clone, Copy)]
-pub(crate) enum Builtin {
-    Print,
-    AssertFailed,
-    Malloc,
-    Free,
-}
-
-pub(crate) enum Callee {
-    Routine(Routine),
-    Builtin(Builtin),
-}
-
-#[derive(Default)]
-pub(crate) struct Code {
-    pub ops: Vec<Op>,
-    pub positions: Vec<Position>,
-    pub constants: Vec<Row>,
-    /// Fills in the constants that depend on the launch.
-    pub prologue: Vec<Op>,
-    pub kernel: Routine,
-    /// By address.
-    pub callees: HashMap<u64, Callee>,
-    /// Each static shared variable's addresses and name, in order.
-    pub shared: Vec<(Range<u64>, String)>,
-    pub dynamic_shared_start: u64,
-    /// The place of each access to global or shared memory, for reports.
-    pub sites: Vec<Position>,
-    /// Log2 of the narrowest access that may be to shared memory, at most 2.
-    pub granule: u32,
-    /// Whether a thread may wait for another block.
-    pub polls: bool,
 }

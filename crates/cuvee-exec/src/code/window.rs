@@ -1,6 +1,6 @@
 //! Generic addresses of what is not global memory. They lie where no host pointer does.
 
-use crate::decode::Space;
+use super::Space;
 
 pub const SHARED: u64 = 0xffff_a000 << 32;
 pub const LOCAL: u64 = 0xffff_b000 << 32;

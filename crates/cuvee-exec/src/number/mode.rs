@@ -1,12 +1,10 @@
 //! The modifiers that floating-point instructions share.
 
-use super::modifiers::Modifiers;
-use crate::number::{Exact, Format, Rounding};
-use crate::parse::Type;
+use super::{Exact, Format, Rounding};
 
 /// How an instruction reads its operands and finishes its result.
 #[derive(Clone, Copy)]
-pub(super) struct Mode {
+pub(crate) struct Mode {
     pub format: Format,
     pub rounding: Rounding,
     /// `.ftz`
@@ -27,17 +25,6 @@ impl Mode {
             saturate: false,
             relu: false,
             finite: false,
-        }
-    }
-
-    pub fn read(ty: Type, modifiers: &mut Modifiers<'_>) -> Self {
-        Self {
-            format: ty.format().unwrap_or(Format::F32),
-            rounding: modifiers.rounding().unwrap_or(Rounding::NearestEven),
-            flush: modifiers.take("ftz"),
-            saturate: modifiers.take("sat"),
-            relu: modifiers.take("relu"),
-            finite: modifiers.take("satfinite"),
         }
     }
 
@@ -78,9 +65,5 @@ impl Mode {
             _ => u64::MAX,
         };
         if sign != 0 && (self.saturate || self.relu) { 0 } else { sign | most.min(bits ^ sign) }
-    }
-
-    pub fn add(&self, a: u64, b: u64) -> u64 {
-        self.output(Exact::from(self.input(a)).plus(self.input(b), self.rounding))
     }
 }
