@@ -2,20 +2,14 @@ use bytemuck::Pod;
 
 use super::call::Call;
 use super::iter::Kind;
-use super::kernel::select::generate_partition;
-use super::launch::Plan;
-use super::receipt::LENGTH_WORDS;
+use super::launch::Grid;
+use super::lookup::{fail_if, has_failed};
 use super::reduce::Host;
+use super::skeleton::Skeleton;
 use super::submit::{Mode, allocate};
 use super::trace::{Role, close, routine};
-use super::val::{has_failed, is_kept};
-use super::{DeviceIterator, Integer, Submit, Symbolic, Traceable, Unscanned, Val, kernel, val};
+use super::{DeviceIterator, Integer, Submit, Symbolic, Traceable, Unscanned, Val, val};
 use crate::{DeviceBuffer, DeviceSlice, Element, Result};
-
-const PARTITION: Plan =
-    Plan::new("cuvee_partition", generate_partition).publishing(2 * LENGTH_WORDS);
-
-const SCATTER: Plan = Plan::new("cuvee_scatter", kernel::scatter::generate);
 
 /// Two sequences, in the form that `S` asks for.
 pub(super) type Buffers<S, A, B> = (<S as Submit>::Buffer<A>, <S as Submit>::Buffer<B>);
@@ -32,9 +26,9 @@ pub trait Collect: DeviceIterator {
         close(self.trace(&mut call));
         let mut output = allocate::<S, Host<Self>>(stream, call.most_items()?)?;
         call.output::<Host<Self>>(&mut output);
-        let receipt = call.run(stream, Self::Kind::STORE)?;
-        // SAFETY: the kernel writes as many items as its receipt says.
-        unsafe { stream.buffer(output, &receipt, 0) }
+        let results = call.run(stream, Self::Kind::STORE)?;
+        // SAFETY: the kernel writes as many items as its results say.
+        unsafe { stream.buffer(output, &results, 0) }
     }
 
     /// The two halves of each item in two new buffers.
@@ -63,7 +57,7 @@ pub trait Collect: DeviceIterator {
         let mut call = Call::new("partition");
         let item = self.trace(&mut call);
         close((item, predicate(item)));
-        two_outputs(call, stream, PARTITION, 1)
+        two_outputs(call, stream, Skeleton::Partition, 1)
     }
 
     /// Writes the items to the start of `output`, and gives their number.
@@ -117,17 +111,18 @@ pub trait Collect: DeviceIterator {
     {
         let mut call = Call::new("scatter");
         let (index, value) = self.trace(&mut call);
-        let (index, slots) = (index.cast::<usize>(), output.len());
-        let in_range = index.check_below(val(slots), is_kept());
-        close((index, has_failed().map_or(in_range, |failed| in_range & !failed), value));
+        let slots = output.len();
+        let index = check_index(index, slots);
+        close((index, !has_failed().expect("the index is checked"), value));
         let has_wide_marks = call.most_items()? > u32::MAX as usize;
-        routine(Role::Settings, |()| val((slots, has_wide_marks)));
+        routine(Role::Settings, |()| val(has_wide_marks));
         let words = if S::MODE == Mode::LoadOnly { 0 } else { slots << u32::from(has_wide_marks) };
         let mut marks = DeviceBuffer::<u32>::zeroed(stream.stream(), words)?;
         let mut call = call;
         call.output::<V::Host>(output);
-        call.workspace(&mut marks);
-        Ok(S::scalar(&call.run(stream, SCATTER.then_over(slots))?))
+        call.sink::<u32>(&mut marks);
+        let grid = Grid::ThenFor(slots);
+        Ok(S::scalar(&call.run_on(stream.stream(), S::MODE, Skeleton::Scatter, grid)?))
     }
 
     /// Like [`scatter`](Self::scatter), in one pass, for indices that all differ. An element that
@@ -144,7 +139,8 @@ pub trait Collect: DeviceIterator {
     {
         let mut call = Call::new("scatter_unique");
         let (index, value) = self.trace(&mut call);
-        call.sink::<V::Host>(output).store(index.cast(), value, Val::constant(true));
+        let index = check_index(index, output.len());
+        call.store(output, index, value);
         close(());
         Ok(S::scalar(&call.run(stream, Self::Kind::VISIT)?))
     }
@@ -152,11 +148,18 @@ pub trait Collect: DeviceIterator {
 
 impl<I: DeviceIterator> Collect for I {}
 
-/// Runs a kernel with two outputs. The second's length is in slot `second_slot` of the receipt.
+/// The index, which makes the algorithm fail unless it is below `len`.
+fn check_index<I: Integer>(index: Val<I>, len: usize) -> Val<usize> {
+    let (index, len) = (index.cast::<usize>(), val(len));
+    fail_if(index.ge(len), index, len);
+    index
+}
+
+/// Runs a kernel with two outputs. The second's length is in slot `second_slot` of the results.
 pub(super) fn two_outputs<S: Submit, A: Traceable + Pod, B: Traceable + Pod>(
     call: Call<'_>,
     stream: S,
-    plan: Plan,
+    skeleton: Skeleton,
     second_slot: usize,
 ) -> Result<Buffers<S, A, B>> {
     let most = call.most_items()?;
@@ -165,9 +168,9 @@ pub(super) fn two_outputs<S: Submit, A: Traceable + Pod, B: Traceable + Pod>(
     let mut call = call;
     call.output::<A>(&mut first);
     call.output::<B>(&mut second);
-    let receipt = call.run(stream, plan)?;
-    // SAFETY: the kernel writes as many items to each as its receipt says.
+    let results = call.run(stream, skeleton)?;
+    // SAFETY: the kernel writes as many items to each as its results say.
     unsafe {
-        Ok((stream.buffer(first, &receipt, 0)?, stream.buffer(second, &receipt, second_slot)?))
+        Ok((stream.buffer(first, &results, 0)?, stream.buffer(second, &results, second_slot)?))
     }
 }

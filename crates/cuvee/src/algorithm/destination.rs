@@ -3,10 +3,10 @@
 use std::panic::Location;
 use std::sync::Arc;
 
-use super::kernel::tagged::WORD_BYTES;
-use super::receipt::{Receipt, Record, STATUS_WORDS, describe, interpret};
+use super::parts::tagged;
+use super::results::{Record, Results, STATUS_WORDS, describe, interpret};
 use super::submit::Mode;
-use crate::{Arguments, DeviceBuffer, Error, ErrorKind, Mailbox, Result, StatusRecord, Stream};
+use crate::{DeviceBuffer, Error, ErrorKind, Mailbox, Result, StatusRecord, Stream, Uses};
 
 /// A mailbox has the results first, because those are the words that it waits for.
 const MAILBOX_RESULT_WORDS: usize = Mailbox::WORDS - STATUS_WORDS;
@@ -66,48 +66,38 @@ impl Destination {
         Ok(Self::Record(record, status.transpose()?))
     }
 
-    /// Where the status, its copy for the host, and the results go. With no need of a copy the status
-    /// stands in for it, as a second report to one place is ignored.
-    pub fn addresses(&self) -> [u64; 3] {
-        let word = |start: u64, index: usize| start + index as u64 * u64::from(WORD_BYTES);
+    /// Adds its memory to `uses`, and tells where the results, the status and its copy go.
+    pub fn declare<'a>(&'a mut self, uses: &mut Uses<'a>) -> (u64, u64, Option<&'a StatusRecord>) {
+        let after = |start: u64, words: usize| start + words as u64 * u64::from(tagged::WORD_BYTES);
         match self {
-            Self::Nowhere => [0; 3],
+            Self::Nowhere => (0, 0, None),
             Self::Mailbox { mailbox, .. } => {
-                [MAILBOX_RESULT_WORDS, MAILBOX_RESULT_WORDS, 0].map(|i| word(mailbox.address(), i))
+                (mailbox.address(), after(mailbox.address(), MAILBOX_RESULT_WORDS), None)
             }
             Self::Record(record, copy) => {
-                let status = record.words.address();
-                let copy = copy.as_ref().map_or(status, StatusRecord::address);
-                [status, copy, word(status, record.first_result())]
+                let (status, first_result) = (record.words.address(), record.first_result());
+                uses.writes(&mut record.words);
+                (after(status, first_result), status, copy.as_ref())
             }
         }
     }
 
-    pub fn declare<'a>(&'a mut self, arguments: &mut Arguments<'a>) {
-        if let Self::Record(record, status) = self {
-            arguments.writes(&mut record.words);
-            if let Some(status) = status {
-                arguments.reports_to(status);
-            }
-        }
-    }
-
-    /// The receipt of a kernel that has been queued over this many items.
-    pub fn collect(self, stream: &Stream, mode: Mode, items: usize) -> Result<Receipt> {
+    /// The results of a kernel that has been queued over this many items.
+    pub fn collect(self, stream: &Stream, mode: Mode, items: usize) -> Result<Results> {
         match self {
-            Self::Nowhere => Ok(Receipt::known(items)),
+            Self::Nowhere => Ok(Results::known(items)),
             Self::Mailbox { mailbox, words, fallible, operation } => {
                 // Any block can still fail after another has published.
                 let all = if fallible { mailbox.wait_for_end(stream) } else { mailbox.wait() }?;
                 interpret(operation, &all[MAILBOX_RESULT_WORDS..], &all[..words])
-                    .map(Receipt::Known)
+                    .map(Results::Known)
             }
             Self::Record(record, _) => {
-                let receipt = Receipt::OnDevice(Arc::new(record));
+                let results = Results::OnDevice(Arc::new(record));
                 if mode == Mode::Host {
-                    receipt.read(stream).map(Receipt::Known)
+                    results.read(stream).map(Results::Known)
                 } else {
-                    Ok(receipt)
+                    Ok(results)
                 }
             }
         }

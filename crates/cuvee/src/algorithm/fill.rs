@@ -3,19 +3,18 @@
 use std::mem::MaybeUninit;
 
 use bytemuck::Pod;
-use cuvee_ptx::{Kernel, Target, Type, Value};
+use smallvec::SmallVec;
 
 use super::Submit;
-use super::cache::{self, Generator};
-use super::kernel::bytes::{VECTOR_BYTES, access_width};
-use super::kernel::choose;
+use super::parts::{Tile, VECTOR_BYTES, access_width, choose, recut};
 use super::submit::Mode;
+use crate::kernel::raw::build::{self, block_index, if_then, thread_index};
+use crate::kernel::raw::{Bytes, Kernel, List, Read, Type, Value, Write, parameters};
 use crate::memory::Access;
-use crate::{Arguments, Buffer, DeviceBuffer, DeviceSlice, Element, Launch, Result, Stream};
+use crate::{Buffer, DeviceBuffer, DeviceSlice, Element, Result, Stream};
 
-const THREADS: u32 = 256;
-const VECTORS_PER_THREAD: u32 = 2;
-const VECTORS_PER_BLOCK: u32 = THREADS * VECTORS_PER_THREAD;
+/// The vectors that a block writes.
+const TILE: Tile = Tile::striped(256, 2);
 const VECTOR: usize = VECTOR_BYTES as usize;
 /// The driver sets this many without launching a kernel.
 const MOST_MEMSET_BYTES: usize = 4096;
@@ -49,19 +48,18 @@ impl<T: Pod, A: Access, Extra> Buffer<MaybeUninit<T>, A, Extra> {
     }
 }
 
-fn fill_bytes(
-    stream: &Stream,
-    mode: Mode,
-    bytes: &mut DeviceSlice<MaybeUninit<u8>>,
-    pattern: &[u8],
-) -> Result<()> {
+fn fill_bytes(stream: &Stream, mode: Mode, bytes: &mut Bytes, pattern: &[u8]) -> Result<()> {
     if pattern.is_empty() || bytes.is_empty() && mode != Mode::LoadOnly {
         return Ok(());
     }
     // The vectors repeat after this many.
     let period = pattern.len() / access_width(pattern.len() as u32, VECTOR_BYTES) as usize;
-    let passed = (period <= MOST_PASSED_VECTORS).then_some(period as u32);
-    let kernel = cache::load(stream.device(), &Fill { passed })?;
+    let passed = if period <= MOST_PASSED_VECTORS { period } else { 0 };
+    let kernel =
+        Kernel::load_with_lists(stream.device(), &passed, "cuvee_fill", &[passed], |fill| {
+            generate(fill);
+            Ok(())
+        })?;
     if mode == Mode::LoadOnly {
         return Ok(());
     }
@@ -73,79 +71,71 @@ fn fill_bytes(
     }
     let head = (bytes.address().wrapping_neg() as usize % VECTOR).min(bytes.len());
     let (vectors, tail) = ((bytes.len() - head) / VECTOR, (bytes.len() - head) % VECTOR);
-    let vector_at = |start: usize| -> [u8; VECTOR] {
+    let vector_at = |start: usize| -> [u32; 4] {
         let mut bytes = pattern[start % pattern.len()..].iter().chain(pattern.iter().cycle());
-        std::array::from_fn(|_| bytes.next().copied().unwrap_or_default())
+        bytemuck::cast([(); VECTOR].map(|()| bytes.next().copied().unwrap_or_default()))
     };
-    let table;
-    let mut arguments = Arguments::new();
-    arguments.write(bytes).value(vectors as u64);
-    arguments.value(head as u32).value(vector_at(0));
-    arguments.value(tail as u32).value(vector_at(head + vectors * VECTOR));
-    if passed.is_none() {
-        let rows: Vec<_> =
-            (0..period.min(vectors.max(1))).map(|i| vector_at(head + i * VECTOR)).collect();
-        table = DeviceBuffer::from_slice(stream, &rows)?;
-        arguments.read(&table).value(rows.len() as u32);
-    } else {
-        (0..period).for_each(|i| _ = arguments.value(vector_at(head + i * VECTOR)));
-    }
-    let blocks = vectors.div_ceil(VECTORS_PER_BLOCK as usize).max(1) as u32;
+    let rows = if passed > 0 { passed } else { period.min(vectors.max(1)) };
+    let rows: SmallVec<[_; MOST_PASSED_VECTORS]> =
+        (0..rows).map(|i| vector_at(head + i * VECTOR)).collect();
+    let table = (passed == 0).then(|| DeviceBuffer::from_slice(stream, &rows)).transpose()?;
+    let arguments = FillArguments {
+        start: bytes,
+        vectors,
+        edge_lengths: [head as u32, tail as u32],
+        edges: [vector_at(0), vector_at(head + vectors * VECTOR)],
+        passed: &rows[..passed],
+        table: table.as_deref().map(DeviceSlice::untyped),
+        table_rows: rows.len() as u32,
+    };
+    let blocks = vectors.div_ceil(TILE.items() as usize).max(1) as u32;
     // SAFETY: the head, the vectors and the tail are the slice, and the table has the rows it says.
-    unsafe { kernel.function.launch(stream, Launch::new(blocks, THREADS), &arguments) }
+    unsafe { kernel.launch(stream, kernel.blocks(blocks), arguments) }
 }
 
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct Fill {
-    /// After how many the vectors repeat, if they are parameters. Otherwise they come from memory.
-    passed: Option<u32>,
-}
-
-impl Generator for Fill {
-    type Facts = ();
-
-    fn generate(&self, target: Target) -> (Kernel, ()) {
-        let kernel = Kernel::new("cuvee_fill", target);
-        let (start, vectors) = (kernel.pointer_parameter(), kernel.parameter(Type::U64));
-        let vector_parameter = || kernel.struct_parameter(VECTOR_BYTES, VECTOR_BYTES);
-        let [head, tail] = [(); 2].map(|()| (kernel.parameter(Type::U32), vector_parameter()));
-        let body = start.index(head.0, 1);
-        let (block_start, thread) =
-            (kernel.block_index().mul_wide(VECTORS_PER_BLOCK), kernel.thread_index());
-
-        let offsets = (0..VECTORS_PER_THREAD).map(|i| thread + i * THREADS);
-        let values: Vec<_> = if let Some(period) = self.passed {
-            let rows: Vec<_> =
-                (0..period).map(|_| vector_parameter().load_vector(Type::U32, 4)).collect();
-            let first = kernel.block_index() % period * VECTORS_PER_BLOCK;
-            let vector = |offset| {
-                let row: Value<'_> = (first + offset) % period;
-                (1..period).fold(rows[0].clone(), |so_far, i| {
-                    choose(row.eq(i), &rows[i as usize], &so_far)
-                })
-            };
-            offsets.map(|offset| (offset, vector(offset))).collect()
-        } else {
-            let (table, rows) = (
-                kernel.pointer_parameter().with(cuvee_ptx::Access::ReadOnly),
-                kernel.parameter(Type::U32),
-            );
-            let first = (block_start % rows.cast(Type::U64)).cast(Type::U32);
-            let row = |offset| table.index((first + offset) % rows, VECTOR_BYTES);
-            offsets.map(|offset| (offset, row(offset).load_vector(Type::U32, 4))).collect()
-        };
-        for (offset, vector) in values {
-            let index = block_start + offset.cast(Type::U64);
-            body.index(index, VECTOR_BYTES).when(index.lt(vectors)).store_vector(&vector);
-        }
-
-        kernel.if_then((kernel.block_index() | thread).eq(0), || {
-            for (to, (len, from)) in [(start, head), (body.index(vectors, VECTOR_BYTES), tail)] {
-                for i in 0..VECTOR_BYTES - 1 {
-                    to.offset(i).when(len.gt(i)).store(from.offset(i).load(Type::U8));
-                }
-            }
-        });
-        (kernel, ())
+parameters! {
+    Fill from FillArguments {
+        start: Write,
+        /// The aligned vectors, which lie between a head and a tail of fewer bytes.
+        vectors: usize,
+        edge_lengths: [u32; 2],
+        edges: [[u32; 4]; 2],
+        /// The vectors until they repeat. If there are none here, they are in `table`.
+        passed: List<[u32; 4]>,
+        table: Option<Read>,
+        table_rows: u32,
     }
+}
+
+fn generate(Fill { start, vectors, edge_lengths, edges, passed, table, table_rows }: Fill) {
+    build::most_threads(TILE.threads);
+    let (body, period) = (start.index(edge_lengths[0], 1), passed.len() as u32);
+    let block_start = block_index().mul_wide(TILE.items());
+    let first = match period {
+        0 => (block_start % table_rows.cast(Type::U64)).cast(Type::U32),
+        _ => block_index() % period * TILE.items(),
+    };
+    let vector = |offset: Value| {
+        let Some((zeroth, others)) = passed.split_first() else {
+            let row = table.index((first + offset) % table_rows, VECTOR_BYTES);
+            return row.with(crate::kernel::raw::Access::ReadOnly).load_vector(Type::U32, 4);
+        };
+        let row = (first + offset) % period;
+        (1..)
+            .zip(others)
+            .fold(zeroth.to_vec(), |so_far, (i, vector)| choose(row.eq(i), vector, &so_far))
+    };
+    let offsets = TILE.row_starts().map(|row| thread_index() + row);
+    for (offset, vector) in offsets.map(|offset| (offset, vector(offset))).collect::<Vec<_>>() {
+        let index = block_start + offset.cast(Type::U64);
+        body.index(index, VECTOR_BYTES).when(index.lt(vectors)).store_vector(&vector);
+    }
+
+    if_then((block_index() | thread_index()).eq(0), || {
+        for (edge, to) in [start, body.index(vectors, VECTOR_BYTES)].into_iter().enumerate() {
+            for (i, byte) in (0..).zip(recut(&edges[edge], &[Type::U8; VECTOR - 1])) {
+                to.offset(i).when(edge_lengths[edge].gt(i)).store(byte);
+            }
+        }
+    });
 }

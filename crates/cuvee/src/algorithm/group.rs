@@ -3,17 +3,15 @@ use bytemuck::Pod;
 use super::call::Call;
 use super::collect::{Buffers, two_outputs};
 use super::iter::starts_run;
-use super::kernel::{runs, segments};
-use super::launch::Plan;
-use super::receipt::{LENGTH_WORDS, invalid};
+use super::launch::Grid;
+use super::lookup::fail_if;
 use super::reduce::{Host, start};
+use super::results::invalid;
+use super::skeleton::{Skeleton, segments};
 use super::submit::allocate;
 use super::trace::{Role, close, length, routine};
 use super::{DeviceIterator, Exact, Integer, Submit, Symbolic, Val, val};
 use crate::{DeviceSlice, Result};
-
-const RUNS: Plan = Plan::new("cuvee_reduce_by_key", runs::generate).publishing(LENGTH_WORDS);
-const SEGMENTS: Plan = Plan::new("cuvee_reduce_segments", segments::generate);
 
 /// Ends a chain in one value for each group of consecutive items.
 ///
@@ -49,7 +47,7 @@ pub trait Group: DeviceIterator<Kind = Exact> {
         let (key, value) = self.trace(&mut call);
         close((starts_run(key), value, key));
         routine(Role::Combine, |(a, b)| op(a, b));
-        two_outputs(call, stream, RUNS, 0)
+        two_outputs(call, stream, Skeleton::Runs, 0)
     }
 
     /// For each pair of neighbours in `offsets`: `initial` combined with the items from the first
@@ -82,18 +80,29 @@ pub trait Group: DeviceIterator<Kind = Exact> {
         let mut output = allocate::<S, Host<Self>>(stream, segments)?;
         let mut call = start("reduce_segments", self, op);
         routine(Role::Settings, |()| {
-            let (offsets, count) = (call.table(offsets, val(offsets.len())), val(segments));
+            let (offsets, count, zero) = (offsets.lookup(), val(segments), Val::constant(0));
             // The kernel checks that the offsets between these do not fall.
-            let [first, last] = [Val::constant(0), count].map(|i| offsets.at(i).cast::<usize>());
-            let is_valid = first.check_at_most(last, last.check_at_most(length(), count.ne(0)));
-            (is_valid.select([count, first, last], [Val::constant(0); 3]), val(initial))
+            let [first, last] = [zero, count].map(|i| offsets.at(i).cast::<usize>());
+            let is_valid = [(last, length()), (first, last)].into_iter().fold(
+                count.ne(zero),
+                |is_valid, (offset, most)| {
+                    fail_if(is_valid & offset.gt(most), offset, most);
+                    is_valid & offset.le(most)
+                },
+            );
+            (
+                Val::constant(offsets.buffer),
+                is_valid.select([count, first, last], [zero; 3]),
+                val(initial),
+            )
         });
         call.output::<Host<Self>>(&mut output);
         let multiprocessors = stream.stream().device().multiprocessor_count()? as usize;
         let blocks = segments::blocks(call.most_items()? + segments, multiprocessors);
-        let receipt = call.run(stream, SEGMENTS.blocks(blocks))?;
+        let grid = Grid::Given { blocks, shared_bytes: 0 };
+        let results = call.run_on(stream.stream(), S::MODE, Skeleton::Segments, grid)?;
         // SAFETY: the kernel writes an element for each segment, and publishes their number.
-        unsafe { stream.buffer(output, &receipt, 0) }
+        unsafe { stream.buffer(output, &results, 0) }
     }
 }
 

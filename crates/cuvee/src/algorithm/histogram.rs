@@ -3,16 +3,14 @@
 use std::ops::Range;
 
 use super::call::Call;
-use super::kernel::histogram::{Layout, generate};
-use super::launch::{Plan, most_shared_bytes};
-use super::receipt::{Receipt, invalid};
+use super::launch::{Grid, most_shared_bytes};
+use super::results::{Results, invalid};
+use super::skeleton::Skeleton;
+use super::skeleton::histogram::Layout;
 use super::submit::allocate;
 use super::trace::{Role, close, record, routine};
-use super::val::is_kept;
 use super::{DeviceIterator, Integer, Number, Submit, Unscanned, Val, even_bins, val};
 use crate::Result;
-
-const HISTOGRAM: Plan = Plan::new("cuvee_histogram", generate);
 
 /// Ends a chain in a count for each bin.
 pub trait Histogram<T: Number>: DeviceIterator<Item = Val<T>, Kind: Unscanned> {
@@ -37,8 +35,8 @@ pub trait Histogram<T: Number>: DeviceIterator<Item = Val<T>, Kind: Unscanned> {
     {
         let always_fits = !T::TYPE.is_signed() && bins as u128 >> T::TYPE.bits() != 0;
         count(self, stream, bins, |item| {
-            record(|trace| trace.shape.fallible |= !always_fits);
-            (item.cast::<usize>(), is_kept())
+            record(|recording| recording.trace.fallible |= !always_fits);
+            (item.cast::<usize>(), Val::constant(true))
         })
     }
 
@@ -107,14 +105,15 @@ fn count<S: Submit, I: DeviceIterator>(
     close(bin_of(items.trace(&mut call)));
     let device = stream.stream().device();
     let room = most_shared_bytes(device)?;
-    let room = room - record(|trace| trace.shape.sample_bytes(room));
+    let room = room - record(|recording| recording.trace.sample_bytes(room));
     let layout = Layout::new(call.most_items()?, bins, device.multiprocessor_count()?, room);
-    routine(Role::Settings, |()| (call.sink::<usize>(&mut counts).0.len(), val(layout.settings)));
-    let plan = HISTOGRAM.blocks(layout.blocks).shared_bytes(layout.shared_bytes);
-    let receipt = match call.run(stream, plan)? {
-        Receipt::Known(_) => Receipt::known(bins),
+    routine(Role::Settings, |()| val(layout.settings));
+    call.sink::<usize>(&mut counts);
+    let grid = Grid::Given { blocks: layout.blocks, shared_bytes: layout.shared_bytes };
+    let results = match call.run_on(stream.stream(), S::MODE, Skeleton::Histogram, grid)? {
+        Results::Known(_) => Results::known(bins),
         on_device => on_device,
     };
     // SAFETY: the counts started as zeros.
-    unsafe { stream.buffer(counts, &receipt, 0) }
+    unsafe { stream.buffer(counts, &results, 0) }
 }

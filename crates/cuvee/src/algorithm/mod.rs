@@ -21,10 +21,8 @@
 //! compiled on first use. [`Submit`] chooses whether a result comes to the host or stays on the
 //! device.
 
-mod cache;
 mod call;
 mod collect;
-mod courier;
 mod destination;
 mod device_scalar;
 mod device_vec;
@@ -33,18 +31,20 @@ mod fill;
 mod group;
 mod histogram;
 mod iter;
-mod kernel;
 mod launch;
-mod receipt;
+mod lookup;
+mod parts;
 mod reduce;
+mod result_copier;
+mod results;
 mod scratch;
 mod search;
 mod shrink;
+mod skeleton;
 mod sort;
 mod submit;
 mod trace;
 mod update;
-mod val;
 
 pub use collect::Collect;
 pub use device_scalar::DeviceScalar;
@@ -55,11 +55,14 @@ pub use iter::{
     DeviceIterator, Exact, Filtered, IntoDeviceIterator, Iter, Map, Scanned, Shared, Unscanned,
     range, repeat, repeat_n,
 };
+pub use lookup::Lookup;
 pub use reduce::Reduce;
 pub use search::{Search, Side};
 pub use submit::{Deferred, LoadOnly, Submit};
-pub use val::{
-    Float, Integer, IntoVal, Lookup, Maybe, Number, Scalar, Symbolic, Traceable, Val, val,
+
+use crate::kernel::leaves;
+pub use crate::kernel::{
+    Float, Integer, IntoVal, Maybe, Number, Scalar, Symbolic, Traceable, Val, val,
 };
 
 /// The traits that give chains their methods, and what closures need.
@@ -68,16 +71,4 @@ pub mod prelude {
         Collect, DeviceIterator, Group, Histogram, Reduce, Search, Val, range, repeat, repeat_n,
         val,
     };
-}
-
-#[doc(hidden)]
-pub mod macro_support {
-    pub use cuvee_ptx::Type;
-
-    pub use super::trace::Leaf;
-    pub use super::{Symbolic, Traceable};
-
-    pub const fn pod_size<T: bytemuck::Pod>() -> usize {
-        size_of::<T>()
-    }
 }

@@ -1,18 +1,11 @@
-use cuvee_ptx::{Type, Value};
-
 use super::call::Call;
-use super::kernel::reduce::{generate_ordered, generate_unordered, generate_until_found};
-use super::launch::Plan;
+use super::skeleton::{Skeleton, Walk};
 use super::trace::{Role, close, routine};
-use super::val::word_count;
 use super::{
     DeviceIterator, Exact, Maybe, Number, Submit, Symbolic, Traceable, Unscanned, Val, val,
 };
 use crate::Result;
-
-const ORDERED: Plan = Plan::new("cuvee_reduce", generate_ordered).combining();
-const UNORDERED: Plan = Plan::new("cuvee_reduce_unordered", generate_unordered).combining();
-const FIND: Plan = Plan::new("cuvee_find", generate_until_found).combining();
+use crate::kernel::raw::{Type, Value};
 
 /// The host's type for the items of a chain.
 pub(crate) type Host<I> = <<I as DeviceIterator>::Item as Symbolic>::Host;
@@ -30,7 +23,7 @@ pub trait Reduce: DeviceIterator<Kind: Unscanned> {
     {
         let mut call = Call::new("sum");
         close(self.trace(&mut call));
-        deliver(call, stream, UNORDERED)
+        deliver(call, stream, Walk::Unordered)
     }
 
     /// Combines the items in their order, or gives `None` if there are none. `op` must be
@@ -58,7 +51,7 @@ pub trait Reduce: DeviceIterator<Kind: Unscanned> {
     {
         let call = start("reduce", self, op);
         routine(Role::Finish, |total: Maybe<Self::Item>| total);
-        deliver(call, stream, ORDERED)
+        deliver(call, stream, Walk::Ordered)
     }
 
     /// Like [`reduce`](Self::reduce), starting from `initial`, which is used once.
@@ -75,14 +68,14 @@ pub trait Reduce: DeviceIterator<Kind: Unscanned> {
         let call = start("fold", self, op);
         routine(Role::Seed, |()| val(initial));
         routine(Role::Finish, |total: Maybe<Self::Item>| total.value);
-        deliver(call, stream, ORDERED)
+        deliver(call, stream, Walk::Ordered)
     }
 
     /// The number of items.
     #[track_caller]
     fn count<S: Submit>(self, stream: S) -> Result<S::Scalar<usize>> {
         let ones = self.map(|_| Val::constant(1));
-        with_identity(("count", UNORDERED), ones, stream, 0, |a, b| a + b, |count| count)
+        with_identity(("count", Walk::Unordered), ones, stream, 0, |a, b| a + b, |count| count)
     }
 
     /// Whether `predicate` holds for any item.
@@ -92,7 +85,14 @@ pub trait Reduce: DeviceIterator<Kind: Unscanned> {
         stream: S,
         predicate: impl FnOnce(Self::Item) -> Val<bool>,
     ) -> Result<S::Scalar<bool>> {
-        with_identity(("any", FIND), self.map(predicate), stream, false, |a, b| a | b, |any| any)
+        with_identity(
+            ("any", Walk::UntilFound),
+            self.map(predicate),
+            stream,
+            false,
+            |a, b| a | b,
+            |any| any,
+        )
     }
 
     /// Whether `predicate` holds for every item.
@@ -102,7 +102,14 @@ pub trait Reduce: DeviceIterator<Kind: Unscanned> {
         stream: S,
         predicate: impl FnOnce(Self::Item) -> Val<bool>,
     ) -> Result<S::Scalar<bool>> {
-        with_identity(("all", FIND), self.map(predicate), stream, true, |a, b| a & b, |all| all)
+        with_identity(
+            ("all", Walk::UntilFound),
+            self.map(predicate),
+            stream,
+            true,
+            |a, b| a & b,
+            |all| all,
+        )
     }
 
     /// The index of the first item for which `predicate` holds.
@@ -118,7 +125,14 @@ pub trait Reduce: DeviceIterator<Kind: Unscanned> {
         let found = self.map(predicate).enumerate().filter(|(_, holds)| holds).map(|(i, _)| i);
         let finish =
             |value: Val<usize>| Maybe { is_some: value.ne(Val::constant(usize::MAX)), value };
-        with_identity(("position", FIND), found, stream, usize::MAX, |a, b| a.min(b), finish)
+        with_identity(
+            ("position", Walk::UntilFound),
+            found,
+            stream,
+            usize::MAX,
+            |a, b| a.min(b),
+            finish,
+        )
     }
 
     /// The least item. Floats compare as in `total_cmp`.
@@ -127,9 +141,7 @@ pub trait Reduce: DeviceIterator<Kind: Unscanned> {
     where
         Self: DeviceIterator<Item = Val<T>>,
     {
-        extreme("min", self, stream, |a, b| {
-            a.binary(b, |a, b| signed(a).min(signed(b)).bitcast(a.ty()))
-        })
+        extreme("min", self, stream, Value::min)
     }
 
     /// The greatest item. Floats compare as in `total_cmp`.
@@ -138,9 +150,7 @@ pub trait Reduce: DeviceIterator<Kind: Unscanned> {
     where
         Self: DeviceIterator<Item = Val<T>>,
     {
-        extreme("max", self, stream, |a, b| {
-            a.binary(b, |a, b| signed(a).max(signed(b)).bitcast(a.ty()))
-        })
+        extreme("max", self, stream, Value::max)
     }
 
     /// The index of the first item that is the [`min`](Self::min).
@@ -177,14 +187,14 @@ pub(super) fn start<'a, I: DeviceIterator<Item: Symbolic> + 'a>(
     call
 }
 
-fn deliver<S: Submit, T: Traceable>(call: Call<'_>, stream: S, plan: Plan) -> Result<S::Scalar<T>> {
-    Ok(S::scalar(&call.run(stream, plan.publishing(word_count::<T>()))?))
+fn deliver<S: Submit, T: Traceable>(call: Call<'_>, stream: S, walk: Walk) -> Result<S::Scalar<T>> {
+    Ok(S::scalar(&call.run(stream, Skeleton::Reduce(walk))?))
 }
 
 /// A reduction that commutes and has an identity.
 #[track_caller]
 fn with_identity<S: Submit, T: super::Scalar, R: Symbolic>(
-    (operation, plan): (&'static str, Plan),
+    (operation, walk): (&'static str, Walk),
     items: impl DeviceIterator<Item = Val<T>>,
     stream: S,
     identity: T,
@@ -194,7 +204,7 @@ fn with_identity<S: Submit, T: super::Scalar, R: Symbolic>(
     let call = start(operation, items, op);
     routine(Role::Identity, |()| Val::constant(identity));
     routine(Role::Finish, |total: Maybe<Val<T>>| finish(total.value));
-    deliver(call, stream, plan)
+    deliver(call, stream, walk)
 }
 
 #[track_caller]
@@ -202,11 +212,13 @@ fn extreme<S: Submit, T: Number>(
     operation: &'static str,
     items: impl DeviceIterator<Item = Val<T>>,
     stream: S,
-    pick: fn(Val<T>, Val<T>) -> Val<T>,
+    pick: fn(Value, Value) -> Value,
 ) -> Result<S::Scalar<Option<T>>> {
-    let call = start(operation, items.map(ordinal), pick);
+    let call = start(operation, items.map(ordinal), |a, b| {
+        Val::from_value(pick(signed(a), signed(b)).bitcast(T::TYPE))
+    });
     routine(Role::Finish, |best: Maybe<Val<T>>| Maybe { value: ordinal(best.value), ..best });
-    deliver(call, stream, UNORDERED)
+    deliver(call, stream, Walk::Unordered)
 }
 
 #[track_caller]
@@ -223,21 +235,22 @@ fn index_of_extreme<S: Submit, T: Number>(
         is_some: best.is_some,
         value: best.value.0,
     });
-    deliver(call, stream, UNORDERED)
+    deliver(call, stream, Walk::Unordered)
 }
 
 /// Flips the magnitude of a negative float, so that its [`signed`] bits order as `total_cmp` does.
 /// Doing it again gives the float back.
 fn ordinal<T: Number>(number: Val<T>) -> Val<T> {
-    number.unary(|a| {
-        let flip = || (signed(a) >> (a.ty().bits() - 1)).to_bits() >> 1;
-        if a.ty().is_float() { (a.to_bits() ^ flip()).bitcast(a.ty()) } else { a }
-    })
+    if !T::TYPE.is_float() {
+        return number;
+    }
+    let flip = (signed(number) >> (T::TYPE.bits() - 1)).to_bits() >> 1;
+    Val::from_value((number.value().to_bits() ^ flip).bitcast(T::TYPE))
 }
 
 /// The bits of a float as a signed integer. An integer stays as it is.
-fn signed(number: Value<'_>) -> Value<'_> {
-    number.bitcast(match number.ty() {
+fn signed<T: Number>(number: Val<T>) -> Value {
+    number.value().bitcast(match T::TYPE {
         Type::F16 | Type::BF16 => Type::I16,
         Type::F32 => Type::I32,
         Type::F64 => Type::I64,
@@ -246,5 +259,5 @@ fn signed(number: Value<'_>) -> Value<'_> {
 }
 
 fn precedes<T: Number>(a: Val<T>, b: Val<T>) -> Val<bool> {
-    a.binary(b, |a, b| signed(a).lt(signed(b)))
+    Val::from_value(signed(a).lt(signed(b)))
 }

@@ -1,6 +1,6 @@
 //! The memory through which the blocks of a kernel talk to each other.
 //!
-//! It holds only [tagged words](super::kernel::tagged), and each launch gets a new tag. So a stream
+//! It holds only [tagged words](super::parts::tagged), and each launch gets a new tag. So a stream
 //! keeps one piece for all its launches, and nothing has to clear it between them.
 
 use std::sync::{Mutex, PoisonError};

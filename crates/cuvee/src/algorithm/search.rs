@@ -1,7 +1,8 @@
 //! Binary search in sorted slices.
 
-use super::trace::{Op, record};
-use super::{DeviceIterator, IntoVal, Lookup, Number, Shared, Val, val};
+use super::trace::{Hole, record};
+use super::{DeviceIterator, IntoVal, Lookup, Number, Shared, Val, leaves, val};
+use crate::kernel::raw::Type;
 
 /// Which end of a run of equal elements a search finds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -19,12 +20,16 @@ impl<T: Number> Lookup<T> {
     ///
     /// They must be in the order that [`sort`](crate::DeviceSlice::sort) gives. If they are not,
     /// the result is some index up to their number.
+    #[track_caller]
     pub fn searchsorted(self, value: impl IntoVal<T>, side: Side) -> Val<usize> {
-        let args = [value.into_val().leaf, self.len().leaf, val(side == Side::Right).leaf];
-        Val::from_leaf(record(|trace| {
-            let args = args.map(|leaf| trace.node_of(leaf));
-            trace.push(Op::Search { buffer: self.buffer }, cuvee_ptx::Type::U64, args)
-        }))
+        // A lookup of another call is refused, whatever it marks here.
+        record(|recording| {
+            if let Some(table) = recording.trace.buffers.get_mut(self.buffer as usize) {
+                table.is_searched = true;
+            }
+        });
+        let operands = leaves((self.len(), value.into_val(), val(side == Side::Right)));
+        Val::from_value(Hole::Search(self.buffer).leave(Type::U64, &operands))
     }
 }
 

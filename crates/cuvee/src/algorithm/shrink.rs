@@ -3,42 +3,17 @@
 use std::sync::Arc;
 
 use bytemuck::Pod;
-use cuvee_ptx::{Kernel, Target, Type};
 
-use super::cache::{self, Generator, Loaded};
-use super::kernel::bytes::VECTOR_BYTES;
-use crate::{Arguments, Device, DeviceBuffer, Launch, Result, Stream};
+use super::parts::VECTOR_BYTES;
+use crate::kernel::raw::build::{self, block_index, thread_index};
+use crate::kernel::raw::{Kernel, Read, Type, Write, parameters};
+use crate::{Device, DeviceBuffer, Launch, Result, Stream};
 
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct Mover;
+parameters!(pub(super) Shrink from ShrinkArguments { from: Read, to: Write, bytes: usize });
 
-pub(super) fn load(device: &Arc<Device>) -> Result<Arc<Loaded<()>>> {
-    cache::load(device, &Mover)
-}
-
-/// A copy of a buffer that was allocated on `stream`.
-pub(super) fn copy<T: Pod>(stream: &Stream, from: &DeviceBuffer<T>) -> Result<DeviceBuffer<T>> {
-    let (mover, bytes) = (load(stream.device())?, from.num_bytes());
-    let shape = Launch::for_elements(bytes.div_ceil(VECTOR_BYTES as usize));
-    // SAFETY: both buffers start at a whole vector, and the kernel copies exactly their bytes.
-    unsafe {
-        DeviceBuffer::<T>::uninit(stream, from.len())?.init_with(stream, |to| {
-            let mut arguments = Arguments::new();
-            arguments.read(from).write(to).value(bytes as u64);
-            mover.function.launch(stream, shape, &arguments)
-        })
-    }
-}
-
-impl Generator for Mover {
-    type Facts = ();
-
-    fn generate(&self, target: Target) -> (Kernel, ()) {
-        let kernel = Kernel::new("cuvee_shrink", target);
-        let (from, to) = (kernel.pointer_parameter(), kernel.pointer_parameter());
-        let bytes = kernel.parameter(Type::U64);
-        let thread = kernel.block_index().mul_wide(kernel.block_size())
-            + kernel.thread_index().cast(Type::U64);
+pub(super) fn load(device: &Arc<Device>) -> Result<Kernel<Shrink>> {
+    Kernel::load(device, &(), "cuvee_shrink", |Shrink { from, to, bytes }| {
+        let thread = block_index().mul_wide(build::block_size()) + thread_index().cast(Type::U64);
         let has_vector = thread.lt(bytes / VECTOR_BYTES);
         let [source, sink] =
             [from, to].map(|start| start.index(thread, VECTOR_BYTES).when(has_vector));
@@ -49,6 +24,21 @@ impl Generator for Mover {
         let (vector, last) = (source.load_vector(Type::U32, 4), last_source.load(Type::U8));
         sink.store_vector(&vector);
         last_sink.store(last);
-        (kernel, ())
+    })
+}
+
+/// A copy of a buffer that was allocated on `stream`.
+pub(super) fn copy<T: Pod>(stream: &Stream, from: &DeviceBuffer<T>) -> Result<DeviceBuffer<T>> {
+    let (mover, bytes) = (load(stream.device())?, from.num_bytes());
+    let shape = Launch::for_elements(bytes.div_ceil(VECTOR_BYTES as usize));
+    // SAFETY: both buffers start at a whole vector, and the kernel copies exactly their bytes.
+    unsafe {
+        DeviceBuffer::<T>::uninit(stream, from.len())?.init_with(stream, |to| {
+            mover.launch(
+                stream,
+                shape,
+                ShrinkArguments { from: from.untyped(), to: to.untyped_mut(), bytes },
+            )
+        })
     }
 }

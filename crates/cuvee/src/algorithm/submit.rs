@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use bytemuck::Pod;
 
-use super::receipt::{LENGTH_WORDS, Receipt, decode};
+use super::results::{LENGTH_WORDS, Results, decode};
 use super::{DeviceScalar, DeviceVec, Traceable, shrink};
 use crate::graph::Capture;
 use crate::{DeviceBuffer, Result, Stream};
@@ -48,16 +48,16 @@ pub trait Submit: Copy + sealed::Sealed {
     fn stream(&self) -> &Stream;
 
     #[doc(hidden)]
-    fn scalar<T: Traceable>(receipt: &Receipt) -> Self::Scalar<T>;
+    fn scalar<T: Traceable>(results: &Results) -> Self::Scalar<T>;
 
     /// # Safety
     ///
-    /// Queued work writes as many elements as length number `slot` of the receipt says.
+    /// Queued work writes as many elements as length number `slot` of the results says.
     #[doc(hidden)]
     unsafe fn buffer<T: Pod>(
         self,
         elements: DeviceBuffer<MaybeUninit<T>>,
-        receipt: &Receipt,
+        results: &Results,
         slot: usize,
     ) -> Result<Self::Buffer<T>>;
 }
@@ -87,19 +87,19 @@ macro_rules! to_host {
                 self
             }
 
-            fn scalar<T: Traceable>(receipt: &Receipt) -> T {
-                let Receipt::Known(words) = receipt else { unreachable!("the call has waited") };
+            fn scalar<T: Traceable>(results: &Results) -> T {
+                let Results::Known(words) = results else { unreachable!("the call has waited") };
                 decode(words, 0)
             }
 
             unsafe fn buffer<T: Pod>(
                 self,
                 elements: DeviceBuffer<MaybeUninit<T>>,
-                receipt: &Receipt,
+                results: &Results,
                 slot: usize,
             ) -> Result<DeviceBuffer<T>> {
                 // SAFETY: the caller makes the same promise.
-                unsafe { self.deferred().buffer(elements, receipt, slot) }?
+                unsafe { self.deferred().buffer(elements, results, slot) }?
                     .cut_to_size(self, shrink::copy)
             }
         }
@@ -124,17 +124,17 @@ impl Submit for Deferred<'_> {
         self.0
     }
 
-    fn scalar<T: Traceable>(receipt: &Receipt) -> DeviceScalar<T> {
-        DeviceScalar::new(receipt.clone(), 0)
+    fn scalar<T: Traceable>(results: &Results) -> DeviceScalar<T> {
+        DeviceScalar::new(results.clone(), 0)
     }
 
     unsafe fn buffer<T: Pod>(
         self,
         elements: DeviceBuffer<MaybeUninit<T>>,
-        receipt: &Receipt,
+        results: &Results,
         slot: usize,
     ) -> Result<DeviceVec<T>> {
-        let len = DeviceScalar::new(receipt.clone(), slot * LENGTH_WORDS);
+        let len = DeviceScalar::new(results.clone(), slot * LENGTH_WORDS);
         // SAFETY: the caller promises the elements up to the length, and a `DeviceVec` shows no more.
         let elements = unsafe {
             if len.is_replayed() { elements.assume_partly_init() } else { elements.assume_init() }
@@ -158,12 +158,12 @@ impl Submit for LoadOnly<'_> {
         self.0
     }
 
-    fn scalar<T: Traceable>(_: &Receipt) {}
+    fn scalar<T: Traceable>(_: &Results) {}
 
     unsafe fn buffer<T: Pod>(
         self,
         _: DeviceBuffer<MaybeUninit<T>>,
-        _: &Receipt,
+        _: &Results,
         _: usize,
     ) -> Result<()> {
         Ok(())

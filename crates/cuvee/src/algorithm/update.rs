@@ -1,9 +1,9 @@
 use bytemuck::Pod;
 
 use super::call::Call;
-use super::launch::Plan;
+use super::lookup::has_failed;
+use super::skeleton::Skeleton;
 use super::trace::close;
-use super::val::has_failed;
 use super::{DeviceIterator, IntoDeviceIterator, Submit, Traceable, repeat};
 use crate::{DeviceSlice, Result};
 
@@ -41,6 +41,6 @@ impl<T: Traceable + Pod> DeviceSlice<T> {
         let element = call.in_place(self);
         let updated = f(element, other.into_device_iter().trace(&mut call));
         close(has_failed().map_or(updated, |failed| failed.select(element, updated)));
-        Ok(S::scalar(&call.run(stream, Plan::MAP)?))
+        Ok(S::scalar(&call.run(stream, Skeleton::Map)?))
     }
 }

@@ -46,7 +46,7 @@ fn a_val_from_another_closure_is_refused() {
 }
 
 #[test]
-#[should_panic(expected = "only inside the closure")]
+#[should_panic(expected = "only inside a kernel or the closure")]
 fn a_val_cannot_be_made_outside_a_closure() {
     let _ = val(1.0);
 }

@@ -1,12 +1,10 @@
 use std::marker::PhantomData;
 
-use cuvee_ptx::Type;
-
 use super::{DeviceIterator, Exact, Kind};
 use crate::algorithm::call::Call;
-use crate::algorithm::trace::{Leaf, Lower, Op, record};
-use crate::algorithm::val::{Leaves, leaves};
-use crate::algorithm::{Symbolic, Val};
+use crate::algorithm::trace::{Hole, record};
+use crate::algorithm::{Symbolic, Val, leaves};
+use crate::kernel::raw::{Type, Value};
 
 /// The chain that [`DeviceIterator::map`] makes.
 #[derive(Clone, Copy, Debug)]
@@ -61,7 +59,7 @@ impl<I: DeviceIterator<Kind = Exact>> DeviceIterator for Rev<I> {
     where
         Self: 'a,
     {
-        let turn = || record(|trace| trace.reversed = !trace.reversed);
+        let turn = || record(|recording| recording.is_reversed ^= true);
         turn();
         let item = self.0.trace(call);
         turn();
@@ -71,22 +69,15 @@ impl<I: DeviceIterator<Kind = Exact>> DeviceIterator for Rev<I> {
 
 /// Drops the item unless `condition` holds.
 pub(super) fn keep_if<T>(condition: Val<bool>, item: T) -> T {
-    let earlier = record(|trace| trace.keep).map(Val::<bool>::from_leaf);
-    let keep = earlier.map_or(condition, |earlier| earlier & condition);
-    record(|trace| trace.keep = Some(keep.leaf));
+    Hole::Keep.leave(Type::Bool, &[condition.value()]);
     item
 }
 
 /// Whether the item is the first, or its key differs from that of the item before it.
 pub(crate) fn starts_run(key: impl Symbolic) -> Val<bool> {
-    let key = leaves(key);
-    let differences: Leaves = record(|trace| {
-        let differs = |&leaf: &Leaf| {
-            let previous = trace.derive(Op::Previous, leaf.ty, leaf);
-            trace.apply(Type::Bool, [leaf, previous, leaf], Lower::Binary(|a, b| a.ne(b)))
-        };
-        key.iter().map(differs).collect()
-    });
-    let is_first = Val::from_leaf(record(|trace| trace.push(Op::IsFirst, Type::Bool, [0; 3])));
-    differences.into_iter().fold(is_first, |any, differs| any | Val::<bool>::from_leaf(differs))
+    let differs = |leaf: Value| leaf.ne(Hole::Previous.leave(leaf.ty(), &[leaf]));
+    let is_first = Hole::IsFirst.leave(Type::Bool, &[]);
+    Val::from_value(
+        leaves(key).into_iter().map(differs).fold(is_first, |any, differs| any | differs),
+    )
 }

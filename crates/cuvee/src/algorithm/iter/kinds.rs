@@ -1,6 +1,6 @@
 //! What a chain has been through, which decides the kernel that it needs.
 
-use crate::algorithm::launch::Plan;
+use crate::algorithm::skeleton::Skeleton;
 
 /// A chain in which every position has an item. Anything can follow it.
 #[derive(Clone, Copy, Debug)]
@@ -17,26 +17,26 @@ pub enum Scanned {}
 
 pub trait Kind {
     /// Writes the items to consecutive elements.
-    const STORE: Plan;
+    const STORE: Skeleton;
     /// Evaluates the items for their effects.
-    const VISIT: Plan;
+    const VISIT: Skeleton;
     const MAY_DROP_ITEMS: bool = false;
 }
 
 impl Kind for Exact {
-    const STORE: Plan = Plan::MAP;
-    const VISIT: Plan = Plan::MAP;
+    const STORE: Skeleton = Skeleton::Map;
+    const VISIT: Skeleton = Skeleton::Map;
 }
 
 impl Kind for Filtered {
-    const STORE: Plan = Plan::SELECT;
-    const VISIT: Plan = Plan::MAP;
+    const STORE: Skeleton = Skeleton::Select;
+    const VISIT: Skeleton = Skeleton::Map;
     const MAY_DROP_ITEMS: bool = true;
 }
 
 impl Kind for Scanned {
-    const STORE: Plan = Plan::SCAN;
-    const VISIT: Plan = Plan::SCAN;
+    const STORE: Skeleton = Skeleton::Scan;
+    const VISIT: Skeleton = Skeleton::Scan;
 }
 
 /// [`Exact`] or [`Filtered`]: a chain that can be filtered and reduced.

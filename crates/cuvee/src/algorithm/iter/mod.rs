@@ -11,7 +11,6 @@ pub(crate) use adaptors::starts_run;
 use adaptors::{Rev, Zip, keep_if};
 pub use kinds::{Exact, Filtered, Kind, Scanned, Unscanned};
 pub use shared::Shared;
-use shared::With;
 pub use sources::{IntoDeviceIterator, Iter, range, repeat, repeat_n};
 
 use super::call::Call;
@@ -80,7 +79,7 @@ pub trait DeviceIterator: Sized {
         self,
         shared: S,
     ) -> impl DeviceIterator<Item = (Self::Item, S::Item), Kind = Self::Kind> {
-        With(self, shared)
+        Map::new(self, |item| (item, shared.share()))
     }
 
     /// Replaces each index by that element of `table`. An index out of range is an error.

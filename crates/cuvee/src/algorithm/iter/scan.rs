@@ -1,7 +1,8 @@
 //! A scan closes the chain's routine and opens `Finish`, in which later adaptors go on.
 
-use crate::algorithm::trace::{Role, close, open, record, routine};
+use crate::algorithm::trace::{Role, close, open, routine};
 use crate::algorithm::{Symbolic, val};
+use crate::kernel::raw::build::from_bits;
 
 /// An inclusive scan, or an exclusive one from `initial`.
 pub(super) fn with_operation<V: Symbolic>(
@@ -25,6 +26,6 @@ pub(super) fn inclusive_sum<V: Symbolic>(item: V) -> V {
 
 pub(super) fn exclusive_sum<V: Symbolic>(item: V) -> V {
     close(item);
-    routine(Role::Seed, |()| V::from_leaves(&mut |ty| record(|trace| trace.constant(ty, 0))));
+    routine(Role::Seed, |()| V::from_leaves(&mut |ty| from_bits(ty, 0)));
     open::<(V, V)>(Role::Finish).0
 }

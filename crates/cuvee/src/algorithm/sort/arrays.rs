@@ -3,9 +3,8 @@
 use std::mem::MaybeUninit;
 
 use super::key::Encoding;
-use crate::{Arguments, DeviceBuffer, DeviceSlice, Result, Stream};
-
-pub(super) type Bytes = DeviceSlice<MaybeUninit<u8>>;
+use crate::kernel::raw::{Bytes, Read, Write, parameters};
+use crate::{DeviceBuffer, DeviceSlice, Result, Stream};
 
 /// What a sort reads and writes.
 pub(super) struct Arrays<'a> {
@@ -34,24 +33,31 @@ impl<'a> Arrays<'a> {
         self.source.unwrap_or(self.keys).len() / key.bytes() as usize
     }
 
-    /// What [`Parameters`](super::parts::Parameters) receives.
-    pub fn arguments<'b>(&'b mut self, scratch: &'b mut Scratch<'_>, len: usize) -> Arguments<'b> {
-        let mut arguments = Arguments::new();
-        let home = [Some(&mut *self.keys), self.values.as_deref_mut()];
-        for array in home.into_iter().chain(scratch.iter_mut().map(Option::as_deref_mut)) {
-            match array {
-                Some(array) => arguments.write(array),
-                None => arguments.value(0u64),
-            };
+    pub fn arguments<'b>(
+        &'b mut self,
+        scratch: &'b mut Scratch<'_>,
+        len: usize,
+    ) -> ArrayArguments<'b> {
+        ArrayArguments {
+            keys: self.keys,
+            values: self.values.as_deref_mut(),
+            scratch: scratch.each_mut().map(Option::as_deref_mut),
+            source: self.source,
+            len_on_device: self.len_on_device.map(DeviceSlice::untyped),
+            len,
         }
-        for array in [self.source, self.len_on_device.map(DeviceSlice::untyped)] {
-            match array {
-                Some(array) => arguments.read(array),
-                None => arguments.value(0u64),
-            };
-        }
-        arguments.value(len as u64);
-        arguments
+    }
+}
+
+parameters! {
+    /// The [`Arrays`] and the [`Scratch`], which every kernel of a sort takes.
+    pub(super) ArrayParameters from ArrayArguments {
+        keys: Write,
+        values: Option<Write>,
+        scratch: [Option<Write>; 5],
+        source: Option<Read>,
+        len_on_device: Option<Read>,
+        len: usize,
     }
 }
 

@@ -1,9 +1,6 @@
 //! Some of the equal chunks of a slice, which kernels read as one sequence.
 
-use cuvee_ptx::{Address, Kernel, Type, Value};
-
-use super::arrays::Bytes;
-use crate::Arguments;
+use crate::kernel::raw::{Address, Bytes, Read, Type, Value, parameters};
 
 #[derive(Clone, Copy)]
 pub(super) struct Chunks<'a> {
@@ -28,37 +25,39 @@ impl<'a> Chunks<'a> {
         self.numbers.map_or(self.whole_len, |bytes| bytes.len() / size_of::<usize>() * self.chunk)
     }
 
-    /// Adds what [`Chosen::new`] receives.
-    pub fn append_to(self, arguments: &mut Arguments<'a>) {
-        match self.numbers {
-            Some(numbers) => arguments.read(numbers),
-            None => arguments.value(0u64),
-        };
-        arguments.value(self.whole_len as u64).value(self.most() as u64).value(self.chunk.ilog2());
+    pub fn arguments(self) -> ChunkArguments<'a> {
+        let Self { numbers, chunk, whole_len } = self;
+        ChunkArguments { numbers, whole_len, most: self.most(), chunk_bits: chunk.ilog2() }
+    }
+}
+
+parameters! {
+    pub(super) ChunkParameters from ChunkArguments {
+        numbers: Option<Read>,
+        whole_len: usize,
+        most: usize,
+        chunk_bits: u32,
     }
 }
 
 /// [`Chunks`] as a kernel sees them.
 #[derive(Clone, Copy)]
-pub(super) struct Chosen<'k> {
+pub(super) struct Chosen {
     /// The length of the sequence, as a `U64`.
-    pub len: Value<'k>,
-    numbers: Address<'k>,
-    chunk_bits: Value<'k>,
+    pub len: Value,
+    numbers: Address,
+    chunk_bits: Value,
 }
 
-impl<'k> Chosen<'k> {
-    pub fn new(kernel: &'k Kernel) -> Self {
-        let numbers = kernel.pointer_parameter();
-        let [whole_len, most, chunk_bits] =
-            [Type::U64, Type::U64, Type::U32].map(|ty| kernel.parameter(ty));
+impl Chosen {
+    pub fn new(ChunkParameters { numbers, whole_len, most, chunk_bits }: ChunkParameters) -> Self {
         let this = Self { len: most, numbers, chunk_bits };
         let end = this.place(most - 1) + 1;
         Self { len: most - (end - end.min(whole_len)), ..this }
     }
 
     /// The index in the slice of this item of the sequence. Both are `U64`s.
-    pub fn place(self, item: Value<'k>) -> Value<'k> {
+    pub fn place(self, item: Value) -> Value {
         let (is_partial, nth) = (self.numbers.value().ne(0), item >> self.chunk_bits);
         let number = self.numbers.index(nth, 8).when(is_partial).load(Type::U64);
         is_partial.select(item + ((number - nth) << self.chunk_bits), item)

@@ -1,15 +1,20 @@
 //! The first kernel of a sort: it counts the digits in every place, and its last block plans.
 
-use cuvee_ptx::{Address, Kernel, Target, Type};
+use std::sync::Arc;
 
 use super::key::{RADIX, digit};
-use super::parts::{Block, Header, Parameters, SharedLayout, Tally};
+use super::parts::{Counters, DeviceArrays, Header, keep_last_block, start_kernel};
 use super::plan::plan;
-use super::shape::{Items, Scale, THREADS};
-use crate::algorithm::cache::Generator;
+use super::radix::RadixParameters;
+use super::sizes::{Items, Scale, THREADS};
+use crate::algorithm::parts::word;
+use crate::kernel::raw::build::{
+    self, block_index, constant, for_range, grid_size, reserve_shared, thread_index,
+};
+use crate::kernel::raw::{Address, Kernel, Type};
+use crate::{Device, Result};
 
-/// It takes the number of the sweep's status words, which it clears, as it does the next
-/// header.
+/// It also clears the sweep's status words, and the next header.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Count {
     pub items: Items,
@@ -32,45 +37,42 @@ impl Count {
     }
 }
 
-impl Generator for Count {
-    /// The bytes of shared memory.
-    type Facts = u32;
+impl Count {
+    pub fn load(self, device: &Arc<Device>) -> Result<Kernel<RadixParameters>> {
+        Kernel::load(device, &self, "cuvee_sort_count", |parameters| self.generate(parameters))
+    }
 
-    fn generate(&self, target: Target) -> (Kernel, u32) {
-        let (kernel, key) = (Kernel::new("cuvee_sort_count", target), self.items.key);
-        let (block, mut shared) = (Block::new(&kernel, 2), SharedLayout::new(&kernel));
-        let parameters = Parameters::new(block, self.items);
-        let (header, status_words) = (parameters.header, kernel.parameter(Type::U64));
+    fn generate(&self, RadixParameters { arrays, status_words, .. }: RadixParameters) {
+        let key = self.items.key;
+        start_kernel(THREADS, 2);
+        let arrays = DeviceArrays::new(arrays, self.items);
+        let header = arrays.header;
 
         let clear = |start, words| {
-            let first = kernel.block_index().mul_add(THREADS, block.thread).mul_wide(4);
-            kernel.for_range(first, words, kernel.grid_size().mul_wide(4 * THREADS), |word| {
-                Address::index(start, word, 4).store_vector(&[block.word(0); 4]);
+            let first = block_index().mul_add(THREADS, thread_index()).mul_wide(4);
+            for_range(first, words, grid_size().mul_wide(4 * THREADS), |i| {
+                Address::index(start, i, 4).store_vector(&[word(0); 4]);
             });
         };
-        clear(parameters.statuses, status_words);
-        let has_next = parameters.next_header.value().ne(0);
-        clear(
-            parameters.next_header,
-            has_next.select(kernel.constant(Type::U64, Header::BYTES / 4), 0),
-        );
+        clear(arrays.statuses, status_words);
+        let has_next = arrays.next_header.value().ne(0);
+        clear(arrays.next_header, has_next.select(constant(Type::U64, Header::BYTES / 4), 0));
 
         let bins = RADIX * key.bytes();
         let copies = match self.scale {
             Scale::Small => 2,
             Scale::Large => (self.counter_bytes / (4 * bins)).min(32),
         };
-        let tally = Tally::new(block, &mut shared, bins, copies);
-        let locate = |index| parameters.source.index(index).keys;
-        tally.read(key, locate, parameters.len, self.keys_per_thread(), |code| {
+        let counters = Counters::new(bins, copies);
+        let locate = |index| arrays.source.index(index).keys;
+        counters.read(key, locate, arrays.len, self.keys_per_thread(), |code| {
             for place in 0..key.bytes() {
-                tally.add(place * RADIX, digit(code, block.word(place)), None);
+                counters.add(place * RADIX, digit(code, word(place)), None);
             }
         });
-        tally.add_to(header.totals);
-        block.keep_last(header.arrivals);
-        plan(self, block, &mut shared, &parameters);
-        let bytes = shared.bytes.max(self.least_bytes);
-        (kernel, bytes)
+        counters.add_to(header.totals);
+        keep_last_block(header.arrivals);
+        plan(self, &arrays);
+        reserve_shared(self.least_bytes.saturating_sub(build::reserved_shared_bytes()));
     }
 }

@@ -2,8 +2,8 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use super::arrays::Bytes;
 use super::parts::Header;
+use crate::kernel::raw::Bytes;
 use crate::{DeviceBuffer, Result, Stream};
 
 const BYTES: usize = Header::BYTES as usize;

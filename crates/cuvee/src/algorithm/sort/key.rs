@@ -1,6 +1,6 @@
 //! Turns keys of every type into unsigned integers that have the same order.
 
-use cuvee_ptx::{Address, Type, Value};
+use crate::kernel::raw::{Address, Type, Value};
 
 /// A digit is a byte of a key.
 pub(super) const DIGIT_BITS: u32 = 8;
@@ -41,33 +41,33 @@ impl Encoding {
         u64::MAX >> (64 - self.ty.bits())
     }
 
-    pub fn load(self, from: Address<'_>) -> Value<'_> {
+    pub fn load(self, from: Address) -> Value {
         self.encode(self.load_bits(from))
     }
 
-    pub fn store<'k>(self, to: Address<'k>, code: Value<'k>) {
+    pub fn store(self, to: Address, code: Value) {
         self.store_bits(to, self.decode(code));
     }
 
     /// Reads as many bytes as a key has, unchanged.
-    pub fn load_bits(self, from: Address<'_>) -> Value<'_> {
+    pub fn load_bits(self, from: Address) -> Value {
         from.load(Type::unsigned(self.bytes())).cast(self.code())
     }
 
-    pub fn store_bits<'k>(self, to: Address<'k>, bits: Value<'k>) {
+    pub fn store_bits(self, to: Address, bits: Value) {
         to.store(bits.cast(Type::unsigned(self.bytes())));
     }
 
-    pub fn decode(self, code: Value<'_>) -> Value<'_> {
+    pub fn decode(self, code: Value) -> Value {
         self.flip_negative(self.flip_always(code))
     }
 
-    pub fn encode(self, bits: Value<'_>) -> Value<'_> {
+    pub fn encode(self, bits: Value) -> Value {
         self.flip_always(self.flip_negative(bits))
     }
 
     /// Reverses the magnitudes of negative floats, after which they order as signed integers.
-    fn flip_negative(self, bits: Value<'_>) -> Value<'_> {
+    fn flip_negative(self, bits: Value) -> Value {
         if !self.ty.is_float() {
             return bits;
         }
@@ -75,7 +75,7 @@ impl Encoding {
         bits ^ (-sign & (self.greatest_code() >> 1))
     }
 
-    fn flip_always(self, bits: Value<'_>) -> Value<'_> {
+    fn flip_always(self, bits: Value) -> Value {
         let has_sign = self.ty.is_signed() || self.ty.is_float();
         let sign = u64::from(has_sign) << (self.ty.bits() - 1);
         bits ^ if self.order == Order::Descending { sign ^ self.greatest_code() } else { sign }
@@ -83,13 +83,13 @@ impl Encoding {
 }
 
 /// An unsigned integer that orders as `Ord` or `total_cmp` orders `key`.
-pub(crate) fn ordered_bits(key: Value<'_>) -> Value<'_> {
+pub(crate) fn ordered_bits(key: Value) -> Value {
     let encoding = Encoding { ty: key.ty(), order: Order::Ascending };
     encoding.encode(key.to_bits().cast(encoding.code()))
 }
 
 /// Byte number `place` of a code, as a `U32`.
-pub(super) fn digit<'k>(code: Value<'k>, place: Value<'k>) -> Value<'k> {
+pub(super) fn digit(code: Value, place: Value) -> Value {
     match code.ty() {
         Type::U64 => {
             let [low, high] = code.split();

@@ -12,7 +12,7 @@ mod parts;
 mod plan;
 mod radix;
 mod refill;
-mod shape;
+mod sizes;
 mod sweep;
 #[cfg(test)]
 mod tests;
@@ -23,9 +23,9 @@ use arrays::Arrays;
 use bytemuck::Pod;
 pub(super) use key::ordered_bits;
 use key::{Encoding, Order};
-use shape::{Items, ValueLayout};
+use sizes::{Items, ValueLayout};
 
-use super::receipt::{Receipt, unequal_lengths};
+use super::results::{Results, unequal_lengths};
 use super::submit::Mode;
 use super::{Collect, DeviceIterator, Number, Submit};
 use crate::graph::Step;
@@ -133,7 +133,7 @@ impl<T: Number> DeviceSlice<T> {
             }
             values => self.sort_narrow::<S, V>(stream, values, request)?,
         }
-        Ok(S::scalar(&Receipt::known(0)))
+        Ok(S::scalar(&Results::known(0)))
     }
 
     /// Sorts with values that are small enough to move with their keys.
@@ -170,7 +170,7 @@ impl<T: Number> DeviceSlice<T> {
         let arrays = Arrays::indexing(self.untyped(), keys.untyped_mut(), indices.untyped_mut());
         sort(stream.stream(), S::MODE, long, arrays)?;
         // SAFETY: the sort has written every index.
-        unsafe { stream.buffer(indices, &Receipt::known(len), 0) }
+        unsafe { stream.buffer(indices, &Results::known(len), 0) }
     }
 }
 

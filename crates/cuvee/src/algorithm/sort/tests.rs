@@ -1,9 +1,8 @@
-use cuvee_ptx::Type;
-
 use super::arrays::Arrays;
 use super::key::{Encoding, Order};
 use super::radix::Sorter;
-use super::shape::{Items, Limits, Scale};
+use super::sizes::{Items, Limits, Scale};
+use crate::kernel::raw::Type;
 use crate::{Device, DeviceBuffer};
 
 /// A real sort needs 2^30 keys for this.

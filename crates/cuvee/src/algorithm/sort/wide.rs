@@ -2,10 +2,10 @@
 
 use bytemuck::Pod;
 
-use super::shape::ValueLayout;
+use super::sizes::ValueLayout;
 use super::{Request, has_short_indices, room};
 use crate::algorithm::call::Call;
-use crate::algorithm::launch::Plan;
+use crate::algorithm::skeleton::Skeleton;
 use crate::algorithm::submit::allocate;
 use crate::algorithm::trace::close;
 use crate::algorithm::{Collect, DeviceIterator, Integer, Number, Submit, Val, range};
@@ -71,24 +71,17 @@ fn move_rows<S: Submit, I: Integer, W: Integer>(
         let word_of = move |cell: Val<usize>, row: Val<usize>| {
             row * width + cell % Val::constant(columns) + first
         };
-        let cells = range(0..rows * columns).with(indices).with(&*words);
-        let gathered = cells.map(|((cell, indices), words)| {
-            words.get_or(
-                word_of(cell, indices.get_or(row_of(cell), I::zeroed()).cast()),
-                W::zeroed(),
-            )
+        let gathered = range(0..rows * columns).map(|cell| {
+            let row = indices.lookup().get_or(row_of(cell), I::zeroed());
+            words.lookup().get_or(word_of(cell, row.cast()), W::zeroed())
         });
         gathered.write_to(stream, &mut moved[..rows * columns])?;
 
         let mut call = Call::new("sort_by_key");
         let (cell, word) = moved[..rows * columns].iter().enumerate().trace(&mut call);
-        call.sink::<W>(words).store_in_range(
-            word_of(cell, row_of(cell)),
-            word,
-            Val::constant(true),
-        );
+        call.store(words, word_of(cell, row_of(cell)), word);
         close(());
-        call.run(stream, Plan::MAP)?;
+        call.run(stream, Skeleton::Map)?;
     }
     Ok(())
 }

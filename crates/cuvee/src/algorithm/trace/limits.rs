@@ -1,55 +1,64 @@
 //! Refuses a trace that must not become a kernel, before any time goes into compiling it.
 
-use cuvee_ptx::Type;
+use super::{Recording, Role};
+use crate::kernel::raw::{Id, Op, Type};
 
-use super::Role;
-use super::recorder::Recording;
+/// Every driver allows a kernel 4 KiB of parameters. The rest is what every chain passes.
+const MOST_PASSED_BYTES: usize = 4096 - 48;
 
-/// What every driver allows for the parameters of a kernel.
-const MOST_PARAMETER_BYTES: usize = 4096;
-
-/// The pointers that every kernel takes beside its buffers: scratch, results and two statuses.
-pub(crate) const FIXED_POINTERS: usize = 4;
+/// Each buffer passes its address and its length.
+const BUFFER_BYTES: usize = 16;
+pub(super) const MOST_BUFFERS: usize = MOST_PASSED_BYTES / BUFFER_BYTES;
 
 /// The warps of a block exchange items of this many fields through its shared memory.
 const MOST_COMBINED_FIELDS: usize = 128;
 
 /// Past this a kernel takes many seconds to compile.
-const MOST_NODES: usize = 1 << 14;
+const MOST_OPERATIONS: usize = 1 << 14;
 
 impl Recording {
-    /// `combines` tells whether the kernel reduces or scans.
-    pub fn problem(&self, combines: bool) -> Option<String> {
-        let nodes = self.shape.nodes.len();
-        let items = self
-            .shape
-            .routine(Role::Chain)
-            .map_or(&[][..], |chain| self.shape.list(&chain.results));
-        let combine =
-            self.shape.routine(Role::Combine).map(|combine| self.shape.list(&combine.results));
-        let fields = combine.unwrap_or(if combines { items } else { &[] }).len();
-        let is_bool = |&node: &u32| self.shape.nodes[node as usize].ty == Type::Bool;
-        let bytes =
-            8 * (self.host_words.len().div_ceil(2) + FIXED_POINTERS + self.shape.buffers.len());
-        if self.misused {
-            Some("a Val was used outside the closure that it belongs to".into())
-        } else if combines && combine.is_none() && items.iter().any(is_bool) {
-            Some("a bool cannot be summed: cast it to a number, or filter and count".into())
-        } else if bytes > MOST_PARAMETER_BYTES {
-            Some(format!(
-                "the closures use {bytes} bytes of host values, and a kernel takes \
-                 {MOST_PARAMETER_BYTES}: put them in a buffer, and pass it by `with`"
-            ))
+    pub fn problem(&self) -> Option<String> {
+        let (trace, closures) = (&self.trace, &self.trace.closures);
+        let is_sum = trace.skeleton.combines() && trace.routine(Role::Combine).is_none();
+        let combined = trace.result_types(if is_sum { Role::Chain } else { Role::Combine });
+        let (fields, operations) = (combined.len(), trace.operations());
+        let bytes = 4 * self.host_words.len() + BUFFER_BYTES * trace.buffers.len();
+        Some(if let Some(id) = closures.ids().find(|&id| !self.allows(id)) {
+            format!(
+                "{}: the closure of an algorithm can only compute, and read the buffers that it \
+                 captures. Write a kernel for anything else",
+                closures.line(id)
+            )
+        } else if is_sum && combined.contains(&Type::Bool) {
+            "a bool cannot be summed: cast it to a number, or filter and count".into()
+        } else if bytes > MOST_PASSED_BYTES {
+            format!(
+                "the closures use {bytes} bytes of host values, and a chain takes \
+                 {MOST_PASSED_BYTES}: put them in a buffer, and look them up"
+            )
         } else if fields > MOST_COMBINED_FIELDS {
-            Some(format!(
+            format!(
                 "items of {fields} fields cannot be combined: the limit is {MOST_COMBINED_FIELDS}"
-            ))
-        } else if nodes > MOST_NODES {
-            Some(format!(
-                "the chain has {nodes} operations, and the limit is {MOST_NODES}: collect it part of the way"
-            ))
+            )
+        } else if operations > MOST_OPERATIONS {
+            format!(
+                "the chain has {operations} operations, and the limit is {MOST_OPERATIONS}: \
+                 collect it part of the way"
+            )
         } else {
-            None
+            return None;
+        })
+    }
+
+    /// Nothing checks the kernel of a chain, so its closures may not reach memory or other threads.
+    fn allows(&self, id: Id) -> bool {
+        let instruction = self.trace.closures[id];
+        match instruction.op {
+            Op::Nop | Op::Constant(_) | Op::Parameter { .. } | Op::Part(_) => true,
+            Op::End | Op::Jump(_) | Op::Phi { .. } => true,
+            Op::External(..) => self.trace.hole(id).is_some(),
+            Op::Ptx(_) | Op::Print(_) => instruction.is_trusted,
+            op => op.is_arithmetic() || op.region_end().is_some(),
         }
     }
 }

@@ -1,15 +1,172 @@
 //! What a call's closures did, written down.
 //!
-//! Running the closures fills a [`Shape`], which is both the recipe of the kernel and its key in
-//! the cache. Host values are kept beside it, so they never cause a second kernel.
+//! Running the closures fills a [`Trace`], which is both the recipe of the kernel and its key in
+//! the cache. Host values and addresses are kept beside it, so they never cause a second kernel.
 
+mod hole;
 mod limits;
 mod recorder;
-mod routine;
-mod shape;
 
-pub(crate) use limits::FIXED_POINTERS;
-pub use recorder::Leaf;
-pub(crate) use recorder::{HEADER_WORDS, Session, record};
-pub(crate) use routine::{close, length, open, position, routine};
-pub(crate) use shape::{BufferShape, BufferUse, Generate, Lower, Node, Op, Role, Routine, Shape};
+use std::hash::{Hash, Hasher};
+use std::ops::Range;
+
+pub(crate) use hole::{Hole, fields_of, length, position};
+pub(crate) use recorder::{Recording, Tracer, close, open, record, routine};
+
+use super::Traceable;
+use super::skeleton::Skeleton;
+use crate::algorithm::parts::VECTOR_BYTES;
+use crate::kernel::raw::{Function, Id, Op, Type};
+
+/// Everything that decides the text of a kernel.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub(crate) struct Trace {
+    pub skeleton: Skeleton,
+    /// The instructions of all the routines, one after another.
+    pub closures: Function,
+    pub routines: Vec<Routine>,
+    pub buffers: Vec<BufferLayout>,
+    /// Whether some source has a length that the host knows.
+    pub has_host_length: bool,
+    /// Whether the kernel can report an error.
+    pub fallible: bool,
+    /// The shared memory that a block can have on the device.
+    pub most_shared_bytes: u32,
+}
+
+/// Every call is hashed, so this leaves the small tables to `Eq`.
+impl Hash for Trace {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.skeleton, &self.closures).hash(state);
+    }
+}
+
+impl Trace {
+    pub fn routine(&self, role: Role) -> Option<&Routine> {
+        self.routines.iter().find(|routine| routine.role == role)
+    }
+
+    /// The types of a routine's results.
+    pub fn result_types(&self, role: Role) -> Vec<Type> {
+        let results = self.routine(role).map(|routine| self.closures.operands(routine.body.end));
+        results.into_iter().flatten().map(|&id| self.closures[id].ty).collect()
+    }
+
+    /// The hole that an instruction is, if it is one.
+    pub fn hole(&self, id: Id) -> Option<Hole> {
+        Hole::of(self.closures[id].op)
+    }
+
+    /// How many operations the closures have, which is a measure of the time to compile them.
+    pub fn operations(&self) -> usize {
+        let is_free = |op| matches!(op, Op::Constant(_) | Op::Copy | Op::Nop | Op::End);
+        self.closures.ids().filter(|&id| !is_free(self.closures[id].op)).count()
+    }
+
+    /// The dynamic shared memory that the samples of searched tables take, of the most that a block
+    /// can have. The rest does more good as cache for the tables.
+    pub fn sample_bytes(&self, most_shared_bytes: u32) -> u32 {
+        let searches = self.buffers.iter().any(|buffer| buffer.is_searched);
+        if searches { 1 << (most_shared_bytes / 4).ilog2() } else { 0 }
+    }
+}
+
+/// The part that a routine plays in its kernel.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// Gives the item at a position.
+    #[default]
+    Chain,
+    /// An associative operation. A reduction or a scan that has none adds, field by field.
+    Combine,
+    /// A value that changes nothing under `Combine`.
+    Identity,
+    /// A value that is combined once, before the first item.
+    Seed,
+    /// Turns what was combined into what is delivered.
+    Finish,
+    /// Gives host values that the skeleton itself needs.
+    Settings,
+}
+
+/// Instructions that a kernel inlines together.
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) struct Routine {
+    pub role: Role,
+    /// A [`Hole::Return`] stands at its end.
+    pub body: Range<Id>,
+}
+
+/// What a kernel is compiled to know of a buffer.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[allow(
+    unpredictable_function_pointer_comparisons,
+    reason = "two addresses for one function cost a second compile, and one means the same code"
+)]
+pub(crate) struct BufferLayout {
+    pub usage: BufferUse,
+    /// The types of an element's fields, which follow each other without gaps.
+    pub fields: fn() -> Vec<Type>,
+    /// The size of an element.
+    pub bytes: u32,
+    /// What the address is known to be a multiple of, up to 16.
+    pub align: u32,
+    pub is_searched: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum BufferUse {
+    /// Read once for each item, from the start.
+    Column,
+    /// Read once for each item, from the end.
+    ReversedColumn,
+    /// Written once for each item.
+    Output,
+    /// Both a `Column` and an `Output`.
+    InPlace,
+    /// Read at any index.
+    Table {
+        /// The `Record` that says how many of the elements count, unless all do.
+        len: Option<u32>,
+    },
+    /// Written at any index.
+    Sink,
+    /// The results of an earlier kernel, of which one element is read.
+    Record {
+        first_word: u32,
+        /// Whether they start with a status, whose error becomes this kernel's.
+        has_status: bool,
+        /// Whether the element is the length of a source.
+        is_length: bool,
+    },
+}
+
+impl BufferLayout {
+    pub fn new<T: Traceable>(usage: BufferUse, address: u64) -> Self {
+        // Two classes of alignment keep the number of kernels small.
+        let is_aligned =
+            address.is_multiple_of(VECTOR_BYTES.into()) && usage != BufferUse::ReversedColumn;
+        let align =
+            if is_aligned { VECTOR_BYTES } else { VECTOR_BYTES.min(align_of::<T>() as u32) };
+        let bytes = size_of::<T>() as u32;
+        Self { usage, fields: field_types::<T>, bytes, align, is_searched: false }
+    }
+
+    pub fn is_column(&self) -> bool {
+        matches!(self.usage, BufferUse::Column | BufferUse::ReversedColumn | BufferUse::InPlace)
+    }
+
+    pub fn is_output(&self) -> bool {
+        matches!(self.usage, BufferUse::Output | BufferUse::InPlace)
+    }
+}
+
+/// The types of the scalars in a `T`, in order.
+fn field_types<T: Traceable>() -> Vec<Type> {
+    let mut types = Vec::new();
+    T::from_fields(&mut |ty| {
+        types.push(ty);
+        0
+    });
+    types
+}

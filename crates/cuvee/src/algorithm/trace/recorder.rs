@@ -1,14 +1,15 @@
+//! The call that this thread is tracing, which closures reach without being handed it.
+
 use std::cell::{Cell, RefCell};
-use std::marker::PhantomData;
 use std::mem::{self, ManuallyDrop};
-use std::ops::Range;
 
-use cuvee_ptx::Type;
-
-use super::{Lower, Node, Op, Role, Routine, Shape};
-
-/// The host words that come before the closures' own: the length, the tag and how far to prefetch.
-pub(crate) const HEADER_WORDS: usize = 4;
+use super::limits::MOST_BUFFERS;
+use super::{BufferLayout, BufferUse, Hole, Role, Routine, Trace};
+use crate::DeviceSlice;
+use crate::algorithm::leaves;
+use crate::algorithm::{Symbolic, Traceable};
+use crate::kernel::raw::{Id, Refusal, Target, Type, build};
+use crate::memory::Retained;
 
 thread_local! {
     /// The innermost call that is running its closures. It is empty by the time the thread ends,
@@ -17,168 +18,128 @@ thread_local! {
         const { RefCell::new(ManuallyDrop::new(None)) };
     /// A used recording, kept for its allocations.
     static SPARE: Cell<Option<Box<Recording>>> = const { Cell::new(None) };
-    static SCOPES_OPENED: Cell<u64> = const { Cell::new(0) };
 }
 
-/// One scalar of a symbolic value.
-#[derive(Clone, Copy, Debug)]
-pub struct Leaf {
-    /// The routine that made it. Scopes are numbered by thread, so a leaf cannot leave its own.
-    scope: u64,
-    node: u32,
-    pub(crate) ty: Type,
-    not_send: PhantomData<*const ()>,
-}
-
-/// A trace that is being written.
+/// A trace, and what its kernel is given beside it.
 #[derive(Default)]
 pub(crate) struct Recording {
-    pub shape: Shape,
+    pub trace: Trace,
     pub host_words: Vec<u32>,
-    /// Whether the item has passed every filter so far.
-    pub keep: Option<Leaf>,
-    /// Whether an index of the item has been out of range so far.
-    pub failed: Option<Leaf>,
+    /// The address and the length of each buffer.
+    pub extents: Vec<[u64; 2]>,
+    /// The buffers that closures read, by their numbers. A closure can drop one before the launch.
+    pub captured: Vec<(u32, Retained)>,
     /// Whether the sources that are being traced run from their ends.
-    pub reversed: bool,
-    /// Whether a value from another routine was used. Such a trace never becomes a kernel.
-    pub misused: bool,
-    scope: u64,
-    role: Role,
-    first_node: u32,
-    inputs: u32,
+    pub is_reversed: bool,
+    /// The role of the routine that is open, and its first instruction.
+    open: Option<(Role, Id)>,
 }
 
 impl Recording {
-    fn reset(&mut self) {
-        let Shape { nodes, lists, routines, buffers, device_lengths, fallible, .. } =
-            &mut self.shape;
-        nodes.clear();
-        lists.clear();
-        routines.clear();
-        buffers.clear();
-        device_lengths.clear();
-        *fallible = false;
-        self.host_words.clear();
-        self.host_words.resize(HEADER_WORDS, 0);
-        (self.reversed, self.misused) = (false, false);
-        self.open(Role::Chain);
+    /// Gives the kernel a buffer of `T`s, and tells its number. The caller declares its use.
+    pub fn bind<T: Traceable, E>(&mut self, usage: BufferUse, slice: &DeviceSlice<E>) -> u32 {
+        self.trace.buffers.push(BufferLayout::new::<T>(usage, slice.address()));
+        self.extents.push([slice.address(), slice.len() as u64]);
+        self.extents.len() as u32 - 1
     }
 
-    /// Starts a routine. The values of earlier ones can no longer be used.
-    pub fn open(&mut self, role: Role) {
-        self.scope = SCOPES_OPENED.get() + 1;
-        SCOPES_OPENED.set(self.scope);
-        (self.role, self.first_node) = (role, self.shape.nodes.len() as u32);
-        (self.keep, self.failed, self.inputs) = (None, None, 0);
-    }
-
-    /// Ends the routine.
-    pub fn close(&mut self, results: &[Leaf]) {
-        let results = self.list(results);
-        let keep = self.keep.map(|keep| self.node_of(keep));
-        let nodes = self.first_node..self.shape.nodes.len() as u32;
-        self.shape.routines.push(Routine { role: self.role, nodes, results, keep });
-    }
-
-    #[inline]
-    pub fn node_of(&mut self, leaf: Leaf) -> u32 {
-        self.misused |= leaf.scope != self.scope;
-        leaf.node
-    }
-
-    /// Adds the leaves to the shape's lists, and tells where they are.
-    pub fn list(&mut self, leaves: &[Leaf]) -> Range<u32> {
-        let first = self.shape.lists.len() as u32;
-        for &leaf in leaves {
-            let node = self.node_of(leaf);
-            self.shape.lists.push(node);
+    /// The same for a buffer that is only read, and need not outlive this call. However often a
+    /// closure names it, it is bound once.
+    pub fn capture<T: Traceable, E>(&mut self, usage: BufferUse, slice: &DeviceSlice<E>) -> u32 {
+        let is_same = |(number, hold): &&(u32, Retained)| {
+            let known = BufferLayout { is_searched: false, ..self.trace.buffers[*number as usize] };
+            hold.is_of(slice) && known == BufferLayout::new::<T>(usage, slice.address())
+        };
+        if let Some(&(number, _)) = self.captured.iter().take(MOST_BUFFERS).find(is_same) {
+            return number;
         }
-        first..self.shape.lists.len() as u32
-    }
-
-    #[inline]
-    pub fn push(&mut self, op: Op, ty: Type, args: [u32; 3]) -> Leaf {
-        let node = self.shape.nodes.len() as u32;
-        self.shape.nodes.push(Node { op, ty, args });
-        Leaf { scope: self.scope, node, ty, not_send: PhantomData }
-    }
-
-    #[inline]
-    pub fn apply(&mut self, ty: Type, [a, b, c]: [Leaf; 3], lower: Lower) -> Leaf {
-        let args = [self.node_of(a), self.node_of(b), self.node_of(c)];
-        self.push(Op::Apply(lower), ty, args)
-    }
-
-    /// A node whose one argument is `leaf`.
-    pub fn derive(&mut self, op: Op, ty: Type, leaf: Leaf) -> Leaf {
-        let node = self.node_of(leaf);
-        self.push(op, ty, [node, 0, 0])
-    }
-
-    pub fn input(&mut self, ty: Type) -> Leaf {
-        self.inputs += 1;
-        self.push(Op::Input, ty, [self.inputs - 1, 0, 0])
-    }
-
-    pub fn constant(&mut self, ty: Type, bits: u64) -> Leaf {
-        self.push(Op::Constant, ty, [bits as u32, (bits >> 32) as u32, 0])
-    }
-
-    #[inline]
-    pub fn host_value(&mut self, ty: Type, bits: u64) -> Leaf {
-        let is_wide = ty.bytes() == 8;
-        if is_wide && self.host_words.len() % 2 == 1 {
-            self.host_words.push(0);
-        }
-        let first = self.host_words.len();
-        self.host_words.push(bits as u32);
-        if is_wide {
-            self.host_words.push((bits >> 32) as u32);
-        }
-        self.push(Op::Host, ty, [first as u32, 0, 0])
+        let number = self.bind::<T, E>(usage, slice);
+        self.captured.push((number, slice.retain()));
+        number
     }
 }
 
-/// Gives access to the trace that this thread is writing.
+/// Gives access to what this thread is tracing.
 #[track_caller]
 #[inline]
 pub(crate) fn record<R>(write: impl FnOnce(&mut Recording) -> R) -> R {
-    // Of the ways to reach a thread-local, only this one is inlined, and every operation comes here.
+    // Of the ways to reach a thread-local, only this one is inlined.
     let result = ACTIVE.try_with(|active| active.borrow_mut().as_deref_mut().map(write));
-    result
-        .ok()
-        .flatten()
-        .expect("a Val can be made and used only inside the closure of an algorithm")
+    result.ok().flatten().expect("a buffer can be captured only by the closure of an algorithm")
 }
 
-/// The time during which one call's trace is the thread's active one. Sessions nest.
-pub(crate) struct Session {
-    /// The recording that this one displaced, and after `stop` its own.
+/// Starts a routine, and gives its inputs. The values of earlier ones can no longer be used.
+pub(crate) fn open<I: Symbolic>(role: Role) -> I {
+    let first = build::start_afresh();
+    record(|recording| recording.open = Some((role, first)));
+    let mut inputs = 0..;
+    I::from_leaves(&mut |ty| Hole::Input(inputs.next().unwrap_or(0)).leave(ty, &[]))
+}
+
+/// Ends the routine that is open.
+#[track_caller]
+pub(crate) fn close(results: impl Symbolic) {
+    let end = Hole::Return.leave(Type::Bool, &leaves(results)).id();
+    record(|recording| {
+        let (role, first) = recording.open.take().expect("a routine is open");
+        recording.trace.routines.push(Routine { role, body: first..end });
+    });
+}
+
+#[track_caller]
+pub(crate) fn routine<I: Symbolic, O: Symbolic>(role: Role, body: impl FnOnce(I) -> O) {
+    close(body(open(role)));
+}
+
+/// While it is active, this thread's closures go into its recording. Tracers nest.
+pub(crate) struct Tracer {
+    session: build::Session,
+    /// The recording that this one displaced, and once it has stopped its own.
     held: Option<Box<Recording>>,
     is_active: bool,
 }
 
-impl Session {
+impl Tracer {
+    /// Starts with the chain's routine open.
     pub fn start() -> Self {
+        // The closures are inlined into kernels for any target.
+        let session = build::Session::start("", Target::default());
+        build::pass_host_values(0);
         let mut recording = SPARE.try_with(Cell::take).ok().flatten().unwrap_or_default();
-        recording.reset();
-        Self { held: ACTIVE.with_borrow_mut(|active| active.replace(recording)), is_active: true }
+        recording.trace.routines.clear();
+        recording.trace.buffers.clear();
+        recording.extents.clear();
+        (recording.trace.fallible, recording.is_reversed) = (false, false);
+        recording.open = Some((Role::Chain, build::position()));
+        let held = ACTIVE.with_borrow_mut(|active| active.replace(recording));
+        Self { session, held, is_active: true }
     }
 
-    /// Ends the session, and gives what it recorded.
-    pub fn stop(&mut self) -> &mut Recording {
+    /// Ends the tracing, and lends what it recorded.
+    pub fn stop(&mut self) -> Result<&mut Recording, Refusal> {
+        self.deactivate();
+        let recording = self.held.as_deref_mut().expect("tracers end in the opposite order");
+        let (closures, host_words) = self.session.stop()?;
+        // The builder gets the last call's allocations in return.
+        mem::swap(closures, &mut recording.trace.closures);
+        mem::swap(host_words, &mut recording.host_words);
+        Ok(recording)
+    }
+
+    fn deactivate(&mut self) {
         if mem::take(&mut self.is_active) {
             ACTIVE.with_borrow_mut(|active| mem::swap(&mut **active, &mut self.held));
         }
-        self.held.as_deref_mut().expect("sessions end in the opposite order to their starts")
     }
 }
 
-impl Drop for Session {
+impl Drop for Tracer {
     fn drop(&mut self) {
-        self.stop();
-        // A thread that is ending has no use for a spare.
-        let _ = SPARE.try_with(|spare| spare.set(self.held.take()));
+        self.deactivate();
+        if let Some(mut recording) = self.held.take() {
+            recording.captured.clear();
+            // A thread that is ending has no use for a spare.
+            let _ = SPARE.try_with(|spare| spare.set(Some(recording)));
+        }
     }
 }

@@ -6,6 +6,7 @@ mod integer;
 mod math;
 mod operators;
 mod scalar;
+pub(super) mod structs;
 mod symbolic;
 
 use std::fmt;

@@ -8,17 +8,16 @@ mod runs;
 
 use std::sync::Arc;
 
-use cuvee_ptx::{Type, Value, WARP_SIZE};
 use interleave::Interleave;
 use runs::Runs;
 
-use super::arrays::{Arrays, spare};
-use super::chunks::{Chosen, Chunks};
-use super::parts::{Block, Parameters};
-use super::shape::{Items, Limits};
-use crate::algorithm::cache;
+use super::arrays::{ArrayParameters, Arrays, spare};
+use super::chunks::{Chosen, ChunkParameters, Chunks};
+use super::parts::DeviceArrays;
+use super::sizes::{Items, Limits};
 use crate::graph::Step;
-use crate::{Device, Launch, Result, Stream};
+use crate::kernel::raw::{Type, Value, WARP_SIZE, parameters};
+use crate::{Device, Result, Stream};
 
 /// This keeps `top_k` to the scratch that it promises.
 const MOST_SCRATCH: usize = 960 << 10;
@@ -55,8 +54,8 @@ pub(super) fn suits(device: &Device, items: Items, len: usize, wanted: usize) ->
 }
 
 pub(super) fn load(device: &Arc<Device>, items: Items) -> Result<()> {
-    cache::load(device, &Runs::new(Limits::of(device)?, items))?;
-    cache::load(device, &Interleave(items)).map(drop)
+    Runs::new(Limits::of(device)?, items).load(device)?;
+    Interleave(items).load(device).map(drop)
 }
 
 /// It is right for any length under 2^31, and quick for one that [`suits`].
@@ -80,65 +79,80 @@ pub(super) fn sort_chunks(
     let runs = Runs::new(Limits::of(device)?, items);
     let cut = Cut::new(runs.longest, len, wanted);
     let kept = if cut.runs == 1 { 0 } else { cut.runs * cut.reach };
-    let first = Launch::new(cut.runs as u32, runs::MOST_THREADS.min(cut.run as u32));
+    let interleave = (kept > 0).then(|| Interleave(items).load(device)).transpose()?;
+    let runs = runs.load(device)?;
+    let first = runs.blocks(cut.runs as u32).block_size(runs::MOST_THREADS.min(cut.run as u32));
     // The host is what takes the time here, and a launch that overlaps costs it more.
-    let second = Launch::new(kept as u32 / WARP_SIZE, interleave::THREADS);
-    let interleave = (kept > 0).then(|| cache::load(device, &Interleave(items))).transpose()?;
-    let steps = [Some((cache::load(device, &runs)?, first)), interleave.zip(Some(second))];
+    let second = interleave.as_ref().map(|kernel| (kernel, kernel.blocks(kept as u32 / WARP_SIZE)));
     let mut keys = spare(stream, kept, key.bytes())?;
     let mut values = spare(stream, kept, items.value.bytes)?;
     let mut scratch = [keys.as_deref_mut(), values.as_deref_mut(), None, None, None];
     // Later launches rely on what earlier ones saw.
     let _step = Step::begin();
-    for (kernel, launch) in steps.into_iter().flatten() {
-        let mut arguments = arrays.arguments(&mut scratch, len);
-        chunks.append_to(&mut arguments);
-        arguments.value(cut.run as u32).value(cut.reach as u32).value(wanted as u32);
-        let launch = launch.shared_bytes(kernel.facts as usize);
+    for (kernel, launch) in [(&runs, first)].into_iter().chain(second) {
+        let arguments = MergeArguments {
+            arrays: arrays.arguments(&mut scratch, len),
+            chunks: chunks.arguments(),
+            run: cut.run as u32,
+            reach: cut.reach as u32,
+            wanted: wanted as u32,
+        };
         // SAFETY: the kernels read the chunks, pass `kept` items through the spare arrays, and
         // write `wanted`.
-        unsafe { kernel.function.launch(stream, launch, &arguments) }?;
+        unsafe { kernel.launch(stream, launch, arguments) }?;
     }
     Ok(())
 }
 
-/// What both kernels take. The numbers are `U32`s, and the last two are those of the [`Cut`].
-struct Task<'k> {
-    parameters: Parameters<'k>,
-    chosen: Chosen<'k>,
-    len: Value<'k>,
-    /// How many of the first items go home.
-    wanted: Value<'k>,
-    run: Value<'k>,
-    reach: Value<'k>,
+parameters! {
+    MergeParameters from MergeArguments {
+        arrays: ArrayParameters,
+        chunks: ChunkParameters,
+        run: u32,
+        reach: u32,
+        wanted: u32,
+    }
 }
 
-impl<'k> Task<'k> {
-    fn new(block: Block<'k>, items: Items) -> Self {
-        let (parameters, chosen) = (Parameters::new(block, items), Chosen::new(block.kernel));
-        let [run, reach, wanted] = [(); 3].map(|()| block.kernel.parameter(Type::U32));
-        let len = if items.is_numbered { chosen.len } else { parameters.len }.cast(Type::U32);
-        Self { parameters, chosen, len, wanted: wanted.min(len), run, reach }
+/// What both kernels start from. The numbers are `U32`s, and the last two are those of the [`Cut`].
+struct Task {
+    arrays: DeviceArrays,
+    chosen: Chosen,
+    len: Value,
+    /// How many of the first items go home.
+    wanted: Value,
+    run: Value,
+    reach: Value,
+}
+
+impl Task {
+    fn new(
+        MergeParameters { arrays, chunks, run, reach, wanted }: MergeParameters,
+        items: Items,
+    ) -> Self {
+        let (arrays, chosen) = (DeviceArrays::new(arrays, items), Chosen::new(chunks));
+        let len = if items.is_numbered { chosen.len } else { arrays.len }.cast(Type::U32);
+        Self { arrays, chosen, len, wanted: wanted.min(len), run, reach }
     }
 }
 
 /// A binary search for how many codes of another run go before `code`. Of equal codes, those of
 /// the earlier run do.
 #[derive(Clone, Copy)]
-struct Bound<'k> {
+struct Bound {
     /// The greatest code that goes before, if `exists`.
-    greatest: Value<'k>,
-    exists: Value<'k>,
+    greatest: Value,
+    exists: Value,
 }
 
-impl<'k> Bound<'k> {
-    fn new(code: Value<'k>, other_is_later: Value<'k>) -> Self {
+impl Bound {
+    fn new(code: Value, other_is_later: Value) -> Self {
         let step = other_is_later.cast(code.ty());
         Self { greatest: code - step, exists: code.ge(step) }
     }
 
     /// `found` counts the codes up to `greatest`.
-    fn count(self, found: Value<'k>) -> Value<'k> {
+    fn count(self, found: Value) -> Value {
         self.exists.select(found, 0)
     }
 }

@@ -2,12 +2,12 @@
 
 mod arrays;
 mod block;
+mod counters;
 mod header;
 mod rank;
-mod tally;
 
-pub(super) use arrays::{Parameters, Side, either, load_codes};
-pub(super) use block::{Block, SharedLayout, WarpSlots, scan_warp};
+pub(super) use arrays::{DeviceArrays, ItemAddress, either, load_codes};
+pub(super) use block::{clear_shared, keep_last_block, start_kernel, warp_totals};
+pub(super) use counters::Counters;
 pub(super) use header::Header;
 pub(super) use rank::{Digits, Ranker, in_batches};
-pub(super) use tally::Tally;

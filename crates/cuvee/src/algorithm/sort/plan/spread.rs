@@ -1,44 +1,40 @@
 //! What the counts say about each place.
 
-use cuvee_ptx::{Address, Type, Value, WARP_SIZE, WarpReduction};
-
+use crate::algorithm::parts::{running_sum, word};
 use crate::algorithm::sort::key::RADIX;
-use crate::algorithm::sort::parts::{Block, SharedLayout, scan_warp};
+use crate::kernel::raw::build::{
+    if_then, lane, reserve_shared, sync_block, thread_index, warp_index,
+};
+use crate::kernel::raw::{Address, Type, Value, WARP_SIZE, WarpReduction};
 
 const PER_LANE: u32 = RADIX / WARP_SIZE;
 
 /// How the keys spread over the digits of one place, as `F32`s.
 #[derive(Clone, Copy)]
-pub(super) struct Spread<'k> {
+pub(super) struct Spread {
     /// How many digits occur.
-    pub digits: Value<'k>,
+    pub digits: Value,
     /// The counts of the commonest of them and of the rarest.
-    pub most: Value<'k>,
-    least: Value<'k>,
+    pub most: Value,
+    least: Value,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Spreads<'k> {
-    block: Block<'k>,
-    table: Address<'k>,
+pub(super) struct Spreads {
+    table: Address,
     places: u32,
 }
 
-impl<'k> Spreads<'k> {
+impl Spreads {
     /// It also turns the totals of each place into where its digits start, with a warp for each.
-    pub fn survey(
-        block: Block<'k>,
-        shared: &mut SharedLayout<'k>,
-        totals: Address<'k>,
-        places: u32,
-    ) -> Self {
-        let (kernel, table) = (block.kernel, shared.take(16 * places));
-        kernel.if_then(block.warp.lt(places), || {
-            let total = |i: u32| totals.index(block.thread, 8 * PER_LANE).offset(8 * i);
+    pub fn survey(totals: Address, places: u32) -> Self {
+        let table = reserve_shared(16 * places);
+        if_then(warp_index().lt(places), || {
+            let total = |i: u32| totals.index(thread_index(), 8 * PER_LANE).offset(8 * i);
             let counts: Vec<_> = (0..PER_LANE).map(|i| total(i).load(Type::U64)).collect();
             let sum = counts[1..].iter().fold(counts[0], |sum, &count| sum + count);
-            let mut start = scan_warp(block, sum) - sum;
-            let (mut digits, mut most, mut least) = (block.word(0), block.word(0), block.word(!0));
+            let mut start = running_sum(sum) - sum;
+            let (mut digits, mut most, mut least) = (word(0), word(0), word(!0));
             for (i, &count) in (0..).zip(&counts) {
                 total(i).store(start);
                 // The bits of positive floats order as they do.
@@ -49,21 +45,21 @@ impl<'k> Spreads<'k> {
             let digits = digits.reduce_warp(WarpReduction::Add).cast(Type::F32).to_bits();
             let (most, least) =
                 (most.reduce_warp(WarpReduction::Max), least.reduce_warp(WarpReduction::Min));
-            let to = table.index(block.warp, 16).when(block.lane.eq(0));
+            let to = table.index(warp_index(), 16).when(lane().eq(0));
             to.store_vector(&[digits, most, least, least]);
         });
-        kernel.sync_block();
-        Self { block, table, places }
+        sync_block();
+        Self { table, places }
     }
 
-    pub fn of(self, place: Value<'k>) -> Spread<'k> {
+    pub fn of(self, place: Value) -> Spread {
         let fields = self.table.index(place, 16).load_vector(Type::F32, 4);
         Spread { digits: fields[0], most: fields[1], least: fields[2] }
     }
 
     /// The least count of a digit that occurs, in any place.
-    pub fn rarest(self) -> Value<'k> {
-        let least = self.of(self.block.lane.min(self.places - 1)).least;
+    pub fn rarest(self) -> Value {
+        let least = self.of(lane().min(self.places - 1)).least;
         least.to_bits().reduce_warp(WarpReduction::Min).bitcast(Type::F32)
     }
 }

@@ -6,80 +6,80 @@
 mod lookback;
 mod pass;
 
-use cuvee_ptx::{Access, Atomic, Kernel, Scope, Target, Type, Value};
 pub(super) use lookback::COUNT_BITS;
+use std::sync::Arc;
+
 use pass::Pass;
 
-use super::parts::{Block, Parameters, SharedLayout};
-use super::shape::{Items, Scale, THREADS, Tile};
-use crate::algorithm::cache::Generator;
+use super::parts::{DeviceArrays, start_kernel};
+use super::radix::RadixParameters;
+use super::sizes::{Items, Scale, THREADS};
+use crate::algorithm::parts::{Tile, word};
+use crate::kernel::raw::build::{
+    self, block_index, for_range, grid_size, if_then, return_if, sync_block, thread_index,
+    while_loop,
+};
+use crate::kernel::raw::{Access, Atomic, Kernel, Scope, Type, Value, Variable};
+use crate::{Device, Result};
 
-/// It takes the number of its round.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Sweep {
     pub items: Items,
     pub scale: Scale,
     pub tile: Tile,
+    /// How many blocks share a multiprocessor.
+    pub resident: u32,
     /// The bits of a position that a status word keeps.
     pub count_bits: u32,
 }
 
-impl Generator for Sweep {
-    /// The bytes of shared memory.
-    type Facts = u32;
+impl Sweep {
+    pub fn load(self, device: &Arc<Device>) -> Result<Kernel<RadixParameters>> {
+        Kernel::load(device, &self, "cuvee_sort_sweep", |parameters| self.generate(parameters))
+    }
 
-    fn generate(&self, target: Target) -> (Kernel, u32) {
-        let kernel = Kernel::new("cuvee_sort_sweep", target);
-        let (block, mut shared) =
-            (Block::new(&kernel, self.tile.resident), SharedLayout::new(&kernel));
-        let parameters = Parameters::new(block, self.items);
-        let number = kernel.parameter(Type::U64).cast(Type::U32);
-        kernel.return_if(number.ne(0) & parameters.header.failed.load(Type::U32).eq(0));
+    fn generate(&self, RadixParameters { arrays, round: number, .. }: RadixParameters) {
+        start_kernel(THREADS, self.resident);
+        let arrays = DeviceArrays::new(arrays, self.items);
+        return_if(number.ne(0) & arrays.header.failed.load(Type::U32).eq(0));
 
-        let round = parameters.header.round(number);
+        let round = arrays.header.round(number);
         let [passes, places, earlier_passes, copies_back] =
             [round.passes, round.places, round.earlier_passes, round.copies_back]
                 .map(|at| at.load(Type::U32));
-        let tiles = ((parameters.len + (self.tile.len() - 1)) / self.tile.len()).cast(Type::U32);
-        kernel.return_if(passes.eq(0));
-        let pass = Pass::new(self, block, &mut shared, &parameters, round.tickets, tiles);
-        let ticket = kernel.variable(pass.draw_ticket(|| {}));
-        let written = kernel.variable(block.word(0));
-        kernel.repeat(|all_passes| {
+        let tiles = ((arrays.len + (self.tile.items() - 1)) / self.tile.items()).cast(Type::U32);
+        return_if(passes.eq(0));
+        let pass = Pass::new(self, &arrays, round.tickets, tiles);
+        let ticket = Variable::new(pass.draw_ticket(|| {}));
+        let written = Variable::new(word(0));
+        build::repeat(|all_passes| {
             let current = (ticket.get() / tiles).min(passes);
             let is_over = current.eq(passes);
-            kernel.sync_block();
-            kernel.if_then(block.thread.eq(0) & current.ne(0), || {
-                kernel.fence(Scope::Device);
-                round.written.update(Atomic::Add, written.get());
+            sync_block();
+            if_then(thread_index().eq(0) & current.ne(0), || {
+                build::fence(Scope::Device);
+                round.written.fetch(Atomic::Add, written.get());
                 let seen = || round.written.with(Access::Acquire(Scope::Device)).load(Type::U32);
                 let must_wait = !is_over | copies_back.ne(0);
-                kernel.while_loop(|| must_wait & seen().lt(current * tiles), || {});
+                while_loop(|| must_wait & seen().lt(current * tiles), || {});
             });
-            kernel.sync_block();
+            sync_block();
             all_passes.break_if(is_over);
             let (place, first_ticket) = (places >> (current * 4) & 15, current * tiles);
             written.set(pass.run(ticket, first_ticket, place, earlier_passes + current));
         });
-        kernel.if_then(copies_back.ne(0), || copy_back(block, &parameters));
-        let bytes = shared.bytes;
-        (kernel, bytes)
+        if_then(copies_back.ne(0), || copy_back(&arrays));
     }
 }
 
-fn copy_back<'k>(block: Block<'k>, parameters: &Parameters<'k>) {
-    let (kernel, items) = (block.kernel, parameters.home.items);
+fn copy_back(arrays: &DeviceArrays) {
+    let items = arrays.home.items;
     let at_once =
         16 / (items.key.code().bytes() / 4 + items.value.bytes / items.value.width.min(4)).min(16);
-    let first = kernel.block_index().mul_wide(at_once * THREADS) + block.thread.cast(Type::U64);
-    kernel.for_range(
-        first,
-        parameters.len,
-        kernel.grid_size().mul_wide(at_once * THREADS),
-        |index: Value<'k>| {
-            let left = (parameters.len - index).min(at_once * THREADS).cast(Type::U32);
-            let guards: Vec<_> = (0..at_once).map(|i| left.gt(i * THREADS)).collect();
-            parameters.spare.index(index).copy_to(parameters.home.index(index), &guards);
-        },
-    );
+    let first = block_index().mul_wide(at_once * THREADS) + thread_index().cast(Type::U64);
+    for_range(first, arrays.len, grid_size().mul_wide(at_once * THREADS), |index: Value| {
+        let left = (arrays.len - index).min(at_once * THREADS).cast(Type::U32);
+        let guards: Vec<_> = (0..at_once).map(|i| left.gt(i * THREADS)).collect();
+        arrays.spare.index(index).copy_to(arrays.home.index(index), &guards);
+    });
 }

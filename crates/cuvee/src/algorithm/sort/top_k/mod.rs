@@ -6,17 +6,22 @@ mod candidates;
 mod take;
 mod threshold;
 
-use super::arrays::{Arrays, Bytes};
+use super::arrays::Arrays;
 use super::chunks::Chunks;
 use super::key::{Encoding, Order};
-use super::shape::Items;
+use super::sizes::Items;
 use super::{merge, room, sort};
 use crate::algorithm::collect::Buffers;
-use crate::algorithm::receipt::Receipt;
+use crate::algorithm::parts::Tile;
+use crate::algorithm::results::Results;
 use crate::algorithm::submit::{Mode, allocate};
 use crate::algorithm::{Number, Submit};
 use crate::graph::Step;
+use crate::kernel::raw::{Bytes, WARP_SIZE};
 use crate::{DeviceSlice, Result, Stream};
+
+/// The keys that a warp reads at once.
+const WARP_TILE: Tile = Tile::striped(WARP_SIZE, 16);
 
 impl<T: Number> DeviceSlice<T> {
     /// The `k` greatest elements, from the greatest down, and their indices. Of equal elements the
@@ -40,9 +45,9 @@ impl<T: Number> DeviceSlice<T> {
             (allocate::<S, T>(stream, k)?, allocate::<S, usize>(stream, k)?);
         let outputs = [best.untyped_mut(), indices.untyped_mut()];
         select(stream.stream(), S::MODE, key, self.untyped(), outputs)?;
-        let receipt = Receipt::known(k);
+        let results = Results::known(k);
         // SAFETY: exactly `k` elements were taken, each to a slot of its own.
-        unsafe { Ok((stream.buffer(best, &receipt, 0)?, stream.buffer(indices, &receipt, 0)?)) }
+        unsafe { Ok((stream.buffer(best, &results, 0)?, stream.buffer(indices, &results, 0)?)) }
     }
 }
 

@@ -3,21 +3,39 @@
 //! Each warp has one stretch of the keys. One launch counts in every stretch, and a second reads
 //! again only those that have something to give.
 
-use cuvee_ptx::{Address, Kernel, Target, Type, Value, WARP_SIZE, WarpReduction};
+use std::sync::Arc;
 
+use super::WARP_TILE;
 use super::threshold::read_result;
-use crate::algorithm::cache::{self, Generator};
-use crate::algorithm::sort::arrays::Bytes;
-use crate::algorithm::sort::chunks::{Chosen, Chunks};
+use crate::algorithm::sort::chunks::{Chosen, ChunkParameters, Chunks};
 use crate::algorithm::sort::key::Encoding;
-use crate::algorithm::sort::parts::{Block, load_codes};
-use crate::algorithm::sort::shape::{THREADS, WARPS};
-use crate::{Arguments, DeviceBuffer, DeviceSlice, Launch, Result, Stream};
+use crate::algorithm::sort::parts::{load_codes, start_kernel};
+use crate::algorithm::sort::sizes::{THREADS, WARPS};
+use crate::kernel::raw::build::{
+    self, any_lane, ballot, block_index, constant, for_range, from_bits, if_then, lane, return_if,
+    warp_index,
+};
+use crate::kernel::raw::{
+    Address, Bytes, Kernel, Read, Type, Value, Variable, WARP_SIZE, WarpReduction, Write,
+    parameters,
+};
+use crate::{Device, DeviceBuffer, DeviceSlice, Result, Stream};
 
-const ROWS: u32 = 16;
-const STEP: u32 = ROWS * WARP_SIZE;
+parameters! {
+    TakeParameters from TakeArguments {
+        chunks: ChunkParameters,
+        keys: Read,
+        threshold: Read,
+        counts: Write,
+        taken: Write,
+        indices: Write,
+        k: usize,
+        stretch: usize,
+        has_counted: bool,
+    }
+}
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Take(Encoding);
 
 /// Fills `taken` and `indices`, each with as many items as `threshold` was found for.
@@ -29,70 +47,77 @@ pub(super) fn take(
     [taken, indices]: [&mut Bytes; 2],
 ) -> Result<()> {
     let len = chunks.most();
-    let kernel = cache::load(stream.device(), &Take(key))?;
+    let kernel = Take(key).load(stream.device())?;
     let k = taken.len() / key.bytes() as usize;
     if k == 0 {
         return Ok(());
     }
     let most_warps = 2 * WARPS * stream.device().multiprocessor_count()?;
-    let stretch = len.div_ceil(most_warps as usize).next_multiple_of(STEP as usize);
+    let stretch = len.div_ceil(most_warps as usize).next_multiple_of(WARP_TILE.items() as usize);
     let blocks = len.div_ceil(stretch * WARPS as usize);
     let mut counts = DeviceBuffer::<[u64; 2]>::uninit(stream, blocks * WARPS as usize)?;
-    for has_counted in [0u32, 1] {
-        let mut arguments = Arguments::new();
-        chunks.append_to(&mut arguments);
-        arguments.read(keys).read(threshold).write(&mut counts).write(taken).write(indices);
-        arguments.value(k as u64).value(stretch as u64).value(has_counted);
-        let launch = Launch::new(blocks as u32, THREADS).overlap_previous();
+    for has_counted in [false, true] {
+        let (chunks, threshold, counts) =
+            (chunks.arguments(), threshold.untyped(), counts.untyped_mut());
+        let arguments = TakeArguments {
+            chunks,
+            keys,
+            threshold,
+            counts,
+            taken,
+            indices,
+            k,
+            stretch,
+            has_counted,
+        };
+        let launch = kernel.blocks(blocks as u32).overlap_previous();
         // SAFETY: the kernel reads the chunks and writes a count for each warp. The threshold lets
         // `k` keys pass, and each is written once.
-        unsafe { kernel.function.launch(stream, launch, &arguments) }?;
+        unsafe { kernel.launch(stream, launch, arguments) }?;
     }
     Ok(())
 }
 
-impl Generator for Take {
-    type Facts = ();
+impl Take {
+    fn load(self, device: &Arc<Device>) -> Result<Kernel<TakeParameters>> {
+        Kernel::load(device, &self, "cuvee_take_top", |parameters| self.generate(parameters))
+    }
 
-    fn generate(&self, target: Target) -> (Kernel, ()) {
-        let (kernel, key) = (Kernel::new("cuvee_take_top", target), self.0);
-        let (block, chosen) = (Block::new(&kernel, 2), Chosen::new(&kernel));
-        let [keys, found, counts, taken, indices] = [(); 5].map(|()| kernel.pointer_parameter());
-        let [k, stretch] = [(); 2].map(|()| kernel.parameter(Type::U64));
-        let (has_counted, len) = (kernel.parameter(Type::U32).ne(0), chosen.len);
-        let [threshold, all_lesser] = read_result(found);
+    fn generate(&self, parameters: TakeParameters) {
+        let key = self.0;
+        start_kernel(THREADS, 2);
+        let TakeParameters { keys, counts, taken, indices, k, stretch, has_counted, .. } =
+            parameters;
+        let chosen @ Chosen { len, .. } = Chosen::new(parameters.chunks);
+        let [threshold, all_lesser] = read_result(parameters.threshold);
         let (threshold, ties) = (threshold.cast(key.code()), k - all_lesser);
-        let warp = kernel.block_index().mul_add(WARPS, block.warp);
+        let warp = block_index().mul_add(WARPS, warp_index());
         let start = warp.cast(Type::U64) * stretch;
 
         // How many lesser and equal keys the warp has passed.
-        let passed = [(); 2].map(|()| kernel.variable(kernel.constant(Type::U64, 0)));
-        kernel.if_then(has_counted, || {
+        let passed = [(); 2].map(|()| Variable::new(constant(Type::U64, 0)));
+        if_then(has_counted, || {
             let own = counts.index(warp, 16).load_vector(Type::U64, 2);
-            kernel.return_if((own[0] | own[1]).eq(0));
-            let earlier = sum_earlier(block, counts, warp);
-            kernel.return_if(own[0].eq(0) & earlier[1].ge(ties));
+            return_if((own[0] | own[1]).eq(0));
+            let earlier = sum_earlier(counts, warp);
+            return_if(own[0].eq(0) & earlier[1].ge(ties));
             passed.iter().zip(earlier).for_each(|(passed, earlier)| passed.set(earlier));
         });
-        kernel.for_range(start, (start + stretch).min(len), STEP, |first| {
-            let available = ((len - first).min(STEP).cast(Type::U32) - block.lane).cast(Type::I32);
-            let own = chosen.place(first) + block.lane.cast(Type::U64);
-            let padding = kernel.from_bits(key.code(), key.greatest_code());
-            let codes = load_codes(
-                key,
-                keys.index(own, key.bytes()),
-                (ROWS, WARP_SIZE),
-                available,
-                padding,
-            );
+        for_range(start, (start + stretch).min(len), WARP_TILE.items(), |first| {
+            let available =
+                ((len - first).min(WARP_TILE.items()).cast(Type::U32) - lane()).cast(Type::I32);
+            let own = chosen.place(first) + lane().cast(Type::U64);
+            let padding = from_bits(key.code(), key.greatest_code());
+            let codes =
+                load_codes(key, keys.index(own, key.bytes()), WARP_TILE, available, padding);
             let least = codes[1..].iter().fold(codes[0], |least, &code| least.min(code));
-            kernel.if_then(kernel.any_lane(least.le(threshold)), || {
-                for (skipped, &code) in (0..).step_by(WARP_SIZE as usize).zip(&codes) {
+            if_then(any_lane(least.le(threshold)), || {
+                for (skipped, &code) in WARP_TILE.row_starts().zip(&codes) {
                     let kinds = [code.lt(threshold), code.eq(threshold) & available.gt(skipped)];
                     let [lesser, equal] = [0, 1].map(|kind| {
-                        let (lanes, before) = (kernel.ballot(kinds[kind]), passed[kind].get());
+                        let (lanes, before) = (ballot(kinds[kind]), passed[kind].get());
                         passed[kind].set(before + lanes.count_ones().cast(Type::U64));
-                        before + (lanes & kernel.lanes_before()).count_ones().cast(Type::U64)
+                        before + (lanes & build::lanes_before()).count_ones().cast(Type::U64)
                     });
                     let (slot, wanted) = (
                         lesser + equal.min(ties),
@@ -103,16 +128,14 @@ impl Generator for Take {
                 }
             });
         });
-        let own = counts.index(warp, 16).when(!has_counted & block.lane.eq(0));
+        let own = counts.index(warp, 16).when(!has_counted & lane().eq(0));
         own.store_vector(&passed.map(|passed| passed.get()));
-        (kernel, ())
     }
 }
 
-fn sum_earlier<'k>(block: Block<'k>, counts: Address<'k>, warp: Value<'k>) -> [Value<'k>; 2] {
-    let kernel = block.kernel;
-    let sums = [(); 2].map(|()| kernel.variable(kernel.constant(Type::U64, 0)));
-    kernel.for_range(block.lane, warp, WARP_SIZE, |other| {
+fn sum_earlier(counts: Address, warp: Value) -> [Value; 2] {
+    let sums = [(); 2].map(|()| Variable::new(constant(Type::U64, 0)));
+    for_range(lane(), warp, WARP_SIZE, |other| {
         let counts = counts.index(other, 16).load_vector(Type::U64, 2);
         sums.iter().zip(counts).for_each(|(sum, count)| sum.set(sum.get() + count));
     });

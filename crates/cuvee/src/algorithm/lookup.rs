@@ -1,0 +1,105 @@
+//! Buffers that a closure reaches at indices of its own.
+
+use std::marker::PhantomData;
+
+use bytemuck::Pod;
+
+use super::trace::{BufferUse, Hole, fields_of, record};
+use super::{DeviceVec, Integer, IntoVal, Traceable, Val, leaves};
+use crate::DeviceSlice;
+use crate::kernel::raw::Type;
+
+/// A buffer that the closure of an algorithm can read at any index. [`DeviceSlice::lookup`] makes it.
+#[derive(Clone, Copy, Debug)]
+pub struct Lookup<T> {
+    pub(super) buffer: u32,
+    /// Every use takes this as an operand, so that one in another closure is refused.
+    len: Val<usize>,
+    element: PhantomData<T>,
+}
+
+impl<T: Traceable + Pod> DeviceSlice<T> {
+    /// Lets the closure of an algorithm read the elements. The algorithm is ordered as one that
+    /// reads them, and keeps their memory alive.
+    ///
+    /// ```
+    /// # use cuvee::{Device, DeviceBuffer, algorithm::prelude::*};
+    /// # let stream = Device::new(0)?.new_stream()?;
+    /// let x = DeviceBuffer::from_slice(&stream, &[1, 4, 9])?;
+    /// let steps = range(0..3i64).map(|i| x.lookup().at(i) - x.lookup().get_or(i - 1, 0));
+    /// assert_eq!(steps.collect(&stream)?.to_vec(&stream)?, [1, 3, 5]);
+    /// # Ok::<(), cuvee::Error>(())
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// Outside the closure of an algorithm.
+    #[track_caller]
+    pub fn lookup(&self) -> Lookup<T> {
+        Lookup::capture(self, None)
+    }
+}
+
+impl<T: Traceable + Pod> DeviceVec<T> {
+    /// Like [`DeviceSlice::lookup`], without waiting for the length.
+    #[track_caller]
+    pub fn lookup(&self) -> Lookup<T> {
+        match self.len.capture(false) {
+            Ok(len) => Lookup::capture(&self.elements, Some(len)),
+            Err(known) => self.elements[..known.min(self.capacity())].lookup(),
+        }
+    }
+}
+
+impl<T: Traceable> Lookup<T> {
+    /// `len` is as in [`BufferUse::Table`].
+    #[track_caller]
+    fn capture(elements: &DeviceSlice<T>, len: Option<u32>) -> Self {
+        let usage = BufferUse::Table { len };
+        let buffer = record(|recording| recording.capture::<T, T>(usage, elements));
+        let len = Val::from_value(Hole::Len(buffer).leave(Type::U64, &[]));
+        Self { buffer, len, element: PhantomData }
+    }
+
+    /// The number of elements.
+    #[allow(clippy::len_without_is_empty, reason = "it would return a Val, not a bool")]
+    pub fn len(self) -> Val<usize> {
+        self.len
+    }
+
+    /// The element at `index`. An index out of range makes the algorithm return an error, unless
+    /// an earlier filter dropped the item. A branch shields an index, and
+    /// [`select`](Val::select) does not.
+    #[track_caller]
+    pub fn at<I: Integer>(self, index: impl IntoVal<I>) -> T::Val {
+        record(|recording| recording.trace.fallible = true);
+        self.read(Hole::CheckedRead(self.buffer), index.into_val()).1
+    }
+
+    /// The element at `index`, or `default` where that is out of range or negative.
+    ///
+    /// This cannot fail, so an algorithm that uses only this does not wait to learn whether it did.
+    #[track_caller]
+    pub fn get_or<I: Integer>(self, index: impl IntoVal<I>, default: impl IntoVal<T>) -> T::Val {
+        let (in_range, element) = self.read(Hole::Read(self.buffer), index.into_val());
+        in_range.select(element, default)
+    }
+
+    #[track_caller]
+    fn read<I: Integer>(self, hole: Hole, index: Val<I>) -> (Val<bool>, T::Val) {
+        let in_range = hole.leave(Type::Bool, &[self.len.value(), index.value()]);
+        (Val::from_value(in_range), fields_of::<T>(self.buffer))
+    }
+}
+
+/// Where `fails` holds, the algorithm reports that `index` is out of range for `len`.
+pub(super) fn fail_if(fails: Val<bool>, index: Val<usize>, len: Val<usize>) {
+    record(|recording| recording.trace.fallible = true);
+    Hole::Fail.leave(Type::Bool, &leaves((fails, index, len)));
+}
+
+/// Whether an index of the item has been out of range, if any can have been.
+pub(super) fn has_failed() -> Option<Val<bool>> {
+    let is_possible = record(|recording| recording.trace.fallible);
+    is_possible.then(|| Val::from_value(Hole::HasFailed.leave(Type::Bool, &[])))
+}

@@ -1,0 +1,66 @@
+//! Several values that are chosen, and carried through branches and loops, as one.
+
+use std::iter::zip;
+
+use crate::kernel::raw::build::{self, constant, from_bits, if_else};
+use crate::kernel::raw::{Type, Value, Variable};
+
+/// A constant `U32`.
+pub(crate) fn word(number: u32) -> Value {
+    constant(Type::U32, number)
+}
+
+pub(crate) fn types_of(values: &[Value]) -> Vec<Type> {
+    values.iter().map(|value| value.ty()).collect()
+}
+
+/// Both conditions, where `None` is one that always holds.
+pub(crate) fn both(a: Option<Value>, b: Option<Value>) -> Option<Value> {
+    a.into_iter().chain(b).reduce(|a, b| a & b)
+}
+
+pub(crate) fn choose(condition: Value, a: &[Value], b: &[Value]) -> Vec<Value> {
+    zip(a, b).map(|(&a, &b)| condition.select(a, b)).collect()
+}
+
+/// Like [`choose`], but only one side runs. Each must give values of these types.
+pub(crate) fn branch(
+    condition: Value,
+    types: &[Type],
+    then: impl FnOnce() -> Vec<Value>,
+    otherwise: impl FnOnce() -> Vec<Value>,
+) -> Vec<Value> {
+    let results = Variables::zeros(types);
+    if_else(condition, || results.set(&then()), || results.set(&otherwise()));
+    results.finish()
+}
+
+pub(crate) struct Variables(Vec<Variable>);
+
+impl Variables {
+    pub fn new(initial: &[Value]) -> Self {
+        Self(initial.iter().map(|&value| Variable::new(value)).collect())
+    }
+
+    pub fn zeros(types: &[Type]) -> Self {
+        Self(types.iter().map(|&ty| Variable::new(from_bits(ty, 0))).collect())
+    }
+
+    pub fn get(&self) -> Vec<Value> {
+        self.0.iter().map(|variable| variable.get()).collect()
+    }
+
+    pub fn set(&self, values: &[Value]) {
+        assert_eq!(self.0.len(), values.len(), "each variable takes a value");
+        zip(&self.0, values).for_each(|(variable, &value)| variable.set(value));
+    }
+
+    /// Their last values. It ends them and all later variables, which later loops need not carry.
+    pub fn finish(self) -> Vec<Value> {
+        let values = self.get();
+        if let Some(&first) = self.0.first() {
+            build::forget_variables_from(first);
+        }
+        values
+    }
+}

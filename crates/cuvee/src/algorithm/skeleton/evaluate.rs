@@ -1,0 +1,167 @@
+//! The routines of a trace, as functions that a skeleton can call.
+
+use std::iter::zip;
+use std::rc::Rc;
+
+use super::Frame;
+use super::frame::Binding;
+use super::inline::Inlined;
+use crate::algorithm::parts::{Operation, Partial, both, choose, load_bytes};
+use crate::algorithm::trace::{BufferUse, Hole, Role};
+use crate::kernel::raw::build::constant;
+use crate::kernel::raw::{Id, Type, Value};
+
+/// Where an item is in the sequence.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    /// The position is `base + offset`. Few routines ask for it, so it is added only then.
+    pub base: Value,
+    pub offset: u32,
+    /// Whether the position is in range, unless that is certain.
+    pub live: Option<Value>,
+}
+
+/// What a routine gives for one place.
+#[derive(Clone)]
+pub(super) struct Item {
+    pub values: Vec<Value>,
+    /// Whether the item is in range and has passed its filters, unless that is certain.
+    pub present: Option<Value>,
+    pub place: Place,
+}
+
+/// The fields that one item has of each buffer, by the buffer's number.
+pub(super) type Fields = Vec<Vec<Value>>;
+
+impl Frame {
+    /// The results of a routine that has no place in the sequence.
+    pub fn call(&self, role: Role, inputs: &[Value]) -> Vec<Value> {
+        self.call_at(role, inputs, Place { base: self.len, offset: 0, live: None }).values
+    }
+
+    pub fn call_at(&self, role: Role, inputs: &[Value], place: Place) -> Item {
+        Inlined::new(self, role, inputs, self.recorded.clone(), place).finish(None)
+    }
+
+    /// The chain's items, from columns that are loaded already. Each `run` of them is consecutive.
+    pub fn chain(&self, loaded: Vec<(Fields, Place)>, run: usize) -> Vec<Item> {
+        let before_runs: Vec<_> = loaded.chunks(run).map(|run| self.before(run[0].1)).collect();
+        let start = |(fields, place)| Inlined::new(self, Role::Chain, &[], fields, place);
+        let mut copies: Vec<_> = loaded.into_iter().map(start).collect();
+        let for_each =
+            |copies: &mut [Inlined<'_>],
+             step: &mut dyn FnMut(&mut Inlined<'_>, Option<&Inlined<'_>>)| {
+                for i in 0..copies.len() {
+                    let (earlier, rest) = copies.split_at_mut(i);
+                    let previous =
+                        if i % run == 0 { before_runs[i / run].as_ref() } else { earlier.last() };
+                    step(&mut rest[0], previous);
+                }
+            };
+        // The items meet at each search, so that they can wait for its loads together.
+        for (id, hole) in self.holes_of_chain() {
+            let Hole::Search(buffer) = hole else { continue };
+            for_each(&mut copies, &mut |copy, previous| copy.advance(id, previous));
+            let operands: Vec<_> = copies.iter().map(Inlined::next_operands).collect();
+            let keys: Vec<_> = operands.iter().map(|operands| operands[1]).collect();
+            let found = self.count_before(buffer, &keys, operands[0][2]);
+            zip(&mut copies, found).for_each(|(copy, index)| copy.skip(index));
+        }
+        let mut items = Vec::new();
+        for_each(&mut copies, &mut |copy, previous| items.push(copy.finish(previous)));
+        items
+    }
+
+    /// Those that are in no branch or loop.
+    fn holes_of_chain(&self) -> impl Iterator<Item = (Id, Hole)> {
+        let chain = self.trace.routine(Role::Chain).expect("every call has a chain");
+        let statements = self.trace.closures.statements(chain.body.clone());
+        statements.filter_map(|id| Some((id, self.trace.hole(id)?)))
+    }
+
+    /// As much of the chain as the item at `place` looks back at, for the item before it.
+    fn before(&self, place: Place) -> Option<Inlined<'_>> {
+        let (needed, _) = self.holes_of_chain().find(|&(_, hole)| hole == Hole::Previous)?;
+        let position = place.base + place.offset;
+        let place =
+            Place { base: position - 1, offset: 0, live: both(place.live, Some(position.ne(0))) };
+        let mut copy = Inlined::new(self, Role::Chain, &[], self.fields_at(place), place);
+        copy.advance(needed, None);
+        Some(copy)
+    }
+
+    /// The columns of one item, loaded by themselves.
+    pub fn fields_at(&self, place: Place) -> Fields {
+        let (mut fields, position) = (self.recorded.clone(), place.base + place.offset);
+        for column in self.columns() {
+            let is_reversed = column.layout.usage == BufferUse::ReversedColumn;
+            let at = column.element(if is_reversed { self.len - 1 - position } else { position });
+            let at = place.live.map_or(at, |live| at.when(live));
+            fields[column.number] = load_bytes(at, &(column.layout.fields)(), column.layout.align);
+        }
+        fields
+    }
+
+    /// A scan also combines the items past the end. If its operation minds what it is given, they
+    /// take the values of the chain's first item.
+    pub fn make_real(&self, items: &mut [Item]) {
+        if self.needs_real_inputs(Role::Combine) {
+            let place =
+                Place { base: constant(Type::U64, 0), offset: 0, live: Some(self.len.ne(0)) };
+            let first = self.chain(vec![(self.fields_at(place), place)], 1).remove(0);
+            for item in items {
+                if let Some(live) = item.place.live {
+                    item.values = choose(live, &item.values, &first.values);
+                }
+            }
+        }
+    }
+
+    pub fn table(&self, number: u32) -> Binding {
+        let table = self.buffers[number as usize];
+        assert!(matches!(table.layout.usage, BufferUse::Table { .. }), "that is no table");
+        table
+    }
+
+    /// The operation that the call traced, or else addition.
+    pub fn operation(&self) -> Operation<'_> {
+        if self.trace.routine(Role::Combine).is_none() {
+            let fields = self.trace.result_types(Role::Chain);
+            return Operation::addition(fields.into_iter().map(total_type).collect());
+        }
+        let apply = |a: &[Value], b: &[Value], are_real| {
+            let place =
+                Place { base: self.len, offset: 0, live: both(are_real, Some(self.len.ne(0))) };
+            self.call_at(Role::Combine, &[a, b].concat(), place).values
+        };
+        Operation {
+            types: self.trace.result_types(Role::Combine),
+            identity: self.trace.routine(Role::Identity).map(|_| self.call(Role::Identity, &[])),
+            apply: Rc::new(apply),
+            of_warp: None,
+        }
+    }
+
+    /// What comes before the first item.
+    pub fn seed(&self, operation: &Operation<'_>) -> Partial {
+        match self.trace.routine(Role::Seed) {
+            Some(_) => operation.widen(&self.call(Role::Seed, &[])),
+            None => operation.nothing(),
+        }
+    }
+
+    /// A total in the types of the items.
+    pub fn narrow(&self, total: &Partial) -> Vec<Value> {
+        let types = self.trace.result_types(Role::Chain);
+        zip(&total.values, types).map(|(value, ty)| value.cast(ty)).collect()
+    }
+}
+
+/// What a field is added up in. A 16-bit float would stop growing after a few thousand items.
+fn total_type(ty: Type) -> Type {
+    match ty {
+        Type::F16 | Type::BF16 => Type::F32,
+        _ if ty.bytes() < 4 => Type::U32,
+        _ => ty,
+    }
+}

@@ -1,0 +1,224 @@
+//! Copies a routine into the kernel, and fills its holes.
+//!
+//! Arithmetic runs for every item, even one that is past the end or has been dropped. Only what
+//! could do harm there is guarded: a write, the report of a bad index, and a loop, which might
+//! never end on values that the program does not have.
+
+use super::Frame;
+use super::evaluate::{Fields, Item, Place};
+use crate::algorithm::parts::{Variables, both, load_bytes, store_bytes, tagged, types_of};
+use crate::algorithm::trace::{BufferUse, Hole, Role};
+use crate::kernel::raw::build::{self, constant, from_bits, if_then};
+use crate::kernel::raw::{Access, Function, Id, Op, Rewriter, Type, Value, Variable};
+
+/// One copy of a routine, which can be made in several stretches.
+pub(super) struct Inlined<'f> {
+    rewriter: Rewriter<'f>,
+    /// What has not been copied yet.
+    rest: std::ops::Range<Id>,
+    holes: Holes<'f>,
+}
+
+/// What the holes of one copy are filled from.
+struct Holes<'f> {
+    frame: &'f Frame,
+    inputs: Vec<Value>,
+    fields: Fields,
+    place: Place,
+    /// Whether the item has passed every filter so far, unless there has been none.
+    kept: Option<Value>,
+    /// Whether an index of the item has been out of range, if one can be.
+    failed: Option<Variable>,
+    /// Within a loop: the block around the outermost one.
+    exit: Option<build::Label>,
+}
+
+impl<'f> Inlined<'f> {
+    pub fn new(
+        frame: &'f Frame,
+        role: Role,
+        inputs: &[Value],
+        fields: Fields,
+        place: Place,
+    ) -> Self {
+        let routine = frame.trace.routine(role).expect("the call traced what its skeleton needs");
+        let failed = frame.can_fail(role).then(|| Variable::new(constant(Type::Bool, false)));
+        let inputs = inputs.to_vec();
+        let holes = Holes { frame, inputs, fields, place, kept: None, failed, exit: None };
+        Self { rewriter: Rewriter::new(&frame.trace.closures), rest: routine.body.clone(), holes }
+    }
+
+    /// Copies the statements before `end`. `previous` is the copy for the item before this one.
+    pub fn advance(&mut self, end: Id, previous: Option<&Inlined<'_>>) {
+        let Self { rewriter, rest, holes } = self;
+        rewriter.copy(rest.start..end, &mut |rewriter, id| holes.replace(rewriter, id, previous));
+        rest.start = end;
+    }
+
+    /// Takes `value` in place of the next statement.
+    pub fn skip(&mut self, value: Value) {
+        self.rewriter.define(self.rest.start, value);
+        self.rest.start = self.rest.start.next();
+    }
+
+    /// What the operands of the next statement have become.
+    pub fn next_operands(&self) -> Vec<Value> {
+        values_of(&self.rewriter, self.rewriter.source.operands(self.rest.start))
+    }
+
+    /// Copies what is left, and gives the results.
+    pub fn finish(&mut self, previous: Option<&Inlined<'_>>) -> Item {
+        self.advance(self.rest.end, previous);
+        let Holes { place, kept, .. } = self.holes;
+        Item { values: self.next_operands(), present: both(place.live, kept), place }
+    }
+}
+
+/// After a loop that nothing leaves, the rewriter has copied no more, and any values will do.
+fn values_of(rewriter: &Rewriter<'_>, ids: &[Id]) -> Vec<Value> {
+    let value = |&id: &Id| match build::is_reachable() {
+        true => rewriter.value(id),
+        false => from_bits(rewriter.source[id].ty, 0),
+    };
+    ids.iter().map(value).collect()
+}
+
+impl Frame {
+    fn has(&self, role: Role, test: impl Fn(Id) -> bool) -> bool {
+        self.trace.routine(role).is_some_and(|routine| Id::all(routine.body.clone()).any(test))
+    }
+
+    fn can_fail(&self, role: Role) -> bool {
+        self.has(role, |id| self.trace.hole(id).is_some_and(Hole::can_fail))
+    }
+
+    /// Whether a routine can fail or hang if it is given values that the program does not have.
+    pub fn needs_real_inputs(&self, role: Role) -> bool {
+        self.can_fail(role) || self.has(role, |id| is_loop(&self.trace.closures, id))
+    }
+}
+
+fn is_loop(function: &Function, id: Id) -> bool {
+    matches!(function[id].op, Op::Loop { .. })
+}
+
+impl Holes<'_> {
+    fn replace(
+        &mut self,
+        rewriter: &mut Rewriter<'_>,
+        id: Id,
+        previous: Option<&Inlined<'_>>,
+    ) -> bool {
+        let source = rewriter.source;
+        let loops = || Id::all(id..source.inside(id).end).any(|id| is_loop(source, id));
+        let value = match (source[id].op, self.frame.trace.hole(id)) {
+            (Op::Parameter { offset, .. }, _) => {
+                let words = &self.frame.host_words[offset as usize / 4..];
+                tagged::all_from_words(&[source[id].ty], words.iter().take(2).copied().collect())[0]
+            }
+            (Op::Block { .. } | Op::Loop { .. }, _) if self.exit.is_none() && loops() => {
+                self.guard_loops(rewriter, id);
+                return true;
+            }
+            // What a failed lookup gives could keep a loop going for ever.
+            (Op::Jump(region), _) if is_loop(source, region) => {
+                if let (Some(failed), Some(exit)) = (self.failed, self.exit) {
+                    if_then(failed.get(), || build::jump(exit));
+                }
+                return false;
+            }
+            (_, Some(Hole::Previous)) => {
+                let previous = previous.expect("only a chain looks back");
+                previous.rewriter.value(source.operands(id)[0])
+            }
+            (_, Some(hole)) => self.fill(hole, &rewriter.operands(id)),
+            _ => return false,
+        };
+        rewriter.define(id, value);
+        true
+    }
+
+    /// Copies a statement that has loops in it, so that only items that count go in.
+    fn guard_loops(&mut self, rewriter: &mut Rewriter<'_>, id: Id) {
+        let source = rewriter.source;
+        let phis: Vec<_> = source.phis(id).filter(|_| !is_loop(source, id)).collect();
+        let results = Variables::zeros(&phis.iter().map(|&phi| source[phi].ty).collect::<Vec<_>>());
+        let exit = *self.exit.insert(build::begin_block());
+        if let Some(counts) = self.counts() {
+            if_then(!counts, || build::jump(exit));
+        }
+        rewriter.copy_one(id, &mut |rewriter, id| self.replace(rewriter, id, None));
+        results.set(&values_of(rewriter, &phis));
+        build::end();
+        self.exit = None;
+        phis.into_iter().zip(results.finish()).for_each(|(phi, value)| rewriter.define(phi, value));
+    }
+
+    /// Whether the item is in range, has been kept and has not failed, unless that is certain.
+    fn counts(&self) -> Option<Value> {
+        both(both(self.place.live, self.kept), self.failed.map(|failed| !failed.get()))
+    }
+
+    fn fill(&mut self, hole: Hole, operands: &[Value]) -> Value {
+        let (frame, place, no) = (self.frame, self.place, constant(Type::Bool, false));
+        match (hole, operands) {
+            (Hole::Input(number), []) => self.inputs[number as usize],
+            (Hole::Position, []) => place.base + place.offset,
+            (Hole::IsFirst, []) if place.offset > 0 => no,
+            (Hole::IsFirst, []) => place.base.eq(0),
+            (Hole::Length, []) => frame.len,
+            (Hole::Keep, &[condition]) => *self.kept.insert(and(self.kept, condition)),
+            (Hole::Field(buffer, field), []) => self.fields[buffer as usize][field as usize],
+            (Hole::Len(buffer), []) => frame.table(buffer).len,
+            (Hole::Read(buffer), &[_, index]) => self.read(buffer, index),
+            (Hole::CheckedRead(buffer), &[_, index]) => {
+                let in_range = self.read(buffer, index);
+                self.fail(!in_range, index.cast(Type::U64), frame.table(buffer).len)
+            }
+            (Hole::Search(buffer), &[_, key, counts_equal]) => {
+                frame.count_before(buffer, &[key], counts_equal)[0]
+            }
+            (Hole::Write(buffer), &[index, ref fields @ ..]) => {
+                let sink = frame.buffers[buffer as usize];
+                let fits = types_of(fields) == (sink.layout.fields)();
+                assert!(fits && sink.layout.usage == BufferUse::Sink, "that cannot be written");
+                let wanted = and(self.counts(), is_below(index, sink.len));
+                store_bytes(sink.element(index).when(wanted), fields, sink.layout.align);
+                wanted
+            }
+            (Hole::Fail, &[fails, index, len]) => self.fail(fails, index, len),
+            (Hole::HasFailed, []) => self.failed.map_or(no, Variable::get),
+            _ => panic!("a hole has operands that do not suit it"),
+        }
+    }
+
+    /// The index's own check keeps it in range, so an item past the end may read too.
+    fn read(&mut self, buffer: u32, index: Value) -> Value {
+        let table = self.frame.table(buffer);
+        let in_range = is_below(index, table.len);
+        let at = table.element(index.cast(Type::unsigned(index.ty().bytes().max(4))));
+        let at = at.when(and(self.kept, in_range)).with(Access::ReadOnly);
+        self.fields[table.number] = load_bytes(at, &(table.layout.fields)(), table.layout.align);
+        in_range
+    }
+
+    fn fail(&self, fails: Value, index: Value, len: Value) -> Value {
+        let (fails, failed) = (and(self.kept, fails), self.failed.expect("the routine can fail"));
+        self.frame.note_bad_index(and(self.place.live, fails), index, len);
+        failed.set(failed.get() | fails);
+        fails
+    }
+}
+
+fn and(a: Option<Value>, b: Value) -> Value {
+    a.map_or(b, |a| a & b)
+}
+
+/// Whether `index` is in range. One of 32 bits or fewer takes one comparison and not two.
+fn is_below(index: Value, len: Value) -> Value {
+    if index.ty().bytes() == 8 {
+        return index.cast(Type::U64).lt(len);
+    }
+    let [low, high] = if index.ty().is_signed() { len.min(1u64 << 31) } else { len }.split();
+    index.cast(Type::U32).lt(low) | high.ne(0)
+}

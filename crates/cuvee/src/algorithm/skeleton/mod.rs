@@ -1,0 +1,135 @@
+//! The kernels that a chain's closures are inlined into, one for each way in which a chain can end.
+//!
+//! A warp is the unit of work: it loads a [`Tile`] of consecutive items in wide accesses,
+//! evaluates the chain on each, and then does what its skeleton is for.
+
+mod evaluate;
+mod frame;
+mod grouped;
+pub(super) mod histogram;
+mod inline;
+mod load;
+mod lookback;
+mod map;
+mod prefetch;
+mod reduce;
+mod runs;
+mod scan;
+mod scatter;
+mod search;
+pub(super) mod segments;
+mod select;
+mod store;
+mod window;
+
+use evaluate::Item;
+use frame::Frame;
+pub(super) use frame::{ChainArguments, ChainParameters};
+pub(super) use prefetch::prefetch_distance;
+pub(super) use reduce::Walk;
+use window::{Budget, Window};
+
+use super::trace::Trace;
+use crate::algorithm::parts::Tile;
+use crate::{Device, Result};
+
+/// What a kernel does with the items of its chain.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Skeleton {
+    #[default]
+    Map,
+    Scan,
+    Select,
+    Partition,
+    Scatter,
+    Reduce(Walk),
+    Runs,
+    Segments,
+    Histogram,
+}
+
+impl Skeleton {
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Map => "cuvee_map",
+            Self::Scan => "cuvee_scan",
+            Self::Select => "cuvee_select",
+            Self::Partition => "cuvee_partition",
+            Self::Scatter => "cuvee_scatter",
+            Self::Reduce(Walk::Ordered) => "cuvee_reduce",
+            Self::Reduce(Walk::Unordered) => "cuvee_reduce_unordered",
+            Self::Reduce(Walk::UntilFound) => "cuvee_find",
+            Self::Runs => "cuvee_reduce_by_key",
+            Self::Segments => "cuvee_reduce_segments",
+            Self::Histogram => "cuvee_histogram",
+        }
+    }
+
+    /// Whether it adds the items up if it is given no operation.
+    pub(super) fn combines(self) -> bool {
+        matches!(self, Self::Scan | Self::Reduce(_))
+    }
+
+    /// Whether its result is more than a length that the host gave.
+    pub(super) fn finds_its_result(self) -> bool {
+        matches!(self, Self::Select | Self::Partition | Self::Reduce(_) | Self::Runs)
+    }
+}
+
+impl Trace {
+    /// Records the body of its kernel.
+    pub(super) fn generate(&self, parameters: ChainParameters) -> Geometry {
+        let frame = &Frame::new(self, parameters);
+        let geometry = match self.skeleton {
+            Skeleton::Map => map::generate(frame),
+            Skeleton::Scan => scan::generate(frame),
+            Skeleton::Select => select::generate(frame, false),
+            Skeleton::Partition => select::generate(frame, true),
+            Skeleton::Scatter => scatter::generate(frame),
+            Skeleton::Reduce(walk) => reduce::generate(frame, walk),
+            Skeleton::Runs => runs::generate(frame),
+            Skeleton::Segments => segments::generate(frame),
+            Skeleton::Histogram => histogram::generate(frame),
+        };
+        frame.finish();
+        Geometry { result_words: frame.published_words.get(), ..geometry }
+    }
+}
+
+/// What the host must know to launch a generated kernel.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Geometry {
+    pub threads: u32,
+    /// The grid has a block for every so many items...
+    pub items_per_block: u32,
+    /// ...but no more than this many for each multiprocessor, if its blocks loop.
+    pub blocks_per_multiprocessor: Option<u32>,
+    /// The largest grid that it works in.
+    pub most_blocks: u32,
+    /// The tagged words through which the blocks of a grid talk to each other.
+    pub scratch_words_per_block: u32,
+    /// The tagged words that it publishes.
+    pub result_words: u32,
+}
+
+impl Geometry {
+    /// Blocks that take one tile for each warp, and have nothing to say to each other.
+    fn tiled(threads: u32, tile: Tile) -> Self {
+        Self {
+            threads,
+            items_per_block: threads * tile.items_per_thread(),
+            blocks_per_multiprocessor: None,
+            most_blocks: i32::MAX as u32,
+            scratch_words_per_block: 0,
+            result_words: 0,
+        }
+    }
+
+    /// The size of the grid for this many items.
+    pub fn blocks(self, items: usize, device: &Device) -> Result<usize> {
+        let blocks = items.div_ceil(self.items_per_block as usize);
+        let Some(resident) = self.blocks_per_multiprocessor else { return Ok(blocks) };
+        // One block gathers the parts of all, with a thread for each.
+        Ok(blocks.min((resident * device.multiprocessor_count()?).min(self.threads) as usize))
+    }
+}

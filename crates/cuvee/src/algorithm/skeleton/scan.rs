@@ -1,0 +1,80 @@
+//! Scans in one pass.
+//!
+//! `Finish` is given the combination before each item, which means something only if there is a
+//! seed, and the combination with it.
+
+use super::lookback::{THREADS, dismiss_idle_blocks, lookback_geometry};
+use super::{Budget, Frame, Geometry, Item};
+use crate::algorithm::parts::{Operation, Partial, tagged};
+use crate::algorithm::trace::Role;
+use crate::kernel::raw::build::lane;
+use crate::kernel::raw::{Shuffle, WARP_SIZE};
+
+const RESIDENT_BLOCKS: u32 = 4;
+const BUDGET: Budget = Budget { items: 32, bytes: 128, holds_items: true };
+
+pub(super) fn generate(frame: &Frame) -> Geometry {
+    let tile = frame.fit_tile(BUDGET);
+    dismiss_idle_blocks(frame, tile);
+    frame.publish_length(frame.len);
+    let operation = frame.operation();
+    // Totals of several words need the registers of one block to keep from spilling.
+    frame.launch_bounds(
+        THREADS,
+        RESIDENT_BLOCKS - u32::from(tagged::word_count(&operation.types) > 1),
+    );
+    let window = frame.window_of_warp(tile, THREADS);
+    let mut items = window.items_after(frame, || window.prefetch_ahead(frame));
+    frame.make_real(&mut items);
+    let runs = || items.chunks(tile.run as usize);
+    // Items past the end hold nothing of use, but they come after all that do.
+    let state = |item: &Item| operation.widen(&item.values);
+
+    let total_of = |run: &[Item]| operation.combine_all(&run.iter().map(state).collect::<Vec<_>>());
+    let of_runs: Vec<_> = runs().map(total_of).collect();
+    // Each item is combined with what precedes it in the warp first. Only that is then kept in
+    // registers while the warp waits.
+    let in_warp = |before_runs: Vec<Partial>| {
+        let mut pairs = Vec::new();
+        for (run, mut before) in runs().zip(before_runs) {
+            for item in run {
+                let with_item = operation.combine(&before, &state(item));
+                pairs.push([std::mem::replace(&mut before, with_item.clone()), with_item]);
+            }
+        }
+        pairs
+    };
+    let (before_warp, pairs) = if frame.trace.routine(Role::Combine).is_none() {
+        // Addition commutes, so the warp can give its total first, and scan while that travels.
+        let of_warp = operation.reduce_lanes(operation.combine_all(&of_runs), WARP_SIZE);
+        frame.look_back(&operation, &of_warp, || in_warp(scan_rows(&operation, of_runs).0))
+    } else {
+        let (before_runs, of_warp) = scan_rows(&operation, of_runs);
+        frame.look_back(&operation, &of_warp, || in_warp(before_runs))
+    };
+
+    let finish = |(item, pair): (&Item, [Partial; 2])| {
+        let totals = pair.map(|part| frame.narrow(&operation.combine(&before_warp, &part)));
+        frame.call_at(Role::Finish, &totals.concat(), item.place)
+    };
+    let results: Vec<_> = items.iter().zip(pairs).map(finish).collect();
+    window.store(frame, THREADS, &results);
+    lookback_geometry(&operation, tile)
+}
+
+/// From the total of each of this lane's runs: what precedes each in the warp, and the warp's total.
+fn scan_rows(operation: &Operation<'_>, of_runs: Vec<Partial>) -> (Vec<Partial>, Partial) {
+    let mut rows_so_far: Option<Partial> = None;
+    let mut before_runs = Vec::new();
+    for of_run in of_runs {
+        let up_to_run = operation.scan_lanes(of_run, WARP_SIZE, lane());
+        let after_rows = |partial: Partial| match &rows_so_far {
+            Some(rows) => operation.combine(rows, &partial),
+            None => partial,
+        };
+        let before_run = up_to_run.shuffle(Shuffle::Up, 1).only_if(lane().gt(0));
+        before_runs.push(after_rows(operation.settle(before_run)));
+        rows_so_far = Some(after_rows(up_to_run.shuffle(Shuffle::Index, WARP_SIZE - 1)));
+    }
+    (before_runs, rows_so_far.expect("a tile has a row"))
+}

@@ -1,0 +1,105 @@
+//! What closures leave for the kernel to fill in.
+
+use super::record;
+use crate::algorithm::{Symbolic, Traceable, Val};
+use crate::kernel::raw::{Op, Type, Value, build};
+
+/// Declares the enum, and its way to and from the numbers of an [`Op::External`].
+macro_rules! holes {
+    ($($(#[$doc:meta])* $number:literal $name:ident $(($($field:ident),*))?,)*) => {
+        /// An instruction that has a meaning only in a kernel. Its operands are given in brackets.
+        ///
+        /// No hole trusts its operands with the bounds of a buffer.
+        #[derive(Clone, Copy, PartialEq, Eq)]
+        pub(crate) enum Hole {
+            $($(#[$doc])* $name $(($(holes!(@u32 $field)),*))?,)*
+        }
+
+        impl Hole {
+            #[inline]
+            fn numbers(self) -> (u8, [u32; 2]) {
+                match self {
+                    $(Self::$name $(($($field),*))? => {
+                        let [a, b, ..] = [$($($field,)*)? 0, 0];
+                        ($number, [a, b])
+                    })*
+                }
+            }
+
+            pub(super) fn of(op: Op) -> Option<Self> {
+                let Op::External(number, a, b) = op else { return None };
+                match (number, [a, b]) {
+                    $(($number, [$($($field,)*)? ..]) => Some(Self::$name $(($($field),*))?),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+    (@u32 $field:ident) => { u32 };
+}
+
+holes! {
+    /// An input of the routine.
+    0 Input(number),
+    /// `[results...]`: ends the routine.
+    1 Return,
+    /// The index of the item.
+    2 Position,
+    /// Whether that is zero, which for most of a thread's items is known not to be.
+    3 IsFirst,
+    /// The number of items.
+    4 Length,
+    /// `[value]`: that value for the item before this one.
+    5 Previous,
+    /// `[condition]`: drops the item unless it holds.
+    6 Keep,
+    /// A field of a column's item, of a record, or of what was last read from a table.
+    7 Field(buffer, field),
+    /// The number of elements in a table.
+    8 Len(buffer),
+    /// `[len, index]`: reads an element of a table, and tells whether the index was in range.
+    9 Read(buffer),
+    /// `[len, index]`: like `Read`, but an index out of range is an error.
+    10 CheckedRead(buffer),
+    /// `[len, key, counts_equal]`: how many elements of a sorted table come before the key.
+    11 Search(buffer),
+    /// `[index, fields...]`: writes an element of a sink, unless the index is out of range.
+    12 Write(buffer),
+    /// `[fails, index, len]`: reports an index out of range, if the item has been kept.
+    13 Fail,
+    /// Whether an index of the item has been out of range.
+    14 HasFailed,
+}
+
+impl Hole {
+    #[inline]
+    #[track_caller]
+    pub fn leave(self, ty: Type, operands: &[Value]) -> Value {
+        let (kind, numbers) = self.numbers();
+        build::external(kind, numbers, ty, operands)
+    }
+
+    pub fn can_fail(self) -> bool {
+        matches!(self, Self::CheckedRead(_) | Self::Fail)
+    }
+}
+
+/// The [`Field`](Hole::Field)s of a buffer.
+pub(crate) fn fields_of<T: Traceable>(buffer: u32) -> T::Val {
+    let mut fields = 0..;
+    T::Val::from_leaves(&mut |ty| Hole::Field(buffer, fields.next().unwrap_or(0)).leave(ty, &[]))
+}
+
+/// The number of items, before any filter.
+pub(crate) fn length() -> Val<usize> {
+    Val::from_value(Hole::Length.leave(Type::U64, &[]))
+}
+
+/// The item's index in the source that is being traced.
+pub(crate) fn position() -> Val<usize> {
+    let position = Val::from_value(Hole::Position.leave(Type::U64, &[]));
+    match record(|recording| recording.is_reversed) {
+        true => length() - Val::constant(1) - position,
+        false => position,
+    }
+}
