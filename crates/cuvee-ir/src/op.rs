@@ -217,6 +217,10 @@ pub enum Special {
     Lane,
     /// A bit for each lane before this thread's.
     LanesBefore,
+    /// The block's place among all blocks, as a `U64`. Only a checked kernel has it.
+    BlockRank,
+    /// The number of all blocks, as a `U64`. Only a checked kernel has it.
+    BlockCount,
 }
 
 /// An operation on one value. The result has the same type, unless it says otherwise.

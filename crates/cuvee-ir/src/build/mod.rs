@@ -29,6 +29,7 @@ mod address;
 mod arithmetic;
 mod array;
 mod builder;
+pub mod bytes;
 mod control;
 mod fold;
 mod host_values;

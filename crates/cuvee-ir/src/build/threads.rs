@@ -7,10 +7,11 @@ use super::{Operand, Value, ptx, target};
 use crate::{Axis, Barrier, Op, Scope, Shuffle, Special, Target, Type, Vote};
 use crate::{WARP_SIZE, WarpReduction};
 
-/// Something that the hardware tells a thread, as a `U32`.
+/// Something that the hardware tells a thread: a `U32`, unless it says otherwise.
 #[track_caller]
 pub fn special(special: Special) -> Value {
-    push(Op::Special(special), Type::U32, &[])
+    let is_wide = matches!(special, Special::BlockRank | Special::BlockCount);
+    push(Op::Special(special), if is_wide { Type::U64 } else { Type::U32 }, &[])
 }
 
 macro_rules! specials {
@@ -36,6 +37,10 @@ specials! {
     lane Special::Lane;
     /// A `U32` with a bit for each lane before this thread's.
     lanes_before Special::LanesBefore;
+    /// The block's place among all blocks of a checked kernel, as a `U64`.
+    block_rank Special::BlockRank;
+    /// The number of all blocks of a checked kernel, as a `U64`.
+    block_count Special::BlockCount;
 }
 
 /// The warp's place in a one-dimensional block, as a `U32`.

@@ -20,6 +20,7 @@ impl Emitter<'_> {
             Special::GridSize(axis) => along("nctaid", axis),
             Special::Lane => "%laneid".into(),
             Special::LanesBefore => "%lanemask_lt".into(),
+            Special::BlockRank | Special::BlockCount => panic!("{special:?} was not lowered"),
         };
         self.named(Type::U32, &name)
     }
