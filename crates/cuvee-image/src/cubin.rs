@@ -7,10 +7,10 @@ use crate::{Architecture, Code, ImageError, Target};
 
 pub(crate) const MAGIC: &[u8] = b"\x7fELF";
 const MACHINE_CUDA: u64 = 190;
-const SECTION_HEADER_BYTES: usize = 64;
+pub(crate) const SECTION_HEADER_BYTES: usize = 64;
 const SEGMENT_HEADER_BYTES: usize = 56;
 const SYMBOL_BYTES: usize = 24;
-const FIRST_RESERVED_SECTION: u64 = 0xff00;
+pub(crate) const FIRST_RESERVED_SECTION: u64 = 0xff00;
 const SYMBOL_TABLE: u64 = 2;
 const STRING_TABLE: u64 = 3;
 const COMPATIBILITY: u64 = 0x7000_0086;
@@ -23,6 +23,9 @@ pub(crate) struct Cubin<'a> {
     header: &'a [u8],
     pub(crate) sections: Vec<Section<'a>>,
     pub(crate) names: &'a [u8],
+    /// Which section holds `names`.
+    #[cfg_attr(not(feature = "extract"), expect(dead_code))]
+    pub(crate) names_index: usize,
 }
 
 pub(crate) struct Section<'a> {
@@ -95,7 +98,7 @@ impl<'a> Cubin<'a> {
         }
 
         let names = strings(&sections, names_index as usize)?;
-        let cubin = Self { header, sections, names };
+        let cubin = Self { header, sections, names, names_index: names_index as usize };
         cubin.check_references()?;
         Ok(cubin)
     }

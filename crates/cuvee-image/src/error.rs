@@ -26,6 +26,15 @@ pub enum ImageError {
          CUDA C++ has to be compiled first, as with `nvcc -ptx`"
     )]
     NotPtx { line: usize, found: String, expected: &'static str },
+    /// An input of a link holds only machine code, or only PTX for a later architecture.
+    #[error(
+        "it has no PTX for sm_{architecture} or below; add some, as with `nvcc -gencode \
+         arch=compute_{architecture},code=compute_{architecture}`"
+    )]
+    NoPtx { architecture: u32 },
+    /// Two inputs of a link define one name.
+    #[error("`{name}` is defined twice")]
+    DefinedTwice { name: String },
     /// PTX with a byte that the language does not allow.
     #[error(
         "line {line}, column {column} has the byte {byte:#04x}: PTX has no NUL, and only ASCII \

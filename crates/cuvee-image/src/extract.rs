@@ -4,26 +4,34 @@ use std::borrow::Cow;
 use std::io::Read;
 
 use crate::fatbin::{self, Compression, Entry};
-use crate::{Code, Image, ImageError, Kind, ptx};
+use crate::{Code, Image, ImageError, Kind, carried, ptx};
 
 impl Image {
     /// The PTX that a device of compute capability `architecture` (90 for 9.0) would compile, or
     /// `None` if the image has none for it.
     ///
     /// From a fatbin that is the PTX with the highest target up to `architecture`. A PTX image
-    /// gives its text whatever its target.
+    /// gives its text whatever its target. A cubin has its PTX if it was built with `-lineinfo` or
+    /// `-G`, or by [`attach_ptx`](crate::attach_ptx); a fatbin without other PTX falls back on that.
     pub fn ptx_for(&self, architecture: u32) -> Result<Option<Cow<'_, str>>, ImageError> {
-        match self.kind() {
-            Kind::Ptx => Ok(Some(String::from_utf8_lossy(self.as_bytes()))),
-            Kind::Cubin => Ok(None),
-            Kind::Fatbin => fatbin::entries(self.as_bytes())?
-                .iter()
-                .filter(|entry| matches!(entry.target.code, Code::Ptx { .. }))
-                .filter(|entry| entry.target.architecture.number <= architecture)
-                .max_by_key(|entry| entry.target.architecture)
-                .map(|entry| Ok(ptx::clean(&unpack(entry)?)?.into()))
-                .transpose(),
-        }
+        let text = match self.kind() {
+            Kind::Ptx => return Ok(Some(String::from_utf8_lossy(self.as_bytes()))),
+            Kind::Cubin => carried::ptx_in(self.as_bytes(), architecture)?,
+            Kind::Fatbin => {
+                let entries = fatbin::entries(self.as_bytes())?;
+                let is_ptx = |entry: &Entry| matches!(entry.target.code, Code::Ptx { .. });
+                let best = (entries.iter())
+                    .filter(|entry| entry.target.code != Code::Intermediate)
+                    .filter(|entry| entry.target.architecture.number <= architecture)
+                    .max_by_key(|entry| (is_ptx(entry), entry.target.architecture));
+                match best {
+                    Some(entry) if is_ptx(entry) => Some(ptx::clean(&unpack(entry)?)?),
+                    Some(entry) => carried::ptx_in(&unpack(entry)?, architecture)?,
+                    None => None,
+                }
+            }
+        };
+        Ok(text.map(Cow::from))
     }
 }
 

@@ -13,6 +13,8 @@
 //! # Ok::<(), cuvee_image::ImageError>(())
 //! ```
 
+#[cfg(feature = "extract")]
+mod carried;
 mod cubin;
 mod error;
 #[cfg(feature = "extract")]
@@ -20,13 +22,19 @@ mod extract;
 mod fatbin;
 mod image;
 #[cfg(feature = "extract")]
+mod link;
+#[cfg(feature = "extract")]
 pub mod listing;
 mod pointer;
 mod ptx;
 mod reader;
 mod target;
 
+#[cfg(feature = "extract")]
+pub use carried::attach_ptx;
 pub use error::ImageError;
 pub use image::{Image, Kind, MAX_IMAGE_BYTES};
+#[cfg(feature = "extract")]
+pub use link::Linker;
 pub use pointer::bytes_at;
 pub use target::{Architecture, Code, Target};

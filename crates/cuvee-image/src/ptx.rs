@@ -66,7 +66,7 @@ fn position(before: &[u8]) -> (usize, usize) {
     lines.fold((0, 0), |(count, _), line| (count + 1, line.len() + 1))
 }
 
-fn is_comment(piece: &[u8]) -> bool {
+pub(crate) fn is_comment(piece: &[u8]) -> bool {
     piece.starts_with(b"//") || piece.starts_with(b"/*")
 }
 
@@ -78,7 +78,7 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Splits text, losing nothing, into comments, strings, words with their dots, and other bytes.
-fn pieces(mut rest: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub(crate) fn pieces(mut rest: &[u8]) -> impl Iterator<Item = &[u8]> {
     let is_word = |byte: u8| byte.is_ascii_alphanumeric() || b"_$%.".contains(&byte);
     let is_line_end = |byte: u8| byte == b'\n' || byte == b'\r';
     std::iter::from_fn(move || {
