@@ -16,7 +16,7 @@ usage: cargo xtask TASK
   fixtures [NAME...]
       Compile fixtures/NAME.cu, or all of them, to PTX, cubin and fatbin.
   bindings
-      Regenerate the driver's types from cuda.h. Needs bindgen.
+      Regenerate the driver's and the runtime's types and symbols from the headers. Needs bindgen.
   assemble-ptx
       Run the algorithm tests on the CPU device, and assemble every kernel that they generate
       with ptxas for sm_75, sm_90 and sm_120.

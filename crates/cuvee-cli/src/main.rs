@@ -2,6 +2,8 @@
 
 mod doctor;
 mod inspect;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod run;
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -11,7 +13,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use serde::Serialize;
 
-/// Checks a CUDA installation, and lists what compiled GPU code holds.
+/// Runs CUDA programs without a GPU, checks a CUDA installation, and lists what compiled GPU code holds.
 #[derive(Parser)]
 #[command(name = "cuvee", version)]
 struct Options {
@@ -24,6 +26,9 @@ struct Options {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run a program on the CPU device, and fail if a check finds a bug in it
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    Run(run::Options),
     /// Report the driver, the devices, NVRTC and NCCL, and run a small kernel
     Doctor,
     /// List the targets, kernels and symbols of PTX, a cubin or a fatbin; needs no GPU
@@ -36,6 +41,8 @@ enum Command {
 fn main() -> ExitCode {
     let Options { json, command } = Options::parse();
     let (printed, is_well) = match command {
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        Command::Run(options) => return run::run(&options, json),
         Command::Doctor => {
             let report = doctor::examine();
             (print(&report, json), report.ok)

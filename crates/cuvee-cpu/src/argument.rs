@@ -65,6 +65,33 @@ impl<T: Copy> In<T> {
     pub fn follow<U>(&self, inner: *const U) -> In<U> {
         In(inner)
     }
+
+    /// Follows a pointer that was read through this one, to something that the call writes.
+    pub fn follow_to_output<U>(&self, inner: *mut U) -> Out<U> {
+        Out(inner)
+    }
+}
+
+impl<T> In<T> {
+    /// The pointer as the type that another argument selects.
+    pub fn cast<U>(&self) -> In<U> {
+        In(self.0.cast())
+    }
+}
+
+impl In<u8> {
+    pub fn slice(&self, len: usize) -> Result<&[u8]> {
+        valid(!self.is_null())?;
+        // SAFETY: `from_raw`'s caller vouches for the bytes that the entry point reads.
+        Ok(unsafe { std::slice::from_raw_parts(self.0, len) })
+    }
+}
+
+impl In<c_void> {
+    /// The pointer, where another argument says that it is an image's.
+    pub fn image(&self) -> ImagePointer {
+        ImagePointer(self.0)
+    }
 }
 
 impl In<c_char> {
@@ -140,6 +167,13 @@ impl<T: Copy> Out<T> {
     /// Follows a pointer that was read through this one.
     pub fn follow<U>(&self, inner: *mut U) -> Out<U> {
         Out(inner)
+    }
+}
+
+impl<T> Out<T> {
+    /// A field of the value. The field of a null pointer is null.
+    pub fn at_byte(&self, offset: usize) -> Out<c_void> {
+        Out(if self.0.is_null() { self.0 } else { self.0.wrapping_byte_add(offset) }.cast())
     }
 }
 

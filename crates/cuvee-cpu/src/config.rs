@@ -18,6 +18,12 @@ pub struct DeviceConfig {
     pub check_races: bool,
     /// Reports reads of device memory that nothing has written.
     pub check_unwritten: bool,
+    /// Reports each finding once and goes on, where the default is to lose the context. A failed
+    /// `assert` and `trap` still lose it.
+    pub keep_going: bool,
+    /// Kernels in which races and reads of unwritten memory are not looked for. A name is a
+    /// kernel's symbol, or a C++ name within it, such as `scale` or `filters::scale`.
+    pub exempt: Vec<String>,
 }
 
 impl Default for DeviceConfig {
@@ -29,11 +35,17 @@ impl Default for DeviceConfig {
             concurrent_managed_access: true,
             check_races: true,
             check_unwritten: false,
+            keep_going: false,
+            exempt: Vec::new(),
         }
     }
 }
 
 impl DeviceConfig {
+    pub(crate) fn exempts(&self, symbol: &str) -> bool {
+        self.exempt.iter().any(|name| crate::check::exemption::names(name, symbol))
+    }
+
     /// The compute capability as PTX targets write it: 90 for 9.0.
     pub(crate) fn architecture(&self) -> u32 {
         self.compute_capability.0 * 10 + self.compute_capability.1
@@ -71,6 +83,8 @@ pub static SETTINGS: LazyLock<Result<Settings, String>> = LazyLock::new(|| {
                 .unwrap_or(usual.concurrent_managed_access),
             check_races: switch("CHECK_RACES")?.unwrap_or(usual.check_races),
             check_unwritten: switch("CHECK_UNWRITTEN")?.unwrap_or(usual.check_unwritten),
+            keep_going: switch("KEEP_GOING")?.unwrap_or(usual.keep_going),
+            exempt: read("EXEMPT", "names between commas", names)?.unwrap_or(usual.exempt),
         },
     })
 });
@@ -109,6 +123,10 @@ fn read<T>(
 
 fn number<T: FromStr>(text: &str) -> Option<T> {
     text.parse().ok()
+}
+
+fn names(text: &str) -> Option<Vec<String>> {
+    text.split(',').map(|name| Some(name.trim().to_owned()).filter(|it| !it.is_empty())).collect()
 }
 
 fn version(text: &str) -> Option<(u32, u32)> {

@@ -36,6 +36,7 @@ fn enter(name: &'static str, call: &mut dyn FnMut(&mut Locked) -> Result) -> CUr
         admit(driver, name)?;
         call(driver).inspect_err(|failure| {
             driver.note_refusal(name, failure.status);
+            driver.explain(failure);
             driver::wait_for_lost_work(driver);
         })
     }));
@@ -52,7 +53,15 @@ fn enter(name: &'static str, call: &mut dyn FnMut(&mut Locked) -> Result) -> CUr
     failure.status
 }
 
-fn without_version(name: &str) -> &str {
+/// Makes a call as its `_ptsz` or `_ptds` variant does: stream 0 is the thread's own default stream.
+pub fn with_per_thread_stream(call: impl FnOnce() -> CUresult) -> CUresult {
+    let before = thread::PER_THREAD_STREAM.replace(true);
+    let status = call();
+    thread::PER_THREAD_STREAM.set(before);
+    status
+}
+
+pub fn without_version(name: &str) -> &str {
     name.split_once('_').map_or(name, |(name, _)| name)
 }
 
@@ -109,7 +118,7 @@ fn look_up(
         Some(_) => CUdriverProcAddressQueryResult_enum_CU_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT,
         None => CUdriverProcAddressQueryResult_enum_CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND,
     };
-    // There are no variants in which stream 0 is the thread's own, and the usual ones would differ.
+    // Only the shared library has the variants in which stream 0 is the thread's own.
     let per_thread = CUdriverProcAddress_flags_enum_CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM;
     require(flags != u64::from(per_thread), NOT_SUPPORTED)?;
     let best = known.filter(|(_, since, _)| *since <= version).max_by_key(|(_, since, _)| *since);

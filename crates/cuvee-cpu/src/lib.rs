@@ -24,6 +24,8 @@ pub mod control;
 mod driver;
 #[doc(hidden)]
 pub mod entry;
+#[doc(hidden)]
+pub mod journal;
 mod status;
 
 pub use entry::get_proc_address;

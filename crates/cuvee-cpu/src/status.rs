@@ -15,6 +15,11 @@ pub struct Failure {
 }
 
 impl Failure {
+    /// Whether the cause is something that the CPU device lacks, and no fault of the program's.
+    pub fn is_unsupported(&self) -> bool {
+        [NOT_SUPPORTED.status, NO_BINARY_FOR_GPU.status].contains(&self.status)
+    }
+
     pub fn because(self, report: impl ToString) -> Self {
         Self { report: Some(report.to_string().into()), ..self }
     }
@@ -58,6 +63,7 @@ statuses! {
     PEER_ACCESS_UNSUPPORTED = cudaError_enum_CUDA_ERROR_PEER_ACCESS_UNSUPPORTED, c"these devices cannot be peers";
     INVALID_PTX = cudaError_enum_CUDA_ERROR_INVALID_PTX, c"the PTX does not compile";
     UNSUPPORTED_PTX_VERSION = cudaError_enum_CUDA_ERROR_UNSUPPORTED_PTX_VERSION, c"the PTX is newer than the driver";
+    INVALID_SOURCE = cudaError_enum_CUDA_ERROR_INVALID_SOURCE, c"the inputs do not link";
     FILE_NOT_FOUND = cudaError_enum_CUDA_ERROR_FILE_NOT_FOUND, c"file not found";
     OPERATING_SYSTEM = cudaError_enum_CUDA_ERROR_OPERATING_SYSTEM, c"a call to the operating system failed";
     INVALID_HANDLE = cudaError_enum_CUDA_ERROR_INVALID_HANDLE, c"the handle is not valid";

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::AtomicBool;
 
-use crate::{ByteSet, Fault, Heap, Kernel, Region, limits};
+use crate::{ByteSet, Fault, Findings, Heap, Kernel, Region, limits};
 
 /// One run of a kernel.
 #[derive(Clone, Copy)]
@@ -29,6 +29,8 @@ pub struct Launch<'a> {
     pub check_unwritten: bool,
     /// Whether to fill in [`Outcome::footprints`].
     pub track_accesses: bool,
+    /// With this, races and reads of unwritten memory go there, and the kernel goes on.
+    pub findings: Option<&'a Findings>,
     /// Where `malloc` allocates. Without one it returns null.
     pub heap: Option<&'a Heap>,
     /// Setting this flag ends the launch with [`FaultKind::Cancelled`](crate::FaultKind::Cancelled).
@@ -50,6 +52,7 @@ impl<'a> Launch<'a> {
             check_races: true,
             check_unwritten: false,
             track_accesses: true,
+            findings: None,
             heap: None,
             cancel: None,
         }

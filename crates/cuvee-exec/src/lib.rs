@@ -41,7 +41,7 @@ mod parse;
 mod program;
 
 pub use check::{ByteSet, Shadow};
-pub use execute::Heap;
+pub use execute::{Findings, Heap};
 pub use fault::{Fault, FaultKind};
 pub use launch::{Footprint, Launch, Outcome};
 pub use memory::{Memory, Permission, Region, RegionList};

@@ -34,7 +34,8 @@ pub fn attach_ptx(cubin: &[u8], ptx: &str) -> Result<Vec<u8>, ImageError> {
         place
     };
     // Nothing moves: longer copies of the table of names and the table of sections go at the end.
-    let mut table = cubin[field::<8>(cubin, 40) as usize..][..count * SECTION_HEADER_BYTES].to_vec();
+    let mut table =
+        cubin[field::<8>(cubin, 40) as usize..][..count * SECTION_HEADER_BYTES].to_vec();
     let names = append(&[parsed.names, ATTACHED.to_bytes_with_nul()].concat());
     table[parsed.names_index * SECTION_HEADER_BYTES + 24..][..16].copy_from_slice(&names);
     let mut section = [0; SECTION_HEADER_BYTES];

@@ -7,10 +7,16 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
+use crate::extract::unpack;
 use crate::ptx::{is_comment, pieces};
 use crate::{Code, Image, ImageError, fatbin, ptx};
 
 const ARCHIVE_MAGIC: &[u8] = b"!<arch>\n";
+
+/// Stands in for `libcudadevrt.a`, which nvcc and Numba add to their links.
+const DEVICE_RUNTIME: &str = include_str!("device_runtime.ptx");
+/// The name of its source, which is part of the names of its kernels.
+const DEVICE_RUNTIME_SOURCE: &[u8] = b"cuda_device_runtime";
 
 /// Joins the PTX of separately compiled code. Machine code is not linked.
 ///
@@ -46,8 +52,11 @@ impl Linker {
             Err(ImageError::NotGpuCode) => embedded().collect::<Result<_, ImageError>>()?,
             image => vec![ptx_of(image?)?],
         };
-        let modules: Option<Vec<_>> = modules.into_iter().collect();
-        self.objects.extend(modules.ok_or(ImageError::NoPtx { architecture })?);
+        match modules.into_iter().collect::<Option<Vec<_>>>() {
+            Some(modules) => self.objects.extend(modules),
+            None if is_device_runtime(bytes) => {}
+            None => return Err(ImageError::NoPtx { architecture }),
+        }
         Ok(())
     }
 
@@ -55,6 +64,7 @@ impl Linker {
     pub fn finish(&self) -> Result<String, ImageError> {
         let mut modules: Vec<_> = self.objects.iter().map(|text| Module::split(text)).collect();
         let mut members: Vec<_> = self.members.iter().map(|text| Module::split(text)).collect();
+        members.push(Module::split(DEVICE_RUNTIME));
         while let Some(index) = needed_member(&modules, &members) {
             modules.push(members.remove(index));
         }
@@ -64,6 +74,12 @@ impl Linker {
             _ => join(&modules),
         }
     }
+}
+
+fn is_device_runtime(fatbin: &[u8]) -> bool {
+    let entries = fatbin::entries(fatbin).unwrap_or_default();
+    let code = entries.first().and_then(|entry| unpack(entry).ok()).unwrap_or_default();
+    code.windows(DEVICE_RUNTIME_SOURCE.len()).any(|it| it == DEVICE_RUNTIME_SOURCE)
 }
 
 /// The fatbins in a host object or archive, which lie there whole and uncompressed.

@@ -4,12 +4,13 @@ use crate::CUdeviceptr;
 
 /// A range of memory, and what is about to be done to it.
 ///
-/// Four optional entry points serve a checker:
+/// These optional entry points serve a checker:
 ///
 /// - `cuveeSetLiveBytes(block, capacity, live)`: work queued from now on may touch only the first
 ///   `live` bytes of the block, and they are unwritten. Zero means freed.
 /// - `cuveeDeclareUses(uses, count)`: what the arguments of this thread's next launch point to.
 /// - `cuveeHostAccess(access)`: the host is about to touch the range.
+/// - `cuveeReportMissing(call)`: the program made a call that its runtime does not implement.
 /// - `cuveeLastReport(text, capacity)`: the finding behind the last error, cut to fit and ended by
 ///   a NUL; empty if there is none.
 #[repr(C)]

@@ -41,6 +41,8 @@ macro_rules! with_entry_points {
             cuDevicePrimaryCtxReset = cuDevicePrimaryCtxReset_v2 @ 11000 (dev: CUdevice);
             cuDeviceGetPCIBusId = cuDeviceGetPCIBusId @ 4010 (pci_bus_id: *mut c_char, len: c_int, dev: CUdevice);
             cuDeviceComputeCapability = cuDeviceComputeCapability @ 2000 (major: *mut c_int, minor: *mut c_int, dev: CUdevice);
+            cuDeviceGetByPCIBusId = cuDeviceGetByPCIBusId @ 4010 (dev: *mut CUdevice, pci_bus_id: *const c_char);
+            cuDeviceGetP2PAttribute = cuDeviceGetP2PAttribute @ 8000 (value: *mut c_int, attrib: CUdevice_P2PAttribute, src_device: CUdevice, dst_device: CUdevice);
 
             // Contexts
             cuCtxCreate = cuCtxCreate_v2 @ 3020 (pctx: *mut CUcontext, flags: c_uint, dev: CUdevice);
@@ -66,6 +68,13 @@ macro_rules! with_entry_points {
             cuCtxSetCacheConfig = cuCtxSetCacheConfig @ 3020 (config: CUfunc_cache);
             cuCtxSynchronize_v2 = cuCtxSynchronize_v2 @ 13000 (ctx: CUcontext);
             cuCtxGetDevice_v2 = cuCtxGetDevice_v2 @ 13000 (device: *mut CUdevice, ctx: CUcontext);
+            cuCtxAttach = cuCtxAttach @ 2000 (pctx: *mut CUcontext, flags: c_uint);
+            cuCtxDetach = cuCtxDetach @ 2000 (ctx: CUcontext);
+            cuCtxGetSharedMemConfig = cuCtxGetSharedMemConfig @ 4020 (config: *mut CUsharedconfig);
+            cuCtxSetSharedMemConfig = cuCtxSetSharedMemConfig @ 4020 (config: CUsharedconfig);
+            cuCtxResetPersistingL2Cache = cuCtxResetPersistingL2Cache @ 11000 ();
+            cuProfilerStart = cuProfilerStart @ 4000 ();
+            cuProfilerStop = cuProfilerStop @ 4000 ();
 
             // Streams
             cuStreamCreate = cuStreamCreate @ 2000 (stream: *mut CUstream, flags: c_uint);
@@ -82,6 +91,12 @@ macro_rules! with_entry_points {
             cuStreamWriteValue32 = cuStreamWriteValue32_v2 @ 11070 (stream: CUstream, addr: CUdeviceptr, value: u32, flags: c_uint);
             cuStreamAddCallback = cuStreamAddCallback @ 5000 (stream: CUstream, callback: CUstreamCallback, user_data: *mut c_void, flags: c_uint);
             cuLaunchHostFunc = cuLaunchHostFunc @ 10000 (stream: CUstream, function: CUhostFn, user_data: *mut c_void);
+            cuStreamGetCtx_v2 = cuStreamGetCtx_v2 @ 12050 (stream: CUstream, pctx: *mut CUcontext, green_ctx: *mut CUgreenCtx);
+            cuStreamGetGreenCtx = cuStreamGetGreenCtx @ 12040 (stream: CUstream, green_ctx: *mut CUgreenCtx);
+            cuStreamGetDevice = cuStreamGetDevice @ 12080 (stream: CUstream, device: *mut CUdevice);
+            cuStreamGetAttribute = cuStreamGetAttribute @ 11000 (stream: CUstream, attr: CUlaunchAttributeID, value: *mut CUlaunchAttributeValue);
+            cuStreamSetAttribute = cuStreamSetAttribute @ 11000 (stream: CUstream, attr: CUlaunchAttributeID, value: *const CUlaunchAttributeValue);
+            cuStreamCopyAttributes = cuStreamCopyAttributes @ 11000 (dst: CUstream, src: CUstream);
 
             // Events
             cuEventCreate = cuEventCreate @ 2000 (event: *mut CUevent, flags: c_uint);
@@ -112,6 +127,8 @@ macro_rules! with_entry_points {
             cuMemPrefetchAsync_v2 = cuMemPrefetchAsync_v2 @ 12020 (dev_ptr: CUdeviceptr, count: usize, location: CUmemLocation, flags: c_uint, stream: CUstream);
             cuMemAdvise_v2 = cuMemAdvise_v2 @ 12020 (dev_ptr: CUdeviceptr, count: usize, advice: CUmem_advise, location: CUmemLocation);
             cuStreamAttachMemAsync = cuStreamAttachMemAsync @ 6000 (stream: CUstream, dptr: CUdeviceptr, length: usize, flags: c_uint);
+            cuPointerGetAttributes = cuPointerGetAttributes @ 7000 (num_attributes: c_uint, attributes: *mut CUpointer_attribute, data: *mut *mut c_void, ptr: CUdeviceptr);
+            cuMemHostGetFlags = cuMemHostGetFlags @ 2030 (flags: *mut c_uint, p: *mut c_void);
 
             // Memory pools
             cuDeviceGetDefaultMemPool = cuDeviceGetDefaultMemPool @ 11020 (pool_out: *mut CUmemoryPool, dev: CUdevice);
@@ -126,6 +143,9 @@ macro_rules! with_entry_points {
             cuMemAllocAsync = cuMemAllocAsync @ 11020 (dptr: *mut CUdeviceptr, bytesize: usize, stream: CUstream);
             cuMemAllocFromPoolAsync = cuMemAllocFromPoolAsync @ 11020 (dptr: *mut CUdeviceptr, bytesize: usize, pool: CUmemoryPool, stream: CUstream);
             cuMemFreeAsync = cuMemFreeAsync @ 11020 (dptr: CUdeviceptr, stream: CUstream);
+            cuMemPoolGetAccess = cuMemPoolGetAccess @ 11020 (flags: *mut CUmemAccess_flags, pool: CUmemoryPool, location: *mut CUmemLocation);
+            cuMemGetDefaultMemPool = cuMemGetDefaultMemPool @ 13000 (pool: *mut CUmemoryPool, location: *mut CUmemLocation, kind: CUmemAllocationType);
+            cuMemGetMemPool = cuMemGetMemPool @ 13000 (pool: *mut CUmemoryPool, location: *mut CUmemLocation, kind: CUmemAllocationType);
 
             // Virtual memory
             cuMemGetAllocationGranularity = cuMemGetAllocationGranularity @ 10020 (granularity: *mut usize, prop: *const CUmemAllocationProp, option: CUmemAllocationGranularity_flags);
@@ -169,6 +189,12 @@ macro_rules! with_entry_points {
             cuMemsetD2D8Async = cuMemsetD2D8Async @ 3020 (dst_device: CUdeviceptr, dst_pitch: usize, uc: u8, width: usize, height: usize, stream: CUstream);
             cuMemsetD2D16Async = cuMemsetD2D16Async @ 3020 (dst_device: CUdeviceptr, dst_pitch: usize, us: u16, width: usize, height: usize, stream: CUstream);
             cuMemsetD2D32Async = cuMemsetD2D32Async @ 3020 (dst_device: CUdeviceptr, dst_pitch: usize, ui: c_uint, width: usize, height: usize, stream: CUstream);
+            cuMemcpy2DUnaligned = cuMemcpy2DUnaligned_v2 @ 3020 (copy: *const CUDA_MEMCPY2D);
+            cuMemcpy3D = cuMemcpy3D_v2 @ 3020 (copy: *const CUDA_MEMCPY3D);
+            cuMemcpy3DAsync = cuMemcpy3DAsync_v2 @ 3020 (copy: *const CUDA_MEMCPY3D, stream: CUstream);
+            cuMemcpy3DPeer = cuMemcpy3DPeer @ 4000 (copy: *const CUDA_MEMCPY3D_PEER);
+            cuMemcpy3DPeerAsync = cuMemcpy3DPeerAsync @ 4000 (copy: *const CUDA_MEMCPY3D_PEER, stream: CUstream);
+            cuMemcpyBatchAsync_v2 = cuMemcpyBatchAsync_v2 @ 13000 (dsts: *mut CUdeviceptr, srcs: *mut CUdeviceptr, sizes: *mut usize, count: usize, attrs: *mut CUmemcpyAttributes, attrs_indices: *mut usize, num_attrs: usize, stream: CUstream);
 
             // Modules
             cuModuleLoadData = cuModuleLoadData @ 2000 (module: *mut CUmodule, image: *const c_void);
@@ -181,6 +207,13 @@ macro_rules! with_entry_points {
             cuModuleGetGlobal = cuModuleGetGlobal_v2 @ 3020 (dptr: *mut CUdeviceptr, bytes: *mut usize, module: CUmodule, name: *const c_char);
             cuModuleGetFunctionCount = cuModuleGetFunctionCount @ 12040 (count: *mut c_uint, module: CUmodule);
             cuModuleEnumerateFunctions = cuModuleEnumerateFunctions @ 12040 (functions: *mut CUfunction, num_functions: c_uint, module: CUmodule);
+
+            // Linking
+            cuLinkCreate = cuLinkCreate_v2 @ 6050 (num_options: c_uint, options: *mut CUjit_option, option_values: *mut *mut c_void, state: *mut CUlinkState);
+            cuLinkAddData = cuLinkAddData_v2 @ 6050 (state: CUlinkState, kind: CUjitInputType, data: *mut c_void, size: usize, name: *const c_char, num_options: c_uint, options: *mut CUjit_option, option_values: *mut *mut c_void);
+            cuLinkAddFile = cuLinkAddFile_v2 @ 6050 (state: CUlinkState, kind: CUjitInputType, path: *const c_char, num_options: c_uint, options: *mut CUjit_option, option_values: *mut *mut c_void);
+            cuLinkComplete = cuLinkComplete @ 5050 (state: CUlinkState, cubin: *mut *mut c_void, size: *mut usize);
+            cuLinkDestroy = cuLinkDestroy @ 5050 (state: CUlinkState);
 
             // Libraries
             cuLibraryLoadData = cuLibraryLoadData @ 12000 (library: *mut CUlibrary, code: *const c_void, jit_options: *mut CUjit_option, jit_options_values: *mut *mut c_void, num_jit_options: c_uint, library_options: *mut CUlibraryOption, library_option_values: *mut *mut c_void, num_library_options: c_uint);
@@ -197,6 +230,8 @@ macro_rules! with_entry_points {
             cuKernelGetParamInfo = cuKernelGetParamInfo @ 12040 (kernel: CUkernel, param_index: usize, param_offset: *mut usize, param_size: *mut usize);
             cuKernelGetAttribute = cuKernelGetAttribute @ 12000 (pi: *mut c_int, attrib: CUfunction_attribute, kernel: CUkernel, dev: CUdevice);
             cuKernelSetAttribute = cuKernelSetAttribute @ 12000 (attrib: CUfunction_attribute, val: c_int, kernel: CUkernel, dev: CUdevice);
+            cuKernelSetCacheConfig = cuKernelSetCacheConfig @ 12000 (kernel: CUkernel, config: CUfunc_cache, dev: CUdevice);
+            cuKernelGetLibrary = cuKernelGetLibrary @ 12050 (library: *mut CUlibrary, kernel: CUkernel);
 
             // Functions and launches
             cuFuncGetAttribute = cuFuncGetAttribute @ 2020 (pi: *mut c_int, attrib: CUfunction_attribute, func: CUfunction);
@@ -216,6 +251,20 @@ macro_rules! with_entry_points {
             cuLaunchKernelEx = cuLaunchKernelEx @ 11060 (config: *const CUlaunchConfig, f: CUfunction, kernel_params: *mut *mut c_void, extra: *mut *mut c_void);
             cuLaunchCooperativeKernel = cuLaunchCooperativeKernel @ 9000 (f: CUfunction, grid_dim_x: c_uint, grid_dim_y: c_uint, grid_dim_z: c_uint, block_dim_x: c_uint, block_dim_y: c_uint, block_dim_z: c_uint, shared_mem_bytes: c_uint, stream: CUstream, kernel_params: *mut *mut c_void);
             cuTensorMapEncodeTiled = cuTensorMapEncodeTiled @ 12000 (tensor_map: *mut CUtensorMap, tensor_data_type: CUtensorMapDataType, tensor_rank: u32, global_address: *mut c_void, global_dim: *const u64, global_strides: *const u64, box_dim: *const u32, element_strides: *const u32, interleave: CUtensorMapInterleave, swizzle: CUtensorMapSwizzle, l2_promotion: CUtensorMapL2promotion, oob_fill: CUtensorMapFloatOOBfill);
+            cuFuncSetSharedMemConfig = cuFuncSetSharedMemConfig @ 4020 (func: CUfunction, config: CUsharedconfig);
+            cuFuncIsLoaded = cuFuncIsLoaded @ 12040 (state: *mut CUfunctionLoadingState, func: CUfunction);
+            cuFuncLoad = cuFuncLoad @ 12040 (func: CUfunction);
+
+            // The launches of CUDA 2
+            cuFuncSetBlockShape = cuFuncSetBlockShape @ 2000 (func: CUfunction, x: c_int, y: c_int, z: c_int);
+            cuFuncSetSharedSize = cuFuncSetSharedSize @ 2000 (func: CUfunction, bytes: c_uint);
+            cuParamSetSize = cuParamSetSize @ 2000 (func: CUfunction, bytes: c_uint);
+            cuParamSeti = cuParamSeti @ 2000 (func: CUfunction, offset: c_int, value: c_uint);
+            cuParamSetf = cuParamSetf @ 2000 (func: CUfunction, offset: c_int, value: f32);
+            cuParamSetv = cuParamSetv @ 2000 (func: CUfunction, offset: c_int, ptr: *mut c_void, bytes: c_uint);
+            cuLaunch = cuLaunch @ 2000 (func: CUfunction);
+            cuLaunchGrid = cuLaunchGrid @ 2000 (func: CUfunction, grid_width: c_int, grid_height: c_int);
+            cuLaunchGridAsync = cuLaunchGridAsync @ 2000 (func: CUfunction, grid_width: c_int, grid_height: c_int, stream: CUstream);
 
             // Graphs
             cuStreamBeginCapture = cuStreamBeginCapture_v2 @ 10010 (stream: CUstream, mode: CUstreamCaptureMode);
@@ -233,11 +282,73 @@ macro_rules! with_entry_points {
             cuGraphExecUpdate = cuGraphExecUpdate_v2 @ 12000 (graph_exec: CUgraphExec, graph: CUgraph, result_info: *mut CUgraphExecUpdateResultInfo);
             cuGraphExecKernelNodeSetParams = cuGraphExecKernelNodeSetParams_v2 @ 12000 (graph_exec: CUgraphExec, node: CUgraphNode, node_params: *const CUDA_KERNEL_NODE_PARAMS);
             cuGraphExecDestroy = cuGraphExecDestroy @ 10000 (graph_exec: CUgraphExec);
+            cuStreamBeginCaptureToGraph = cuStreamBeginCaptureToGraph @ 12030 (stream: CUstream, graph: CUgraph, dependencies: *const CUgraphNode, edge_data: *const CUgraphEdgeData, num_dependencies: usize, mode: CUstreamCaptureMode);
+            cuStreamGetCaptureInfo = cuStreamGetCaptureInfo_v3 @ 12030 (stream: CUstream, capture_status: *mut CUstreamCaptureStatus, id: *mut u64, graph: *mut CUgraph, dependencies: *mut *const CUgraphNode, edge_data: *mut *const CUgraphEdgeData, num_dependencies: *mut usize);
+            cuStreamUpdateCaptureDependencies = cuStreamUpdateCaptureDependencies_v2 @ 12030 (stream: CUstream, dependencies: *mut CUgraphNode, edge_data: *const CUgraphEdgeData, num_dependencies: usize, flags: c_uint);
+            cuGraphClone = cuGraphClone @ 10000 (clone: *mut CUgraph, original: CUgraph);
+            cuGraphGetRootNodes = cuGraphGetRootNodes @ 10000 (graph: CUgraph, nodes: *mut CUgraphNode, num_nodes: *mut usize);
+            cuGraphGetEdges = cuGraphGetEdges_v2 @ 12030 (graph: CUgraph, from: *mut CUgraphNode, to: *mut CUgraphNode, edge_data: *mut CUgraphEdgeData, num_edges: *mut usize);
+            cuGraphAddDependencies = cuGraphAddDependencies_v2 @ 12030 (graph: CUgraph, from: *const CUgraphNode, to: *const CUgraphNode, edge_data: *const CUgraphEdgeData, num_edges: usize);
+            cuGraphRemoveDependencies = cuGraphRemoveDependencies_v2 @ 12030 (graph: CUgraph, from: *const CUgraphNode, to: *const CUgraphNode, edge_data: *const CUgraphEdgeData, num_edges: usize);
+            cuGraphInstantiateWithParams = cuGraphInstantiateWithParams @ 12000 (graph_exec: *mut CUgraphExec, graph: CUgraph, params: *mut CUDA_GRAPH_INSTANTIATE_PARAMS);
+            cuGraphExecGetFlags = cuGraphExecGetFlags @ 12000 (graph_exec: CUgraphExec, flags: *mut u64);
+            cuDeviceGetGraphMemAttribute = cuDeviceGetGraphMemAttribute @ 11040 (dev: CUdevice, attr: CUgraphMem_attribute, value: *mut c_void);
+            cuDeviceGraphMemTrim = cuDeviceGraphMemTrim @ 11040 (dev: CUdevice);
+            cuUserObjectCreate = cuUserObjectCreate @ 11030 (object: *mut CUuserObject, ptr: *mut c_void, destroy: CUhostFn, initial_count: c_uint, flags: c_uint);
+            cuUserObjectRetain = cuUserObjectRetain @ 11030 (object: CUuserObject, count: c_uint);
+            cuUserObjectRelease = cuUserObjectRelease @ 11030 (object: CUuserObject, count: c_uint);
+            cuGraphRetainUserObject = cuGraphRetainUserObject @ 11030 (graph: CUgraph, object: CUuserObject, count: c_uint, flags: c_uint);
+            cuGraphReleaseUserObject = cuGraphReleaseUserObject @ 11030 (graph: CUgraph, object: CUuserObject, count: c_uint);
+
+            // Nodes of graphs
+            cuGraphAddNode = cuGraphAddNode_v2 @ 12030 (node: *mut CUgraphNode, graph: CUgraph, dependencies: *const CUgraphNode, edge_data: *const CUgraphEdgeData, num_dependencies: usize, node_params: *mut CUgraphNodeParams);
+            cuGraphNodeSetParams = cuGraphNodeSetParams @ 12020 (node: CUgraphNode, node_params: *mut CUgraphNodeParams);
+            cuGraphExecNodeSetParams = cuGraphExecNodeSetParams @ 12020 (graph_exec: CUgraphExec, node: CUgraphNode, node_params: *mut CUgraphNodeParams);
+            cuGraphDestroyNode = cuGraphDestroyNode @ 10000 (node: CUgraphNode);
+            cuGraphNodeGetType = cuGraphNodeGetType @ 10000 (node: CUgraphNode, kind: *mut CUgraphNodeType);
+            cuGraphNodeFindInClone = cuGraphNodeFindInClone @ 10000 (node: *mut CUgraphNode, original: CUgraphNode, clone: CUgraph);
+            cuGraphNodeGetDependencies = cuGraphNodeGetDependencies_v2 @ 12030 (node: CUgraphNode, nodes: *mut CUgraphNode, edge_data: *mut CUgraphEdgeData, num_nodes: *mut usize);
+            cuGraphNodeGetDependentNodes = cuGraphNodeGetDependentNodes_v2 @ 12030 (node: CUgraphNode, nodes: *mut CUgraphNode, edge_data: *mut CUgraphEdgeData, num_nodes: *mut usize);
+            cuGraphNodeSetEnabled = cuGraphNodeSetEnabled @ 11060 (graph_exec: CUgraphExec, node: CUgraphNode, enabled: c_uint);
+            cuGraphNodeGetEnabled = cuGraphNodeGetEnabled @ 11060 (graph_exec: CUgraphExec, node: CUgraphNode, enabled: *mut c_uint);
+            cuGraphAddEmptyNode = cuGraphAddEmptyNode @ 10000 (node: *mut CUgraphNode, graph: CUgraph, dependencies: *const CUgraphNode, num_dependencies: usize);
+            cuGraphKernelNodeGetParams = cuGraphKernelNodeGetParams_v2 @ 12000 (node: CUgraphNode, node_params: *mut CUDA_KERNEL_NODE_PARAMS);
+            cuGraphKernelNodeSetParams = cuGraphKernelNodeSetParams_v2 @ 12000 (node: CUgraphNode, node_params: *const CUDA_KERNEL_NODE_PARAMS);
+            cuGraphKernelNodeGetAttribute = cuGraphKernelNodeGetAttribute @ 11000 (node: CUgraphNode, attr: CUlaunchAttributeID, value: *mut CUlaunchAttributeValue);
+            cuGraphKernelNodeSetAttribute = cuGraphKernelNodeSetAttribute @ 11000 (node: CUgraphNode, attr: CUlaunchAttributeID, value: *const CUlaunchAttributeValue);
+            cuGraphAddMemcpyNode = cuGraphAddMemcpyNode @ 10000 (node: *mut CUgraphNode, graph: CUgraph, dependencies: *const CUgraphNode, num_dependencies: usize, node_params: *const CUDA_MEMCPY3D, ctx: CUcontext);
+            cuGraphMemcpyNodeGetParams = cuGraphMemcpyNodeGetParams @ 10000 (node: CUgraphNode, node_params: *mut CUDA_MEMCPY3D);
+            cuGraphMemcpyNodeSetParams = cuGraphMemcpyNodeSetParams @ 10000 (node: CUgraphNode, node_params: *const CUDA_MEMCPY3D);
+            cuGraphExecMemcpyNodeSetParams = cuGraphExecMemcpyNodeSetParams @ 10020 (graph_exec: CUgraphExec, node: CUgraphNode, node_params: *const CUDA_MEMCPY3D, ctx: CUcontext);
+            cuGraphAddMemsetNode = cuGraphAddMemsetNode @ 10000 (node: *mut CUgraphNode, graph: CUgraph, dependencies: *const CUgraphNode, num_dependencies: usize, node_params: *const CUDA_MEMSET_NODE_PARAMS, ctx: CUcontext);
+            cuGraphMemsetNodeGetParams = cuGraphMemsetNodeGetParams @ 10000 (node: CUgraphNode, node_params: *mut CUDA_MEMSET_NODE_PARAMS);
+            cuGraphMemsetNodeSetParams = cuGraphMemsetNodeSetParams @ 10000 (node: CUgraphNode, node_params: *const CUDA_MEMSET_NODE_PARAMS);
+            cuGraphExecMemsetNodeSetParams = cuGraphExecMemsetNodeSetParams @ 10020 (graph_exec: CUgraphExec, node: CUgraphNode, node_params: *const CUDA_MEMSET_NODE_PARAMS, ctx: CUcontext);
+            cuGraphAddHostNode = cuGraphAddHostNode @ 10000 (node: *mut CUgraphNode, graph: CUgraph, dependencies: *const CUgraphNode, num_dependencies: usize, node_params: *const CUDA_HOST_NODE_PARAMS);
+            cuGraphHostNodeGetParams = cuGraphHostNodeGetParams @ 10000 (node: CUgraphNode, node_params: *mut CUDA_HOST_NODE_PARAMS);
+            cuGraphHostNodeSetParams = cuGraphHostNodeSetParams @ 10000 (node: CUgraphNode, node_params: *const CUDA_HOST_NODE_PARAMS);
+            cuGraphExecHostNodeSetParams = cuGraphExecHostNodeSetParams @ 10020 (graph_exec: CUgraphExec, node: CUgraphNode, node_params: *const CUDA_HOST_NODE_PARAMS);
+            cuGraphAddEventRecordNode = cuGraphAddEventRecordNode @ 11010 (node: *mut CUgraphNode, graph: CUgraph, dependencies: *const CUgraphNode, num_dependencies: usize, event: CUevent);
+            cuGraphEventRecordNodeGetEvent = cuGraphEventRecordNodeGetEvent @ 11010 (node: CUgraphNode, event: *mut CUevent);
+            cuGraphEventRecordNodeSetEvent = cuGraphEventRecordNodeSetEvent @ 11010 (node: CUgraphNode, event: CUevent);
+            cuGraphExecEventRecordNodeSetEvent = cuGraphExecEventRecordNodeSetEvent @ 11010 (graph_exec: CUgraphExec, node: CUgraphNode, event: CUevent);
+            cuGraphAddEventWaitNode = cuGraphAddEventWaitNode @ 11010 (node: *mut CUgraphNode, graph: CUgraph, dependencies: *const CUgraphNode, num_dependencies: usize, event: CUevent);
+            cuGraphEventWaitNodeGetEvent = cuGraphEventWaitNodeGetEvent @ 11010 (node: CUgraphNode, event: *mut CUevent);
+            cuGraphEventWaitNodeSetEvent = cuGraphEventWaitNodeSetEvent @ 11010 (node: CUgraphNode, event: CUevent);
+            cuGraphExecEventWaitNodeSetEvent = cuGraphExecEventWaitNodeSetEvent @ 11010 (graph_exec: CUgraphExec, node: CUgraphNode, event: CUevent);
+            cuGraphAddChildGraphNode = cuGraphAddChildGraphNode @ 10000 (node: *mut CUgraphNode, graph: CUgraph, dependencies: *const CUgraphNode, num_dependencies: usize, child: CUgraph);
+            cuGraphChildGraphNodeGetGraph = cuGraphChildGraphNodeGetGraph @ 10000 (node: CUgraphNode, child: *mut CUgraph);
+            cuGraphExecChildGraphNodeSetParams = cuGraphExecChildGraphNodeSetParams @ 11010 (graph_exec: CUgraphExec, node: CUgraphNode, child: CUgraph);
+            cuGraphAddMemAllocNode = cuGraphAddMemAllocNode @ 11040 (node: *mut CUgraphNode, graph: CUgraph, dependencies: *const CUgraphNode, num_dependencies: usize, node_params: *mut CUDA_MEM_ALLOC_NODE_PARAMS);
+            cuGraphMemAllocNodeGetParams = cuGraphMemAllocNodeGetParams @ 11040 (node: CUgraphNode, node_params: *mut CUDA_MEM_ALLOC_NODE_PARAMS);
+            cuGraphAddMemFreeNode = cuGraphAddMemFreeNode @ 11040 (node: *mut CUgraphNode, graph: CUgraph, dependencies: *const CUgraphNode, num_dependencies: usize, dptr: CUdeviceptr);
+            cuGraphMemFreeNodeGetParams = cuGraphMemFreeNodeGetParams @ 11040 (node: CUgraphNode, dptr: *mut CUdeviceptr);
 
             // Hints for a checker, which NVIDIA's driver lacks: see `DeclaredUse`.
             cuveeSetLiveBytes = cuveeSetLiveBytes @ 12000 (block: CUdeviceptr, capacity: usize, live: usize);
             cuveeDeclareUses = cuveeDeclareUses @ 12000 (uses: *const DeclaredUse, count: usize);
             cuveeHostAccess = cuveeHostAccess @ 12000 (access: *const DeclaredUse);
+            cuveeReportMissing = cuveeReportMissing @ 12000 (call: *const c_char);
             cuveeLastReport = cuveeLastReport @ 12000 (text: *mut c_char, capacity: usize);
         }
     };

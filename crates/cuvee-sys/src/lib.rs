@@ -6,6 +6,7 @@
 
 mod checker;
 mod entry_points;
+mod export;
 mod load;
 mod table;
 #[allow(missing_docs, non_camel_case_types, non_upper_case_globals, unsafe_op_in_unsafe_fn)]

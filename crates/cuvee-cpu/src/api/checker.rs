@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::check::Access;
+use crate::config::SETTINGS;
 use cuvee_exec::Shadow;
 use std::sync::Arc;
 
@@ -42,4 +43,16 @@ pub fn cuveeHostAccess(driver: &mut Locked, access: In<DeclaredUse>) -> Result {
 
 pub fn cuveeLastReport(_: &mut Locked, text: Out<c_char>, capacity: usize) -> Result {
     text.set_text(thread::last_report().as_deref().unwrap_or(""), capacity)
+}
+
+pub fn cuveeReportMissing(driver: &mut Locked, call: In<c_char>) -> Result {
+    let call = call.text()?;
+    let report = format!("the CPU device does not implement {call}");
+    // A program that copes without the call says so by exempting it.
+    if SETTINGS.as_ref().is_ok_and(|settings| settings.device.exempts(call)) {
+        driver.warn_once(&report);
+    } else {
+        driver.report_unsupported(&report);
+    }
+    Err(NOT_SUPPORTED.because(report))
 }

@@ -217,3 +217,19 @@ pub fn cuCtxDisablePeerAccess(driver: &mut Locked, peer: Id<Context>) -> Result 
     let peer = device_of(driver, peer)?;
     require(driver.current_mut()?.peers.remove(&peer), PEER_ACCESS_NOT_ENABLED)
 }
+
+pub fn cuCtxAttach(driver: &mut Locked, context: Out<CUcontext>, flags: c_uint) -> Result {
+    valid(flags == 0)?;
+    let id = driver.current()?;
+    context.set(id.raw()).map(|()| driver.contexts[id].attachments += 1)
+}
+
+pub fn cuCtxDetach(driver: &mut Locked, id: Id<Context>) -> Result {
+    require(driver.bound_context()? == id, INVALID_CONTEXT)?;
+    let attachments = &mut driver.contexts[id].attachments;
+    match attachments.checked_sub(1) {
+        Some(fewer) => *attachments = fewer,
+        None => cuCtxDestroy(driver, id)?,
+    }
+    Ok(())
+}

@@ -18,25 +18,23 @@ use Side::{Any, Device as Known};
 /// The calls without a stream use the legacy one, and wait in more cases.
 type Queue = Option<Id<Stream>>;
 
-fn rows(driver: &Driver, side: Side, pitch: usize) -> Rows {
-    match side {
-        Known(address) => Rows { address, pitch, pageable: false },
-        Any(address) => Rows { address, pitch, pageable: driver.memory.find(address).is_none() },
-    }
+fn rows(driver: &Driver, side: Side, pitch: usize, rows_per_slice: usize) -> Rows {
+    let (address, pageable) = match side {
+        Known(address) => (address, false),
+        Any(address) => (address, driver.memory.find(address).is_none()),
+    };
+    Rows { address, pitch, rows_per_slice, pageable }
 }
 
 fn submit(driver: &mut Locked, mut transfer: Transfer, queue: Queue) -> Result {
     let stream = driver.stream(queue.unwrap_or(Id::NULL))?;
-    let bytes = transfer.width.checked_mul(transfer.height).ok_or(INVALID_VALUE)?;
+    let bytes = transfer.len()?;
     if bytes == 0 {
         return Ok(());
     }
     transfer.validate(driver)?;
     let is_captured = driver.capture_of(stream)?.is_some();
-    let is_on_host = |side: Rows| {
-        side.pageable || driver.memory.find(side.address).is_some_and(Allocation::is_page_locked)
-    };
-    let to_host = is_on_host(transfer.to);
+    let to_host = driver.is_on_host(&transfer.to);
     let waits = match transfer.from {
         _ if is_captured => false,
         Source::Memory(from) if from.pageable && !to_host && bytes <= MOST_STAGED_BYTES => {
@@ -44,7 +42,7 @@ fn submit(driver: &mut Locked, mut transfer: Transfer, queue: Queue) -> Result {
             false
         }
         Source::Memory(from) if from.pageable || transfer.to.pageable => true,
-        Source::Memory(from) if is_on_host(from) => to_host || queue.is_none(),
+        Source::Memory(from) if driver.is_on_host(&from) => to_host || queue.is_none(),
         _ => to_host && queue.is_none(),
     };
     let context = driver.streams[stream].context;
@@ -58,58 +56,77 @@ fn submit(driver: &mut Locked, mut transfer: Transfer, queue: Queue) -> Result {
 }
 
 fn copy(driver: &mut Locked, to: Side, from: Side, bytes: usize, queue: Queue) -> Result {
-    let (to, from) = (rows(driver, to, 0), Source::Memory(rows(driver, from, 0)));
-    submit(driver, Transfer { to, from, width: bytes, height: 1 }, queue)
+    let (to, from) = (rows(driver, to, bytes, 1), Source::Memory(rows(driver, from, bytes, 1)));
+    submit(driver, Transfer { to, from, width: bytes, height: 1, depth: 1 }, queue)
 }
 
-fn copy_rows(driver: &mut Locked, request: In<CUDA_MEMCPY2D>, queue: Queue) -> Result {
-    let it = request.get()?;
-    let (width, height) = (it.WidthInBytes, it.Height);
-    let side = |memory_type, host: u64, device: u64, [x, y, pitch]: [usize; 3]| {
-        valid(height <= 1 || x.checked_add(width).is_some_and(|end| end <= pitch))?;
-        let offset = y.checked_mul(pitch).and_then(|row| row.checked_add(x));
+/// The copy of a box of up to three dimensions.
+pub(super) fn box_copy(driver: &Driver, it: &CUDA_MEMCPY3D) -> Result<Transfer> {
+    let (width, height, depth) = (it.WidthInBytes, it.Height, it.Depth);
+    let side = |memory_type, host: u64, device: u64, [x, y, z, pitch, slice]: [usize; 5]| {
+        let fits =
+            |start: usize, len, whole| start.checked_add(len).is_some_and(|end| end <= whole);
+        let is_one_row = height <= 1 && depth <= 1;
+        valid(is_one_row && (pitch == 0 || width <= pitch) || fits(x, width, pitch))?;
+        valid(depth <= 1 || fits(y, height, slice))?;
+        let offset = || z.checked_mul(slice)?.checked_add(y)?.checked_mul(pitch)?.checked_add(x);
         let from =
-            |base: u64| offset.and_then(|it| base.checked_add(it as u64)).ok_or(INVALID_VALUE);
+            |base: u64| offset().and_then(|it| base.checked_add(it as u64)).ok_or(INVALID_VALUE);
         let side = match memory_type {
             CUmemorytype_enum_CU_MEMORYTYPE_HOST => Any(from(host)?),
             CUmemorytype_enum_CU_MEMORYTYPE_DEVICE => Known(from(device)?),
             CUmemorytype_enum_CU_MEMORYTYPE_UNIFIED => Any(from(device)?),
             _ => return Err(INVALID_VALUE),
         };
-        Ok(rows(driver, side, pitch))
+        Ok(rows(driver, side, pitch, slice))
     };
     let from = side(
         it.srcMemoryType,
         it.srcHost as u64,
         it.srcDevice,
-        [it.srcXInBytes, it.srcY, it.srcPitch],
+        [it.srcXInBytes, it.srcY, it.srcZ, it.srcPitch, it.srcHeight],
     )?;
     let to = side(
         it.dstMemoryType,
         it.dstHost as u64,
         it.dstDevice,
-        [it.dstXInBytes, it.dstY, it.dstPitch],
+        [it.dstXInBytes, it.dstY, it.dstZ, it.dstPitch, it.dstHeight],
     )?;
-    submit(driver, Transfer { to, from: Source::Memory(from), width, height }, queue)
+    Ok(Transfer { to, from: Source::Memory(from), width, height, depth })
 }
 
-fn fill(driver: &mut Locked, to: u64, element: &[u8], count: usize, queue: Queue) -> Result {
-    fill_rows(driver, to, 0, element, [count, 1], queue)
+fn copy_box(driver: &mut Locked, request: CUDA_MEMCPY3D, queue: Queue) -> Result {
+    box_copy(driver, &request).and_then(|transfer| submit(driver, transfer, queue))
 }
 
-fn fill_rows(
-    driver: &mut Locked,
+/// A rectangle, as a box of one slice.
+fn as_box(it: CUDA_MEMCPY2D) -> CUDA_MEMCPY3D {
+    macro_rules! with_fields {
+        ($($field:ident)*) => {
+            CUDA_MEMCPY3D { $($field: it.$field,)* Depth: 1, ..Default::default() }
+        };
+    }
+    with_fields!(
+        srcXInBytes srcY srcMemoryType srcHost srcDevice srcPitch
+        dstXInBytes dstY dstMemoryType dstHost dstDevice dstPitch WidthInBytes Height
+    )
+}
+
+pub(super) fn fill_of(
     to: u64,
     pitch: usize,
     element: &[u8],
     [count, height]: [usize; 2],
-    queue: Queue,
-) -> Result {
+) -> Result<Transfer> {
     valid(to.is_multiple_of(element.len() as u64))?;
     let width = count.checked_mul(element.len()).ok_or(INVALID_VALUE)?;
     valid(height <= 1 || width <= pitch && pitch.is_multiple_of(element.len()))?;
-    let (to, from) = (rows(driver, Known(to), pitch), Source::Pattern(element.into()));
-    submit(driver, Transfer { to, from, width, height }, queue)
+    let to = Rows { address: to, pitch, rows_per_slice: height, pageable: false };
+    Ok(Transfer { to, from: Source::Pattern(element.into()), width, height, depth: 1 })
+}
+
+fn fill(driver: &mut Locked, to: u64, element: &[u8], count: usize, queue: Queue) -> Result {
+    submit(driver, fill_of(to, 0, element, [count, 1])?, queue)
 }
 
 /// Writes each call in its two forms, without a stream and with one.
@@ -139,7 +156,12 @@ with_and_without_stream! {
     cuMemcpyPeer, cuMemcpyPeerAsync(to: u64, at: CUcontext, from: u64, of: CUcontext, bytes: usize)
         => copy(Known(to), Known(from), bytes);
     cuMemcpy2D, cuMemcpy2DAsync(request: In<CUDA_MEMCPY2D>)
-        => copy_rows(request);
+        => copy_box(as_box(request.get()?));
+    cuMemcpy3D, cuMemcpy3DAsync(request: In<CUDA_MEMCPY3D>)
+        => copy_box(request.get()?);
+    // Its structure differs only in having contexts where the other has reserved fields.
+    cuMemcpy3DPeer, cuMemcpy3DPeerAsync(request: In<CUDA_MEMCPY3D_PEER>)
+        => copy_box(request.cast().get()?);
     cuMemsetD8, cuMemsetD8Async(to: u64, value: u8, count: usize)
         => fill(to, &[value], count);
     cuMemsetD16, cuMemsetD16Async(to: u64, value: u16, count: usize)
@@ -147,9 +169,36 @@ with_and_without_stream! {
     cuMemsetD32, cuMemsetD32Async(to: u64, value: u32, count: usize)
         => fill(to, &value.to_ne_bytes(), count);
     cuMemsetD2D8, cuMemsetD2D8Async(to: u64, pitch: usize, value: u8, count: usize, rows: usize)
-        => fill_rows(to, pitch, &value.to_ne_bytes(), [count, rows]);
+        => submit(fill_of(to, pitch, &value.to_ne_bytes(), [count, rows])?);
     cuMemsetD2D16, cuMemsetD2D16Async(to: u64, pitch: usize, value: u16, count: usize, rows: usize)
-        => fill_rows(to, pitch, &value.to_ne_bytes(), [count, rows]);
+        => submit(fill_of(to, pitch, &value.to_ne_bytes(), [count, rows])?);
     cuMemsetD2D32, cuMemsetD2D32Async(to: u64, pitch: usize, value: u32, count: usize, rows: usize)
-        => fill_rows(to, pitch, &value.to_ne_bytes(), [count, rows]);
+        => submit(fill_of(to, pitch, &value.to_ne_bytes(), [count, rows])?);
+}
+
+pub use self::cuMemcpy2D as cuMemcpy2DUnaligned;
+
+/// The attributes say when each source may be read. Stream order suits all but a source that
+/// must be read during the call, for which the call waits.
+pub fn cuMemcpyBatchAsync_v2(
+    driver: &mut Locked,
+    to: In<CUdeviceptr>,
+    from: In<CUdeviceptr>,
+    sizes: In<usize>,
+    count: usize,
+    attributes: In<CUmemcpyAttributes>,
+    _: In<usize>,
+    attribute_count: usize,
+    stream: Id<Stream>,
+) -> Result {
+    let id = driver.stream_outside_capture(stream)?;
+    valid(count > 0 && (1..=count).contains(&attribute_count) && !driver.is_legacy(id))?;
+    for index in 0..count {
+        copy(driver, Any(to.at(index)?), Any(from.at(index)?), sizes.at(index)?, Some(stream))?;
+    }
+    let during_call = CUmemcpySrcAccessOrder_enum_CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL;
+    if attributes.list(attribute_count)?.iter().any(|it| it.srcAccessOrder == during_call) {
+        return cuStreamSynchronize(driver, stream);
+    }
+    Ok(())
 }

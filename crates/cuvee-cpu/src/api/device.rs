@@ -34,10 +34,19 @@ pub fn cuGetErrorString(_: &mut Locked, status: CUresult, text: Out<*const c_cha
     set_words(text, describe(status).map(|(_, meaning)| meaning))
 }
 
-/// NVRTC looks this up in any driver that it finds, and copes with a refusal.
-pub fn cuGetExportTable(_: &mut Locked, table: Out<*const c_void>, _: In<CUuuid>) -> Result {
+/// The first private table that NVIDIA's runtime asks for, without which it does not start.
+const RUNTIME_TABLE: u128 = 0x6bd5fb6c_5bf4_e74a_8987_d93912fd9df9;
+
+/// The CPU device has none of NVIDIA's private tables. NVRTC asks for some, and copes without.
+pub fn cuGetExportTable(driver: &mut Locked, table: Out<*const c_void>, id: In<CUuuid>) -> Result {
     table.set(std::ptr::null())?;
-    Err(NOT_SUPPORTED.because("the CPU device has none of NVIDIA's private tables"))
+    if id.cast().get().map(u128::from_be_bytes)? == RUNTIME_TABLE {
+        driver.report_unsupported(
+            "NVIDIA's own CUDA runtime cannot run on the CPU device: relink with `nvcc -cudart shared` \
+             from CUDA 13 (in CMake, -DCMAKE_CUDA_RUNTIME_LIBRARY=Shared), and start it with `cuvee run`",
+        );
+    }
+    Err(NOT_SUPPORTED)
 }
 
 pub fn cuDeviceGet(driver: &mut Locked, device: Out<CUdevice>, ordinal: c_int) -> Result {
@@ -69,6 +78,11 @@ pub fn cuDeviceGetPCIBusId(
     id.set_text(&format!("{device:04X}:00:00.0"), len.try_into().unwrap_or(0))
 }
 
+pub fn cuDeviceGetByPCIBusId(driver: &mut Locked, device: Out<CUdevice>, id: In<c_char>) -> Result {
+    let (domain, _) = id.text()?.split_once(':').ok_or(INVALID_VALUE)?;
+    cuDeviceGet(driver, device, c_int::from_str_radix(domain, 16).map_err(|_| INVALID_VALUE)?)
+}
+
 pub fn cuDeviceGetUuid(driver: &mut Locked, uuid: Out<CUuuid>, device: CUdevice) -> Result {
     driver.device(device)?;
     let bytes = (u128::from_be_bytes(*b"cuvee-cpu\0\0\0\0\0\0\0") + device as u128).to_be_bytes();
@@ -98,6 +112,24 @@ pub fn cuDeviceCanAccessPeer(
     driver.device(device)?;
     driver.device(peer)?;
     can.set((device != peer).into())
+}
+
+pub fn cuDeviceGetP2PAttribute(
+    driver: &mut Locked,
+    value: Out<c_int>,
+    attribute: CUdevice_P2PAttribute,
+    device: CUdevice,
+    peer: CUdevice,
+) -> Result {
+    driver.device(device)?;
+    driver.device(peer)?;
+    require(device != peer, INVALID_DEVICE)?;
+    value.set(match attribute {
+        CUdevice_P2PAttribute_enum_CU_DEVICE_P2P_ATTRIBUTE_ACCESS_SUPPORTED
+        | CUdevice_P2PAttribute_enum_CU_DEVICE_P2P_ATTRIBUTE_NATIVE_ATOMIC_SUPPORTED => 1,
+        1..=CUdevice_P2PAttribute_enum_CU_DEVICE_P2P_ATTRIBUTE_ONLY_PARTIAL_NATIVE_ATOMIC_SUPPORTED => 0,
+        _ => return Err(INVALID_VALUE),
+    })
 }
 
 /// The device that a location names.

@@ -36,11 +36,9 @@ pub fn cuEventRecord(driver: &mut Locked, id: Id<Event>, stream: Id<Stream>) -> 
 }
 
 /// The one flag of recording and waiting makes a node of the event, and matters only in a capture.
-fn check_external(driver: &mut Driver, stream: Id<Stream>, flags: c_uint) -> Result<Id<Stream>> {
+fn makes_node(driver: &mut Driver, stream: Id<Stream>, flags: c_uint) -> Result<bool> {
     valid(flags <= CUevent_wait_flags_enum_CU_EVENT_WAIT_EXTERNAL)?;
-    let stream = driver.stream(stream)?;
-    let lacking = NOT_SUPPORTED.because("the CPU device's graphs have no event nodes");
-    require(flags == 0 || driver.streams[stream].capture.is_none(), lacking).map(|()| stream)
+    driver.stream(stream).map(|stream| flags != 0 && driver.streams[stream].capture.is_some())
 }
 
 pub fn cuEventRecordWithFlags(
@@ -49,7 +47,10 @@ pub fn cuEventRecordWithFlags(
     stream: Id<Stream>,
     flags: c_uint,
 ) -> Result {
-    check_external(driver, stream, flags)?;
+    if makes_node(driver, stream, flags)? {
+        usable_event(driver, id)?;
+        return driver.submit(stream, Work::Record(id)).map(drop);
+    }
     cuEventRecord(driver, id, stream)
 }
 
@@ -59,7 +60,11 @@ pub fn cuStreamWaitEvent(
     id: Id<Event>,
     flags: c_uint,
 ) -> Result {
-    let stream = check_external(driver, stream, flags)?;
+    if makes_node(driver, stream, flags)? {
+        usable_event(driver, id)?;
+        return driver.submit(stream, Work::Wait(id)).map(drop);
+    }
+    let stream = driver.stream(stream)?;
     let Event { recording, shared, .. } = usable_event(driver, id)?;
     let (recording, shared) = (recording.clone(), shared.clone());
     shared.map_or(Ok(()), |shared| shared.hold_back(driver, stream))?;

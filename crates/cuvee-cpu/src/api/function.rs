@@ -112,6 +112,28 @@ pub fn cuFuncSetCacheConfig(driver: &mut Locked, id: Id<Function>, config: CUfun
     valid(config <= CUfunc_cache_enum_CU_FUNC_CACHE_PREFER_EQUAL)
 }
 
+pub fn cuFuncSetSharedMemConfig(
+    driver: &mut Locked,
+    id: Id<Function>,
+    config: CUsharedconfig,
+) -> Result {
+    driver.kernel_of(id)?;
+    cuCtxSetSharedMemConfig(driver, config)
+}
+
+pub fn cuFuncIsLoaded(
+    driver: &mut Locked,
+    state: Out<CUfunctionLoadingState>,
+    id: Id<Function>,
+) -> Result {
+    driver.kernel_of(id)?;
+    state.set(CUfunctionLoadingState_enum_CU_FUNCTION_LOADING_STATE_LOADED)
+}
+
+pub fn cuFuncLoad(driver: &mut Locked, id: Id<Function>) -> Result {
+    driver.kernel_of(id).map(drop)
+}
+
 pub fn cuFuncGetName(driver: &mut Locked, name: Out<*const c_char>, id: Id<Function>) -> Result {
     let function = driver.functions.get(id)?;
     name.set(driver.modules[function.module].code.names[function.index].as_ptr())

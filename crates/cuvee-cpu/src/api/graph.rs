@@ -1,55 +1,85 @@
-//! Capture and graphs.
+//! Graphs, and the edges between their nodes.
+//!
+//! An edge's data can allow two nodes to overlap. They need not, so every edge is a plain one here.
 
 use super::*;
 
-pub(super) fn known<T>(registry: &Registry<T>, id: Id<T>) -> Result<&T> {
-    registry.get(id).map_err(|_| INVALID_VALUE)
+pub fn cuGraphCreate(driver: &mut Locked, graph: Out<CUgraph>, flags: c_uint) -> Result {
+    valid(flags == 0)?;
+    let empty = Graph { branches: vec![driver.current()?], ..Graph::default() };
+    graph.set_with(|| Ok(driver.graphs.add(empty).raw()))
 }
 
-pub fn cuStreamBeginCapture(
-    driver: &mut Locked,
-    stream: Id<Stream>,
-    mode: CUstreamCaptureMode,
-) -> Result {
-    let stream = driver.stream(stream)?;
-    driver.begin_capture(stream, mode)
-}
-
-pub fn cuStreamEndCapture(driver: &mut Locked, stream: Id<Stream>, graph: Out<CUgraph>) -> Result {
-    graph.offer(std::ptr::null_mut())?;
-    // A capture that outlived its context would go on forbidding calls to other contexts.
-    let stream =
-        driver.stream(stream).inspect_err(|_| _ = driver.abandon_capture_begun_on(stream))?;
-    let captured = driver.end_capture(stream)?;
-    graph.set_with(|| Ok(driver.graphs.add(captured).raw()))
-}
-
-pub fn cuStreamIsCapturing(
-    driver: &mut Locked,
-    stream: Id<Stream>,
-    status: Out<CUstreamCaptureStatus>,
-) -> Result {
-    let stream = driver.stream(stream)?;
-    require(driver.implicit_captures(stream).is_empty(), STREAM_CAPTURE_IMPLICIT)?;
-    let capture =
-        driver.streams[stream].capture.as_ref().map(|tail| &driver.captures[tail.capture]);
-    status.set(match capture.map(|capture| capture.invalidated) {
-        None => CUstreamCaptureStatus_enum_CU_STREAM_CAPTURE_STATUS_NONE,
-        Some(false) => CUstreamCaptureStatus_enum_CU_STREAM_CAPTURE_STATUS_ACTIVE,
-        Some(true) => CUstreamCaptureStatus_enum_CU_STREAM_CAPTURE_STATUS_INVALIDATED,
-    })
-}
-
-pub fn cuThreadExchangeStreamCaptureMode(_: &mut Locked, mode: Out<CUstreamCaptureMode>) -> Result {
-    mode.set(thread::CAPTURE_MODE.replace(mode.as_input().get()?))
+/// A capture refers to its graph and to the places of its nodes, so neither may go meanwhile.
+fn check_not_captured(driver: &Driver, id: Id<Graph>) -> Result {
+    require(driver.captures.find_all(|capture| capture.graph == id).is_empty(), ILLEGAL_STATE)
 }
 
 pub fn cuGraphDestroy(driver: &mut Locked, id: Id<Graph>) -> Result {
-    valid(driver.graphs.remove(id).is_some())
+    driver.graph(id)?;
+    check_not_captured(driver, id).map(|()| driver.destroy_graph(id))
 }
 
-pub(super) fn node_handle(node: &Node) -> Id<Node> {
-    Id::new(std::sync::Arc::as_ptr(&node.task) as u64)
+pub fn cuGraphDestroyNode(driver: &mut Locked, node: Id<Node>) -> Result {
+    let (graph, index) = driver.find_node(node)?;
+    check_not_captured(driver, graph)?;
+    require(!driver.graphs[graph].has_memory_nodes(), NOT_SUPPORTED)?;
+    let node = driver.graphs[graph].remove(index);
+    driver.destroy_child_of(&node.task);
+    Ok(())
+}
+
+pub(super) fn clone_of(driver: &mut Driver, id: Id<Graph>) -> Result<Id<Graph>> {
+    require(!driver.graph(id)?.has_memory_nodes(), NOT_SUPPORTED)?;
+    driver.clone_graph(id)
+}
+
+pub fn cuGraphClone(driver: &mut Locked, clone: Out<CUgraph>, id: Id<Graph>) -> Result {
+    clone.set_with(|| clone_of(driver, id).map(Id::raw))
+}
+
+pub fn cuGraphNodeFindInClone(
+    driver: &mut Locked,
+    node: Out<CUgraphNode>,
+    original: Id<Node>,
+    clone: Id<Graph>,
+) -> Result {
+    driver.node(original)?;
+    let found = driver.graph(clone)?.nodes.iter().find(|it| it.original == original);
+    node.set(found.ok_or(INVALID_VALUE)?.id.raw())
+}
+
+/// The places of the listed nodes in a graph. None may be listed twice.
+pub(super) fn indices_of(
+    graph: &Graph,
+    nodes: &In<CUgraphNode>,
+    count: usize,
+) -> Result<Vec<usize>> {
+    let index = |raw| graph.index_of(Id::new(raw as u64));
+    let indices: Vec<_> = nodes.list(count)?.into_iter().map(index).collect::<Result<_>>()?;
+    valid(std::collections::BTreeSet::from_iter(&indices).len() == count).map(|()| indices)
+}
+
+/// Answers a query for nodes: their number if there is no list, or else as many as `count` has
+/// room for.
+fn list_nodes(
+    graph: &Graph,
+    indices: impl Iterator<Item = usize>,
+    list: Out<CUgraphNode>,
+    edge_data: Option<Out<CUgraphEdgeData>>,
+    count: &Out<usize>,
+) -> Result {
+    let mut handles: Vec<_> = indices.map(|index| graph.nodes[index].id).collect();
+    if list.is_null() {
+        return count.set(handles.len());
+    }
+    let room = count.as_input().get()?;
+    count.set(room.min(handles.len()))?;
+    handles.resize(room, Id::NULL);
+    if let Some(data) = edge_data.filter(|data| !data.is_null()) {
+        (0..room).try_for_each(|index| data.set_at(index, Default::default()))?;
+    }
+    list_handles(list, room, &handles)
 }
 
 pub fn cuGraphGetNodes(
@@ -58,14 +88,100 @@ pub fn cuGraphGetNodes(
     list: Out<CUgraphNode>,
     count: Out<usize>,
 ) -> Result {
-    let mut handles: Vec<_> = known(&driver.graphs, id)?.nodes.iter().map(node_handle).collect();
-    if list.is_null() {
-        return count.set(handles.len());
+    let graph = driver.graph(id)?;
+    list_nodes(graph, 0..graph.nodes.len(), list, None, &count)
+}
+
+pub fn cuGraphGetRootNodes(
+    driver: &mut Locked,
+    id: Id<Graph>,
+    list: Out<CUgraphNode>,
+    count: Out<usize>,
+) -> Result {
+    let graph = driver.graph(id)?;
+    let roots = (0..graph.nodes.len()).filter(|&index| graph.nodes[index].after.is_empty());
+    list_nodes(graph, roots, list, None, &count)
+}
+
+pub fn cuGraphGetEdges(
+    driver: &mut Locked,
+    id: Id<Graph>,
+    from: Out<CUgraphNode>,
+    to: Out<CUgraphNode>,
+    data: Out<CUgraphEdgeData>,
+    count: Out<usize>,
+) -> Result {
+    let graph = driver.graph(id)?;
+    valid(from.is_null() == to.is_null())?;
+    list_nodes(graph, graph.edges().map(|edge| edge.0), from, Some(data), &count)?;
+    list_nodes(graph, graph.edges().map(|edge| edge.1), to, None, &count)
+}
+
+pub fn cuGraphNodeGetDependencies(
+    driver: &mut Locked,
+    node: Id<Node>,
+    list: Out<CUgraphNode>,
+    data: Out<CUgraphEdgeData>,
+    count: Out<usize>,
+) -> Result {
+    let (graph, index) = driver.find_node(node)?;
+    let graph = &driver.graphs[graph];
+    list_nodes(graph, graph.nodes[index].after.iter().copied(), list, Some(data), &count)
+}
+
+pub fn cuGraphNodeGetDependentNodes(
+    driver: &mut Locked,
+    node: Id<Node>,
+    list: Out<CUgraphNode>,
+    data: Out<CUgraphEdgeData>,
+    count: Out<usize>,
+) -> Result {
+    let (graph, index) = driver.find_node(node)?;
+    let graph = &driver.graphs[graph];
+    let later = graph.edges().filter(|edge| edge.0 == index).map(|edge| edge.1);
+    list_nodes(graph, later, list, Some(data), &count)
+}
+
+/// Adds or removes edges, each of which must be absent or present before.
+fn change_edges(
+    driver: &mut Driver,
+    id: Id<Graph>,
+    [from, to]: [In<CUgraphNode>; 2],
+    count: usize,
+    adds: bool,
+) -> Result {
+    driver.graph(id)?;
+    let graph = &mut driver.graphs[id];
+    for (from, to) in from.list(count)?.into_iter().zip(to.list(count)?) {
+        let [from, to] = [from, to].map(|raw| graph.index_of(Id::new(raw as u64)));
+        let (from, to) = (from?, to?);
+        let after = &mut graph.nodes[to].after;
+        valid(from != to && after.contains(&from) != adds)?;
+        if adds { after.push(from) } else { after.retain(|&earlier| earlier != from) }
     }
-    let room = count.as_input().get()?;
-    count.set(room.min(handles.len()))?;
-    handles.resize(room, Id::NULL);
-    list_handles(list, room, &handles)
+    Ok(())
+}
+
+pub fn cuGraphAddDependencies(
+    driver: &mut Locked,
+    id: Id<Graph>,
+    from: In<CUgraphNode>,
+    to: In<CUgraphNode>,
+    _: In<CUgraphEdgeData>,
+    count: usize,
+) -> Result {
+    change_edges(driver, id, [from, to], count, true)
+}
+
+pub fn cuGraphRemoveDependencies(
+    driver: &mut Locked,
+    id: Id<Graph>,
+    from: In<CUgraphNode>,
+    to: In<CUgraphNode>,
+    _: In<CUgraphEdgeData>,
+    count: usize,
+) -> Result {
+    change_edges(driver, id, [from, to], count, false)
 }
 
 pub fn cuGraphDebugDotPrint(
@@ -74,82 +190,6 @@ pub fn cuGraphDebugDotPrint(
     path: In<c_char>,
     _: c_uint,
 ) -> Result {
-    let dot = known(&driver.graphs, id)?.to_dot();
+    let dot = driver.graph(id)?.to_dot();
     std::fs::write(path.text()?, dot).map_err(|error| OPERATING_SYSTEM.because(error))
-}
-
-pub fn cuGraphInstantiateWithFlags(
-    driver: &mut Locked,
-    runnable: Out<CUgraphExec>,
-    source: Id<Graph>,
-    flags: u64,
-) -> Result {
-    let auto_free =
-        u64::from(CUgraphInstantiate_flags_enum_CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH);
-    let on_device =
-        u64::from(CUgraphInstantiate_flags_enum_CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH);
-    let priority =
-        u64::from(CUgraphInstantiate_flags_enum_CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY);
-    valid([0, auto_free, on_device].contains(&(flags & !priority)))?;
-    let graph = known(&driver.graphs, source)?.clone();
-    driver.check_health(graph.branches[0])?;
-    driver.forbid_strict_captures()?;
-    let is_taken = driver.runnables.iter().any(|(_, runnable)| runnable.source == source);
-    require(!is_taken || graph.allocations().next().is_none(), NOT_SUPPORTED)?;
-    let new =
-        Runnable { graph, source, frees_on_launch: flags & auto_free != 0, last_launch: None };
-    runnable.set_with(|| Ok(driver.runnables.add(new).raw()))
-}
-
-pub fn cuGraphUpload(driver: &mut Locked, id: Id<Runnable>, stream: Id<Stream>) -> Result {
-    known(&driver.runnables, id)?;
-    driver.stream_outside_capture(stream).map(drop)
-}
-
-pub fn cuGraphLaunch(driver: &mut Locked, id: Id<Runnable>, handle: Id<Stream>) -> Result {
-    let stream = driver.stream(handle)?;
-    let context = driver.streams[stream].context;
-    wait_for_drains(driver, context);
-    cuGraphUpload(driver, id, handle)?;
-    driver.capture_of(stream)?;
-    driver.launch_graph(id, stream)
-}
-
-/// Why one graph cannot take another's place, and at which of its nodes.
-fn difference(old: &Graph, new: &Graph) -> Option<(CUgraphExecUpdateResult, Id<Node>)> {
-    let topology = CUgraphExecUpdateResult_enum_CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED;
-    if old.nodes.len() != new.nodes.len() {
-        return Some((topology, Id::NULL));
-    }
-    let kind = |node: &Node| {
-        let is_fill =
-            matches!(node.task.work, Work::Transfer(Transfer { from: Source::Pattern(_), .. }));
-        (std::mem::discriminant(&node.task.work), is_fill)
-    };
-    old.nodes.iter().zip(&new.nodes).find_map(|(old, new)| {
-        let type_changed =
-            CUgraphExecUpdateResult_enum_CU_GRAPH_EXEC_UPDATE_ERROR_NODE_TYPE_CHANGED;
-        let reason = (old.after != new.after).then_some(topology);
-        reason.or((kind(old) != kind(new)).then_some(type_changed)).map(|it| (it, node_handle(new)))
-    })
-}
-
-pub fn cuGraphExecUpdate(
-    driver: &mut Locked,
-    id: Id<Runnable>,
-    source: Id<Graph>,
-    info: Out<CUgraphExecUpdateResultInfo>,
-) -> Result {
-    let graph = known(&driver.graphs, source)?.clone();
-    let difference = difference(&known(&driver.runnables, id)?.graph, &graph);
-    let (result, node) = difference.unwrap_or((0, Id::NULL));
-    info.set(CUgraphExecUpdateResultInfo { result, errorNode: node.raw(), ..Default::default() })?;
-    require(difference.is_none(), GRAPH_EXEC_UPDATE_FAILURE)?;
-    driver.runnables[id].graph = graph;
-    Ok(())
-}
-
-pub fn cuGraphExecDestroy(driver: &mut Locked, id: Id<Runnable>) -> Result {
-    driver.forbid_strict_captures()?;
-    valid(driver.runnables.remove(id).is_some())
 }

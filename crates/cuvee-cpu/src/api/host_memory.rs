@@ -11,7 +11,11 @@ pub fn cuMemHostAlloc(
     valid(flags < 2 * CU_MEMHOSTALLOC_WRITECOMBINED)?;
     pointer.set_with(|| match bytes {
         0 => driver.current().map(|_| std::ptr::null_mut()),
-        _ => allocate_now(driver, Kind::Pinned, bytes).map(|start| start as _),
+        _ => {
+            let start = allocate_now(driver, Kind::Pinned, bytes)?;
+            driver.memory.get_mut(start).into_iter().for_each(|it| it.host_flags = flags);
+            Ok(start as _)
+        }
     })
 }
 
@@ -33,6 +37,12 @@ pub fn cuMemHostGetDevicePointer(
     let allocation = driver.memory.find_live(pointer as u64);
     valid(flags == 0 && allocation.is_some_and(Allocation::is_page_locked))?;
     address.set(pointer as u64)
+}
+
+pub fn cuMemHostGetFlags(driver: &mut Locked, flags: Out<c_uint>, pointer: *mut c_void) -> Result {
+    driver.current()?;
+    let allocation = driver.memory.find_live(pointer as u64).filter(|it| it.is_page_locked());
+    flags.set(allocation.ok_or(INVALID_VALUE)?.host_flags | CU_MEMHOSTALLOC_DEVICEMAP)
 }
 
 pub fn cuMemHostRegister(

@@ -3,8 +3,14 @@
 use super::*;
 use cuvee_exec::Kernel;
 
-/// A launch's arguments in either of the driver's two forms.
 type Pointers = In<*mut c_void>;
+
+/// A launch's arguments.
+pub(super) enum Parameters {
+    /// A pointer to each, or else the list of extras that holds them all.
+    Pointers([Pointers; 2]),
+    Bytes(Vec<u8>),
+}
 
 /// A function, from its own handle or from that of a library's kernel.
 pub(super) fn function_or_kernel(
@@ -25,29 +31,39 @@ pub(super) fn read_shape(pointer: &In<CUlaunchConfig>) -> Result<Shape> {
     let block = [config.blockDimX, config.blockDimY, config.blockDimZ];
     let mut shape = Shape::new(grid, block, config.sharedMemBytes);
     for attribute in pointer.follow(config.attrs).list(config.numAttrs as usize)? {
-        match attribute.id {
-            CUlaunchAttributeID_enum_CU_LAUNCH_ATTRIBUTE_COOPERATIVE => {
-                // SAFETY: the attribute's id says which field is set.
-                shape.cooperative = unsafe { attribute.value.cooperative } != 0;
-            }
-            CUlaunchAttributeID_enum_CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION => {
-                // SAFETY: as above.
-                let cluster = unsafe { attribute.value.clusterDim };
-                shape.cluster = Some([cluster.x, cluster.y, cluster.z]);
-            }
-            CUlaunchAttributeID_enum_CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT
-            | CUlaunchAttributeID_enum_CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT
-            | CUlaunchAttributeID_enum_CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE => {
-                let report = format!("the CPU device lacks launch attribute {}", attribute.id);
-                return Err(NOT_SUPPORTED.because(report));
-            }
-            // The rest are hints, or allow an overlap that nothing may rely on.
-            id => valid(
-                id <= CUlaunchAttributeID_enum_CU_LAUNCH_ATTRIBUTE_NVLINK_UTIL_CENTRIC_SCHEDULING,
-            )?,
-        }
+        apply_attribute(&mut shape, attribute.id, attribute.value)?;
     }
     Ok(shape)
+}
+
+pub(super) fn apply_attribute(
+    shape: &mut Shape,
+    id: CUlaunchAttributeID,
+    value: CUlaunchAttributeValue,
+) -> Result {
+    match id {
+        CUlaunchAttributeID_enum_CU_LAUNCH_ATTRIBUTE_COOPERATIVE => {
+            // SAFETY: the attribute's id says which field is set.
+            shape.cooperative = unsafe { value.cooperative } != 0;
+        }
+        CUlaunchAttributeID_enum_CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION => {
+            // SAFETY: as above.
+            let cluster = unsafe { value.clusterDim };
+            shape.cluster = Some([cluster.x, cluster.y, cluster.z]);
+        }
+        CUlaunchAttributeID_enum_CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT
+        | CUlaunchAttributeID_enum_CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT
+        | CUlaunchAttributeID_enum_CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE => {
+            return Err(
+                NOT_SUPPORTED.because(format!("the CPU device lacks launch attribute {id}"))
+            );
+        }
+        // The rest are hints, or allow an overlap that nothing may rely on.
+        _ => valid(
+            id <= CUlaunchAttributeID_enum_CU_LAUNCH_ATTRIBUTE_NVLINK_UTIL_CENTRIC_SCHEDULING,
+        )?,
+    }
+    Ok(())
 }
 
 /// The cluster that the launch or the function asks for.
@@ -65,18 +81,28 @@ pub(super) fn cluster_of(
     require(fits, INVALID_CLUSTER_SIZE).map(|()| Some(cluster))
 }
 
-fn check_shape(driver: &Driver, id: Id<Function>, shape: &Shape) -> Result {
-    let within = |sides: [u32; 3], most: [u32; 3]| {
-        (0..3).all(|axis| (1..=most[axis]).contains(&sides[axis]))
-    };
-    valid(within(shape.grid, MAX_GRID) && within(shape.block, MAX_BLOCK))?;
-    valid(driver.kernel_of(id)?.required_threads.is_none_or(|required| required == shape.block))?;
-    let resident = resident_blocks(driver, id, shape)?;
-    valid(resident > 0)?;
-    require(!shape.cooperative || volume(shape.grid) <= resident, COOPERATIVE_LAUNCH_TOO_LARGE)
+pub(super) fn is_within(sides: [u32; 3], most: [u32; 3]) -> bool {
+    (0..3).all(|axis| (1..=most[axis]).contains(&sides[axis]))
 }
 
-fn read_parameters(kernel: &Kernel, list: &Pointers, extra: &Pointers) -> Result<Vec<u8>> {
+/// The shape with its cluster, if the function can be launched in it.
+pub(super) fn checked_shape(driver: &Driver, id: Id<Function>, shape: Shape) -> Result<Shape> {
+    valid(is_within(shape.grid, MAX_GRID) && is_within(shape.block, MAX_BLOCK))?;
+    valid(driver.kernel_of(id)?.required_threads.is_none_or(|required| required == shape.block))?;
+    let resident = resident_blocks(driver, id, &shape)?;
+    valid(resident > 0)?;
+    require(!shape.cooperative || volume(shape.grid) <= resident, COOPERATIVE_LAUNCH_TOO_LARGE)?;
+    Ok(Shape { cluster: cluster_of(driver, id, &shape)?, ..shape })
+}
+
+fn read_parameters(kernel: &Kernel, parameters: Parameters) -> Result<Vec<u8>> {
+    let [list, extra] = match parameters {
+        Parameters::Pointers(pointers) => pointers,
+        Parameters::Bytes(mut bytes) => {
+            bytes.resize(kernel.param_bytes, 0);
+            return Ok(bytes);
+        }
+    };
     valid(list.is_null() || extra.is_null())?;
     let mut bytes = vec![0; kernel.param_bytes];
     if extra.is_null() {
@@ -107,31 +133,32 @@ pub(super) fn prepare_launch(
     driver: &mut Locked,
     context: Id<Context>,
     id: Id<Function>,
-    mut shape: Shape,
-    [list, extra]: [Pointers; 2],
+    shape: Shape,
+    parameters: Parameters,
     uses: Vec<DeclaredUse>,
 ) -> Result<Work> {
     let id = function_or_kernel(driver, id, context)?;
-    let parameters = read_parameters(driver.kernel_of(id)?, &list, &extra)?;
+    let parameters = read_parameters(driver.kernel_of(id)?, parameters)?;
     let Function { module, index, .. } = driver.functions[id];
     require(driver.modules[module].context == context, INVALID_HANDLE)?;
-    check_shape(driver, id, &shape)?;
-    shape.cluster = cluster_of(driver, id, &shape)?;
+    let shape = checked_shape(driver, id, shape)?;
     let program = driver.modules[module].program.clone();
     program.prepare(index).map_err(|fault| {
-        warn(&fault.to_string());
-        failure_of(&fault)
+        let failure = failure_of(&fault);
+        driver.explain(&failure);
+        driver.warn_once(&fault.to_string());
+        failure
     })?;
-    Ok(Work::Kernel(Launch { module, program, index, shape, parameters, uses }))
+    let addresses = Default::default();
+    Ok(Work::Kernel(Launch { module, program, index, shape, parameters, addresses, uses }))
 }
 
-fn launch(
+pub(super) fn launch(
     driver: &mut Locked,
     id: Id<Function>,
     shape: Shape,
     stream: Id<Stream>,
-    list: Pointers,
-    extra: Pointers,
+    parameters: Parameters,
 ) -> Result {
     let uses = thread::replace_declared_uses(Vec::new());
     let stream = driver.stream(stream)?;
@@ -139,7 +166,7 @@ fn launch(
     if driver.streams[stream].capture.is_none() {
         wait_for_drains(driver, context);
     }
-    let work = prepare_launch(driver, context, id, shape, [list, extra], uses)?;
+    let work = prepare_launch(driver, context, id, shape, parameters, uses)?;
     driver.submit(stream, work).map(drop)
 }
 
@@ -158,7 +185,7 @@ pub fn cuLaunchKernel(
     extra: Pointers,
 ) -> Result {
     let shape = Shape::new([grid_x, grid_y, grid_z], [x, y, z], shared_bytes);
-    launch(driver, id, shape, stream, list, extra)
+    launch(driver, id, shape, stream, Parameters::Pointers([list, extra]))
 }
 
 pub fn cuLaunchCooperativeKernel(
@@ -176,7 +203,13 @@ pub fn cuLaunchCooperativeKernel(
 ) -> Result {
     let shape = Shape::new([grid_x, grid_y, grid_z], [x, y, z], shared_bytes);
     let no_extra = list.follow(std::ptr::null());
-    launch(driver, id, Shape { cooperative: true, ..shape }, stream, list, no_extra)
+    launch(
+        driver,
+        id,
+        Shape { cooperative: true, ..shape },
+        stream,
+        Parameters::Pointers([list, no_extra]),
+    )
 }
 
 pub fn cuLaunchKernelEx(
@@ -186,7 +219,8 @@ pub fn cuLaunchKernelEx(
     list: Pointers,
     extra: Pointers,
 ) -> Result {
-    launch(driver, id, read_shape(&config)?, Id::new(config.get()?.hStream as u64), list, extra)
+    let stream = Id::new(config.get()?.hStream as u64);
+    launch(driver, id, read_shape(&config)?, stream, Parameters::Pointers([list, extra]))
 }
 
 pub fn cuTensorMapEncodeTiled(

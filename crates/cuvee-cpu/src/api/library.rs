@@ -29,7 +29,7 @@ pub fn cuLibraryLoadFromFile(
     _: In<*mut c_void>,
     _: c_uint,
 ) -> Result {
-    load(driver, library, Ok(&read_image(path)?), Logs { count, options, values })
+    load(driver, library, Ok(&read_image(&path)?), Logs { count, options, values })
 }
 
 fn load(driver: &mut Locked, library: Out<CUlibrary>, image: ImageBytes, logs: Logs) -> Result {
@@ -193,4 +193,22 @@ pub fn cuKernelSetAttribute(
 ) -> Result {
     let function = function_on(driver, kernel, device)?;
     cuFuncSetAttribute(driver, function, attribute, value)
+}
+
+pub fn cuKernelSetCacheConfig(
+    driver: &mut Locked,
+    kernel: KernelId,
+    config: CUfunc_cache,
+    device: CUdevice,
+) -> Result {
+    let function = function_on(driver, kernel, device)?;
+    cuFuncSetCacheConfig(driver, function, config)
+}
+
+pub fn cuKernelGetLibrary(
+    driver: &mut Locked,
+    library: Out<CUlibrary>,
+    kernel: KernelId,
+) -> Result {
+    library.set(driver.kernels.get(kernel)?.0.raw())
 }

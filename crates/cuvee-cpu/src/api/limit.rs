@@ -48,3 +48,23 @@ pub fn cuCtxSetCacheConfig(driver: &mut Locked, config: CUfunc_cache) -> Result 
     valid(config <= CUfunc_cache_enum_CU_FUNC_CACHE_PREFER_EQUAL)?;
     driver.current_mut().map(|context| context.cache_config = config)
 }
+
+pub fn cuCtxGetSharedMemConfig(driver: &mut Locked, config: Out<CUsharedconfig>) -> Result {
+    driver.current()?;
+    config.set(CUsharedconfig_enum_CU_SHARED_MEM_CONFIG_FOUR_BYTE_BANK_SIZE)
+}
+
+/// GPUs since Maxwell have one size of bank, and ignore the choice.
+pub fn cuCtxSetSharedMemConfig(driver: &mut Locked, config: CUsharedconfig) -> Result {
+    driver.current()?;
+    valid(config <= CUsharedconfig_enum_CU_SHARED_MEM_CONFIG_EIGHT_BYTE_BANK_SIZE)
+}
+
+/// These calls steer a cache or a profiler, and have nothing to do where there is none.
+pub fn cuCtxResetPersistingL2Cache(driver: &mut Locked) -> Result {
+    driver.current().map(drop)
+}
+
+pub use {
+    cuCtxResetPersistingL2Cache as cuProfilerStart, cuCtxResetPersistingL2Cache as cuProfilerStop,
+};

@@ -1,4 +1,4 @@
-//! Device and managed memory, and what a pointer is.
+//! Device and managed memory.
 
 use super::*;
 
@@ -100,44 +100,6 @@ pub fn cuMemGetAddressRange(
     start.offer(allocation.start).and(bytes.offer(allocation.len))
 }
 
-pub fn cuPointerGetAttribute(
-    driver: &mut Locked,
-    value: Out<c_void>,
-    attribute: CUpointer_attribute,
-    address: CUdeviceptr,
-) -> Result {
-    let it = driver.memory.find_live(address).ok_or(INVALID_VALUE)?;
-    match attribute {
-        CUpointer_attribute_enum_CU_POINTER_ATTRIBUTE_CONTEXT => {
-            let owner = if matches!(it.kind, Kind::Pooled(_)) { Id::NULL } else { it.context };
-            value.cast::<CUcontext>().set(owner.raw())
-        }
-        CUpointer_attribute_enum_CU_POINTER_ATTRIBUTE_MEMORY_TYPE => {
-            value.cast().set(match it.is_page_locked() {
-                true => CUmemorytype_enum_CU_MEMORYTYPE_HOST,
-                false => CUmemorytype_enum_CU_MEMORYTYPE_DEVICE,
-            })
-        }
-        CUpointer_attribute_enum_CU_POINTER_ATTRIBUTE_DEVICE_POINTER => value.cast().set(address),
-        CUpointer_attribute_enum_CU_POINTER_ATTRIBUTE_HOST_POINTER if it.is_host_visible() => {
-            value.cast().set(address as usize)
-        }
-        CUpointer_attribute_enum_CU_POINTER_ATTRIBUTE_IS_MANAGED => {
-            value.cast().set(c_uint::from(it.is_managed()))
-        }
-        CUpointer_attribute_enum_CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL => value.cast().set(it.device),
-        CUpointer_attribute_enum_CU_POINTER_ATTRIBUTE_RANGE_START_ADDR => {
-            value.cast().set(it.start)
-        }
-        CUpointer_attribute_enum_CU_POINTER_ATTRIBUTE_RANGE_SIZE => value.cast().set(it.len),
-        CUpointer_attribute_enum_CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE => {
-            let pool = if let Kind::Pooled(pool) = it.kind { pool } else { Id::NULL };
-            value.cast::<CUmemoryPool>().set(pool.raw())
-        }
-        _ => Err(INVALID_VALUE),
-    }
-}
-
 /// Checks a hint about where managed memory should be. There is only one place for it here.
 fn check_hint(
     driver: &mut Driver,
@@ -152,7 +114,7 @@ fn check_hint(
     require(driver.device(device)?.config.concurrent_managed_access, INVALID_DEVICE)
 }
 
-fn location_of(device: CUdevice) -> CUmemLocation {
+pub(super) fn location_of(device: CUdevice) -> CUmemLocation {
     let type_ = match device {
         -1 => CUmemLocationType_enum_CU_MEM_LOCATION_TYPE_HOST,
         _ => CUmemLocationType_enum_CU_MEM_LOCATION_TYPE_DEVICE,

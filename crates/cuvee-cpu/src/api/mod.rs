@@ -2,6 +2,7 @@
 #![allow(non_snake_case, non_upper_case_globals, clippy::too_many_arguments)]
 
 mod attribute;
+mod capture;
 mod checker;
 mod context;
 mod copy;
@@ -10,22 +11,30 @@ mod event;
 mod function;
 mod graph;
 mod host_memory;
-mod kernel_node;
 mod launch;
+mod launch_attribute;
+mod legacy_launch;
 mod library;
 mod limit;
+mod link;
 mod memory;
 mod module;
+mod node;
+mod node_query;
 mod occupancy;
+mod pointer;
 mod pool;
+mod runnable;
 mod sharing;
 mod stream;
+mod user_object;
 mod virtual_memory;
 
 pub use {
-    attribute::*, checker::*, context::*, copy::*, device::*, event::*, function::*, graph::*,
-    host_memory::*, kernel_node::*, launch::*, library::*, limit::*, memory::*, module::*,
-    occupancy::*, pool::*, sharing::*, stream::*, virtual_memory::*,
+    attribute::*, capture::*, checker::*, context::*, copy::*, device::*, event::*, function::*,
+    graph::*, host_memory::*, launch::*, launch_attribute::*, legacy_launch::*, library::*,
+    limit::*, link::*, memory::*, module::*, node::*, node_query::*, occupancy::*, pointer::*,
+    pool::*, runnable::*, sharing::*, stream::*, user_object::*, virtual_memory::*,
 };
 
 use crate::argument::{ImageBytes, ImagePointer, In, Out};

@@ -68,7 +68,7 @@ pub fn cuModuleLoadDataEx(
     Logs { count, options, values }.write(loaded.as_ref().err()).and(loaded)
 }
 
-pub(super) fn read_image(path: In<c_char>) -> Result<Vec<u8>> {
+pub(super) fn read_image(path: &In<c_char>) -> Result<Vec<u8>> {
     std::fs::read(path.text()?).map_err(|error| FILE_NOT_FOUND.because(error))
 }
 
@@ -77,7 +77,7 @@ pub fn cuModuleGetLoadingMode(_: &mut Locked, mode: Out<CUmoduleLoadingMode>) ->
 }
 
 pub fn cuModuleLoad(driver: &mut Locked, module: Out<CUmodule>, path: In<c_char>) -> Result {
-    let image = read_image(path)?;
+    let image = read_image(&path)?;
     module.set_with(|| load(driver, Ok(&image)))
 }
 

@@ -166,12 +166,59 @@ pub fn cuMemFreeAsync(driver: &mut Locked, start: CUdeviceptr, stream: Id<Stream
         return Ok(());
     }
     if let Some(capture) = driver.capture_of(stream)? {
-        valid(driver.capture_holds(capture, start))?;
-        return driver.submit(stream, Work::CapturedFree(start)).map(drop);
+        let work = free_work(driver, driver.captures[capture].graph, start)?;
+        return driver.submit(stream, work).map(drop);
     }
     driver.forbid_strict_captures()?;
     freeable(driver, start, |kind| matches!(kind, Kind::Device | Kind::Pooled(_) | Kind::Graph))?;
     driver.submit(stream, Work::Free(start))?;
     driver.begin_free(start);
     Ok(())
+}
+
+pub fn cuMemPoolGetAccess(
+    driver: &mut Locked,
+    flags: Out<CUmemAccess_flags>,
+    id: Id<Pool>,
+    location: In<CUmemLocation>,
+) -> Result {
+    let (device, pool) = (device_at(driver, location.get()?)?, usable_pool(driver, id)?);
+    flags.set(match device == pool.device || pool.peers.contains(&device) {
+        true => CUmemAccess_flags_enum_CU_MEM_ACCESS_FLAGS_PROT_READWRITE,
+        false => CUmemAccess_flags_enum_CU_MEM_ACCESS_FLAGS_PROT_NONE,
+    })
+}
+
+/// The device of a location and a type of memory. Only device memory has pools here.
+fn pooled_device(
+    driver: &mut Locked,
+    location: In<CUmemLocation>,
+    kind: CUmemAllocationType,
+) -> Result<CUdevice> {
+    let location = location.get()?;
+    let is_device = location.type_ == CUmemLocationType_enum_CU_MEM_LOCATION_TYPE_DEVICE
+        && kind == CUmemAllocationType_enum_CU_MEM_ALLOCATION_TYPE_PINNED;
+    require(
+        is_device,
+        NOT_SUPPORTED.because("the CPU device has no pools of host or managed memory"),
+    )?;
+    device_at(driver, location)
+}
+
+pub fn cuMemGetDefaultMemPool(
+    driver: &mut Locked,
+    pool: Out<CUmemoryPool>,
+    location: In<CUmemLocation>,
+    kind: CUmemAllocationType,
+) -> Result {
+    pooled_device(driver, location, kind).and_then(|it| cuDeviceGetDefaultMemPool(driver, pool, it))
+}
+
+pub fn cuMemGetMemPool(
+    driver: &mut Locked,
+    pool: Out<CUmemoryPool>,
+    location: In<CUmemLocation>,
+    kind: CUmemAllocationType,
+) -> Result {
+    pooled_device(driver, location, kind).and_then(|it| cuDeviceGetMemPool(driver, pool, it))
 }

@@ -85,7 +85,9 @@ impl SharedEvent {
         driver.stream_outside_capture(stream)?;
         let number = self.counters()[0].fetch_add(1, SeqCst) + 1;
         let call = Box::new(move |_| _ = self.counters()[1].fetch_max(number, SeqCst));
-        driver.submit(stream, Work::Host(HostFunction { call, runs_after_errors: true })).map(drop)
+        driver
+            .submit(stream, Work::Host(HostFunction::Closure { call, runs_after_errors: true }))
+            .map(drop)
     }
 
     /// A function that blocks until the latest recording is reached, or the context is lost.
@@ -102,7 +104,8 @@ impl SharedEvent {
     pub(super) fn hold_back(&self, driver: &mut Driver, stream: Id<Stream>) -> Result {
         driver.stream_outside_capture(stream)?;
         let wait = self.waiter(&driver.contexts[driver.streams[stream].context]);
-        let function = HostFunction { call: Box::new(move |_| wait()), runs_after_errors: false };
+        let function =
+            HostFunction::Closure { call: Box::new(move |_| wait()), runs_after_errors: false };
         driver.submit(stream, Work::Host(function)).map(drop)
     }
 }

@@ -56,6 +56,28 @@ pub fn cuStreamGetCtx(driver: &mut Locked, handle: Id<Stream>, context: Out<CUco
     context.set(stream_behind(driver, handle)?.context.raw())
 }
 
+pub fn cuStreamGetCtx_v2(
+    driver: &mut Locked,
+    handle: Id<Stream>,
+    context: Out<CUcontext>,
+    green: Out<CUgreenCtx>,
+) -> Result {
+    cuStreamGetCtx(driver, handle, context).and_then(|()| green.offer(std::ptr::null_mut()))
+}
+
+pub fn cuStreamGetGreenCtx(
+    driver: &mut Locked,
+    handle: Id<Stream>,
+    green: Out<CUgreenCtx>,
+) -> Result {
+    stream_behind(driver, handle).and_then(|_| green.set(std::ptr::null_mut()))
+}
+
+pub fn cuStreamGetDevice(driver: &mut Locked, handle: Id<Stream>, device: Out<CUdevice>) -> Result {
+    let context = stream_behind(driver, handle)?.context;
+    device.set(driver.contexts[context].device)
+}
+
 pub fn cuStreamGetId(driver: &mut Locked, handle: Id<Stream>, id: Out<u64>) -> Result {
     id.set(driver.stream_outside_capture(handle)?.0)
 }
@@ -128,10 +150,8 @@ pub fn cuLaunchHostFunc(
     function: CUhostFn,
     data: *mut c_void,
 ) -> Result {
-    let (function, data) = (function.ok_or(INVALID_VALUE)?, data as usize);
-    // SAFETY: the entry point's caller vouches that any thread may make this call.
-    let call = Box::new(move |_| unsafe { function(data as _) });
-    driver.submit(stream, Work::Host(HostFunction { call, runs_after_errors: false })).map(drop)
+    let function = HostFunction::Plain(function.ok_or(INVALID_VALUE)?, data as usize);
+    driver.submit(stream, Work::Host(function)).map(drop)
 }
 
 pub fn cuStreamAddCallback(
@@ -146,5 +166,7 @@ pub fn cuStreamAddCallback(
     driver.stream_outside_capture(stream)?;
     // SAFETY: the entry point's caller vouches that any thread may make this call.
     let call = Box::new(move |status| unsafe { callback(stream.raw(), status, data as _) });
-    driver.submit(stream, Work::Host(HostFunction { call, runs_after_errors: true })).map(drop)
+    driver
+        .submit(stream, Work::Host(HostFunction::Closure { call, runs_after_errors: true }))
+        .map(drop)
 }

@@ -132,6 +132,7 @@ pub fn cuMemMap(
     // SAFETY: the range is whole granules of a reservation's storage.
     unsafe { SharedPages::place(Some(&physical.pages), start, bytes) }?;
     let mapping = Allocation {
+        host_flags: 0,
         start,
         len: bytes,
         kind: Kind::Mapped(BTreeMap::new()),

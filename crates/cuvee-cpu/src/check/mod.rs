@@ -2,6 +2,7 @@
 
 mod bounds;
 mod clock;
+pub mod exemption;
 mod history;
 
 pub use bounds::{Bounds, Place};

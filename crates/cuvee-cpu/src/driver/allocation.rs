@@ -50,6 +50,8 @@ pub struct Allocation {
     /// Which bytes have been written, if that is checked.
     pub written: Option<Arc<Shadow>>,
     pub history: History,
+    /// The flags that pinned memory was asked for with.
+    pub host_flags: u32,
 }
 
 impl Allocation {

@@ -28,6 +28,7 @@ impl Driver {
             storage,
             written: checked.then(|| Arc::new(Shadow::new(range))),
             history: History::default(),
+            host_flags: 0,
         }
     }
 

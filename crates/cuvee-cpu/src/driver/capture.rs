@@ -12,7 +12,9 @@ pub struct Capture {
     origin: Id<Stream>,
     mode: CUstreamCaptureMode,
     thread: u64,
-    pub graph: Graph,
+    pub graph: Id<Graph>,
+    /// How many nodes the graph had, if the program brought it.
+    earlier_nodes: Option<usize>,
     pub invalidated: bool,
 }
 
@@ -22,50 +24,79 @@ pub struct Tail {
     pub capture: Id<Capture>,
     branch: usize,
     /// The nodes that its next node follows.
-    nodes: Vec<usize>,
+    pub nodes: Vec<usize>,
+    /// Those nodes and their edges, as `cuStreamGetCaptureInfo` last listed them.
+    pub listed: (Vec<Id<Node>>, Vec<CUgraphEdgeData>),
 }
 
 impl Driver {
-    pub fn begin_capture(&mut self, id: Id<Stream>, mode: CUstreamCaptureMode) -> Result {
+    /// Begins a capture into a new graph, or into one of the program's after some of its nodes.
+    pub fn begin_capture(
+        &mut self,
+        id: Id<Stream>,
+        mode: CUstreamCaptureMode,
+        into: Option<(Id<Graph>, Vec<usize>)>,
+    ) -> Result {
         valid(mode <= RELAXED)?;
         require(!self.is_legacy(id), STREAM_CAPTURE_UNSUPPORTED)?;
         require(self.streams[id].capture.is_none(), ILLEGAL_STATE)?;
-        let (thread, graph) = (thread::number(), Graph::default());
+        let earlier_nodes = into.as_ref().map(|&(graph, _)| self.graphs[graph].nodes.len());
+        let (graph, after) =
+            into.unwrap_or_else(|| (self.graphs.add(Graph::default()), Vec::new()));
+        let thread = thread::number();
         let capture =
-            self.captures.add(Capture { origin: id, mode, thread, graph, invalidated: false });
-        self.join_capture(id, capture);
-        Ok(())
+            Capture { origin: id, mode, thread, graph, earlier_nodes, invalidated: false };
+        let capture = self.captures.add(capture);
+        self.follow(id, Recording::Captured(capture, after))
     }
 
     fn join_capture(&mut self, id: Id<Stream>, capture: Id<Capture>) {
-        let branches = &mut self.captures[capture].graph.branches;
-        let tail = Tail { capture, branch: branches.len(), nodes: Vec::new() };
+        let branches = &mut self.graphs[self.captures[capture].graph].branches;
+        let (nodes, listed) = Default::default();
+        self.streams[id].capture = Some(Tail { capture, branch: branches.len(), nodes, listed });
         branches.push(self.streams[id].context);
-        self.streams[id].capture = Some(tail);
     }
 
-    pub fn end_capture(&mut self, id: Id<Stream>) -> Result<Graph> {
+    /// Ends a capture, and gives its graph to `deliver` if it is whole.
+    pub fn end_capture(&mut self, id: Id<Stream>, deliver: impl Fn(Id<Graph>) -> Result) -> Result {
         let tail = self.streams[id].capture.clone().ok_or(ILLEGAL_STATE)?;
         if self.captures[tail.capture].origin != id {
             return self.invalidate(&[tail.capture], STREAM_CAPTURE_UNMATCHED);
         }
-        let capture = self.abandon_capture_begun_on(id).ok_or(ILLEGAL_STATE)?;
+        let capture = &self.captures[tail.capture];
         let right_thread = capture.mode == RELAXED || capture.thread == thread::number();
-        require(right_thread, STREAM_CAPTURE_WRONG_THREAD)?;
-        require(!capture.invalidated, STREAM_CAPTURE_INVALIDATED)?;
-        require(capture.graph.all_lead_to(&tail.nodes), STREAM_CAPTURE_UNJOINED)?;
-        Ok(capture.graph)
+        let joined = self.graphs[capture.graph].up_to(&tail.nodes);
+        let is_joined = (self.streams.iter().filter_map(|(_, stream)| stream.capture.as_ref()))
+            .filter(|other| other.capture == tail.capture)
+            .all(|other| other.nodes.iter().all(|&node| joined[node]));
+        let outcome = require(right_thread, STREAM_CAPTURE_WRONG_THREAD)
+            .and(require(!capture.invalidated, STREAM_CAPTURE_INVALIDATED))
+            .and(require(is_joined, STREAM_CAPTURE_UNJOINED))
+            .and_then(|()| deliver(capture.graph));
+        self.close_capture(tail.capture, outcome.is_ok());
+        outcome
     }
 
-    pub fn abandon_capture_begun_on(&mut self, origin: Id<Stream>) -> Option<Capture> {
-        let id = self.captures.find_all(|capture| capture.origin == origin).pop()?;
+    pub fn abandon_capture_begun_on(&mut self, origin: Id<Stream>) {
+        if let Some(id) = self.captures.find_all(|capture| capture.origin == origin).pop() {
+            self.close_capture(id, false);
+        }
+    }
+
+    fn close_capture(&mut self, id: Id<Capture>, keeps_graph: bool) {
         for (_, stream) in self.streams.iter_mut() {
             stream.capture.take_if(|tail| tail.capture == id);
         }
-        let capture = self.captures.remove(id)?;
+        let Some(Capture { graph, earlier_nodes, .. }) = self.captures.remove(id) else { return };
         // They were in the address space so that captured copies could be checked.
-        capture.graph.allocations().for_each(|allocation| self.memory.discard(allocation.start));
-        Some(capture)
+        for node in &self.graphs[graph].nodes[earlier_nodes.unwrap_or(0)..] {
+            if let Work::Allocate(allocation) = &node.task.work {
+                self.memory.discard(allocation.start);
+            }
+        }
+        if !keeps_graph && earlier_nodes.is_none() {
+            self.destroy_graph(graph);
+        }
     }
 
     fn invalidate<T>(&mut self, captures: &[Id<Capture>], failure: Failure) -> Result<T> {
@@ -129,9 +160,9 @@ impl Driver {
 
     pub(super) fn add_node(&mut self, id: Id<Stream>, task: Arc<Task>) {
         let Some(tail) = &mut self.streams[id].capture else { return };
-        let nodes = &mut self.captures[tail.capture].graph.nodes;
-        let after = std::mem::replace(&mut tail.nodes, vec![nodes.len()]);
-        nodes.push(Node { task, after, branch: tail.branch });
+        let graph = &mut self.graphs[self.captures[tail.capture].graph];
+        let after = std::mem::replace(&mut tail.nodes, vec![graph.nodes.len()]);
+        graph.push(task, after, tail.branch);
     }
 
     /// The present point of a stream, for an event to hold.
@@ -171,13 +202,5 @@ impl Driver {
                 Ok(())
             }
         }
-    }
-
-    /// Whether a capture made this allocation and has not freed it.
-    pub fn capture_holds(&self, capture: Id<Capture>, start: u64) -> bool {
-        let graph = &self.captures[capture].graph;
-        let frees =
-            |node: &Node| matches!(node.task.work, Work::CapturedFree(freed) if freed == start);
-        graph.allocations().any(|it| it.start == start) && !graph.nodes.iter().any(frees)
     }
 }

@@ -45,6 +45,15 @@ pub struct Function {
     pub index: usize,
     /// The attributes that have been set.
     pub attributes: BTreeMap<cuvee_sys::CUfunction_attribute, i32>,
+    pub settings: LaunchSettings,
+}
+
+/// What has been set on a function for `cuLaunchGrid`.
+#[derive(Clone, Default)]
+pub struct LaunchSettings {
+    pub block: [u32; 3],
+    pub shared_bytes: u32,
+    pub parameters: Vec<u8>,
 }
 
 impl Code {
@@ -63,12 +72,8 @@ impl Code {
             return Err(INVALID_PTX.because("NVIDIA's driver takes only ASCII, even in comments"));
         }
         let architecture = device.architecture();
-        let text = image.ptx_for(architecture).map_err(unusable)?.ok_or_else(|| {
-            NO_BINARY_FOR_GPU.because(format!(
-                "the CPU device runs PTX, not machine code, and this image has no PTX for \
-                 sm_{architecture} or below"
-            ))
-        })?;
+        let text = image.ptx_for(architecture).map_err(unusable)?;
+        let text = text.ok_or_else(|| without_ptx(&image, architecture))?;
         let ptx =
             cuvee_exec::Module::parse(text.as_bytes()).map_err(|it| INVALID_PTX.because(it))?;
         let ((major, minor), (known_major, known_minor)) = (ptx.version(), newest_ptx());
@@ -97,6 +102,28 @@ impl Code {
     pub fn kernel_index(&self, name: &str) -> Result<usize> {
         self.ptx.kernel_index(name).ok_or(NOT_FOUND)
     }
+}
+
+fn without_ptx(image: &Image, architecture: u32) -> Failure {
+    let targets = image.targets();
+    let later = targets.iter().filter(|it| matches!(it.code, cuvee_image::Code::Ptx { .. }));
+    let remedy = match later.map(|it| it.architecture.number).min() {
+        Some(later) => format!(
+            "set the device's compute capability to {}.{}, or build for an earlier one",
+            later / 10,
+            later % 10
+        ),
+        None if image.kind() == cuvee_image::Kind::Cubin => {
+            "a cubin has its PTX if it is built with -lineinfo, or made by NVRTC or nvJitLink under \
+             `cuvee run` from inputs that have PTX. Clear any cache of cubins from other runs"
+                .into()
+        }
+        None => format!("build it with `nvcc -arch=sm_{architecture}`, which adds PTX"),
+    };
+    NO_BINARY_FOR_GPU.because(format!(
+        "the CPU device runs PTX, not machine code, and this image has no PTX for \
+         sm_{architecture} or below: {remedy}"
+    ))
 }
 
 impl Driver {
@@ -135,7 +162,8 @@ impl Driver {
         let module = Id::fresh();
         let functions = (0..code.names.len())
             .map(|index| {
-                self.functions.add(Function { module, index, attributes: BTreeMap::new() })
+                let (attributes, settings) = Default::default();
+                self.functions.add(Function { module, index, attributes, settings })
             })
             .collect();
         self.modules

@@ -5,7 +5,6 @@ use crate::check::Clock;
 use crate::status::{CONTEXT_IS_DESTROYED, Failure, INVALID_CONTEXT, Result, require};
 use cuvee_exec::Heap;
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::Write;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -19,6 +18,8 @@ pub struct Context {
     pub flags: u32,
     pub limits: [usize; 7],
     pub cache_config: u32,
+    /// How many calls of `cuCtxAttach` no `cuCtxDetach` has matched.
+    pub attachments: usize,
     pub legacy_stream: Id<Stream>,
     /// Each thread's own default stream, by the thread's number.
     pub thread_streams: BTreeMap<u64, Id<Stream>>,
@@ -43,6 +44,7 @@ impl Driver {
             flags,
             limits: DEFAULT_LIMITS,
             cache_config: 0,
+            attachments: 0,
             legacy_stream: self.create_stream(id, 0, 0),
             thread_streams: BTreeMap::new(),
             peers: BTreeSet::new(),
@@ -57,6 +59,7 @@ impl Driver {
 
     /// Destroys a context whose work is over, and all that it owns.
     pub fn destroy_context(&mut self, id: Id<Context>) {
+        self.flush_printed();
         for stream in self.streams.find_all(|stream| stream.context == id) {
             self.destroy_stream(stream);
         }
@@ -104,17 +107,10 @@ impl Driver {
     pub fn lose_context(&mut self, id: Id<Context>, failure: Failure) {
         let Ok(context) = self.contexts.get_mut(id) else { return };
         if context.error.is_none() {
-            if let Some(report) = &failure.report {
-                warn(report);
-            }
-            context.error = Some(failure);
+            context.error = Some(failure.clone());
             context.cancelled.store(true, Relaxed);
+            self.report_finding(&failure);
             announce_progress();
         }
     }
-}
-
-/// Tells programs that cannot ask for reports. A closed stderr is no reason to stop.
-pub fn warn(text: &str) {
-    let _ = writeln!(std::io::stderr(), "cuvee-cpu: {text}");
 }

@@ -14,6 +14,9 @@ pub struct Device {
     pub current_pool: Id<Pool>,
     /// Bytes allocated, or reserved by pools.
     pub used: usize,
+    /// The most that graphs' allocations have needed at once: since the last trim, and ever.
+    pub graph_bytes: u64,
+    pub graph_bytes_peak: u64,
 }
 
 impl Device {
@@ -33,6 +36,8 @@ impl Driver {
             default_pool: pool,
             current_pool: pool,
             used: 0,
+            graph_bytes: 0,
+            graph_bytes_peak: 0,
         };
         self.devices.insert(ordinal, device);
     }

@@ -1,35 +1,124 @@
-//! Graphs. A launch queues the nodes on streams of their own, so branches really run side by side.
+//! Graphs: their nodes and edges, and the graphs and objects that they own.
 
-use super::{Allocation, Context, Driver, Id, Mark, State, Stream, Task, Work};
-use crate::status::{INVALID_VALUE, Result};
+use super::{Allocation, Context, Driver, Id, Task, Work};
+use crate::status::{INVALID_VALUE, NOT_SUPPORTED, Result, require};
+use cuvee_sys::{CUlaunchAttributeID, CUlaunchAttributeValue};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
 use std::fmt::Write;
 use std::sync::Arc;
 
+/// The launch attributes that have been set on a stream or a node, as their bytes.
+pub type Attributes = BTreeMap<CUlaunchAttributeID, [u8; size_of::<CUlaunchAttributeValue>()]>;
+
 #[derive(Clone)]
 pub struct Node {
+    pub id: Id<Node>,
+    /// The node that this is a clone of.
+    pub original: Id<Node>,
     pub task: Arc<Task>,
-    /// Earlier nodes that it waits for.
+    /// The nodes that it waits for.
     pub after: Vec<usize>,
+    /// Nodes of one branch run on one stream.
     pub branch: usize,
+    pub enabled: bool,
+    pub attributes: Attributes,
 }
 
 #[derive(Clone, Default)]
 pub struct Graph {
     pub nodes: Vec<Node>,
-    /// The context of each stream that took part in the capture.
+    /// The context of each branch.
     pub branches: Vec<Id<Context>>,
+    /// The user objects that it holds, by handle, with the number of its references to each.
+    pub objects: BTreeMap<u64, (Arc<UserObject>, u64)>,
 }
 
-/// An instantiated graph.
-pub struct Runnable {
-    pub graph: Graph,
-    pub source: Id<Graph>,
-    pub frees_on_launch: bool,
-    /// Launches of one instance never overlap.
-    pub last_launch: Option<Mark>,
+/// Something of the program's, whose destructor runs when the last reference to it goes.
+pub struct UserObject(pub Option<Box<dyn FnOnce() + Send + Sync>>);
+
+impl Drop for UserObject {
+    /// References go with the driver's lock held, which the program's code must not run under.
+    fn drop(&mut self) {
+        let spawn = |destructor| std::thread::Builder::new().spawn(destructor);
+        self.0.take().map(spawn);
+    }
+}
+
+/// A user object's handle, with the references that the program holds.
+pub struct UserReferences {
+    pub object: std::sync::Weak<UserObject>,
+    pub held: Option<(Arc<UserObject>, u64)>,
 }
 
 impl Graph {
+    pub fn push(&mut self, task: Arc<Task>, after: Vec<usize>, branch: usize) -> Id<Node> {
+        let (id, attributes) = (Id::fresh(), Attributes::new());
+        self.nodes.push(Node {
+            id,
+            original: Id::NULL,
+            task,
+            after,
+            branch,
+            enabled: true,
+            attributes,
+        });
+        id
+    }
+
+    /// A branch on which a new node waits for these nodes and for nothing else.
+    pub fn branch_after(&mut self, after: &[usize], context: Id<Context>) -> usize {
+        let ends_its_branch = |&&index: &&usize| {
+            let branch = self.nodes[index].branch;
+            self.branches[branch] == context
+                && self.nodes[index + 1..].iter().all(|later| later.branch != branch)
+        };
+        if let Some(&index) = after.iter().find(ends_its_branch) {
+            return self.nodes[index].branch;
+        }
+        if !self.nodes.is_empty() || self.branches[0] != context {
+            self.branches.push(context);
+        }
+        self.branches.len() - 1
+    }
+
+    pub fn index_of(&self, id: Id<Node>) -> Result<usize> {
+        self.nodes.iter().rposition(|node| node.id == id).ok_or(INVALID_VALUE)
+    }
+
+    pub fn remove(&mut self, index: usize) -> Node {
+        for node in &mut self.nodes {
+            node.after.retain(|&earlier| earlier != index);
+            node.after.iter_mut().for_each(|earlier| *earlier -= usize::from(*earlier > index));
+        }
+        self.nodes.remove(index)
+    }
+
+    /// Each edge, as the indices of its earlier and its later node.
+    pub fn edges(&self) -> impl Iterator<Item = (usize, usize)> {
+        let nodes = self.nodes.iter().enumerate();
+        nodes.flat_map(|(to, node)| node.after.iter().map(move |&from| (from, to)))
+    }
+
+    /// The nodes' indices in an order that keeps every edge, and otherwise that of their making.
+    /// A graph with a cycle has none.
+    pub fn launch_order(&self) -> Result<Vec<usize>> {
+        let mut successors = vec![Vec::new(); self.nodes.len()];
+        self.edges().for_each(|(from, to)| successors[from].push(to));
+        let mut waits: Vec<_> = self.nodes.iter().map(|node| node.after.len()).collect();
+        let mut ready: BinaryHeap<_> =
+            (0..waits.len()).filter(|&index| waits[index] == 0).map(Reverse).collect();
+        let mut order = Vec::with_capacity(waits.len());
+        while let Some(Reverse(index)) = ready.pop() {
+            order.push(index);
+            for &next in &successors[index] {
+                waits[next] -= 1;
+                ready.extend((waits[next] == 0).then_some(Reverse(next)));
+            }
+        }
+        require(order.len() == waits.len(), NOT_SUPPORTED).map(|()| order)
+    }
+
     pub fn allocations(&self) -> impl Iterator<Item = &Allocation> {
         self.nodes.iter().filter_map(|node| match &node.task.work {
             Work::Allocate(allocation) => Some(allocation),
@@ -37,13 +126,24 @@ impl Graph {
         })
     }
 
-    /// Whether every node is one of these, or comes before one of them.
-    pub fn all_lead_to(&self, ends: &[usize]) -> bool {
-        let mut leads = vec![false; self.nodes.len()];
-        let edges = self.nodes.iter().flat_map(|node| &node.after);
-        // With no cycles, a node that has a successor leads to one that has none.
-        edges.chain(ends).for_each(|&node| leads[node] = true);
-        !leads.contains(&false)
+    /// Whether a node frees what another node of this graph allocates at this address.
+    pub fn frees(&self, start: u64) -> bool {
+        self.nodes.iter().any(|it| matches!(it.task.work, Work::CapturedFree(at) if at == start))
+    }
+
+    pub fn has_memory_nodes(&self) -> bool {
+        self.nodes.iter().any(|node| matches!(node.task.work, Work::Allocate(_) | Work::Free(_)))
+    }
+
+    /// For each node, whether it is one of these or comes before one of them.
+    pub fn up_to(&self, ends: &[usize]) -> Vec<bool> {
+        let (mut reached, mut pending) = (vec![false; self.nodes.len()], ends.to_vec());
+        while let Some(index) = pending.pop() {
+            if !std::mem::replace(&mut reached[index], true) {
+                pending.extend(&self.nodes[index].after);
+            }
+        }
+        reached
     }
 
     pub fn to_dot(&self) -> String {
@@ -60,50 +160,52 @@ impl Graph {
 }
 
 impl Driver {
-    pub fn launch_graph(&mut self, id: Id<Runnable>, stream: Id<Stream>) -> Result {
-        let Runnable { graph, frees_on_launch, last_launch, .. } = &self.runnables[id];
-        let (graph, frees_on_launch, last_launch) =
-            (graph.clone(), *frees_on_launch, last_launch.clone());
-        graph.branches.iter().try_for_each(|&context| self.check_health(context))?;
-        self.hand_out_allocations(&graph, frees_on_launch)?;
-
-        let start = self.enqueue_marker(stream, last_launch.into_iter().collect())?;
-        let mut branches = vec![None; graph.branches.len()];
-        if graph.branches[0] == self.streams[stream].context {
-            branches[0] = Some(stream);
-        }
-        let mut ends: Vec<Mark> = Vec::with_capacity(graph.nodes.len());
-        let queued = graph.nodes.iter().try_for_each(|node| {
-            let context = graph.branches[node.branch];
-            let branch = *branches[node.branch].get_or_insert_with(|| self.create_branch(context));
-            let after = node.after.iter().map(|&earlier| &ends[earlier]).chain([&start]);
-            self.enqueue(branch, node.task.clone(), after.cloned().collect())
-                .map(|end| ends.push(end))
-        });
-        let mut last_of_branches = Vec::new();
-        for branch in branches.into_iter().flatten().filter(|&branch| branch != stream) {
-            last_of_branches.extend(self.streams[branch].last.clone());
-            self.destroy_stream(branch);
-        }
-        self.runnables[id].last_launch = Some(self.enqueue_marker(stream, last_of_branches)?);
-        queued
+    pub fn graph(&self, id: Id<Graph>) -> Result<&Graph> {
+        self.graphs.get(id).map_err(|_| INVALID_VALUE)
     }
 
-    /// Makes what a graph allocates and does not free usable by work that is queued after it.
-    fn hand_out_allocations(&mut self, graph: &Graph, frees_on_launch: bool) -> Result {
-        let freed: Vec<u64> = (graph.nodes.iter())
-            .filter_map(|node| {
-                if let Work::CapturedFree(start) = node.task.work { Some(start) } else { None }
-            })
-            .collect();
-        for allocation in graph.allocations().filter(|it| !freed.contains(&it.start)) {
-            let is_live =
-                self.memory.find(allocation.start).is_some_and(|it| it.state == State::Live);
-            if is_live && !frees_on_launch {
-                return Err(INVALID_VALUE.because("the last launch's allocations were not freed"));
+    /// The graph that a node is in, and its index there.
+    pub fn find_node(&self, id: Id<Node>) -> Result<(Id<Graph>, usize)> {
+        let mut graphs = self.graphs.iter();
+        graphs.find_map(|(graph, it)| Some((graph, it.index_of(id).ok()?))).ok_or(INVALID_VALUE)
+    }
+
+    pub fn node(&self, id: Id<Node>) -> Result<&Node> {
+        self.find_node(id).map(|(graph, index)| &self.graphs[graph].nodes[index])
+    }
+
+    /// A copy with handles of its own, and its own copies of the child graphs.
+    pub fn clone_graph(&mut self, id: Id<Graph>) -> Result<Id<Graph>> {
+        let mut graph = self.graph(id)?.clone();
+        for node in &mut graph.nodes {
+            node.original = std::mem::replace(&mut node.id, Id::fresh());
+            if let Work::Child(child) = node.task.work {
+                node.task = Task::unbounded(Work::Child(self.clone_graph(child)?));
             }
-            self.memory.revive(allocation);
         }
-        Ok(())
+        Ok(self.graphs.add(graph))
+    }
+
+    /// A copy that holds its children by value, so that no later change to a graph reaches it.
+    pub fn snapshot(&self, id: Id<Graph>) -> Result<Graph> {
+        let mut graph = self.graph(id)?.clone();
+        graph.launch_order()?;
+        for node in &mut graph.nodes {
+            if let Work::Child(child) = node.task.work {
+                node.task = Task::unbounded(Work::Embedded(self.snapshot(child)?));
+            }
+        }
+        Ok(graph)
+    }
+
+    pub fn destroy_graph(&mut self, id: Id<Graph>) {
+        let nodes = self.graphs.remove(id).map(|graph| graph.nodes).unwrap_or_default();
+        nodes.iter().for_each(|node| self.destroy_child_of(&node.task));
+    }
+
+    pub fn destroy_child_of(&mut self, task: &Task) {
+        if let Work::Child(child) = task.work {
+            self.destroy_graph(child);
+        }
     }
 }

@@ -3,12 +3,12 @@
 use super::view::View;
 use super::{Context, Id, Locked, Module, Stream};
 use crate::check::{Access, Bounds, Stamp};
+use crate::journal::{self, Entry};
 use crate::status::*;
-use cuvee_exec::{ByteSet, Fault, FaultKind, Heap, Kernel, Program};
+use cuvee_exec::{ByteSet, Fault, FaultKind, Findings, Heap, Kernel, Program};
 use cuvee_sys::{CUlimit_enum_CU_LIMIT_MALLOC_HEAP_SIZE, DeclaredUse};
-use std::io::Write;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 #[derive(Clone, Copy)]
 pub struct Shape {
@@ -25,12 +25,15 @@ impl Shape {
     }
 }
 
+#[derive(Clone)]
 pub struct Launch {
     pub module: Id<Module>,
     pub program: Arc<Program>,
     pub index: usize,
     pub shape: Shape,
     pub parameters: Vec<u8>,
+    /// Where each parameter is among those bytes, once a program has asked.
+    pub addresses: OnceLock<Vec<usize>>,
     pub uses: Vec<DeclaredUse>,
 }
 
@@ -41,6 +44,12 @@ pub fn range_of(declared: &DeclaredUse) -> Range<u64> {
 impl Launch {
     pub fn kernel(&self) -> &Kernel {
         &self.program.module().kernels()[self.index]
+    }
+
+    pub fn parameter_addresses(&self) -> &[usize] {
+        let start = self.parameters.as_ptr() as usize;
+        self.addresses
+            .get_or_init(|| self.kernel().params.iter().map(|it| start + it.offset).collect())
     }
 
     pub fn declared_footprint(&self) -> Vec<(Access, ByteSet)> {
@@ -62,46 +71,69 @@ impl Launch {
         let heap_bytes = limits[CUlimit_enum_CU_LIMIT_MALLOC_HEAP_SIZE as usize];
         let heap = heap.get_or_insert_with(|| Arc::new(Heap::new(heap_bytes))).clone();
         let cancelled = cancelled.clone();
+        let is_checked = !config.exempts(&self.kernel().name);
+        let findings = Findings::default();
         let launch = cuvee_exec::Launch {
+            findings: config.keep_going.then_some(&findings),
             cluster: self.shape.cluster,
             dynamic_shared_bytes: self.shape.shared_bytes,
             cooperative: self.shape.cooperative,
             multiprocessors: config.multiprocessors,
-            check_races: config.check_races,
-            check_unwritten: config.check_unwritten,
-            track_accesses: config.check_races,
+            check_races: config.check_races && is_checked,
+            check_unwritten: config.check_unwritten && is_checked,
+            track_accesses: if is_checked { config.check_races } else { config.check_unwritten },
             heap: Some(&heap),
             cancel: Some(&cancelled),
             ..cuvee_exec::Launch::new(self.shape.grid, self.shape.block, &self.parameters)
         };
         let (kept, foreign_device) = Default::default();
-        let view = View { stream, stamp, bounds, uses: &self.uses, kept, foreign_device };
-        let outcome = Locked::unlocked(driver, || {
-            let outcome = self.program.run(self.index, &launch, &view);
-            if !outcome.printed.is_empty() {
-                // As on a GPU, output that nobody reads is no error of the kernel's.
-                let mut stdout = std::io::stdout();
-                let _ = stdout.write_all(&outcome.printed).and_then(|()| stdout.flush());
-            }
-            outcome
-        });
+        let view =
+            View { stream, stamp, bounds, uses: &self.uses, is_checked, kept, foreign_device };
+        journal::record(Entry::Launch);
+        let outcome = Locked::unlocked(driver, || self.program.run(self.index, &launch, &view));
+        driver.hold_printed(&outcome.printed);
+        for fault in findings.into_faults() {
+            driver.tolerate(context, place_of(&fault), failure_of(&fault))?;
+        }
         if let Some(fault) = outcome.fault {
-            let failure = failure_of(&fault);
-            return Err(match view.foreign_device.get().copied().flatten() {
-                Some(device) => failure.because(format!(
+            let mut failure = failure_of(&fault);
+            if let Some(device) = view.foreign_device.get().copied().flatten() {
+                failure = failure.because(format!(
                     "{fault}\n  it reached for memory of device {device}, without access to it"
-                )),
-                None => failure,
-            });
+                ));
+            }
+            return match fault.kind {
+                // The kernel asked for these, and its program counts on the error.
+                FaultKind::Assert | FaultKind::Trap if !is_checked => {
+                    driver.warn_once(&fault.to_string());
+                    Err(Failure { report: None, ..failure })
+                }
+                FaultKind::Assert
+                | FaultKind::Trap
+                | FaultKind::Unsupported
+                | FaultKind::Cancelled => Err(failure),
+                _ => driver.tolerate(context, place_of(&fault), failure),
+            };
         }
         for footprint in outcome.footprints {
             let start = footprint.region.id;
+            if !is_checked {
+                driver.memory.mark_written(
+                    footprint.written.ranges().chain(footprint.atomic.ranges()),
+                    bounds,
+                );
+                continue;
+            }
             driver.note(context, stamp, start, Access::Read, footprint.read)?;
             driver.note(context, stamp, start, Access::Atomic, footprint.atomic)?;
             driver.note(context, stamp, start, Access::Write, footprint.written)?;
         }
         Ok(())
     }
+}
+
+fn place_of(fault: &Fault) -> String {
+    format!("{} in {} at {}", fault.kind, fault.kernel, fault.ptx_line)
 }
 
 /// The status that a GPU gives for a fault, or the nearest where a GPU would not notice.

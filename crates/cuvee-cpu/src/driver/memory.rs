@@ -154,6 +154,14 @@ impl AddressSpace {
         Ok(spans)
     }
 
+    /// Marks what a kernel wrote without marking it itself.
+    pub fn mark_written(&self, ranges: impl Iterator<Item = Range<u64>>, bounds: &Bounds) {
+        for range in ranges {
+            let spans = self.spans(range.clone(), bounds).unwrap_or_default();
+            spans.iter().for_each(|span| span.mark_written(range.clone()));
+        }
+    }
+
     /// An address, in the words of reports.
     pub fn describe(&self, address: u64) -> String {
         self.place(address, &self.bounds)

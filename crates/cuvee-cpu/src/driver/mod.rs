@@ -8,12 +8,15 @@ mod capture;
 mod code;
 mod context;
 mod device;
+mod finding;
 mod graph;
 mod kernel;
 mod memory;
 mod pool;
+mod printed;
 mod races;
 mod registry;
+mod runnable;
 pub mod shared_pages;
 mod storage;
 mod stream;
@@ -26,13 +29,15 @@ mod worker;
 
 pub use allocation::{Allocation, Kind, State};
 pub use capture::{Capture, Tail};
-pub use code::{Code, Function, Library, Module};
-pub use context::{Context, warn};
+pub use code::{Code, Function, LaunchSettings, Library, Module};
+pub use context::Context;
 pub use device::Device;
-pub use graph::{Graph, Node, Runnable};
+pub use finding::warn;
+pub use graph::{Attributes, Graph, Node, UserObject, UserReferences};
 pub use kernel::{Launch, Shape, failure_of};
 pub use pool::Pool;
 pub use registry::{Id, Registry};
+pub use runnable::Runnable;
 pub use storage::Storage;
 pub use stream::{Event, Mark, Recording, Stream};
 pub use transfer::{Rows, Source, Transfer};
@@ -44,7 +49,7 @@ pub use work::{HostFunction, Task, Work};
 use crate::check::Timelines;
 use crate::control::watch::Tally;
 use parking_lot::{Mutex, MutexGuard};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 #[derive(Default)]
@@ -64,9 +69,15 @@ pub struct Driver {
     pub captures: Registry<Capture>,
     pub graphs: Registry<Graph>,
     pub runnables: Registry<Runnable>,
+    pub user_objects: Registry<UserReferences>,
+    pub links: Registry<crate::api::Link>,
     pub virtual_memory: crate::api::VirtualMemory,
     pub timelines: Timelines,
     pub watches: Registry<Tally>,
+    /// What kernels have printed since the host last waited.
+    printed: Vec<u8>,
+    /// The reports, and places of findings, that are not to be printed again.
+    reported: BTreeSet<String>,
 }
 
 pub type Locked = MutexGuard<'static, Driver>;

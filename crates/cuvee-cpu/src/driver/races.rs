@@ -21,11 +21,14 @@ impl Driver {
             return Ok(());
         }
         let Some(allocation) = self.memory.get_mut(start) else { return Ok(()) };
-        allocation.history.note(by, access, bytes).map_err(|rival| {
-            let place = self.memory.describe(rival.address);
-            let report = race_report(&place, (&by.name, access), (&rival.name, rival.access));
-            LAUNCH_FAILED.because(report)
-        })
+        let Err(rival) = allocation.history.note(by, access, bytes) else { return Ok(()) };
+        let place = self.memory.describe(rival.address);
+        let report = race_report(&place, (&by.name, access), (&rival.name, rival.access));
+        self.tolerate(
+            context,
+            format!("{} and {}", by.name, rival.name),
+            LAUNCH_FAILED.because(report),
+        )
     }
 
     /// Allocating and freeing in stream order conflict with every use, as writes do.
@@ -67,6 +70,8 @@ impl Driver {
         let stamp = Arc::new(self.timelines.stamp_host());
         let bytes = ByteSet::from(range);
         let verdict = self.check_queued_work(&stamp, access, &bytes);
+        let verdict =
+            verdict.or_else(|race| self.tolerate(context, format!("the host at {start}"), race));
         let verdict = verdict.and_then(|()| self.note(context, &stamp, start, access, bytes));
         verdict.inspect_err(|race| self.lose_context(context, race.clone()))
     }

@@ -7,6 +7,7 @@ use std::ops::{Index, IndexMut};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// A handle. None is ever given out twice, so a stale or mistyped one is an error, not a crash.
+#[repr(transparent)]
 pub struct Id<T>(pub u64, PhantomData<fn() -> T>);
 
 impl<T> Id<T> {

@@ -1,6 +1,6 @@
 //! Streams and events, and putting work into a stream's queue.
 
-use super::{Capture, Context, Driver, Id, Tail, Task, Work, thread, worker};
+use super::{Attributes, Capture, Context, Driver, Id, Tail, Task, Work, thread, worker};
 use crate::check::{Clock, Stamp};
 use crate::status::{INVALID_HANDLE, Result, require};
 use parking_lot::Condvar;
@@ -44,6 +44,7 @@ pub struct Stream {
     pub context: Id<Context>,
     pub flags: u32,
     pub priority: i32,
+    pub attributes: Attributes,
     pub timeline: usize,
     /// The end of the last operation that finished.
     pub clock: Clock,
@@ -88,6 +89,7 @@ impl Driver {
             context,
             flags,
             priority,
+            attributes: Attributes::new(),
             timeline,
             clock: Clock::clone(self.timelines.host()),
             queue: VecDeque::new(),
@@ -128,6 +130,7 @@ impl Driver {
     /// The stream that a handle stands for, if its context can be used.
     pub fn stream(&mut self, handle: Id<Stream>) -> Result<Id<Stream>> {
         match handle.0 {
+            0 if thread::PER_THREAD_STREAM.get() => self.own_stream(),
             0 | 1 => Ok(self.current_mut()?.legacy_stream),
             2 => self.own_stream(),
             _ => {
@@ -179,7 +182,7 @@ impl Driver {
 
     /// Queues a point in a stream that comes after the given marks too.
     pub fn enqueue_marker(&mut self, id: Id<Stream>, after: Vec<Mark>) -> Result<Mark> {
-        self.enqueue(id, Arc::new(Task { work: Work::Nothing, bounds: Default::default() }), after)
+        self.enqueue(id, Task::unbounded(Work::Nothing), after)
     }
 
     pub fn enqueue(

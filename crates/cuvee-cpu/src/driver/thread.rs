@@ -11,6 +11,8 @@ thread_local! {
     pub static CONTEXT: Cell<Id<Context>> = const { Cell::new(Id::NULL) };
     pub static CAPTURE_MODE: Cell<CUstreamCaptureMode> = const { Cell::new(0) };
     pub static IN_HOST_FUNCTION: Cell<bool> = const { Cell::new(false) };
+    /// Whether the call in progress takes stream 0 for the thread's own default stream.
+    pub static PER_THREAD_STREAM: Cell<bool> = const { Cell::new(false) };
     static NUMBER: Cell<u64> = const { Cell::new(0) };
     static REST: RefCell<Rest> = RefCell::default();
 }

@@ -1,9 +1,9 @@
 //! Copies and fills.
 
 use super::memory::Span;
-use super::{Context, Driver, Id, Locked};
+use super::{Allocation, Context, Driver, Id, Kind, Locked};
 use crate::check::{Access, Bounds, Stamp};
-use crate::status::{Failure, ILLEGAL_ADDRESS, INVALID_VALUE, Result};
+use crate::status::{Failure, ILLEGAL_ADDRESS, INVALID_VALUE, Result, valid};
 use cuvee_exec::ByteSet;
 use std::ops::Range;
 use std::sync::Arc;
@@ -13,6 +13,8 @@ use std::sync::Arc;
 pub struct Rows {
     pub address: u64,
     pub pitch: usize,
+    /// How many pitches apart its slices are.
+    pub rows_per_slice: usize,
     /// Ordinary host memory, which only the caller can vouch for.
     pub pageable: bool,
 }
@@ -30,6 +32,7 @@ pub struct Transfer {
     pub from: Source,
     pub width: usize,
     pub height: usize,
+    pub depth: usize,
 }
 
 impl Transfer {
@@ -37,14 +40,23 @@ impl Transfer {
         if matches!(self.from, Source::Pattern(_)) { "a fill" } else { "a copy" }
     }
 
+    pub fn len(&self) -> Result<usize> {
+        let area = self.width.checked_mul(self.height);
+        area.and_then(|area| area.checked_mul(self.depth)).ok_or(INVALID_VALUE)
+    }
+
     fn rows(&self, side: Rows) -> impl Iterator<Item = Range<u64>> + '_ {
-        let starts = (0..self.height).map(move |row| side.address + (row * side.pitch) as u64);
+        let firsts = (0..self.depth).map(move |slice| slice * side.rows_per_slice);
+        let rows = firsts.flat_map(|first| first..first + self.height);
+        let starts = rows.map(move |row| side.address + (row * side.pitch) as u64);
         starts.map(|start| start..start + self.width as u64)
     }
 
     /// From a side's first byte to its last, unless that overflows.
     fn hull(&self, side: Rows) -> Option<Range<u64>> {
-        let len = (self.height - 1).checked_mul(side.pitch)?.checked_add(self.width)?;
+        let last_row =
+            (self.depth - 1).checked_mul(side.rows_per_slice)?.checked_add(self.height - 1)?;
+        let len = last_row.checked_mul(side.pitch)?.checked_add(self.width)?;
         Some(side.address..side.address.checked_add(len as u64)?)
     }
 
@@ -78,10 +90,20 @@ impl Transfer {
         self.sides().try_for_each(check)
     }
 
+    /// The same for a node, which may name memory that a graph allocates only when it is launched.
+    pub fn validate_for_node(&self, driver: &Driver) -> Result {
+        self.sides().try_for_each(|(_, side)| match driver.memory.find(side.address) {
+            Some(allocation) if allocation.kind == Kind::Graph => {
+                valid(self.hull(side).is_some_and(|hull| hull.end <= allocation.range().end))
+            }
+            _ => self.spans(driver, side, &driver.memory.bounds).map(drop),
+        })
+    }
+
     /// Takes a copy of a pageable source, which the caller may reuse when its call returns.
     pub fn stage(&mut self) {
         let Source::Memory(side) = self.from else { return };
-        let mut staged = Vec::with_capacity(self.width * self.height);
+        let mut staged = Vec::with_capacity(self.len().unwrap_or(0));
         for row in self.rows(side) {
             // SAFETY: the entry point's caller vouches for its pageable memory.
             let row = unsafe { std::slice::from_raw_parts(row.start as *const u8, self.width) };
@@ -107,8 +129,8 @@ impl Transfer {
                     self.rows(side).for_each(|row| span.mark_written(row));
                 } else if let Some(at) = self.rows(side).find_map(|row| span.first_unwritten(row)) {
                     let (name, place) = (&stamp.name, driver.memory.describe(at));
-                    return Err(ILLEGAL_ADDRESS
-                        .because(format!("{name} reads unwritten memory at {place}")));
+                    let report = format!("{name} reads unwritten memory at {place}");
+                    driver.tolerate(context, name.clone(), ILLEGAL_ADDRESS.because(report))?;
                 }
                 kept.push(span);
             }
@@ -123,13 +145,14 @@ impl Transfer {
     /// Every row of both sides is valid memory.
     unsafe fn move_bytes(&self) {
         let width = self.width;
+        let mut sources = self.sides().next().into_iter().flat_map(|(_, side)| self.rows(side));
         for (index, row) in self.rows(self.to).enumerate() {
             let to = row.start as *mut u8;
             // SAFETY: the caller vouches for the rows, and a fill's width is whole elements.
             unsafe {
                 match &self.from {
-                    Source::Memory(from) => {
-                        to.copy_from((from.address as usize + index * from.pitch) as _, width);
+                    Source::Memory(_) => {
+                        sources.next().inspect(|from| to.copy_from(from.start as _, width));
                     }
                     Source::Staged(bytes) => to.copy_from(bytes[index * width..].as_ptr(), width),
                     Source::Pattern(element) => {
@@ -144,5 +167,11 @@ impl Transfer {
                 }
             }
         }
+    }
+}
+
+impl Driver {
+    pub fn is_on_host(&self, side: &Rows) -> bool {
+        side.pageable || self.memory.find(side.address).is_some_and(Allocation::is_page_locked)
     }
 }

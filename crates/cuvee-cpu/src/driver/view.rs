@@ -15,6 +15,8 @@ pub struct View<'a> {
     pub stamp: &'a Stamp,
     pub bounds: &'a Bounds,
     pub uses: &'a [DeclaredUse],
+    /// Whether its reads of unwritten memory are findings.
+    pub is_checked: bool,
     pub kept: Mutex<Vec<Arc<Storage>>>,
     /// Whose memory the first refused address was. Later ones are only probes for the report.
     pub foreign_device: OnceLock<Option<i32>>,
@@ -67,6 +69,7 @@ impl View<'_> {
             running.touched.push(id);
         }
         let region = Region::new(part.start, part.end - part.start, permission);
+        let written = written.filter(|_| self.is_checked);
         Some(Region { id, label: label.into(), written, ..region })
     }
 

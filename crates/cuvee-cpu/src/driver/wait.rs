@@ -1,7 +1,6 @@
 //! Waiting for streams, with the lock released.
 
-use super::context::warn;
-use super::{Context, Driver, Id, Locked, Mark, Stream};
+use super::{Context, Driver, Id, Locked, Mark, Stream, warn};
 use crate::status::Result;
 use parking_lot::Condvar;
 use std::time::{Duration, Instant};
@@ -36,6 +35,7 @@ pub fn wait_for(driver: &mut Locked, context: Id<Context>, marks: &[Mark]) -> Re
     for (clock, _) in marks.iter().filter_map(Mark::reached) {
         driver.timelines.host_learns(clock);
     }
+    driver.flush_printed();
     driver.check_health(context)
 }
 
@@ -65,6 +65,7 @@ pub fn drain(driver: &mut Locked, context: Id<Context>, call: &str) {
     if let Ok(context) = driver.contexts.get_mut(context) {
         context.drains = context.drains.saturating_sub(1);
     }
+    driver.flush_printed();
     announce_progress();
 }
 

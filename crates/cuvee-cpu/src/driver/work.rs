@@ -1,10 +1,13 @@
 //! The kinds of work that a stream runs.
 
 use super::wait::{pause, wait_until};
-use super::{Allocation, Id, Kind, Launch, Locked, State, Stream, Transfer, thread};
+use super::{
+    Allocation, Event, Graph, Id, Kind, Launch, Locked, State, Stream, Transfer, UserObject, thread,
+};
 use crate::check::{Access, Bounds, Clock, Stamp};
 use crate::status::{ILLEGAL_ADDRESS, Result};
 use cuvee_sys::*;
+use std::ffi::c_void;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
@@ -35,12 +38,21 @@ pub enum Work {
     Free(u64),
     /// A free that is a node of the graph that allocates.
     CapturedFree(u64),
+    /// Keeps a graph's user objects alive until its launch is over.
+    Keep(#[expect(dead_code, reason = "they are only dropped")] Vec<Arc<UserObject>>),
+    // The rest are nodes, which a graph's launch turns into other work.
+    Record(Id<Event>),
+    Wait(Id<Event>),
+    Child(Id<Graph>),
+    /// A child within an instance, which has no handle.
+    Embedded(Graph),
 }
 
-pub struct HostFunction {
-    /// Takes the context's status.
-    pub call: Box<dyn Fn(CUresult) + Send + Sync>,
-    pub runs_after_errors: bool,
+pub enum HostFunction {
+    /// A function of the program's, and the pointer to give it.
+    Plain(unsafe extern "C" fn(*mut c_void), usize),
+    /// A closure that takes the context's status.
+    Closure { call: Box<dyn Fn(CUresult) + Send + Sync>, runs_after_errors: bool },
 }
 
 impl Work {
@@ -48,7 +60,9 @@ impl Work {
         match self {
             Self::Kernel(launch) => return format!("kernel `{}`", launch.kernel().name),
             Self::Transfer(transfer) => transfer.name(),
-            Self::Nothing => "an event",
+            Self::Nothing | Self::Keep(_) | Self::Record(_) => "an event",
+            Self::Wait(_) => "a wait for an event",
+            Self::Child(_) | Self::Embedded(_) => "a graph",
             Self::Host(_) => "a host function",
             Self::WaitValue { .. } => "a wait for a value",
             Self::WriteValue { .. } => "a write of a value",
@@ -65,16 +79,33 @@ impl Work {
 }
 
 impl Task {
+    /// Work that touches no buffer.
+    pub fn unbounded(work: Work) -> Arc<Self> {
+        Arc::new(Self { work, bounds: Bounds::default() })
+    }
+
     pub fn perform(&self, driver: &mut Locked, stream: Id<Stream>, stamp: &Arc<Stamp>) -> Result {
         let context = driver.streams[stream].context;
         let health = driver.check_health(context);
         match &self.work {
-            Work::Host(function) if health.is_ok() || function.runs_after_errors => {
+            Work::Host(function)
+                if health.is_ok()
+                    || matches!(
+                        function,
+                        HostFunction::Closure { runs_after_errors: true, .. }
+                    ) =>
+            {
+                driver.flush_printed();
                 // The function and the host's other threads may signal each other.
                 driver.timelines.host_learns(&stamp.clock);
                 Locked::unlocked(driver, || {
                     thread::IN_HOST_FUNCTION.set(true);
-                    (function.call)(health.map_or_else(|failure| failure.status, |()| 0));
+                    let status = health.map_or_else(|failure| failure.status, |()| 0);
+                    match function {
+                        // SAFETY: whoever queued the function vouched that any thread may call it.
+                        HostFunction::Plain(call, data) => unsafe { call(*data as _) },
+                        HostFunction::Closure { call, .. } => call(status),
+                    }
                 });
                 let host = driver.timelines.host().clone();
                 driver.streams[stream].clock.join(&host);
@@ -90,7 +121,10 @@ impl Task {
                 race
             }
             _ if health.is_err() => Ok(()),
-            Work::Nothing | Work::Host(_) => Ok(()),
+            Work::Nothing | Work::Host(_) | Work::Keep(_) => Ok(()),
+            Work::Record(_) | Work::Wait(_) | Work::Child(_) | Work::Embedded(_) => {
+                unreachable!("a graph's launch does not queue these")
+            }
             Work::Transfer(transfer) => transfer.perform(driver, context, stamp, &self.bounds),
             Work::Kernel(launch) => launch.perform(driver, stream, stamp, &self.bounds),
             &Work::WaitValue { address, value, test } => {

@@ -135,3 +135,38 @@ fn what_a_graph_allocates_can_be_freed_between_launches_that_are_all_still_queue
     drop(hold);
     assert_eq!(download(result, stream), [5]);
 }
+
+#[test]
+fn nodes_run_in_the_order_of_their_edges_and_race_without_one() {
+    for has_edge in [true, false] {
+        let (stream, _) = set_up();
+        let (graph, memory, result) = (ok!(cuGraphCreate(_, 0)), allocate(4), pinned(4));
+        let copy = CUDA_MEMCPY3D {
+            srcMemoryType: CUmemorytype_enum_CU_MEMORYTYPE_DEVICE,
+            srcDevice: memory,
+            dstMemoryType: CUmemorytype_enum_CU_MEMORYTYPE_HOST,
+            dstHost: result as _,
+            WidthInBytes: 4,
+            Height: 1,
+            Depth: 1,
+            ..Default::default()
+        };
+        let fill = CUDA_MEMSET_NODE_PARAMS {
+            dst: memory,
+            pitch: 0,
+            value: 7,
+            elementSize: 4,
+            width: 1,
+            height: 1,
+        };
+        let later = ok!(cuGraphAddMemcpyNode(_, graph, null_mut(), 0, &copy, null_mut()));
+        let earlier = ok!(cuGraphAddMemsetNode(_, graph, null_mut(), 0, &fill, null_mut()));
+        ok!(cuGraphAddDependencies(graph, &earlier, &later, null_mut(), has_edge.into()));
+        ok!(cuGraphLaunch(instantiate(graph), stream));
+        let status = status!(cuStreamSynchronize(stream));
+        match has_edge {
+            true => assert_eq!((status, word(result).load(SeqCst)), (0, 7)),
+            false => assert_reported(status, cudaError_enum_CUDA_ERROR_LAUNCH_FAILED, &["race"]),
+        }
+    }
+}

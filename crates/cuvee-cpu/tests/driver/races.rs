@@ -155,3 +155,23 @@ fn the_check_can_be_turned_off() {
     (0..2).for_each(|_| fill(memory, 1, 1, stream()));
     ok!(cuCtxSynchronize());
 }
+
+#[test]
+fn a_racing_kernel_finishes_if_it_is_exempt_or_the_device_keeps_going() {
+    let usual = DeviceConfig::default();
+    for (config, expected) in [
+        (
+            DeviceConfig { exempt: vec!["add".into()], ..usual.clone() },
+            cudaError_enum_CUDA_ERROR_LAUNCH_FAILED,
+        ),
+        (DeviceConfig { exempt: vec!["add_one".into()], ..usual.clone() }, 0),
+        (DeviceConfig { keep_going: true, ..usual }, 0),
+    ] {
+        private_device(config);
+        let (words, add_one) = (pinned(4 * 65), function(module(), c"add_one"));
+        // Each thread writes the word that the next one reads.
+        assert_eq!(launch(add_one, 64, null_mut(), &[words + 4, words, 4]), 0);
+        assert_eq!(status!(cuCtxSynchronize()), expected);
+        assert_eq!(word(words + 4 * 64).load(SeqCst) > 0, expected == 0);
+    }
+}

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::barrier::{BARRIERS, Blamed, Gathering};
-use super::grid::{Grid, coordinates};
+use super::grid::Grid;
 use super::machine::{Machine, Pause};
 use super::shared::SharedMemory;
 use super::simd::{Simd, with_simd};
@@ -202,17 +202,7 @@ impl<'g> Cluster<'g> {
 
     #[cold]
     fn fault(&self, grid: &Grid<'g>, rank: usize, warp: usize, why: Problem) -> Box<Fault> {
-        let (block, contents) = (&self.blocks[rank], grid.program.module().contents());
-        let mut position = grid.code.positions[block.warps[warp].pc as usize];
-        // In a debug build, library functions are not inlined: the user's line is that of a caller.
-        let mut sources =
-            block.warps[warp].call_chain().filter_map(|pc| grid.code.positions[pc as usize].source);
-        position.source =
-            sources.find(|&(file, _)| !contents.is_library_file(file)).or(position.source);
-        Box::new(Fault {
-            block: Some(block.place.block),
-            thread: Some(coordinates((warp * 32 + why.lane) as u64, grid.launch.block)),
-            ..grid.program.fault(grid.kernel_index, why.kind, why.message, position)
-        })
+        let block = &self.blocks[rank];
+        Box::new(grid.fault(block.place.block, warp, &block.warps[warp], why))
     }
 }

@@ -87,7 +87,7 @@ impl Machine<'_, '_> {
             };
             let unchanged = || self.unchanged_bytes(&run, write);
             if let Some(earlier) = set.add(address, record, unchanged, &ordering) {
-                return Err(self.global_race(at, &record, &earlier));
+                self.tolerate(self.global_race(at, &record, &earlier))?;
             }
             match write {
                 Write::Row(slot) => run.write_row(self.warp.registers.bytes(slot)),

@@ -33,7 +33,7 @@ impl Machine<'_, '_> {
         &mut self,
         access: &Access,
         (addresses, mask): (&Values, u32),
-        usage: Use,
+        mut usage: Use,
         mut perform: impl FnMut(&mut Self, &Located<'_>) -> Checked,
     ) -> Checked {
         let (mut rest, mut group) = (mask, mask);
@@ -57,7 +57,13 @@ impl Machine<'_, '_> {
                 }
                 Err(miss) if group.is_power_of_two() => {
                     let lane = first_lane(group);
-                    return Err(self.report(access, (addresses[lane], lane), usage, miss));
+                    let problem = self.report(access, (addresses[lane], lane), usage, miss);
+                    if problem.kind != UnwrittenRead || !usage.reads {
+                        return Err(problem);
+                    }
+                    // The lane is tried again, with no check of what it reads.
+                    self.tolerate(problem)?;
+                    usage.reads = false;
                 }
                 Err(_) => {}
             }

@@ -10,6 +10,7 @@ mod call;
 mod cells;
 mod cluster;
 mod collective;
+mod findings;
 mod global;
 mod grid;
 mod heap;
@@ -30,5 +31,6 @@ mod warp;
 mod words;
 mod worker;
 
+pub use findings::Findings;
 pub use heap::Heap;
 pub(crate) use worker::run;

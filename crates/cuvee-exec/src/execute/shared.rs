@@ -92,14 +92,14 @@ impl Machine<'_, '_> {
         {
             let why =
                 format!("{}, which no thread has written", self.shared_access(at, lane, "read"));
-            return Err(problem(FaultKind::UnwrittenRead, lane, why));
+            return self.tolerate(problem(FaultKind::UnwrittenRead, lane, why));
         }
         if !at.solid {
             read.mask = at.without_repeats();
         }
         match races.read(&read, clocks) {
             Some((lane, conflict)) if launch.check_races => {
-                Err(self.race(at, lane, "read", &conflict))
+                self.tolerate(self.race(at, lane, "read", &conflict))
             }
             _ => Ok(()),
         }
@@ -123,7 +123,7 @@ impl Machine<'_, '_> {
         };
         match races.write(&write, unchanged, clocks) {
             Some((lane, conflict)) if self.grid.launch.check_races => {
-                Err(self.race(at, lane, "write", &conflict))
+                self.tolerate(self.race(at, lane, "write", &conflict))
             }
             _ => Ok(()),
         }

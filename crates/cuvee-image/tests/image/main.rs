@@ -2,6 +2,7 @@
 
 mod binary;
 mod fuzz;
+mod link;
 mod text;
 mod whole;
 

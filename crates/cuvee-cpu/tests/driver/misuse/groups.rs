@@ -26,4 +26,9 @@ pub const GROUPS: &[(&str, fn())] = &[
     ("capture", graphs::capture),
     ("capture-modes", capture_modes::calls_during_capture),
     ("graphs", graphs::graphs),
+    ("boxes", memory::boxes),
+    ("pointer-lists", memory::pointer_lists),
+    ("links", linking::links),
+    ("attaching", older_calls::attaching),
+    ("older-launches", older_calls::launches),
 ];

@@ -209,3 +209,53 @@ pub fn sharing() {
         "its own" => cuIpcOpenEventHandle(ignored(), event);
     }
 }
+
+pub fn boxes() {
+    enter(0);
+    let plain = CUDA_MEMCPY3D {
+        srcMemoryType: CUmemorytype_enum_CU_MEMORYTYPE_DEVICE,
+        srcDevice: allocate(64),
+        srcPitch: 4,
+        srcHeight: 4,
+        dstMemoryType: CUmemorytype_enum_CU_MEMORYTYPE_DEVICE,
+        dstDevice: allocate(64),
+        dstPitch: 4,
+        dstHeight: 4,
+        WidthInBytes: 4,
+        Height: 4,
+        Depth: 4,
+        ..Default::default()
+    };
+    ask! {
+        "plain" => cuMemcpy3D(&plain);
+        "null" => cuMemcpy3D(null_mut());
+        "no slices" => cuMemcpy3D(&CUDA_MEMCPY3D { Depth: 0, ..plain });
+        "too deep" => cuMemcpy3D(&CUDA_MEMCPY3D { srcZ: 1, ..plain });
+        "wider than its pitch" => cuMemcpy3D(&CUDA_MEMCPY3D { srcPitch: 2, ..plain });
+        "higher than its slice" => cuMemcpy3D(&CUDA_MEMCPY3D { srcHeight: 2, ..plain });
+        "one slice, of no height" => cuMemcpy3D(&CUDA_MEMCPY3D { srcHeight: 0, Depth: 1, ..plain });
+        "no type" => cuMemcpy3D(&CUDA_MEMCPY3D { srcMemoryType: 0, ..plain });
+    }
+}
+
+pub fn pointer_lists() {
+    enter(0);
+    let managed = ok!(cuMemAllocManaged(_, 64, 1));
+    let pageable = ignored::<u64>() as u64;
+    for (name, address) in [
+        ("device", allocate(64)),
+        ("pinned", pinned(64)),
+        ("managed", managed),
+        ("pageable", pageable),
+    ] {
+        for mut attribute in [2, 3, 4, 6, 8, 9, 10, 11, 12, 13, 16, 17, 99] {
+            // The bytes that stay tell how wide the value is.
+            let mut value = 0xaaaa_aaaa_aaaa_aaaa_u64;
+            let mut output = (&raw mut value).cast();
+            let status = status!(cuPointerGetAttributes(1, &mut attribute, &mut output, address));
+            let value = if value == address { "itself".into() } else { format!("{value:x}") };
+            note(format_args!("attribute {attribute} of {name} memory"), (status, value));
+        }
+    }
+    ask! { "none" => cuPointerGetAttributes(0, null_mut(), null_mut(), managed); }
+}

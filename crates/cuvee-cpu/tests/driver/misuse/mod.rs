@@ -8,7 +8,9 @@ mod code;
 mod contexts;
 mod graphs;
 mod groups;
+mod linking;
 mod memory;
+mod older_calls;
 mod streams;
 
 use crate::calls::*;

@@ -1,0 +1,49 @@
+//! The context behind a thread's calls: the one that is current, or else a device's primary one.
+
+use crate::status::{Result, require};
+use crate::symbols::*;
+use cuvee_sys::*;
+use parking_lot::Mutex;
+use std::collections::BTreeMap;
+use std::ffi::c_int;
+
+/// The primary contexts that the runtime has retained, by device.
+static RETAINED: Mutex<BTreeMap<c_int, usize>> = Mutex::new(BTreeMap::new());
+
+/// Starts the driver, for a call that needs no context.
+pub fn start() -> Result {
+    driver!(cuInit(0))
+}
+
+/// A device's primary context, which is made if it is new or has been reset.
+pub fn primary(device: c_int) -> Result<CUcontext> {
+    start()?;
+    let mut retained = RETAINED.lock();
+    let (mut flags, mut is_active) = (0, 0);
+    driver!(cuDevicePrimaryCtxGetState(device, &mut flags, &mut is_active))?;
+    if is_active == 0 || !retained.contains_key(&device) {
+        let context: CUcontext = driver!(cuDevicePrimaryCtxRetain(_, device))?;
+        retained.insert(device, context as usize);
+    }
+    Ok(retained[&device] as CUcontext)
+}
+
+/// The thread's device, found without making a context.
+pub fn device() -> Result<c_int> {
+    start()?;
+    let current: CUcontext = driver!(cuCtxGetCurrent(_))?;
+    if current.is_null() { Ok(0) } else { driver!(cuCtxGetDevice(_)) }
+}
+
+/// Makes sure that the thread has a context, and gives it.
+pub fn bind() -> Result<CUcontext> {
+    start()?;
+    let current: CUcontext = driver!(cuCtxGetCurrent(_))?;
+    if !current.is_null() && driver!(cuCtxGetId(current, &mut 0)).is_ok() {
+        return Ok(current);
+    }
+    // Only a primary context comes back after it was destroyed.
+    let context = primary(device()?)?;
+    require(current.is_null() || current == context, cudaErrorContextIsDestroyed)?;
+    driver!(cuCtxSetCurrent(context)).map(|()| context)
+}
