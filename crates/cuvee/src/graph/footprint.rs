@@ -20,16 +20,22 @@ pub(super) struct Kept {
 pub(super) struct Footprint {
     kept: Vec<Kept>,
     uses: Vec<(usize, Range<usize>, Kind)>,
+    /// The writes among `uses` that a replay may not make in full.
+    partial_writes: Vec<(usize, Range<usize>)>,
     status: Option<Arc<GraphStatus>>,
     pub scratch: Scratch,
 }
 
 impl Footprint {
     pub fn new(scratch: Scratch, status: Option<Arc<GraphStatus>>) -> Self {
-        Self { kept: Vec::new(), uses: Vec::new(), status, scratch }
+        Self { kept: Vec::new(), uses: Vec::new(), partial_writes: Vec::new(), status, scratch }
     }
 
     pub fn add(&mut self, kept: Kept, uses: Vec<(Range<usize>, Kind)>) {
+        if kept.guest.is_none() && kept.allocation.tenancy.is_partly_written() {
+            let writes = uses.iter().filter(|(_, kind)| *kind == Kind::Write);
+            self.partial_writes.extend(writes.map(|(range, _)| (self.kept.len(), range.clone())));
+        }
         self.uses.extend(uses.into_iter().map(|(range, kind)| (self.kept.len(), range, kind)));
         self.kept.push(kept);
     }
@@ -63,6 +69,7 @@ impl Footprint {
                     return Err(Error::new(ErrorKind::Capture, "Graph::replay", message));
                 }
                 self.clear_partial_results(raw)?;
+                self.status.iter().for_each(|status| status.begin_replay());
                 launch(raw).inspect(|()| self.note_written())
             });
             if is_excluded && waiting.is_none() {
@@ -77,7 +84,7 @@ impl Footprint {
 
     /// Wipes what other graphs left in the results that this one may not write in full.
     fn clear_partial_results(&self, raw: sys::CUstream) -> Result<()> {
-        for (index, range, _) in self.uses.iter().filter(|(.., kind)| *kind == Kind::Write) {
+        for (index, range) in &self.partial_writes {
             let Kept { allocation, initialises, .. } = &self.kept[*index];
             if initialises
                 .is_some_and(|generation| allocation.tenancy.needs_clearing_for(generation))

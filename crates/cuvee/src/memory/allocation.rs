@@ -125,7 +125,13 @@ impl Allocation {
         !self.is_host_visible()
             & self.tenancy.is_ordinary()
             & !self.provenance.is_suspect()
-            & self.owning_context().is_none_or(|owner| Arc::ptr_eq(owner, context))
+            & self.is_at_home_in(context)
+    }
+
+    /// Whether `context` reaches it without peer access.
+    #[inline]
+    pub fn is_at_home_in(&self, context: &Arc<Context>) -> bool {
+        self.owning_context().is_none_or(|owner| Arc::ptr_eq(owner, context))
     }
 
     #[inline]

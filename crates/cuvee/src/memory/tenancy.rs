@@ -43,10 +43,13 @@ impl Tenancy {
         self.is_partly_written.store(true, Relaxed);
     }
 
-    /// Whether a replay that writes `generation` could leave a buffer with another graph's data.
-    pub fn needs_clearing_for(&self, generation: u64) -> bool {
+    pub fn is_partly_written(&self) -> bool {
         self.is_partly_written.load(Relaxed)
-            && !self.is_vacant.load(Relaxed)
+    }
+
+    /// Whether the buffer of `generation` lives, and another graph has written its memory since.
+    pub fn needs_clearing_for(&self, generation: u64) -> bool {
+        !self.is_vacant.load(Relaxed)
             && self.generation() == generation
             && self.written.load(Relaxed) != generation
     }

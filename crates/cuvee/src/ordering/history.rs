@@ -88,9 +88,12 @@ impl<B: Backend> History<B> {
         let conflicts = |(earlier, _): &&(Kind, Point<B>)| earlier.conflicts_with(kind);
         // The uses of its own kind lie around it, so any that conflict are at the ends.
         let (before, after) = (segment.uses[..own].iter(), segment.uses[own + 1..].iter().rev());
-        let mut others = before.take_while(conflicts).chain(after.take_while(conflicts));
-        let renews = others
-            .all(|(_, point)| point.is_on(on) || point.is_reached() || is_waited_for(point))
+        let is_behind = |(_, point): &(Kind, Point<B>)| {
+            point.is_on(on) || point.is_reached() || is_waited_for(point)
+        };
+        // Chaining the two would cost a launch a tenth of its instructions.
+        let renews = before.take_while(conflicts).all(is_behind)
+            && after.take_while(conflicts).all(is_behind)
             && (is_exact || on.is_unmarked(segment.uses[own].1.position));
         if renews {
             segment.uses[own].1.position = position;

@@ -13,10 +13,10 @@ mod record;
 mod replayed;
 
 pub(crate) use ledger::{Ledger, Ledgers, Reading};
-pub(crate) use outcome::{Check, Status};
+pub(crate) use outcome::Status;
 pub(crate) use provenance::{Provenance, note_operation};
 pub use record::StatusRecord;
 pub(crate) use replayed::GraphStatus;
 
 use failure::Failure;
-use outcome::Outcome;
+use outcome::{Check, Outcome};

@@ -16,7 +16,7 @@ pub(crate) enum Status<'a> {
 }
 
 /// Where to look once that operation has finished.
-pub(crate) enum Check {
+pub(super) enum Check {
     Launch(StatusRecord),
     Replay(Arc<GraphStatus>, u64),
 }
@@ -29,11 +29,10 @@ impl<'a> Status<'a> {
         }
     }
 
-    /// Call this before the operation is queued, as it may fail at once.
-    pub fn begin(self) -> Check {
+    pub(super) fn check(self) -> Check {
         match self {
             Self::Launch(record) => Check::Launch(record.clone()),
-            Self::Replay(graph) => Check::Replay(graph.clone(), graph.begin_replay()),
+            Self::Replay(graph) => Check::Replay(graph.clone(), graph.latest_replay()),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::failure::{DAWN, now};
 use super::outcome::Causes;
-use super::{Check, Outcome};
+use super::{Outcome, Status};
 use crate::memory::Use;
 use crate::ordering::Kind;
 use crate::stream::Timeline;
@@ -52,11 +52,25 @@ impl Provenance {
         self.is_suspect.store(!writers.is_empty(), Relaxed);
     }
 
+    #[inline]
     fn note_write(&self, range: Range<usize>, kind: Kind, outcome: Option<&Arc<Outcome>>) {
-        if self.is_exempt.load(Relaxed) || outcome.is_none() && !self.is_suspect() {
+        if !self.is_exempt.load(Relaxed) && (outcome.is_some() || self.is_suspect()) {
+            self.change_writers(range, kind, outcome);
+        }
+    }
+
+    fn change_writers(&self, range: Range<usize>, kind: Kind, outcome: Option<&Arc<Outcome>>) {
+        let mut writers = self.writers.lock();
+        // A loop nearly always writes the same range again.
+        if let ([(written, earlier)], Some(outcome), Kind::Write) =
+            (&mut writers[..], outcome, kind)
+            && *written == range
+        {
+            if !Arc::ptr_eq(earlier, outcome) {
+                *earlier = outcome.clone();
+            }
             return;
         }
-        let mut writers = self.writers.lock();
         let mut far_side = Vec::new();
         writers.retain_mut(|(written, earlier)| {
             // A write has inherited from what it overlaps, if it depends on that at all.
@@ -91,10 +105,11 @@ fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
 
 /// Gives the operation that is being queued an outcome, if it can fail or uses suspect memory, and
 /// ties what it writes to that. The caller has the timeline's queue.
+#[inline(never)]
 pub(crate) fn note_operation<'a>(
     (device, timeline): (&Device, &Timeline),
     uses: impl Iterator<Item = Use<'a>> + Clone,
-    check: Option<Check>,
+    status: Option<Status<'_>>,
     is_download: bool,
 ) {
     let uses = uses.filter(|use_| use_.region.bytes > 0);
@@ -107,10 +122,10 @@ pub(crate) fn note_operation<'a>(
             provenance.list_writers(&use_.region.range(), time, &mut causes);
         }
     }
-    let outcome = (check.is_some() || !causes.is_empty()).then(|| {
+    let outcome = (status.is_some() || !causes.is_empty()).then(|| {
         let ledger = &timeline.backend.ledger;
         ledger.enrol_in(device);
-        ledger.push(timeline.queued() + 1, time, check, causes)
+        ledger.push(timeline.queued() + 1, time, status.map(Status::check), causes)
     });
     for use_ in uses.filter(|use_| use_.kind != Kind::Read) {
         use_.allocation().provenance.note_write(use_.region.range(), use_.kind, outcome.as_ref());

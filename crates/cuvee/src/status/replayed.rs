@@ -23,11 +23,13 @@ impl GraphStatus {
         (!records.is_empty()).then(|| Arc::new(Self { records, replays: Mutex::default() }))
     }
 
-    /// The number of a replay that is about to be queued.
-    pub(super) fn begin_replay(&self) -> u64 {
-        let mut replays = self.replays.lock();
-        replays.begun += 1;
-        replays.begun
+    /// Counts a replay before it is queued, as it may fail at once.
+    pub fn begin_replay(&self) {
+        self.replays.lock().begun += 1;
+    }
+
+    pub(super) fn latest_replay(&self) -> u64 {
+        self.replays.lock().begun
     }
 
     /// The error of a replay that has finished. A record does not say which replay wrote it, so its

@@ -99,6 +99,7 @@ impl Step {
 
     /// Holds what an operation of an open step uses. The caller has claimed it, and still has the
     /// queue, which a conflicting replay needs before it looks at the holds.
+    #[inline(never)]
     pub(super) fn hold<'a>(uses: impl UseList<'a>) {
         for Use { region, kind, .. } in
             uses.filter(|use_| use_.allocation().tenancy.is_in_a_graph())

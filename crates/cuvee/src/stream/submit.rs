@@ -5,7 +5,7 @@ use super::step::{Step, give_way};
 use super::{Point, Role, Stream, Timeline};
 use crate::device::Context;
 use crate::memory::Use;
-use crate::status::{Check, Status, note_operation};
+use crate::status::{Status, note_operation};
 use crate::{Result, sys};
 use std::sync::Arc;
 
@@ -14,6 +14,7 @@ pub(crate) trait UseList<'a>: Iterator<Item = Use<'a>> + Clone {}
 impl<'a, T: Iterator<Item = Use<'a>> + Clone> UseList<'a> for T {}
 
 /// What a stream has to know of some work, besides the call that queues it.
+#[derive(Clone)]
 pub(crate) struct Operation<'a, L> {
     pub uses: L,
     pub status: Option<Status<'a>>,
@@ -37,31 +38,32 @@ impl<'a, L: UseList<'a>> Operation<'a, L> {
         }
     }
 
-    fn check_reach(&self, from: &Context) -> Result<()> {
-        let mut uses = self.uses.clone().filter(|_| !self.reaches_any_device);
-        uses.try_for_each(|use_| use_.allocation().check_reach(from))
-    }
-
     /// Checks that the memory is reachable, and holds what its buffers expect.
     #[inline(never)]
-    fn admit(&self, context: &Context) -> Result<Option<Check>> {
-        self.check_reach(context)?;
-        for use_ in self.uses.clone().filter(|use_| !use_.initialises) {
-            use_.allocation().tenancy.admit(use_.kind)?;
+    fn admit(self, context: &Arc<Context>) -> Result<FollowUp> {
+        let mut follow_up = FollowUp { needs_event: false, needs_outcome: self.status.is_some() };
+        for use_ in self.uses {
+            let allocation = use_.allocation();
+            if !self.reaches_any_device && !allocation.is_at_home_in(context) {
+                allocation.check_reach(context)?;
+            }
+            if !use_.initialises {
+                allocation.tenancy.admit(use_.kind)?;
+            }
+            follow_up.needs_event |= allocation.is_host_visible() & (use_.region.bytes > 0);
+            follow_up.needs_outcome |= allocation.provenance.is_suspect();
         }
-        Ok(self.status.map(Status::begin))
+        Ok(follow_up)
     }
+}
 
-    /// Notes what follows from its having been queued, and says whether the host will want to know
-    /// when exactly it ends.
-    #[inline(never)]
-    fn note(&self, stream: &Stream, timeline: &Timeline, check: Option<Check>) -> bool {
-        if Step::is_open() {
-            Step::hold(self.uses.clone());
-        }
-        note_operation((&stream.device, timeline), self.uses.clone(), check, self.is_download);
-        self.uses.clone().any(|use_| use_.region.bytes > 0 && use_.allocation().is_host_visible())
-    }
+/// What remains to do once an operation has been queued.
+#[derive(Default)]
+struct FollowUp {
+    /// Whether the host will want to know when exactly it ends.
+    needs_event: bool,
+    /// Whether it can fail, or uses memory that a failed kernel may have written.
+    needs_outcome: bool,
 }
 
 impl Stream {
@@ -103,14 +105,19 @@ impl Stream {
         let position = timeline.submit(claims, || {
             // Nearly always there is nothing to check, and one look at each use shows that. It comes
             // after the claims, so that it sees what another thread's replay has just written.
-            let is_plain =
-                uses.clone().fold(operation.status.is_none() & !is_in_step, |plain, use_| {
-                    plain & use_.allocation().is_plain_in(context)
-                });
-            let admitted = if is_plain { None } else { Some(operation.admit(context)?) };
+            let is_plain = operation.status.is_none()
+                && uses.clone().all(|use_| use_.allocation().is_plain_in(context));
+            let follow_up =
+                if is_plain { FollowUp::default() } else { operation.clone().admit(context)? };
             enqueue(self.cu_stream())?;
-            let is_awaited = admitted.is_some_and(|check| operation.note(self, timeline, check));
-            Ok(is_awaited | operation.needs_event)
+            if is_in_step {
+                Step::hold(uses.clone());
+            }
+            if follow_up.needs_outcome {
+                let Operation { status, is_download, .. } = operation;
+                note_operation((&self.device, timeline), uses.clone(), status, is_download);
+            }
+            Ok(follow_up.needs_event | operation.needs_event)
         })?;
         timeline.backend.ledger.trim_if_due(timeline);
         Ok(position)
@@ -123,7 +130,9 @@ impl Stream {
         operation: Operation<'a, impl UseList<'a>>,
         enqueue: impl FnOnce(sys::CUstream) -> Result<()>,
     ) -> Result<u64> {
-        operation.check_reach(self.device.context())?;
+        for use_ in operation.uses.clone().filter(|_| !operation.reaches_any_device) {
+            use_.allocation().check_reach(self.device.context())?;
+        }
         let uses = operation.uses.filter(|use_| use_.region.bytes > 0).collect();
         let status = operation.status.and_then(Status::of_launch);
         match &self.role {
