@@ -64,3 +64,45 @@ fn each_device_gets_the_instructions_that_it_has() {
         assert_eq!(total_on((7, 0)).unwrap_err().kind(), ErrorKind::Unsupported);
     });
 }
+
+#[test]
+fn work_that_could_fail_asks_little_of_the_driver() {
+    on_cpu(|| {
+        let stream = stream();
+        let [table, mut y] = [(); 2].map(|()| DeviceBuffer::<u32>::zeroed(&stream, 1).unwrap());
+        let mut run = |rounds| {
+            for _ in 0..rounds {
+                y.update_with(stream.deferred(), repeat(0).gather(&table), |y, v| y + v).unwrap();
+            }
+        };
+        run(1);
+        let watch = Watch::this_thread();
+        run(100);
+        assert_eq!(watch.count_prefixed("cuEvent") + watch.count_prefixed("cuStream"), 0);
+        assert_eq!(watch.count_prefixed("cuMemHost"), 0);
+        run(2000);
+        assert!(watch.count_prefixed("cuEventRecord") < 50);
+        assert_eq!(watch.count_prefixed("cuEventSynchronize"), 0);
+        stream.synchronize().unwrap();
+    });
+}
+
+/// Under WDDM a launch would not start before the first query.
+#[test]
+fn a_wait_for_a_value_asks_the_driver_at_once_where_that_may_hold_launches_back() {
+    let settings = [("CUVEE_DRIVER", "cpu"), ("CUVEE_CPU_CONCURRENT_MANAGED_ACCESS", "0")];
+    process::in_child(&settings, || {
+        let stream = stream();
+        let mailbox = cuvee::Mailbox::new(&stream, 1).unwrap();
+        let (slot, memset) = (mailbox.address(), cuvee::driver::table().unwrap().cuMemsetD32Async);
+        // SAFETY: it writes the first four bytes of the slot.
+        let status = stream.lend(&cuvee::Uses::new(), |raw| unsafe { memset(slot, 5, 1, raw) });
+        cuvee::driver::check("cuMemsetD32Async", status.unwrap()).unwrap();
+        // The slot is full before the wait, and cuvee does not know that the stream has finished.
+        let other = crate::support::stream();
+        other.wait_for(&stream).and_then(|()| other.synchronize()).unwrap();
+        let watch = Watch::this_thread();
+        assert_eq!(mailbox.wait().unwrap()[0], 5);
+        assert_eq!(watch.count_prefixed("cuEventQuery"), 1);
+    });
+}

@@ -2,6 +2,7 @@
 
 use super::{churn, words};
 use crate::support::*;
+use cuvee::algorithm::prelude::*;
 use cuvee::driver::{check, table};
 use cuvee::{DeviceBuffer, ErrorKind, Graph, Stream, sys};
 use std::ptr::null_mut;
@@ -85,6 +86,24 @@ fn an_allowed_capture_waits_for_held_writes_and_keeps_what_it_uses() {
         churn(&own);
         owner.replay_and_wait(graph);
         assert_eq!(output.to_vec(&borrowed).unwrap(), [11, 12, 7]);
+    });
+}
+
+#[test]
+fn an_error_in_a_replay_of_the_owners_graph_comes_back_from_the_borrowers_wait() {
+    isolated(|| {
+        let (owner, borrowed) = Owner::with_borrower();
+        // SAFETY: the handle outlives the replays, and the test waits for each.
+        unsafe { borrowed.allow_owners_capture() };
+        let (table, index) = (words(&borrowed, &[1, 2]), words(&borrowed, &[7]));
+        let chain = || index.iter().gather(&table);
+        chain().sum(borrowed.load_only()).unwrap();
+        let graph = owner.capture(|| drop(chain().sum(borrowed.deferred()).unwrap()));
+        for _ in 0..2 {
+            borrowed.synchronize().unwrap();
+            owner.replay_and_wait(graph);
+            assert_fails(borrowed.synchronize(), ErrorKind::InvalidArgument, &["index 7"]);
+        }
     });
 }
 
