@@ -17,8 +17,9 @@ impl Loop {
     }
 }
 
+/// Jumps where `condition` holds.
 #[track_caller]
-fn jump_if(condition: Value, label: Label) {
+pub fn jump_if(condition: Value, label: Label) {
     begin_if(condition);
     jump(label);
     end();

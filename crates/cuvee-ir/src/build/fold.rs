@@ -1,7 +1,7 @@
 //! Works out what can be known as an instruction is recorded, so that code can branch on constants.
 
 use super::Builder;
-use crate::{Binary, Id, Line, Op, Type, evaluate};
+use crate::{Binary, Comparison, Id, Line, Op, Type, Unary, evaluate};
 
 impl Builder {
     /// A value that the instruction would be equal to, if there is a simpler one.
@@ -25,6 +25,7 @@ impl Builder {
         match (op, operands) {
             (Op::Cast | Op::Bitcast, &[a]) if self.function[a].ty == ty => Some(a),
             (Op::Cast, &[a]) => self.fold_two_casts(a, ty, line),
+            (Op::Unary(Unary::Not), &[a]) => self.fold_not(self.function.original(a), line),
             (Op::Select, &[_, a, b]) if a == b => Some(a),
             (Op::Select, &[condition, a, b]) => {
                 self.function.constant(condition).map(|holds| if holds != 0 { a } else { b })
@@ -45,6 +46,26 @@ impl Builder {
             && [from, by, to].iter().all(|ty| ty.is_integer())
             && by.bytes() >= to.bytes();
         is_detour.then(|| self.push_ids(Op::Cast, to, &[first], line))
+    }
+
+    /// `!!a` is `a`, and the opposite of a comparison is another one, unless NaN fails both.
+    fn fold_not(&mut self, id: Id, line: Line) -> Option<Id> {
+        use Comparison::*;
+        let (comparison, a, b) = match (self.function[id].op, self.function.operands(id)) {
+            (Op::Unary(Unary::Not), &[a]) => return Some(a),
+            (Op::Compare(comparison), &[a, b]) => (comparison, a, b),
+            _ => return None,
+        };
+        let opposite = match comparison {
+            Eq => Ne,
+            Ne => Eq,
+            _ if self.function[a].ty.is_float() => return None,
+            Lt => Ge,
+            Le => Gt,
+            Gt => Le,
+            Ge => Lt,
+        };
+        Some(self.push_ids(Op::Compare(opposite), Type::Bool, &[a, b], line))
     }
 
     /// `a + 0`, `a * 1`, `a & 0` and their kin, for integers and `Bool`s.

@@ -13,7 +13,7 @@ pub(super) struct Region {
     pub start: Id,
     /// What the variables held as it began. Those declared since end with it.
     variables: Vec<Id>,
-    /// Each jump to it, with what those variables held there.
+    /// Each jump to it, with what those variables held there, and then the results that it gave.
     jumps: Vec<(Id, Vec<Id>)>,
     was_unreachable: bool,
 }
@@ -110,20 +110,33 @@ pub fn begin_if(condition: Value) {
 /// Goes to the end of a block or the start of a loop. It does nothing where no thread can be.
 #[track_caller]
 pub fn jump(label: Label) {
+    jump_with(label, &[]);
+}
+
+/// Leaves a block with results, which [`end`] gives. Every jump to it must bring the same types.
+#[track_caller]
+pub fn jump_with(label: Label, results: &[Value]) {
     let line = Location::caller();
     with(|builder| {
         let is_open = |region: &Region| region.start == label.start;
         let depth = builder.regions.iter().rposition(is_open);
         let depth = depth.filter(|_| label.session == builder.session);
-        builder.jump(depth.expect("a label is jumped to only from inside its region"), line);
+        let depth = depth.expect("a label is jumped to only from inside its region");
+        builder.jump(depth, results, line);
     });
 }
 
-/// Ends the innermost region.
+/// Ends the innermost region, and gives the results that [jumps brought](jump_with) to it.
 #[track_caller]
-pub fn end() {
+pub fn end() -> Vec<Value> {
     let line = Location::caller();
-    with(|builder| builder.end(line));
+    with(|builder| builder.end(line))
+}
+
+/// How many regions are open.
+#[track_caller]
+pub fn depth() -> usize {
+    with(|builder| builder.regions.len())
 }
 
 /// Whether any thread can get here. After a jump none can, until a region ends.
@@ -152,21 +165,28 @@ impl Builder {
         Label { start, session: self.session }
     }
 
-    fn jump(&mut self, depth: usize, line: Line) {
-        if !std::mem::replace(&mut self.is_unreachable, true) {
-            let jump = self.append(Op::Jump(self.regions[depth].start), Type::Bool, &[], line);
-            let region = &mut self.regions[depth];
-            region.jumps.push((jump, self.variables[..region.variables.len()].to_vec()));
+    fn jump(&mut self, depth: usize, results: &[Value], line: Line) {
+        if std::mem::replace(&mut self.is_unreachable, true) {
+            return;
         }
+        let mut values = self.variables[..self.regions[depth].variables.len()].to_vec();
+        values.extend(results.iter().map(|&result| self.id_of(result, line)));
+        let region = &self.regions[depth];
+        let first = region.jumps.first().map_or(&values, |(_, first)| first);
+        let ty = |&id: &Id| self.function[id].ty;
+        let agrees = first.iter().map(ty).eq(values.iter().map(ty));
+        assert!(agrees, "the jumps to a block must bring results of the same types");
+        let jump = self.append(Op::Jump(region.start), Type::Bool, &[], line);
+        self.regions[depth].jumps.push((jump, values));
     }
 
-    fn end(&mut self, line: Line) {
+    fn end(&mut self, line: Line) -> Vec<Value> {
         let depth = self.regions.len().checked_sub(1).expect("a region is open");
         let op = self.function[self.regions[depth].start].op;
         if matches!(op, Op::If { .. }) {
             assert!(self.is_unreachable, "an `if` region must end in a jump");
         }
-        self.jump(depth, line);
+        self.jump(depth, &[], line);
         let region = self.regions.pop().expect("a region is open");
         match op {
             Op::Block { .. } if self.only_falls_through(&region) => self.dissolve(&region),
@@ -178,6 +198,8 @@ impl Builder {
             }
         }
         self.is_unreachable |= region.was_unreachable;
+        let results = self.variables.split_off(region.variables.len());
+        results.into_iter().map(|id| self.value(id)).collect()
     }
 
     fn only_falls_through(&self, block: &Region) -> bool {
@@ -207,18 +229,27 @@ impl Builder {
         self.close(block, line);
         self.is_unreachable = block.jumps.is_empty();
         let Some((_, first)) = block.jumps.first() else { return };
-        let mut merged = Vec::new();
+        self.variables.clone_from(first);
+        let (mut merged, mut constants) = (Vec::new(), Vec::new());
         for (variable, &value) in first.iter().enumerate() {
-            let value = self.function.original(value);
-            let agrees =
-                |(_, values): &(_, Vec<_>)| self.function.original(values[variable]) == value;
-            self.variables[variable] = if value < block.start && block.jumps.iter().all(agrees) {
-                value
+            let function = &self.function;
+            let mut all = block.jumps.iter().map(|(_, values)| function.original(values[variable]));
+            let (value, ty) = (function.original(value), function[value].ty);
+            if value < block.start && all.clone().all(|other| other == value) {
+                self.variables[variable] = value;
+            } else if let Some(bits) = function.constant(value)
+                && all.all(|other| function.constant(other) == Some(bits))
+            {
+                constants.push((variable, bits, ty));
             } else {
                 let phi = Op::Phi { region: block.start, number: merged.len() as u32 };
                 merged.push(variable);
-                self.append(phi, self.function[value].ty, &[], line)
-            };
+                self.variables[variable] = self.append(phi, ty, &[], line);
+            }
+        }
+        // They come after the phis, which must follow the end directly.
+        for (variable, bits, ty) in constants {
+            self.variables[variable] = self.push_ids(Op::Constant(bits), ty, &[], line);
         }
         self.pass(block, &merged);
     }

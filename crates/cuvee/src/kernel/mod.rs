@@ -1,10 +1,13 @@
 //! Kernels that are written in Rust.
 
 mod cache;
+pub mod control;
 pub mod raw;
 mod val;
 
+pub use control::{Carrier, Carry, Loops, Sequence, Steps};
 pub(crate) use val::leaves;
 #[doc(hidden)]
 pub use val::structs::macro_support;
-pub use val::{Float, Integer, IntoVal, Maybe, Number, Scalar, Symbolic, Traceable, Val, val};
+pub use val::{AnyInteger, Float, Integer, IntoVal, Number, Scalar};
+pub use val::{Maybe, Symbolic, Traceable, Val, val};

@@ -12,7 +12,7 @@ use crate::support::{random, stream, upload};
 trait Measured: Float + Debug {
     const MANTISSA_DIGITS: u32;
     const MIN_POSITIVE: f64;
-    const MAX: f64;
+    const LARGEST: f64;
 
     fn narrow(wide: f64) -> Self;
     fn wide(self) -> f64;
@@ -23,7 +23,7 @@ macro_rules! measured {
         impl Measured for $ty {
             const MANTISSA_DIGITS: u32 = <$ty>::MANTISSA_DIGITS;
             const MIN_POSITIVE: f64 = f64::from_bits(((1022 + <$ty>::MIN_EXP) as u64) << 52);
-            const MAX: f64 = (2.0 - 1.0 / (1u64 << (<$ty>::MANTISSA_DIGITS - 1)) as f64)
+            const LARGEST: f64 = (2.0 - 1.0 / (1u64 << (<$ty>::MANTISSA_DIGITS - 1)) as f64)
                 * f64::from_bits(((1022 + <$ty>::MAX_EXP) as u64) << 52);
 
             fn narrow(wide: f64) -> Self {
@@ -55,7 +55,7 @@ fn error<T: Measured>(found: T, expected: f64) -> f64 {
         return f64::INFINITY;
     }
     let binade =
-        f64::from_bits(expected.abs().clamp(T::MIN_POSITIVE, T::MAX).to_bits() >> 52 << 52);
+        f64::from_bits(expected.abs().clamp(T::MIN_POSITIVE, T::LARGEST).to_bits() >> 52 << 52);
     (found - expected).abs() / (binade / (1u64 << (T::MANTISSA_DIGITS - 1)) as f64)
 }
 
@@ -70,7 +70,7 @@ fn edges<T: Measured>() -> Vec<T> {
         2.0,
         3.0,
         1000.0,
-        T::MAX,
+        T::LARGEST,
         f64::INFINITY,
         f64::NAN,
     ];
@@ -87,7 +87,7 @@ fn arguments<T: Measured>(rng: &mut Rng, each: usize) -> Vec<T> {
     add(&|x, size| x * 2f64.powf(60.0 * size - 25.0));
     add(&|x, size| 1.0 + x * 2f64.powf(-30.0 * size));
     add(&|x, _| 4.0 * x);
-    add(&|x, _| 1.2 * T::MAX.ln() * x);
+    add(&|x, _| 1.2 * T::LARGEST.ln() * x);
     add(&|x, size| (x * 2f64.powf(34.0 * size)).round() * std::f64::consts::FRAC_PI_2);
     all
 }
@@ -106,7 +106,7 @@ fn check<T: Measured>(
     rng.shuffle(&mut y);
     // Powers whose results span the whole range of the type.
     for (x, y) in x.iter().zip(&mut y).step_by(3) {
-        *y = T::narrow((2.0 * rng.f64() - 1.0) * T::MAX.ln() / x.wide().abs().ln());
+        *y = T::narrow((2.0 * rng.f64() - 1.0) * T::LARGEST.ln() / x.wide().abs().ln());
     }
     x.extend(edges.iter().flat_map(|&edge| vec![edge; edges.len()]));
     y.extend(edges.repeat(edges.len()));
@@ -144,13 +144,19 @@ fn check_every_f32(name: &str, bound: f64, single: OnDevice<f32>, double: OnDevi
     assert!(worst <= bound, "{name} is {worst} ulp off");
 }
 
+macro_rules! first {
+    ($first:expr $(, $other:expr)?) => {
+        $first
+    };
+}
+
 macro_rules! functions {
     ($($name:ident $bound:literal: |$x:ident, $y:pat_param| $body:expr $(, $exact:expr)?;)*) => {$(
         mod $name {
             use super::*;
 
             fn exact($x: f64, $y: f64) -> f64 {
-                [$($exact,)? $body][0]
+                first!($($exact,)? $body)
             }
 
             fn check_wide(each: usize) {
@@ -199,6 +205,7 @@ functions! {
     acosh 3.0: |x, _| x.acosh(), if x < 1.0 { f64::NAN } else { libm::acosh(x) };
     atanh 3.0: |x, _| x.atanh(), libm::atanh(x);
     cbrt 1.0: |x, _| x.cbrt();
+    erf 1.5: |x, _| x.erf(), libm::erf(x);
     hypot 1.5: |x, y| x.hypot(y);
     remainder 0.0: |x, y| x % y;
 }

@@ -60,11 +60,34 @@ impl<T: Float> Val<T> {
         Val::from_value(copysign(self.value, sign.into_val().value))
     }
 
-    /// As [`f32::signum`].
+    /// As [`f32::to_bits`].
     #[track_caller]
-    pub fn signum(self) -> Self {
-        let a = self.value;
-        Val::from_value(a.is_nan().select(a, copysign(one(a), a)))
+    pub fn to_bits(self) -> Val<T::Bits> {
+        self.bitcast()
+    }
+
+    /// As [`f32::from_bits`].
+    #[track_caller]
+    pub fn from_bits(bits: impl IntoVal<T::Bits>) -> Self {
+        bits.into_val().bitcast()
+    }
+
+    /// As [`f32::to_radians`].
+    #[track_caller]
+    pub fn to_radians(self) -> Self {
+        Val::from_value(self.value * 1f64.to_radians())
+    }
+
+    /// As [`f32::to_degrees`].
+    #[track_caller]
+    pub fn to_degrees(self) -> Self {
+        Val::from_value(self.value * 1f64.to_degrees())
+    }
+
+    /// As [`f32::is_sign_positive`].
+    #[track_caller]
+    pub fn is_sign_positive(self) -> Val<bool> {
+        !self.is_sign_negative()
     }
 
     /// As [`f32::is_nan`].
@@ -96,7 +119,7 @@ impl<T: Float> Val<T> {
 }
 
 #[track_caller]
-fn one(like: Value) -> Value {
+pub(super) fn one(like: Value) -> Value {
     build::constant(like.ty(), 1)
 }
 
@@ -105,6 +128,6 @@ fn sign_mask(float: Value) -> u64 {
 }
 
 #[track_caller]
-fn copysign(magnitude: Value, sign: Value) -> Value {
+pub(super) fn copysign(magnitude: Value, sign: Value) -> Value {
     (magnitude.abs().to_bits() | sign.to_bits() & sign_mask(sign)).bitcast(sign.ty())
 }

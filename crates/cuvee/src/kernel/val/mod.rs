@@ -1,6 +1,8 @@
 //! Symbolic values: what kernels and the closures of algorithms compute with.
 
 mod compound;
+mod convert;
+mod fast;
 mod float;
 mod integer;
 mod math;
@@ -13,7 +15,9 @@ use std::fmt;
 use std::marker::PhantomData;
 
 pub use compound::Maybe;
+use cuvee_ir::Rounding;
 use cuvee_ir::build::{self, Value};
+pub use integer::AnyInteger;
 pub use scalar::{Float, Integer, Number, Scalar};
 pub use symbolic::{IntoVal, Symbolic, Traceable, val};
 pub(crate) use symbolic::{from_each, leaves};
@@ -24,7 +28,8 @@ pub(crate) use symbolic::{from_each, leaves};
 /// the kernel. Host values that they mix in become its parameters, so changing one compiles nothing.
 ///
 /// Arithmetic means what it means in Rust, and integers wrap. Comparisons are methods, because
-/// Rust's operators must return `bool`; use [`select`](Val::select) in place of `if`.
+/// Rust's operators must return `bool`; use [`select`](Val::select) in place of `if`. Inside
+/// `#[kernel]`, `#[device]` and `on_device!`, the operators and `if` themselves work.
 ///
 /// ```
 /// # use cuvee::{Device, DeviceBuffer, algorithm::prelude::*};
@@ -85,6 +90,12 @@ impl<T: Scalar> Val<T> {
         Self::from_value(build::from_bits(T::TYPE, value.to_raw()))
     }
 
+    /// The value, if it is a constant, or follows from constants alone.
+    #[track_caller]
+    pub fn known(self) -> Option<T> {
+        self.value.known_bits().map(|bits| T::from_fields(&mut |_| bits))
+    }
+
     comparisons! {
         eq "==";
         ne "!=";
@@ -128,6 +139,33 @@ impl<T: Number> Val<T> {
         Self::from_value(self.value.abs())
     }
 
+    /// As [`f32::signum`] and [`i32::signum`].
+    #[track_caller]
+    pub fn signum(self) -> Self {
+        let a = self.value;
+        Self::from_value(match T::TYPE.is_float() {
+            true => a.is_nan().select(a, float::copysign(float::one(a), a)),
+            false => a.gt(0).cast(T::TYPE) - a.lt(0).cast(T::TYPE),
+        })
+    }
+
+    /// As [`i32::rem_euclid`] and [`f32::rem_euclid`].
+    #[track_caller]
+    pub fn rem_euclid(self, divisor: impl IntoVal<T>) -> Self {
+        let divisor = divisor.into_val();
+        let rest = self % divisor;
+        rest.lt(Self::constant(T::ZERO)).select(rest + divisor.abs(), rest)
+    }
+
+    /// As [`i32::div_euclid`] and [`f32::div_euclid`].
+    #[track_caller]
+    pub fn div_euclid(self, divisor: impl IntoVal<T>) -> Self {
+        let (a, divisor) = (self.value, divisor.into_val());
+        let quotient = a / divisor.value;
+        let whole = if T::TYPE.is_float() { quotient.round(Rounding::Trunc) } else { quotient };
+        Self::from_value((a % divisor.value).lt(0).select(whole - divisor.signum().value, whole))
+    }
+
     /// `self * factor + addend`. For `f32` and `f64` it rounds once.
     #[track_caller]
     pub fn mul_add(self, factor: impl IntoVal<T>, addend: impl IntoVal<T>) -> Self {
@@ -152,6 +190,14 @@ impl Val<bool> {
             *then = self.value.select(*then, otherwise);
         }
         from_each(chosen)
+    }
+}
+
+/// Zero, or `false`.
+impl<T: Scalar> Default for Val<T> {
+    #[track_caller]
+    fn default() -> Self {
+        Self::from_value(build::from_bits(T::TYPE, 0))
     }
 }
 

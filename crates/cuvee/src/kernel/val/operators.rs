@@ -3,57 +3,81 @@ use std::ops::{
     Mul, MulAssign, Neg, Not, Rem, RemAssign, Shl, ShlAssign, Shr, ShrAssign, Sub, SubAssign,
 };
 
-use super::{Integer, IntoVal, Number, Val};
+use cuvee_ir::Type;
+use cuvee_ir::build::Value;
 
-/// Implements an operator and its assigning form.
+use super::{AnyInteger, Integer, IntoVal, Number, Val};
+
+/// Implements an operator, the same on a reference, and its assigning form.
 macro_rules! operator {
-    ($(#[$doc:meta])* [$($generics:tt)*] $left:ty, $right:ty:
+    ($(#[$doc:meta])* [$($generics:tt)*] $left:ty, $right:path:
         $trait:ident $method:ident, $assign_trait:ident $assign:ident, |$a:ident, $b:ident| $result:expr) => {
         $(#[$doc])*
-        impl<R: IntoVal<$right>, $($generics)*> $trait<R> for Val<$left> {
+        impl<R: $right, $($generics)*> $trait<R> for Val<$left> {
             type Output = Self;
 
             #[track_caller]
-            fn $method(self, other: R) -> Self {
-                let ($a, $b) = (self.value, other.into_val().value);
+            fn $method(self, $b: R) -> Self {
+                let $a = self.value;
                 Self::from_value($result)
             }
         }
 
-        impl<R: IntoVal<$right>, $($generics)*> $assign_trait<R> for Val<$left> {
+        impl<R: $right, $($generics)*> $trait<R> for &Val<$left> {
+            type Output = Val<$left>;
+
+            #[track_caller]
+            fn $method(self, other: R) -> Val<$left> {
+                $trait::$method(*self, other)
+            }
+        }
+
+        impl<R: $right, $($generics)*> $assign_trait<R> for Val<$left> {
             #[track_caller]
             fn $assign(&mut self, other: R) {
-                *self = $trait::$method(*self, other);
+                // The result may have been folded to a value from outside this branch.
+                self.value = $trait::$method(*self, other).value.scoped();
             }
         }
     };
+    ($(#[$doc:meta])* [$($generics:tt)*] $ty:ty: $trait:ident $method:ident, $assign_trait:ident $assign:ident) => {
+        operator!(
+            $(#[$doc])* [$($generics)*] $ty, IntoVal<$ty>: $trait $method, $assign_trait $assign,
+            |a, b| $trait::$method(a, b.into_val().value)
+        );
+    };
 }
 
-operator!([T: Number] T, T: Add add, AddAssign add_assign, |a, b| a + b);
-operator!([T: Number] T, T: Sub sub, SubAssign sub_assign, |a, b| a - b);
-operator!([T: Number] T, T: Mul mul, MulAssign mul_assign, |a, b| a * b);
+operator!([T: Number] T: Add add, AddAssign add_assign);
+operator!([T: Number] T: Sub sub, SubAssign sub_assign);
+operator!([T: Number] T: Mul mul, MulAssign mul_assign);
 operator!(
     /// An integer divided by zero is zero, and `MIN / -1` wraps to `MIN`.
-    [T: Number] T, T: Div div, DivAssign div_assign, |a, b| a / b
+    [T: Number] T: Div div, DivAssign div_assign
 );
 operator!(
     /// The remainder of an integer by zero is that integer. That of a float is exact.
-    [T: Number] T, T: Rem rem, RemAssign rem_assign, |a, b| a % b
+    [T: Number] T: Rem rem, RemAssign rem_assign
 );
 operator!(
     /// The amount wraps at the width, as in `wrapping_shl`.
-    [T: Integer] T, u32: Shl shl, ShlAssign shl_assign, |a, by| a << (by & (a.ty().bits() - 1))
+    [T: Integer] T, AnyInteger: Shl shl, ShlAssign shl_assign, |a, by| a << amount::<T>(by)
 );
 operator!(
     /// The amount wraps at the width, as in `wrapping_shr`.
-    [T: Integer] T, u32: Shr shr, ShrAssign shr_assign, |a, by| a >> (by & (a.ty().bits() - 1))
+    [T: Integer] T, AnyInteger: Shr shr, ShrAssign shr_assign, |a, by| a >> amount::<T>(by)
 );
+
+#[track_caller]
+fn amount<T: Integer>(by: impl AnyInteger) -> Value {
+    by.into_value().cast(Type::U32) & (T::TYPE.bits() - 1)
+}
 
 macro_rules! logic {
     ([$($generics:tt)*] $ty:ty) => {
-        operator!([$($generics)*] $ty, $ty: BitAnd bitand, BitAndAssign bitand_assign, |a, b| a & b);
-        operator!([$($generics)*] $ty, $ty: BitOr bitor, BitOrAssign bitor_assign, |a, b| a | b);
-        operator!([$($generics)*] $ty, $ty: BitXor bitxor, BitXorAssign bitxor_assign, |a, b| a ^ b);
+        operator!([$($generics)*] $ty: BitAnd bitand, BitAndAssign bitand_assign);
+        operator!([$($generics)*] $ty: BitOr bitor, BitOrAssign bitor_assign);
+        operator!([$($generics)*] $ty: BitXor bitxor, BitXorAssign bitxor_assign);
 
         impl<$($generics)*> Not for Val<$ty> {
             type Output = Self;
@@ -93,3 +117,39 @@ macro_rules! on_the_left {
     )*};
 }
 pub(super) use on_the_left;
+
+/// Lets a host integer be shifted by a `Val`.
+macro_rules! shifts_of_host {
+    ($host:ty) => {
+        super::operators::shifts_of_host!($host: Shl shl, Shr shr);
+    };
+    ($host:ty: $($trait:ident $method:ident),*) => {$(
+        impl<I: Integer> std::ops::$trait<Val<I>> for $host {
+            type Output = Val<$host>;
+
+            #[track_caller]
+            fn $method(self, amount: Val<I>) -> Val<$host> {
+                std::ops::$trait::$method(val(self), amount)
+            }
+        }
+    )*};
+}
+pub(super) use shifts_of_host;
+
+/// Implements `Sum` or `Product`, over values and over references.
+macro_rules! fold {
+    ($trait:ident $method:ident $empty:ident $operator:path) => {
+        impl<T: Number, R: IntoVal<T>> std::iter::$trait<R> for Val<T> {
+            #[track_caller]
+            fn $method<I: Iterator<Item = R>>(items: I) -> Self {
+                items
+                    .map(R::into_val)
+                    .reduce($operator)
+                    .unwrap_or_else(|| Self::constant(T::$empty))
+            }
+        }
+    };
+}
+
+fold!(Sum sum ZERO Add::add);
+fold!(Product product ONE Mul::mul);

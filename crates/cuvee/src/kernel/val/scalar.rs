@@ -17,16 +17,40 @@ pub trait Scalar: Traceable<Val = Val<Self>> + IntoVal<Self> + sealed::Raw {
 }
 
 /// An integer or a float.
-pub trait Number: Scalar + Pod {}
+pub trait Number: Scalar + Pod {
+    /// Zero.
+    const ZERO: Self;
+    /// One.
+    const ONE: Self;
+    /// The least finite value.
+    const MIN: Self;
+    /// The greatest finite value.
+    const MAX: Self;
+}
 
 /// An integer of up to 64 bits.
 pub trait Integer: Number + Ord {
+    /// The unsigned integer of the same size.
+    type Unsigned: Integer;
+
     #[doc(hidden)]
     fn to_i128(self) -> i128;
 }
 
 /// `f32` and `f64`, and with the `half` feature `f16` and `bf16`.
-pub trait Float: Number {}
+pub trait Float: Number {
+    /// The unsigned integer of the same size.
+    type Bits: Integer;
+
+    /// Infinity.
+    const INFINITY: Self;
+    /// Minus infinity.
+    const NEG_INFINITY: Self;
+    /// Not a number.
+    const NAN: Self;
+    /// The distance from one to the next greater value.
+    const EPSILON: Self;
+}
 
 // SAFETY: a scalar has one field, and this has one leaf of the same type.
 unsafe impl<T: Scalar> Symbolic for Val<T> {
@@ -78,13 +102,29 @@ macro_rules! scalar {
     };
 }
 
-macro_rules! integers {
-    ($($host:ty: $ty:ident),*) => {$(
-        scalar!($host, $ty, |value| value as u64, |raw| raw as Self);
+macro_rules! number {
+    ($host:ty, $zero:expr, $one:expr) => {
         super::operators::on_the_left!($host: Add add, Sub sub, Mul mul, Div div, Rem rem);
+
+        impl Number for $host {
+            const ZERO: Self = $zero;
+            const ONE: Self = $one;
+            const MIN: Self = Self::MIN;
+            const MAX: Self = Self::MAX;
+        }
+    };
+}
+
+macro_rules! integers {
+    ($($host:ty: $ty:ident $unsigned:ty),*) => {$(
+        scalar!($host, $ty, |value| value as u64, |raw| raw as Self);
+        number!($host, 0, 1);
         super::operators::on_the_left!($host: BitAnd bitand, BitOr bitor, BitXor bitxor);
-        impl Number for $host {}
+        super::operators::shifts_of_host!($host);
+
         impl Integer for $host {
+            type Unsigned = $unsigned;
+
             fn to_i128(self) -> i128 {
                 self as i128
             }
@@ -93,17 +133,25 @@ macro_rules! integers {
 }
 
 macro_rules! floats {
-    ($($host:ty: $ty:ident),*) => {$(
+    ($zero:expr, $one:expr; $($host:ty: $ty:ident $bits:ty),*) => {$(
         scalar!($host, $ty, |value: Self| value.to_bits().into(), |raw| Self::from_bits(raw as _));
-        super::operators::on_the_left!($host: Add add, Sub sub, Mul mul, Div div, Rem rem);
-        impl Number for $host {}
-        impl Float for $host {}
+        number!($host, $zero, $one);
+
+        impl Float for $host {
+            type Bits = $bits;
+
+            const INFINITY: Self = Self::INFINITY;
+            const NEG_INFINITY: Self = Self::NEG_INFINITY;
+            const NAN: Self = Self::NAN;
+            const EPSILON: Self = Self::EPSILON;
+        }
     )*};
 }
 
 scalar!(bool, Bool, u64::from, |raw| raw != 0);
-integers!(u8: U8, u16: U16, u32: U32, u64: U64, usize: U64);
-integers!(i8: I8, i16: I16, i32: I32, i64: I64, isize: I64);
-floats!(f32: F32, f64: F64);
+super::operators::on_the_left!(bool: BitAnd bitand, BitOr bitor, BitXor bitxor);
+integers!(u8: U8 u8, u16: U16 u16, u32: U32 u32, u64: U64 u64, usize: U64 usize);
+integers!(i8: I8 u8, i16: I16 u16, i32: I32 u32, i64: I64 u64, isize: I64 usize);
+floats!(0.0, 1.0; f32: F32 u32, f64: F64 u64);
 #[cfg(feature = "half")]
-floats!(half::f16: F16, half::bf16: BF16);
+floats!(Self::ZERO, Self::ONE; half::f16: F16 u16, half::bf16: BF16 u16);

@@ -69,6 +69,12 @@ macro_rules! traceable {
                 }
             }
 
+            impl __cuvee::Carry for $val {
+                fn carry(&mut self, carrier: &mut __cuvee::Carrier) {
+                    $(carrier.visit(&mut self.$field);)*
+                }
+            }
+
             // SAFETY: the leaves come from the same list as the fields.
             unsafe impl __cuvee::Symbolic for $val {
                 type Host = $host;
@@ -90,7 +96,7 @@ pub mod macro_support {
     pub use cuvee_ir::Type;
     pub use cuvee_ir::build::Value;
 
-    pub use crate::kernel::{Symbolic, Traceable};
+    pub use crate::kernel::{Carrier, Carry, Symbolic, Traceable};
 
     /// The size of a type, which must be `Pod`.
     pub const fn pod_size<T: bytemuck::Pod>() -> usize {

@@ -2,6 +2,9 @@ use cuvee_ir::Type;
 use cuvee_ir::build::{self, Value};
 use smallvec::SmallVec;
 
+use super::{Scalar, Val};
+use crate::kernel::Carry;
+
 /// The scalars of a symbolic value, in order.
 pub(crate) type Leaves = SmallVec<[Value; 4]>;
 
@@ -25,7 +28,7 @@ pub unsafe trait Traceable: Copy + Send + Sync + 'static {
     fn for_each_field(self, visit: &mut dyn FnMut(Type, u64));
 }
 
-/// A [`Val`](super::Val), or a tuple, array or struct of them.
+/// A [`Val`], or a tuple, array or struct of them.
 ///
 /// # Safety
 ///
@@ -35,7 +38,7 @@ pub unsafe trait Traceable: Copy + Send + Sync + 'static {
     message = "`{Self}` is not a value on the device",
     note = "wrap a host value in `val(..)`, and convert a `Val` with `.cast::<T>()`"
 )]
-pub unsafe trait Symbolic: Copy {
+pub unsafe trait Symbolic: Copy + Carry {
     /// The type that it stands for.
     type Host: Traceable<Val = Self>;
 
@@ -56,6 +59,12 @@ pub trait IntoVal<T: Traceable> {
 impl<V: Symbolic> IntoVal<V::Host> for V {
     fn into_val(self) -> V {
         self
+    }
+}
+
+impl<T: Scalar> IntoVal<T> for &Val<T> {
+    fn into_val(self) -> Val<T> {
+        *self
     }
 }
 
