@@ -15,6 +15,7 @@
 //! ```
 
 pub mod build;
+pub mod checked;
 mod evaluate;
 mod function;
 mod math;

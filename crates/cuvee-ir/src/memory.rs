@@ -67,6 +67,13 @@ pub enum Atomic {
     WrappingIncrement,
 }
 
+impl Atomic {
+    /// How many values it takes.
+    pub fn operands(self) -> usize {
+        1 + usize::from(self == Self::CompareExchange)
+    }
+}
+
 /// Names a [`Memory`] of a function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct MemoryId(pub(crate) u32);

@@ -179,6 +179,18 @@ impl Op {
             || matches!(self, BitField | PermuteBytes | Math(_) | Approximate(_))
     }
 
+    /// Whether all 32 lanes of a warp must run it together.
+    pub fn needs_whole_warps(self) -> bool {
+        use Op::*;
+        matches!(self, Shuffle(_) | Vote(_) | MatchAny | WarpReduce(_))
+            || self == Barrier(self::Barrier::Warp)
+    }
+
+    /// Whether it may wait for other threads.
+    pub fn is_collective(self) -> bool {
+        self.needs_whole_warps() || matches!(self, Self::Barrier(_) | Self::Ptx(_))
+    }
+
     /// The `End` of the region that this starts, if it starts one.
     pub fn region_end(self) -> Option<Id> {
         match self {

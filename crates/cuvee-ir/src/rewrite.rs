@@ -7,7 +7,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use crate::build::{self, Label, Session, Value, Variable};
-use crate::{Function, Id, Op, Refusal};
+use crate::{Function, Id, Op, Refusal, Type};
 
 /// One copy of some instructions of a function.
 pub struct Rewriter<'f> {
@@ -20,6 +20,10 @@ pub struct Rewriter<'f> {
     /// Whether copies of trusted instructions are trusted. Only this crate's passes may say so:
     /// the promise was made of the source, and other code could change what it rests on.
     pub(crate) keeps_trust: bool,
+    /// Whether the loops that are copied from now on are to stay rolled.
+    pub(crate) keeps_loops_rolled: bool,
+    /// Phis whose values are carried in a narrower type that holds them all.
+    pub(crate) narrow_phis: FxHashMap<Id, Type>,
 }
 
 /// The copy of a block or loop, with a variable for each of its phis that is live.
@@ -32,7 +36,16 @@ impl<'f> Rewriter<'f> {
     /// A rewriter that has copied nothing yet.
     pub fn new(source: &'f Function) -> Self {
         let values = vec![None; source.len()];
-        Self { source, values, is_live: None, regions: FxHashMap::default(), keeps_trust: false }
+        let (regions, narrow_phis) = Default::default();
+        Self {
+            source,
+            values,
+            is_live: None,
+            regions,
+            keeps_trust: false,
+            keeps_loops_rolled: false,
+            narrow_phis,
+        }
     }
 
     /// A rewriter that passes over what nothing depends on.
@@ -48,9 +61,13 @@ impl<'f> Rewriter<'f> {
         mut replace: impl FnMut(&mut Self, Id) -> bool,
     ) -> Result<Function, Refusal> {
         let session = Session::like(source);
-        Self { keeps_trust: true, ..Self::without_dead_code(source) }
-            .copy(source.body(), &mut replace);
+        Self::for_pass(source).copy(source.body(), &mut replace);
         session.finish()
+    }
+
+    /// The rewriter of a pass that records more than the copy, in a session of its own.
+    pub(crate) fn for_pass(source: &'f Function) -> Self {
+        Self { keeps_trust: true, ..Self::without_dead_code(source) }
     }
 
     /// What a value of the source has become.
@@ -128,7 +145,7 @@ impl<'f> Rewriter<'f> {
             Op::Jump(region) => {
                 let region = &self.regions[&region];
                 for &(phi, variable) in &region.variables {
-                    variable.set(self.brought(id, phi));
+                    variable.set(self.brought(id, phi).cast(self.carried_type(phi)));
                 }
                 build::jump(region.label);
             }
@@ -160,20 +177,30 @@ impl<'f> Rewriter<'f> {
         self.value(self.source.operands(jump)[number as usize])
     }
 
+    fn carried_type(&self, phi: Id) -> Type {
+        self.narrow_phis.get(&phi).copied().unwrap_or(self.source[phi].ty)
+    }
+
     fn copy_region(&mut self, id: Id, replace: &mut dyn FnMut(&mut Self, Id) -> bool) {
         let source = self.source;
         let is_loop = matches!(source[id].op, Op::Loop { .. });
         let declare = |phi: Id| {
-            let zero = || build::from_bits(source[phi].ty, 0);
-            (phi, Variable::new(if is_loop { self.brought(id, phi) } else { zero() }))
+            let ty = self.carried_type(phi);
+            let first =
+                if is_loop { self.brought(id, phi).cast(ty) } else { build::from_bits(ty, 0) };
+            (phi, Variable::new(first))
         };
         let variables: Vec<_> =
             source.phis(id).filter(|&phi| self.is_live(phi)).map(declare).collect();
         let read = |this: &mut Self| {
-            variables.iter().for_each(|&(phi, variable)| this.define(phi, variable.get()));
+            for &(phi, variable) in &variables {
+                this.define(phi, variable.get().cast(source[phi].ty));
+            }
         };
         let label = match source[id].op {
-            Op::Loop { may_unroll, .. } => build::begin_loop(may_unroll),
+            Op::Loop { may_unroll, .. } => {
+                build::begin_loop(may_unroll && !self.keeps_loops_rolled)
+            }
             _ => build::begin_block(),
         };
         read(self);

@@ -218,7 +218,7 @@ pub(super) fn assert_is_atomic(operation: Atomic, values: &[Value]) {
         Atomic::WrappingIncrement => ty == Type::U32,
         _ => ty.bytes() >= 4 && ty.is_integer(),
     };
-    let count = 1 + usize::from(operation == Atomic::CompareExchange);
-    let are_alike = values.len() == count && values.iter().all(|value| value.ty() == ty);
+    let are_alike =
+        values.len() == operation.operands() && values.iter().all(|value| value.ty() == ty);
     assert!(applies && are_alike, "atomic {operation:?} does not apply to {ty}");
 }

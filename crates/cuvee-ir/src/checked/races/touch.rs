@@ -1,0 +1,125 @@
+//! One run of an access by the threads of a block.
+
+use super::congruence::Lanes;
+use super::ownership::Ownership;
+use super::values::Values;
+use crate::checked::access::ArrayAccess;
+use crate::checked::symbolic::{Atom, Meaning, Polynomial, gcd};
+use crate::checked::threads::ThreadSet;
+use crate::checked::uniformity::{Level, Uniformity};
+use crate::{Id, MemoryId};
+
+/// One coordinate of the elements that some threads reach.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Column {
+    pub lanes: Lanes,
+    /// A modulus that serves for all those threads.
+    pub modulus: u128,
+    /// Their least and greatest residue.
+    pub extent: (i128, i128),
+}
+
+impl Column {
+    fn new(lanes: Lanes, threads: ThreadSet) -> Self {
+        let counted = if matches!(lanes, Lanes::All(_)) { 1 } else { usize::MAX };
+        let (mut modulus, mut extent) = (0, (i128::MAX, i128::MIN));
+        for known in threads.iter().take(counted).map(|thread| lanes.at(thread)) {
+            modulus = gcd(known.modulus.into(), modulus);
+            extent = (extent.0.min(known.residue), extent.1.max(known.residue));
+        }
+        Self { lanes, modulus, extent }
+    }
+}
+
+/// An index as `base + offset`, where the base is unknown but the same in the whole block.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Anchor {
+    pub axis: usize,
+    pub base: Polynomial,
+    pub offset: Column,
+    /// The last instruction that the base depends on. A loop around that changes the base.
+    pub latest: Id,
+}
+
+/// Two touches of an array reach the same element only if they agree in every coordinate.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Touch {
+    pub access: Id,
+    pub array: MemoryId,
+    pub writes: bool,
+    pub is_atomic: bool,
+    pub threads: ThreadSet,
+    pub indices: Vec<Column>,
+    pub digits: Vec<Column>,
+    pub anchors: Vec<Anchor>,
+}
+
+/// What it takes to work out the touches of accesses.
+pub struct Sources<'s> {
+    pub ownership: &'s Ownership,
+    pub uniformity: &'s Uniformity<'s>,
+}
+
+impl Sources<'_> {
+    /// The touch of the elements `offset` along the span of an access.
+    pub fn touch(
+        &self,
+        values: &Values<'_, '_, '_, '_>,
+        access: ArrayAccess<'_>,
+        offset: u32,
+        threads: ThreadSet,
+    ) -> Touch {
+        let column = |lanes| Column::new(lanes, threads);
+        let (mut indices, mut anchors) = (Vec::new(), Vec::new());
+        for (axis, index) in values.analysis.findings.visits[&access.id].indices.iter().enumerate()
+        {
+            let offset = if axis + 1 == access.checks.len() { offset.into() } else { 0 };
+            let first = values.get(access.index(axis));
+            indices.push(column(Lanes::map(&[first, &Lanes::exactly(offset)], |at| {
+                at[0].plus(at[1])
+            })));
+            if indices[axis].modulus != 0 {
+                let is_base = |atoms: &[Atom]| {
+                    !atoms.is_empty()
+                        && atoms.iter().all(|&atom| self.source(values, atom).is_some())
+                };
+                let (base, rest) =
+                    (index + offset).partition(|monomial, _| is_base(monomial.atoms()));
+                let latest = base.atoms().filter_map(|atom| self.source(values, atom)).max();
+                let offset = || column(values.of_polynomial(&rest));
+                anchors.extend(latest.map(|latest| Anchor {
+                    axis,
+                    base,
+                    offset: offset(),
+                    latest,
+                }));
+            }
+        }
+        let digits = self.ownership.digits.get(&(access.id, offset)).into_iter().flatten();
+        Touch {
+            access: access.id,
+            array: access.array.id,
+            writes: access.writes,
+            is_atomic: access.is_atomic,
+            threads,
+            indices,
+            digits: digits.map(|digit| column(values.of_polynomial(digit))).collect(),
+            anchors,
+        }
+    }
+
+    /// If an atom is the same in the whole block, the last instruction that it depends on.
+    fn source(&self, values: &Values<'_, '_, '_, '_>, atom: Atom) -> Option<Id> {
+        let start = values.analysis.function.body().start;
+        match &values.analysis.prover.knowledge(atom).meaning {
+            Meaning::Host(_) | Meaning::BlockIndex(_) => Some(start),
+            Meaning::ThreadIndex(_) => None,
+            &Meaning::Value(id) => (self.uniformity.of_value(id) == Level::Block).then_some(id),
+            &Meaning::Iteration(id) => {
+                (self.uniformity.of_control(id) == Level::Block).then_some(id.next())
+            }
+            Meaning::Quotient(a, b) | Meaning::Remainder(a, b) => (a.atoms().chain(b.atoms()))
+                .try_fold(start, |latest, atom| Some(latest.max(self.source(values, atom)?))),
+        }
+    }
+}

@@ -1,0 +1,302 @@
+//! The polynomial of each integer instruction.
+
+use super::prover::Case;
+use super::{Analysis, Atom, Form, Meaning, Monomial, Polynomial};
+use crate::{Axis, Binary, Id, Op, Special, Type, Unary};
+
+/// A value that comes from more branches than this is not worth following into each.
+const MOST_CASES: usize = 4;
+
+/// The most blocks along each axis of a grid.
+const LARGEST_GRID: [i128; 3] = [i32::MAX as i128, u16::MAX as i128, u16::MAX as i128];
+
+impl Form {
+    pub(super) fn of(exact: Polynomial) -> Self {
+        Self { wrapped: exact.clone(), exact }
+    }
+}
+
+impl Analysis<'_, '_, '_> {
+    /// Gives a value its form, unless it has one or needs none.
+    pub(super) fn describe(&mut self, id: Id) {
+        let is_wanted = self.is_relevant[id.index()] && self.function[id].ty.is_integer();
+        if is_wanted && self.forms[id.index()].is_none() {
+            let form = self.compute(id);
+            self.define(id, form);
+        }
+    }
+
+    pub(super) fn define(&mut self, id: Id, form: Form) {
+        self.forms[id.index()] = Some(form);
+        let fit = self.fit_here(id);
+        self.findings.fits.insert(id, fit);
+    }
+
+    fn compute(&mut self, id: Id) -> Form {
+        let (function, ty) = (self.function, self.function[id].ty);
+        let operands = function.operands(id);
+        match (function[id].op, operands) {
+            // `x + usize::MAX` is how Rust code takes one away, so a constant has a negative twin.
+            (Op::Constant(bits), _) => {
+                let negative = ty.number(bits) - (1 << ty.bits());
+                let is_nearer = !ty.is_signed() && -negative < ty.number(bits);
+                let wrapped = if is_nearer { negative } else { ty.number(bits) };
+                Form { exact: ty.number(bits).into(), wrapped: wrapped.into() }
+            }
+            (Op::Special(special), _) => self.special(id, special),
+            (Op::Copy, &[a]) => self.form(a).clone(),
+            (Op::Cast, &[a]) if function[a].ty.is_integer() => {
+                let widens = function[a].ty.bits() < ty.bits();
+                let value = if widens { self.exact(a) } else { self.form(a).wrapped.clone() };
+                self.wrap(id, value)
+            }
+            (Op::Cast, &[a]) if function[a].ty == Type::Bool => self.opaque(id, (0, 1), no_facts),
+            (Op::Unary(Unary::Neg), &[a]) => self.wrap(id, -&self.form(a).wrapped),
+            (Op::Unary(Unary::Not), &[a]) => self.wrap(id, &-&self.form(a).wrapped - 1),
+            (Op::Unary(Unary::CountOnes | Unary::LeadingZeros), &[a]) => {
+                self.opaque(id, (0, function[a].ty.bits().into()), no_facts)
+            }
+            (Op::MulAdd, &[a, b, c]) => {
+                let [a, b, c] = [a, b, c].map(|id| &self.form(id).wrapped);
+                self.wrap(id, &(a * b) + c)
+            }
+            (Op::Binary(binary), &[a, b]) => self.binary(id, binary, a, b),
+            (Op::Select, &[condition, a, b]) => {
+                let cases = [(a, true), (b, false)].map(|(value, holds)| {
+                    let outer = self.prover.facts.len();
+                    self.assume(condition, holds);
+                    Case { value: self.exact(value), facts: self.prover.facts.split_off(outer) }
+                });
+                self.one_of(id, cases.into(), no_facts)
+            }
+            (Op::Phi { region, number }, _) => self.merge(id, region, number as usize),
+            _ => self.unknown(id),
+        }
+    }
+
+    fn special(&mut self, id: Id, special: Special) -> Form {
+        let atom = match special {
+            Special::ThreadIndex(axis) => {
+                let threads = self.function.bounds().exact_threads.expect("it was verified");
+                let last = i128::from(threads[axis as usize]) - 1;
+                self.prover.atom(Meaning::ThreadIndex(axis), (0, last), no_facts)
+            }
+            Special::BlockIndex(axis) => {
+                let (blocks, last) = (self.grid_size(axis), LARGEST_GRID[axis as usize] - 1);
+                let below = |own: &Polynomial| vec![&(&Polynomial::from(blocks) - own) - 1];
+                self.prover.atom(Meaning::BlockIndex(axis), (0, last), below)
+            }
+            Special::GridSize(axis) => self.grid_size(axis),
+            _ => return self.unknown(id),
+        };
+        Form::of(atom.into())
+    }
+
+    pub fn grid_size(&mut self, axis: Axis) -> Atom {
+        let meaning = Meaning::Host(self.prover.oracle.grid_size(axis));
+        self.prover.atom(meaning, (1, LARGEST_GRID[axis as usize]), no_facts)
+    }
+
+    fn binary(&mut self, id: Id, binary: Binary, a: Id, b: Id) -> Form {
+        let ty = self.function[id].ty;
+        let [x, y] = [a, b].map(|id| self.form(id).wrapped.clone());
+        let power = self.function.constant(b).filter(|&amount| amount < ty.bits().into());
+        let power = power.map(|amount| Polynomial::from(1 << amount));
+        match (binary, power) {
+            (Binary::Add, _) => self.wrap(id, &x + &y),
+            (Binary::Sub, _) => self.wrap(id, &x - &y),
+            (Binary::Mul, _) => self.wrap(id, &x * &y),
+            (Binary::Shl, Some(power)) => self.wrap(id, &x * &power),
+            (Binary::Shr, Some(power)) => self.division(id, a, power, Meaning::Quotient),
+            (Binary::Div | Binary::Rem, _) => {
+                let meaning =
+                    if binary == Binary::Div { Meaning::Quotient } else { Meaning::Remainder };
+                let divisor = self.exact(b);
+                self.division(id, a, divisor, meaning)
+            }
+            (Binary::SaturatingAdd, _) => {
+                let sum = &self.exact(a) + &self.exact(b);
+                if !self.prover.is_within(&sum, ty.range()) {
+                    return self.unknown(id);
+                }
+                self.findings.never_wraps.insert(id);
+                Form::of(sum)
+            }
+            (Binary::Min | Binary::Max, _) => self.extreme(id, binary, a, b),
+            (Binary::And, _) => self.mask(id, a, b),
+            (Binary::Or | Binary::Xor, _) => {
+                let [x, y] = [a, b].map(|id| self.prover.interval(&self.form(id).exact));
+                match x.zip(y) {
+                    Some(((0.., x), (0.., y))) => {
+                        let all = (x.max(y) as u128 + 1).next_power_of_two() as i128 - 1;
+                        self.opaque(id, (0, all), no_facts)
+                    }
+                    _ => self.unknown(id),
+                }
+            }
+            (Binary::Shr, None) if !ty.is_signed() => self.at_most(id, &[a]),
+            _ => self.unknown(id),
+        }
+    }
+
+    /// The form of a value that has the bits of a polynomial.
+    fn wrap(&mut self, id: Id, wrapped: Polynomial) -> Form {
+        if wrapped.is_lost() {
+            return self.unknown(id);
+        }
+        if !self.prover.is_within(&wrapped, self.function[id].ty.range()) {
+            return Form { wrapped, ..self.unknown(id) };
+        }
+        let is_exact = |&operand: &Id| self.form(operand).exact == self.form(operand).wrapped;
+        if self.function.operands(id).iter().all(is_exact) {
+            self.findings.never_wraps.insert(id);
+        }
+        Form::of(wrapped)
+    }
+
+    pub(super) fn unknown(&mut self, id: Id) -> Form {
+        self.opaque(id, self.function[id].ty.range(), no_facts)
+    }
+
+    /// The form of a value that is an atom of its own.
+    pub(super) fn opaque(
+        &mut self,
+        id: Id,
+        (low, high): (i128, i128),
+        facts: impl FnOnce(&Polynomial) -> Vec<Polynomial>,
+    ) -> Form {
+        let (least, most) = self.function[id].ty.range();
+        let atom = if self.is_host[id.index()] {
+            // The same expression may stand elsewhere, where these facts need not hold. The host
+            // can be asked instead.
+            let node = self.prover.oracle.program().import(self.function, id);
+            self.prover.atom(Meaning::Host(node), (least, most), no_facts)
+        } else {
+            self.prover.atom(Meaning::Value(id), (low.max(least), high.min(most)), facts)
+        };
+        Form::of(atom.into())
+    }
+
+    /// An unsigned value that exceeds none of these.
+    pub(super) fn at_most(&mut self, id: Id, limits: &[Id]) -> Form {
+        let limits: Vec<_> = limits.iter().map(|&limit| self.exact(limit)).collect();
+        let highs = limits.iter().filter_map(|limit| self.prover.interval(limit));
+        let high = highs.map(|(_, high)| high).min().unwrap_or(i128::MAX);
+        self.opaque(id, (0, high), |own| limits.iter().map(|limit| limit - own).collect())
+    }
+
+    fn one_of(
+        &mut self,
+        id: Id,
+        cases: Vec<Case>,
+        facts: impl FnOnce(&Polynomial) -> Vec<Polynomial>,
+    ) -> Form {
+        let widest = (i128::MIN, i128::MAX);
+        let intervals = cases.iter().map(|case| self.prover.interval(&case.value));
+        let hull = intervals
+            .map(|interval| interval.unwrap_or(widest))
+            .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+        let form = self.opaque(id, hull.unwrap_or(widest), facts);
+        if let Some(atom @ Atom::Device(_)) = form.exact.as_atom()
+            && cases.len() <= MOST_CASES
+        {
+            self.prover.set_cases(atom, cases);
+        }
+        form
+    }
+
+    /// The phi of a block.
+    fn merge(&mut self, id: Id, region: Id, number: usize) -> Form {
+        let arrivals = self.arrivals.get(&region).map_or(&[][..], Vec::as_slice);
+        let case = |arrival: &super::Arrival| Case {
+            value: arrival.values[number].clone().expect("what a relevant phi takes is relevant"),
+            facts: arrival.facts.clone(),
+        };
+        let fit = arrivals.iter().map(|arrival| arrival.fits[number]).reduce(super::Fit::and);
+        self.findings.fits.insert(id, fit.unwrap_or_default());
+        self.one_of(id, arrivals.iter().map(case).collect(), no_facts)
+    }
+
+    fn extreme(&mut self, id: Id, binary: Binary, a: Id, b: Id) -> Form {
+        let (x, y) = (self.exact(a), self.exact(b));
+        let sign = if binary == Binary::Min { 1 } else { -1 };
+        let lead = |winner: &Polynomial, loser: &Polynomial| &(loser - winner) * sign;
+        for (winner, own, other) in [(a, &x, &y), (b, &y, &x)] {
+            if self.prover.is_always_at_most(&0.into(), &lead(own, other)) {
+                self.findings.same_as.insert(id, winner);
+                return Form::of(own.clone());
+            }
+        }
+        let case =
+            |own: &Polynomial, other| Case { value: own.clone(), facts: vec![lead(own, other)] };
+        self.one_of(id, vec![case(&x, &y), case(&y, &x)], |own| vec![lead(own, &x), lead(own, &y)])
+    }
+
+    fn mask(&mut self, id: Id, a: Id, b: Id) -> Form {
+        let (function, ty) = (self.function, self.function[id].ty);
+        let (a, b) = if function.constant(a).is_some() { (b, a) } else { (a, b) };
+        match function.constant(b).map(|bits| ty.number(bits)) {
+            Some(mask @ 0..) if (mask as u128 + 1).is_power_of_two() => {
+                // The low bits are the same whether or not the value has wrapped.
+                let value = self.form(a).wrapped.clone();
+                self.divide(id, value, (mask + 1).into(), Meaning::Remainder)
+            }
+            Some(mask @ 0..) if ty.is_signed() => self.opaque(id, (0, mask), no_facts),
+            _ if ty.is_signed() => self.unknown(id),
+            _ => self.at_most(id, &[b, a]),
+        }
+    }
+
+    fn division(&mut self, id: Id, dividend: Id, divisor: Polynomial, part: Part) -> Form {
+        let (value, is_signed) = (self.exact(dividend), self.function[id].ty.is_signed());
+        let is_natural = !self.is_host[id.index()]
+            && (!is_signed || self.prover.is_at_most(&0.into(), &value))
+            && self.prover.is_at_most(&1.into(), &divisor);
+        if !is_natural {
+            return if is_signed { self.unknown(id) } else { self.at_most(id, &[dividend]) };
+        }
+        self.findings.never_wraps.insert(id);
+        self.divide(id, value, divisor, part)
+    }
+
+    /// The quotient or the remainder. A constant divisor takes out the terms that it divides, so
+    /// that `(256 * block + thread) / 32` is `8 * block + thread / 32`.
+    fn divide(&mut self, id: Id, value: Polynomial, divisor: Polynomial, part: Part) -> Form {
+        let is_quotient = matches!(part(0.into(), 0.into()), Meaning::Quotient(..));
+        let constant = divisor.as_constant();
+        let (whole, rest) = match constant {
+            Some(divisor) => value.divide(&Monomial::default(), divisor),
+            None => (0.into(), value),
+        };
+        let (Some((low, high)), Some((_, largest)), false) =
+            (self.prover.interval(&rest), self.prover.interval(&divisor), self.is_host[id.index()])
+        else {
+            return self.unknown(id);
+        };
+        if constant.is_some_and(|divisor| low >= 0 && high < divisor) {
+            return Form::of(if is_quotient { whole } else { rest });
+        }
+        let meaning = part(rest.clone(), divisor.clone());
+        if !is_quotient {
+            let atom = self.prover.atom(meaning, (0, largest - 1), |own| {
+                let within = (low >= 0).then(|| &rest - own);
+                [&(&divisor - own) - 1].into_iter().chain(within).collect()
+            });
+            return Form::of(atom.into());
+        }
+        let interval = constant.map_or((0, high), |by| (low.div_euclid(by), high.div_euclid(by)));
+        let atom = self.prover.atom(meaning, interval, |own| {
+            let left = &rest - &(own * &divisor);
+            let within = constant.is_none().then(|| &rest - own);
+            [&(&divisor - &left) - 1, left].into_iter().chain(within).collect()
+        });
+        Form::of(&whole + &atom.into())
+    }
+}
+
+/// [`Meaning::Quotient`] or [`Meaning::Remainder`].
+type Part = fn(Polynomial, Polynomial) -> Meaning;
+
+pub(super) fn no_facts(_: &Polynomial) -> Vec<Polynomial> {
+    Vec::new()
+}
