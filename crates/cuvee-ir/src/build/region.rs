@@ -145,6 +145,16 @@ pub fn is_reachable() -> bool {
     with(|builder| !builder.is_unreachable)
 }
 
+/// Whether a loop is open, so that a thread may come here again.
+#[track_caller]
+pub fn is_in_loop() -> bool {
+    with(|builder| {
+        let is_loop =
+            |region: &Region| matches!(builder.function[region.start].op, Op::Loop { .. });
+        builder.regions.iter().any(is_loop)
+    })
+}
+
 /// The region that is around all others, if it is a block.
 #[track_caller]
 pub fn outermost() -> Option<Label> {

@@ -6,6 +6,7 @@ use bytemuck::Pod;
 use super::results::{LENGTH_WORDS, Results, decode};
 use super::{DeviceScalar, DeviceVec, Traceable, shrink};
 use crate::graph::Capture;
+use crate::kernel::{LaunchOptions, Queue};
 use crate::{DeviceBuffer, Result, Stream};
 
 /// What becomes of an algorithm and its results.
@@ -202,5 +203,13 @@ impl Stream {
     /// ```
     pub fn load_only(&self) -> LoadOnly<'_> {
         LoadOnly(self)
+    }
+}
+
+impl<S: Submit> Queue for S {
+    #[inline]
+    fn options(&self) -> LaunchOptions<'_> {
+        let options = LaunchOptions::new(self.stream());
+        if S::MODE == Mode::LoadOnly { options.load_only() } else { options }
     }
 }

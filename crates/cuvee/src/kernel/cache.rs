@@ -68,7 +68,8 @@ pub fn target_of(device: &Device) -> Result<Target> {
     })
 }
 
-fn compile(device: &Arc<Device>, function: &cuvee_ir::Function) -> Result<Function> {
+/// Writes a kernel as PTX, and loads that.
+pub(super) fn compile(device: &Arc<Device>, function: &cuvee_ir::Function) -> Result<Function> {
     let text = cuvee_ptx::emit(function);
     if let Some(folder) = std::env::var_os("CUVEE_DUMP_PTX") {
         let hash = FxBuildHasher.hash_one(&text);

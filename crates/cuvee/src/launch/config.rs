@@ -18,11 +18,11 @@ pub struct Dim3 {
 }
 
 impl Dim3 {
-    pub(super) fn axes(self) -> [u32; 3] {
+    pub(crate) fn axes(self) -> [u32; 3] {
         [self.x, self.y, self.z]
     }
 
-    pub(super) fn volume(self) -> u128 {
+    pub(crate) fn volume(self) -> u128 {
         self.axes().into_iter().map(u128::from).product()
     }
 }
@@ -41,6 +41,12 @@ impl From<(u32, u32)> for Dim3 {
 
 impl From<(u32, u32, u32)> for Dim3 {
     fn from((x, y, z): (u32, u32, u32)) -> Self {
+        Self { x, y, z }
+    }
+}
+
+impl From<[u32; 3]> for Dim3 {
+    fn from([x, y, z]: [u32; 3]) -> Self {
         Self { x, y, z }
     }
 }

@@ -45,4 +45,5 @@ pub(crate) use shared_allocation::{Lease, SharedAllocation};
 pub use shared_slice::SharedSlice;
 pub use slice::{AsDeviceSlice, AsDeviceSliceMut, DeviceSlice};
 pub use subslice::SliceRange;
+pub(crate) use subslice::checked_range;
 pub(crate) use tenancy::{Guest, Tenancy};

@@ -6,7 +6,7 @@ use bytemuck::Pod;
 use std::mem::MaybeUninit;
 use std::ops::{Bound, Index, IndexMut, Range, RangeBounds};
 
-pub(super) fn checked_range(range: impl RangeBounds<usize>, len: usize) -> Result<Range<usize>> {
+pub(crate) fn checked_range(range: impl RangeBounds<usize>, len: usize) -> Result<Range<usize>> {
     let start = match range.start_bound() {
         Bound::Included(&start) => start,
         Bound::Excluded(&start) => start.saturating_add(1),

@@ -9,10 +9,10 @@ use crate::Uses;
 use crate::algorithm::parts::{Variables, choose, tagged, types_of};
 use crate::algorithm::results::Failure;
 use crate::algorithm::trace::{BufferLayout, BufferUse, Role, Trace};
-use crate::kernel::raw::build::{
-    self, ballot, block_index, constant, from_bits, if_then, thread_index,
+use crate::kernel::raw::build::{self, ballot, block_index, constant, if_then, thread_index};
+use crate::kernel::raw::{
+    Access, Address, List, Overwrite, Scope, Type, Value, parameters, write_status,
 };
-use crate::kernel::raw::{Access, Address, List, Overwrite, Scope, Type, Value, parameters};
 
 parameters! {
     pub(crate) ChainParameters from ChainArguments {
@@ -224,20 +224,4 @@ impl Frame {
 
 fn code_of(failure: Failure) -> Value {
     constant(Type::U64, failure as u64)
-}
-
-/// Follows the steps of a [`StatusRecord`], and runs `then` in the thread that wrote it.
-fn write_status(status: Address, [code, first, second]: [Value; 3], then: impl FnOnce()) {
-    let claim = status.with(Access::Relaxed(Scope::Device));
-    let [empty, claimed] = [0, StatusRecord::CLAIMED].map(|bits| from_bits(Type::U64, bits));
-    if_then(claim.load(Type::U64).eq(0), || {
-        if_then(claim.compare_exchange(empty, claimed).eq(0), || {
-            let numbers = status.with(Access::Relaxed(Scope::System));
-            numbers.offset(tagged::WORD_BYTES).store(first);
-            numbers.offset(2 * tagged::WORD_BYTES).store(second);
-            status.with(Access::Release(Scope::System)).store(code);
-            build::fence(Scope::System);
-            then();
-        });
-    });
 }

@@ -65,6 +65,11 @@ impl<T: Number> Steps<T> {
 }
 
 impl<T: Integer> Steps<T> {
+    /// `(start..end).step_by(step)`, for a step that the caller knows to be positive.
+    pub(in crate::kernel) fn strided(start: Val<T>, end: Val<T>, step: Val<T>) -> Self {
+        Self { start, bound: end, step, is_inclusive: false }
+    }
+
     /// The first value.
     pub fn start(&self) -> Val<T> {
         self.start

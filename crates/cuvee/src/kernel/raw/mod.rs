@@ -26,11 +26,13 @@
 
 mod launcher;
 mod parameter;
+mod status;
 
 pub use cuvee_ir::build::{Address, Operand, Value, Variable};
 pub use cuvee_ir::*;
 pub use launcher::Kernel;
 pub use parameter::{Bytes, Layout, List, Overwrite, Packer, Parameter, Read, Write};
+pub use status::write_status;
 
 pub use super::cache::{Loaded, load, target_of};
 #[doc(inline)]

@@ -59,26 +59,26 @@ impl<'l> Layout<'l> {
 /// The arguments of a launch that is being put together.
 #[derive(Debug)]
 pub struct Packer<'a> {
-    words: SmallVec<[u32; 64]>,
-    arguments: Arguments<'a>,
+    pub(in crate::kernel) words: SmallVec<[u32; 64]>,
+    pub(in crate::kernel) arguments: Arguments<'a>,
     list_lengths: slice::Iter<'a, usize>,
 }
 
 impl<'a> Packer<'a> {
     #[inline]
-    pub(super) fn new(list_lengths: &'a [usize]) -> Self {
+    pub(in crate::kernel) fn new(list_lengths: &'a [usize]) -> Self {
         let list_lengths = list_lengths.iter();
         Self { words: SmallVec::new(), arguments: Arguments::new(), list_lengths }
     }
 
     #[inline]
-    pub(super) fn finish(&mut self) -> &Arguments<'a> {
+    pub(in crate::kernel) fn finish(&mut self) -> &Arguments<'a> {
         self.arguments.bytes(bytemuck::cast_slice(&self.words))
     }
 
     /// Places it where [`build::next_field`] does.
     #[inline]
-    fn wide(&mut self, bits: u64) {
+    pub(in crate::kernel) fn wide(&mut self, bits: u64) {
         if self.words.len() % 2 == 1 {
             self.words.push(0);
         }

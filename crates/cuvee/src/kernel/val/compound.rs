@@ -57,6 +57,11 @@ unsafe impl<T: Traceable, const N: usize> Traceable for [T; N] {
     fn for_each_field(self, visit: &mut dyn FnMut(Type, u64)) {
         self.into_iter().for_each(|element| element.for_each_field(visit));
     }
+
+    fn describe(lengths: &mut Vec<usize>, fields: &mut Vec<Type>) {
+        lengths.push(N);
+        T::describe(lengths, fields);
+    }
 }
 
 // SAFETY: the leaves are those of each element in turn, as the fields are.

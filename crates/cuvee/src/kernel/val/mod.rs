@@ -46,7 +46,6 @@ pub(crate) use symbolic::{from_each, leaves};
 /// Making or using a `Val` panics outside a kernel or the closure of an algorithm. Using one in
 /// another kernel or closure than its own makes that call return an error.
 #[derive(Clone, Copy)]
-#[must_use = "a Val does nothing unless the closure returns something made from it"]
 pub struct Val<T> {
     value: Value,
     ty: PhantomData<T>,

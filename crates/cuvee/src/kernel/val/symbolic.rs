@@ -26,6 +26,15 @@ pub unsafe trait Traceable: Copy + Send + Sync + 'static {
 
     #[doc(hidden)]
     fn for_each_field(self, visit: &mut dyn FnMut(Type, u64));
+
+    /// Lists the lengths of the arrays that it is, outermost first, and the fields of what they hold.
+    #[doc(hidden)]
+    fn describe(_lengths: &mut Vec<usize>, fields: &mut Vec<Type>) {
+        Self::from_fields(&mut |ty| {
+            fields.push(ty);
+            0
+        });
+    }
 }
 
 /// A [`Val`], or a tuple, array or struct of them.

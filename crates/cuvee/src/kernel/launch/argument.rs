@@ -1,0 +1,171 @@
+//! A launch's arguments, packed as `signature.rs` reads them.
+
+use std::any::TypeId;
+
+use bytemuck::Pod;
+use smallvec::SmallVec;
+
+use super::signature::StridedViews;
+use super::strided::Layout;
+use super::unwritten::PendingOutput;
+use super::{Strided, Unwritten};
+use crate::kernel::raw::Packer;
+use crate::kernel::{Atomic, ReadOnly, ReadWrite, Slice, Tensor, Traceable, View};
+use crate::{AsDeviceSlice, AsDeviceSliceMut, DeviceSlice};
+
+/// What the host can give for a kernel's parameter of type `P`. [`Parameter`](super::Parameter) has
+/// the table.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be passed for a kernel parameter of type `{P}`",
+    note = "`Slice` takes `&buffer`, `SliceMut` takes `&mut buffer`, `Matrix` takes `buffer.as_matrix(rows, columns)?`, and a number takes its exact type"
+)]
+pub trait Argument<'a, P> {
+    /// Adds it to a launch.
+    fn pack(self, packed: &mut Packed<'a>);
+}
+
+/// The arguments of one launch, and the memory that they borrow.
+#[derive(Debug)]
+pub struct Packed<'a> {
+    pub(super) packer: Packer<'a>,
+    /// The parameter that each was packed for.
+    pub(super) types: SmallVec<[TypeId; 8]>,
+    pub(super) strided: StridedViews,
+    pub(super) pending_outputs: SmallVec<[PendingOutput<'a>; 1]>,
+}
+
+impl Default for Packed<'_> {
+    #[inline]
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<'a> Packed<'a> {
+    /// No arguments yet.
+    #[inline(always)]
+    pub fn new() -> Self {
+        let mut packer = Packer::new(&[]);
+        // The address of the status record goes here, if the launch needs one.
+        packer.wide(0);
+        let (types, pending_outputs) = (SmallVec::new(), SmallVec::new());
+        Self { packer, types, strided: StridedViews::default(), pending_outputs }
+    }
+
+    /// Adds the argument for the next parameter, whose type is `P`.
+    #[inline(always)]
+    pub fn push<P>(&mut self, argument: impl Argument<'a, P>) -> &mut Self {
+        argument.pack(self);
+        self
+    }
+
+    /// Packs a view of the memory at `base`, and gives the offset of its address in the struct.
+    #[inline(always)]
+    fn view<T: 'static, const D: usize, A: 'static>(&mut self, base: u64, of: Layout<D>) -> u32 {
+        let parameter = self.types.len();
+        self.types.push(TypeId::of::<View<T, D, A>>());
+        if of.strides[D - 1] != 1 {
+            self.strided.insert(parameter);
+        }
+        self.packer.wide(base + (of.offset * size_of::<T>()) as u64);
+        let address_offset = 4 * (self.packer.words.len() as u32 - 2);
+        for axis in 0..D {
+            self.packer.wide(of.shape[axis] as u64);
+            if axis + 1 < D || self.strided.contains(parameter) {
+                self.packer.wide(of.strides[axis] as u64);
+            }
+        }
+        address_offset
+    }
+}
+
+impl<T: Traceable> Argument<'_, T> for T {
+    #[inline(always)]
+    fn pack(self, packed: &mut Packed<'_>) {
+        packed.types.push(TypeId::of::<T>());
+        self.for_each_field(&mut |ty, bits| match ty.bytes() {
+            8 => packed.packer.wide(bits),
+            _ => packed.packer.words.push((bits & ty.mask()) as u32),
+        });
+    }
+}
+
+impl<'a, T: Pod, const D: usize> Argument<'a, Tensor<T, D>> for Strided<&'a DeviceSlice<T>, D> {
+    #[inline(always)]
+    fn pack(self, packed: &mut Packed<'a>) {
+        packed.view::<T, D, ReadOnly>(self.memory.address(), self.layout);
+        packed.packer.arguments.reads(self.memory);
+    }
+}
+
+impl<'a, T: Pod, const D: usize> Argument<'a, Tensor<T, D>>
+    for &'a Strided<&mut DeviceSlice<T>, D>
+{
+    #[inline(always)]
+    fn pack(self, packed: &mut Packed<'a>) {
+        packed.push::<Tensor<T, D>>(Strided { memory: &*self.memory, layout: self.layout });
+    }
+}
+
+impl<'a, T: Pod, S: AsDeviceSlice<Element = T> + ?Sized> Argument<'a, Slice<T>> for &'a S {
+    #[inline(always)]
+    fn pack(self, packed: &mut Packed<'a>) {
+        let memory = self.as_device_slice();
+        packed.push::<Slice<T>>(Strided { layout: Layout::list(memory.len()), memory });
+    }
+}
+
+macro_rules! outputs {
+    ($($access:ty),*) => {$(
+        impl<'a, T: Pod, const D: usize> Argument<'a, View<T, D, $access>>
+            for Strided<&'a mut DeviceSlice<T>, D>
+        {
+            #[inline(always)]
+            fn pack(self, packed: &mut Packed<'a>) {
+                packed.view::<T, D, $access>(self.memory.address(), self.layout);
+                packed.packer.arguments.writes(self.memory);
+            }
+        }
+
+        impl<'a, T: Pod, const D: usize> Argument<'a, View<T, D, $access>>
+            for &'a mut Strided<&mut DeviceSlice<T>, D>
+        {
+            #[inline(always)]
+            fn pack(self, packed: &mut Packed<'a>) {
+                let view = Strided { memory: &mut *self.memory, layout: self.layout };
+                packed.push::<View<T, D, $access>>(view);
+            }
+        }
+
+        impl<'a, T: Pod, S> Argument<'a, View<T, 1, $access>> for &'a mut S
+        where
+            S: AsDeviceSliceMut<Element = T> + ?Sized,
+        {
+            #[inline(always)]
+            fn pack(self, packed: &mut Packed<'a>) {
+                let memory = self.as_device_slice_mut();
+                let view = Strided { layout: Layout::list(memory.len()), memory };
+                packed.push::<View<T, 1, $access>>(view);
+            }
+        }
+
+        impl<'a, T: Pod, const D: usize> Argument<'a, View<T, D, $access>>
+            for Strided<Unwritten<'a, T>, D>
+        {
+            #[inline]
+            fn pack(self, packed: &mut Packed<'a>) {
+                let offset = packed.view::<T, D, $access>(self.memory.address(), self.layout);
+                packed.pending_outputs.push(self.memory.into_pending(offset, self.layout.len()));
+            }
+        }
+
+        impl<'a, T: Pod> Argument<'a, View<T, 1, $access>> for Unwritten<'a, T> {
+            #[inline]
+            fn pack(self, packed: &mut Packed<'a>) {
+                let view = Strided { layout: Layout::list(self.len()), memory: self };
+                packed.push::<View<T, 1, $access>>(view);
+            }
+        }
+    )*};
+}
+outputs!(ReadWrite, Atomic);

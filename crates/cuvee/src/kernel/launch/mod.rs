@@ -1,0 +1,21 @@
+//! The safe launch: a kernel's parameters on both sides, its grid, and its compiled variants.
+
+mod argument;
+mod definition;
+mod grid;
+mod prepared;
+mod queue;
+mod report;
+mod signature;
+mod strided;
+mod trace;
+mod unwritten;
+
+pub use argument::{Argument, Packed};
+pub use definition::Definition;
+pub use prepared::Prepared;
+pub use queue::{LaunchOptions, Queue};
+pub use report::Report;
+pub use signature::{Parameter, Signature};
+pub use strided::Strided;
+pub use unwritten::Unwritten;

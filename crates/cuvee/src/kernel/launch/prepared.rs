@@ -1,0 +1,236 @@
+//! The way from packed arguments to a launch: a grid, a variant that suits them, and a status record.
+
+use std::fmt;
+use std::sync::Arc;
+
+use cuvee_ir::checked::{Arguments, Specialised};
+use smallvec::SmallVec;
+
+use super::queue::GridOptions;
+use super::trace::{Settings, Trace};
+use super::{LaunchOptions, Packed, Queue, Signature, grid};
+use crate::append_list::AppendList;
+use crate::graph::Step;
+use crate::kernel::cache;
+use crate::sync::BriefMutex;
+use crate::{Device, Dim3, Error, ErrorKind, Function, Launch, Result, StatusRecord, attributes};
+
+/// From this many variants on, a kernel's next ones assume as little as they safely can.
+const MOST_SPECIAL_VARIANTS: usize = 8;
+
+type Describe = dyn Fn([u64; StatusRecord::WORDS]) -> Error + Send + Sync;
+
+/// A kernel that has passed its checks, for one device. [`Definition::prepare`](super::Definition::prepare)
+/// makes it, and its launches compile it.
+///
+/// It takes views whose last axis is contiguous, and never overlaps the previous kernel.
+pub struct Prepared {
+    trace: Trace,
+    variants: AppendList<Variant>,
+    /// Most launches repeat the last one's sizes, and so need not be planned again.
+    last: BriefMutex<Option<(Question, Plan)>>,
+}
+
+/// The kernel, compiled under some assumptions about its arguments.
+struct Variant {
+    function: Function,
+    specialised: Arc<Specialised>,
+    /// Makes the error for what it reports, if it can fail.
+    describe: Option<Arc<Describe>>,
+}
+
+impl Variant {
+    fn suits(&self, parameter: &[u8], grid: Dim3) -> bool {
+        self.specialised.suits(arguments(parameter, grid))
+    }
+}
+
+/// A launch as the checks see it. They know no empty grid, which runs nothing.
+fn arguments(parameter: &[u8], grid: Dim3) -> Arguments<'_> {
+    Arguments { parameter, grid: grid.axes().map(|blocks| blocks.max(1)) }
+}
+
+/// All of a launch that its plan depends on.
+struct Question {
+    options: GridOptions,
+    words: SmallVec<[u32; 64]>,
+}
+
+#[derive(Clone, Copy)]
+struct Plan {
+    variant: usize,
+    grid: Dim3,
+    shared_bytes: usize,
+}
+
+impl Prepared {
+    #[cold]
+    pub(super) fn new(
+        device: &Device,
+        name: &'static str,
+        settings: Settings,
+        body: &dyn Fn(&mut Signature),
+    ) -> Result<Self> {
+        let trace = Trace::new(name, settings, cache::target_of(device)?, body, &mut |_| {})?;
+        Ok(Self { trace, variants: AppendList::default(), last: BriefMutex::new(None) })
+    }
+
+    #[inline]
+    pub(super) fn settings(&self) -> Settings {
+        self.trace.settings
+    }
+
+    /// Queues the kernel, as [`Definition::launch`](super::Definition::launch) does.
+    #[track_caller]
+    pub fn launch(&self, queue: impl Queue, mut packed: Packed<'_>) -> Result<()> {
+        self.queue(queue.options(), &mut packed)
+    }
+
+    #[track_caller]
+    pub(super) fn queue(&self, options: LaunchOptions<'_>, packed: &mut Packed<'_>) -> Result<()> {
+        let (Trace { settings, types, .. }, stream) = (&self.trace, options.stream);
+        if packed.types[..] != types[..] || packed.strided != settings.strided {
+            return Err(self.mismatch(packed));
+        }
+        let plan = self.plan(stream.device(), options.shape, &packed.packer.words)?;
+        if options.only_loads {
+            return Ok(());
+        }
+        let variant = self.variant(plan.variant);
+        let launch = Launch::new(plan.grid, settings.threads).shared_bytes(plan.shared_bytes);
+        let mut launch = options.shape.apply(launch);
+        if settings.awaits_previous {
+            launch = launch.overlap_previous();
+        }
+
+        let Packed { packer, pending_outputs, .. } = packed;
+        let _step = (!pending_outputs.is_empty()).then(Step::begin);
+        let mut written_flags = SmallVec::<[_; 1]>::new();
+        while let Some(output) = pending_outputs.pop() {
+            let is_filled =
+                plan.grid.volume() > 0 && variant.specialised.fills(output.address_offset);
+            written_flags.push(output.prepare(stream, is_filled, &mut packer.arguments)?);
+        }
+        match &variant.describe {
+            // SAFETY: the checks have passed for a kernel with these parameter types, and this variant
+            // suits these arguments and this grid. `Packed` has declared the memory of each view.
+            None => unsafe { variant.function.launch(stream, launch, packer.finish()) }?,
+            Some(describe) => {
+                let status = StatusRecord::new(stream, describe.clone())?;
+                packer.words[..2].copy_from_slice(bytemuck::cast_slice(&[status.address()]));
+                packer.finish();
+                // The list is moved so that it can borrow the record, which outlives only this call.
+                let mut arguments = std::mem::take(&mut packer.arguments);
+                // SAFETY: as above, and the record that it reports to is declared too.
+                unsafe { variant.function.launch(stream, launch, arguments.reports_to(&status)) }?;
+            }
+        }
+        written_flags.into_iter().for_each(|flag| flag.set(true));
+        Ok(())
+    }
+
+    #[inline]
+    fn variant(&self, number: usize) -> &Variant {
+        self.variants.iter().nth(number).expect("variants are never dropped")
+    }
+
+    #[inline]
+    fn plan(&self, device: &Arc<Device>, options: GridOptions, words: &[u32]) -> Result<Plan> {
+        let agrees = |(question, _): &&(Question, Plan)| {
+            let pairs = question.words.iter().zip(words).zip(&self.trace.deciding_bits);
+            let differences = pairs.fold(0, |all, ((old, new), bits)| all | (old ^ new) & bits);
+            differences == 0 && question.options == options
+        };
+        if let Some(&(_, plan)) = self.last.lock().as_ref().filter(agrees) {
+            debug_assert!(self.variant(plan.variant).suits(bytemuck::cast_slice(words), plan.grid));
+            return Ok(plan);
+        }
+        let plan = self.plan_anew(device, options, bytemuck::cast_slice(words))?;
+        *self.last.lock() = Some((Question { options, words: SmallVec::from_slice(words) }, plan));
+        Ok(plan)
+    }
+
+    #[inline(never)]
+    fn plan_anew(&self, device: &Arc<Device>, options: GridOptions, bytes: &[u8]) -> Result<Plan> {
+        if let Some(grid) = options.grid {
+            return self.plan_on(device, grid, bytes);
+        }
+        let (threads, cluster) = (self.settings().threads, options.cluster.unwrap_or(1.into()));
+        let grid = grid::choose(device, self.trace.checked.wanted_grid(bytes), threads, cluster)?;
+        let mut plan = self.plan_on(device, grid.ok_or_else(|| self.needs_a_grid())?, bytes)?;
+        if !options.is_cooperative {
+            return Ok(plan);
+        }
+        // A smaller grid may need another variant, of which fewer blocks fit.
+        loop {
+            let function = &self.variant(plan.variant).function;
+            let resident =
+                function.max_active_blocks(device, threads.volume() as u32, plan.shared_bytes)?
+                    * device.attribute(attributes::MULTIPROCESSOR_COUNT)?;
+            match grid::shrink(plan.grid, resident, cluster) {
+                grid if grid == plan.grid => return Ok(plan),
+                grid => plan = self.plan_on(device, grid, bytes)?,
+            }
+        }
+    }
+
+    /// Takes the first variant that suits the launch, or compiles one.
+    fn plan_on(&self, device: &Arc<Device>, grid: Dim3, parameter: &[u8]) -> Result<Plan> {
+        let arguments = arguments(parameter, grid);
+        let suits = |variant: &Variant| variant.suits(parameter, grid);
+        let variant = match self.variants.iter().position(suits) {
+            Some(known) => known,
+            None => {
+                let is_general = self.variants.iter().count() >= MOST_SPECIAL_VARIANTS;
+                let specialised = self.trace.specialise(Some(arguments), is_general)?;
+                self.variants.insert_unless(suits, self.compile(device, specialised)?);
+                self.variants.iter().position(suits).expect("a variant suits its own arguments")
+            }
+        };
+        let shared_bytes = self.variant(variant).specialised.shared_bytes(arguments) as usize;
+        Ok(Plan { variant, grid, shared_bytes })
+    }
+
+    #[cold]
+    fn compile(&self, device: &Arc<Device>, specialised: Specialised) -> Result<Variant> {
+        let (name, specialised) = (self.trace.name, Arc::new(specialised));
+        let describe = specialised.can_fail().then(|| {
+            let specialised = specialised.clone();
+            Arc::new(move |[code, a, b, _]: [u64; StatusRecord::WORDS]| {
+                Error::invalid(name, specialised.describe([code, a, b]))
+            }) as Arc<Describe>
+        });
+        Ok(Variant {
+            function: cache::compile(device, &specialised.function)?,
+            specialised,
+            describe,
+        })
+    }
+
+    #[cold]
+    fn needs_a_grid(&self) -> Error {
+        let message = "the kernel uses its block's index, and does not say how many blocks it needs\n\
+                       Launch it on `stream.grid(..)`, or hand out its work with `share`, `claim` or \
+                       `cells`.";
+        Error::invalid(self.trace.name, message)
+    }
+
+    #[cold]
+    fn mismatch(&self, packed: &Packed<'_>) -> Error {
+        let (wanted, given) = (&self.trace.types, &packed.types);
+        let message = match wanted.iter().zip(given).position(|(wanted, given)| wanted != given) {
+            Some(number) => format!("argument {} was packed for another type", number + 1),
+            None if wanted.len() != given.len() => {
+                format!("it takes {} arguments, and got {}", wanted.len(), given.len())
+            }
+            None => "a prepared kernel takes only views whose last stride is 1".into(),
+        };
+        Error::new(ErrorKind::SignatureMismatch, self.trace.name, message)
+    }
+}
+
+impl fmt::Debug for Prepared {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Prepared").field(&self.trace.name).finish()
+    }
+}

@@ -1,0 +1,117 @@
+//! A kernel that has been recorded and checked, and not yet specialised for any arguments.
+
+use std::any::TypeId;
+
+use cuvee_ir::build::{self, Address, StructParameter};
+use cuvee_ir::checked::{Arguments, Checked, Specialised};
+use cuvee_ir::{Function, Refusal, Target, Type};
+
+use super::Signature;
+use super::signature::{MOST_PARAMETER_BYTES, StridedViews, Word};
+use crate::kernel::{Block, raw};
+use crate::{Dim3, Error, Result};
+
+const LARGEST_BLOCK: [u32; 3] = [1024, 1024, 64];
+const MOST_THREADS: u128 = 1024;
+
+/// No access is aligned to more than this, so higher bits of an address decide nothing.
+const WIDEST_ALIGNMENT: u32 = 128;
+
+/// All that decides what a kernel's body records, besides the body and the target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Settings {
+    pub threads: Dim3,
+    pub resident_blocks: Option<u32>,
+    pub strided: StridedViews,
+    pub awaits_previous: bool,
+}
+
+pub(super) struct Trace {
+    pub name: &'static str,
+    pub settings: Settings,
+    pub checked: Checked,
+    /// The type of each parameter that takes an argument.
+    pub types: Vec<TypeId>,
+    /// For each word of the parameter struct, the bits that can bear on the grid or the variant.
+    pub deciding_bits: Vec<u32>,
+    status: StructParameter,
+}
+
+impl Trace {
+    /// Records and checks a kernel. `inspect` sees it in between.
+    pub fn new(
+        name: &'static str,
+        settings: Settings,
+        target: Target,
+        body: &dyn Fn(&mut Signature),
+        inspect: &mut dyn FnMut(&Function),
+    ) -> Result<Self> {
+        let (function, signature) = record(name, settings, target, body)?;
+        inspect(&function);
+        let deciding_bits = signature.words.iter().map(|word| match word {
+            Word::Integer => u32::MAX,
+            Word::LowAddress => WIDEST_ALIGNMENT - 1,
+            Word::Ignored => 0,
+        });
+        let deciding_bits = deciding_bits.collect();
+        let checked = Checked::new(function).map_err(|refusal| Error::invalid(name, refusal))?;
+        let Signature { types, status, .. } = signature;
+        Ok(Self { name, settings, checked, types, deciding_bits, status })
+    }
+
+    /// A variant for these arguments, which assumes as much of them as it can or as little.
+    pub fn specialise(
+        &self,
+        arguments: Option<Arguments<'_>>,
+        is_general: bool,
+    ) -> Result<Specialised> {
+        let record = || Address::global(self.status.field(0, Type::U64));
+        let report = |words| raw::write_status(record(), words, || {});
+        let specialised = match is_general {
+            true => self.checked.specialise_generally(arguments, &report),
+            false => self.checked.specialise(arguments, &report),
+        };
+        specialised.map_err(|refusal| Error::invalid(self.name, refusal))
+    }
+}
+
+fn record(
+    name: &'static str,
+    settings: Settings,
+    target: Target,
+    body: &dyn Fn(&mut Signature),
+) -> Result<(Function, Signature)> {
+    let threads = settings.threads.axes();
+    let sides_fit = threads.into_iter().zip(LARGEST_BLOCK).all(|(side, most)| side <= most);
+    if !sides_fit || !(1..=MOST_THREADS).contains(&settings.threads.volume()) {
+        let message = format!(
+            "a block has from 1 to {MOST_THREADS} threads, and at most {LARGEST_BLOCK:?} along its \
+             axes; this one has {threads:?}"
+        );
+        return Err(Error::invalid(name, message));
+    }
+    let mut recorded = None;
+    let function = build::function(name, target, || {
+        build::exact_threads(threads);
+        if let Some(blocks) = settings.resident_blocks {
+            build::resident_blocks(blocks);
+        }
+        let signature = recorded.insert(Signature::new(Block::new(threads), settings.strided));
+        if settings.awaits_previous {
+            let overlap = || (build::await_previous_grid(), build::release_next_grid());
+            // SAFETY: these touch no memory, and a launch that overlaps this one waits for its end
+            // before it does.
+            unsafe { build::trusted(overlap) };
+        }
+        body(signature);
+        let bytes = 4 * signature.words.len();
+        if bytes > MOST_PARAMETER_BYTES {
+            let problem = format!(
+                "the parameters take {bytes} bytes, and a launch holds {MOST_PARAMETER_BYTES}"
+            );
+            build::refuse(Refusal::new(problem, "Pass the larger ones in a buffer."));
+        }
+    });
+    let function = function.map_err(|refusal| Error::invalid(name, refusal))?;
+    Ok((function, recorded.expect("the body has run")))
+}

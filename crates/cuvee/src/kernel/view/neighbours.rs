@@ -1,0 +1,66 @@
+//! Accesses that move several neighbouring elements at once.
+
+use cuvee_ir::build::Value;
+
+use super::path::{choose, scalars_of, zeros};
+use super::{IntoIndex, ReadWrite, Readable, Subscript, View};
+use crate::kernel::val::{from_each, leaves};
+use crate::kernel::{Traceable, Val, at_caller};
+
+impl<T: Traceable, A: Readable> View<T, 1, A> {
+    /// Reads `N` elements from `first` on, with one check and the widest loads that their
+    /// alignment allows.
+    ///
+    /// They must all be in range. For a length that `N` does not divide, read through
+    /// [`masked`](Self::masked), which gives zeros for the elements past the end.
+    #[track_caller]
+    pub fn load<const N: usize>(self, first: impl IntoIndex) -> [T::Val; N] {
+        const { assert!(N > 0, "a load moves at least one element") };
+        at_caller(|| {
+            let (first, types) = (first.into_index(), scalars_of::<[T; N]>());
+            let path = self.at(first).path;
+            let each = || (0..N).flat_map(|i| leaves(self.at(first + i).get())).collect();
+            let all = || path.place(N as u32).map_or_else(|| zeros(&types), |at| at.read(false));
+            from_each(self.together_or_apart::<N>(first, &types, all, each))
+        })
+    }
+
+    /// Makes an access to `N` elements as one where it can, and otherwise element by element.
+    fn together_or_apart<const N: usize>(
+        self,
+        first: Val<usize>,
+        results: &[cuvee_ir::Type],
+        together: impl FnOnce() -> Vec<Value>,
+        apart: impl FnOnce() -> Vec<Value>,
+    ) -> Vec<Value> {
+        if !self.path.has_spans() {
+            return apart();
+        }
+        match self.at(first).path.is_unmasked(N as u32) {
+            Some(is_whole) => choose(is_whole, results, together, apart),
+            None => together(),
+        }
+    }
+}
+
+impl<T: Traceable> View<T, 1, ReadWrite> {
+    /// Writes `N` elements from `first` on, as [`load`](Self::load) reads them.
+    #[track_caller]
+    pub fn store<const N: usize>(self, first: impl IntoIndex, values: [T::Val; N]) {
+        const { assert!(N > 0, "a store moves at least one element") };
+        at_caller(|| {
+            let first = first.into_index();
+            let each = || {
+                values.into_iter().enumerate().for_each(|(i, value)| self.at(first + i).set(value));
+                Vec::new()
+            };
+            let all = || {
+                if let Some(place) = self.at(first).path.place(N as u32) {
+                    place.write(0, &leaves(values), false);
+                }
+                Vec::new()
+            };
+            self.together_or_apart::<N>(first, &[], all, each);
+        });
+    }
+}
