@@ -13,7 +13,7 @@ use crate::{Result, Stream};
 #[derive(Clone, Debug)]
 pub struct DeviceScalar<T> {
     pub(crate) results: Results,
-    first_word: usize,
+    pub(super) first_word: usize,
     value: PhantomData<T>,
 }
 

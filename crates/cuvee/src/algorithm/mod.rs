@@ -31,6 +31,7 @@ mod fill;
 mod group;
 mod histogram;
 mod iter;
+mod kernel_parameters;
 mod launch;
 mod lookup;
 mod parts;

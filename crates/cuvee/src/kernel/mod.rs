@@ -11,7 +11,7 @@ mod view;
 pub use control::{Carrier, Carry, Loops, Sequence, Steps};
 pub use cuvee_ir::Target;
 pub use launch::{Argument, Definition, Packed, Parameter, Prepared, Report, Signature};
-pub use launch::{LaunchOptions, Queue, Strided, Unwritten};
+pub use launch::{LaunchOptions, Offsets, Queue, Segmented, Strided, Unwritten};
 pub use team::{Block, Grid, Group, Portion, Team, Warp, Xyz};
 pub(crate) use val::leaves;
 #[doc(hidden)]
@@ -19,7 +19,9 @@ pub use val::structs::macro_support;
 pub use val::{AnyInteger, Float, Integer, IntoVal, Number, Scalar};
 pub use val::{Maybe, Symbolic, Traceable, Val, val};
 pub use view::{Access, Atomic, Cell, IntoIndex, ReadOnly, ReadWrite, Readable, Subscript, local};
-pub use view::{AtomicSlice, Matrix, MatrixMut, Slice, SliceMut, Tensor, TensorMut, View};
+pub use view::{
+    AtomicSlice, Matrix, MatrixMut, SegmentsMut, Slice, SliceMut, Tensor, TensorMut, View,
+};
 
 /// Puts all that `record` records down to the caller's line, which a closure cannot pass on.
 #[track_caller]

@@ -8,9 +8,9 @@ use smallvec::SmallVec;
 use super::signature::StridedViews;
 use super::strided::Layout;
 use super::unwritten::PendingOutput;
-use super::{Strided, Unwritten};
+use super::{Segmented, Strided, Unwritten};
 use crate::kernel::raw::Packer;
-use crate::kernel::{Atomic, ReadOnly, ReadWrite, Slice, Tensor, Traceable, View};
+use crate::kernel::{Atomic, ReadWrite, SegmentsMut, Slice, Tensor, Traceable, View};
 use crate::{AsDeviceSlice, AsDeviceSliceMut, DeviceSlice};
 
 /// What the host can give for a kernel's parameter of type `P`. [`Parameter`](super::Parameter) has
@@ -59,11 +59,11 @@ impl<'a> Packed<'a> {
         self
     }
 
-    /// Packs a view of the memory at `base`, and gives the offset of its address in the struct.
+    /// Packs a view of the `T`s at `base` for a parameter `P`, and gives its address's offset.
     #[inline(always)]
-    fn view<T: 'static, const D: usize, A: 'static>(&mut self, base: u64, of: Layout<D>) -> u32 {
+    fn view<P: 'static, T, const D: usize>(&mut self, base: u64, of: Layout<D>) -> u32 {
         let parameter = self.types.len();
-        self.types.push(TypeId::of::<View<T, D, A>>());
+        self.types.push(TypeId::of::<P>());
         if of.strides[D - 1] != 1 {
             self.strided.insert(parameter);
         }
@@ -93,7 +93,7 @@ impl<T: Traceable> Argument<'_, T> for T {
 impl<'a, T: Pod, const D: usize> Argument<'a, Tensor<T, D>> for Strided<&'a DeviceSlice<T>, D> {
     #[inline(always)]
     fn pack(self, packed: &mut Packed<'a>) {
-        packed.view::<T, D, ReadOnly>(self.memory.address(), self.layout);
+        packed.view::<Tensor<T, D>, T, D>(self.memory.address(), self.layout);
         packed.packer.arguments.reads(self.memory);
     }
 }
@@ -115,6 +115,25 @@ impl<'a, T: Pod, S: AsDeviceSlice<Element = T> + ?Sized> Argument<'a, Slice<T>> 
     }
 }
 
+impl<'a, T: Pod> Argument<'a, Slice<T>> for Option<&'a DeviceSlice<T>> {
+    #[inline]
+    fn pack(self, packed: &mut Packed<'a>) {
+        match self {
+            Some(memory) => _ = packed.push::<Slice<T>>(memory),
+            None => _ = packed.view::<Slice<T>, T, 1>(0, Layout::list(0)),
+        }
+    }
+}
+
+impl<'a, T: Pod> Argument<'a, SegmentsMut<T>> for Segmented<'a, T> {
+    #[inline]
+    fn pack(self, packed: &mut Packed<'a>) {
+        packed.push::<Slice<u32>>(self.offsets);
+        packed.view::<SegmentsMut<T>, T, 1>(self.memory.address(), Layout::list(self.memory.len()));
+        packed.packer.arguments.writes(self.memory);
+    }
+}
+
 macro_rules! outputs {
     ($($access:ty),*) => {$(
         impl<'a, T: Pod, const D: usize> Argument<'a, View<T, D, $access>>
@@ -122,7 +141,7 @@ macro_rules! outputs {
         {
             #[inline(always)]
             fn pack(self, packed: &mut Packed<'a>) {
-                packed.view::<T, D, $access>(self.memory.address(), self.layout);
+                packed.view::<View<T, D, $access>, T, D>(self.memory.address(), self.layout);
                 packed.packer.arguments.writes(self.memory);
             }
         }
@@ -154,7 +173,7 @@ macro_rules! outputs {
         {
             #[inline]
             fn pack(self, packed: &mut Packed<'a>) {
-                let offset = packed.view::<T, D, $access>(self.memory.address(), self.layout);
+                let offset = packed.view::<View<T, D, $access>, T, D>(self.memory.address(), self.layout);
                 packed.pending_outputs.push(self.memory.into_pending(offset, self.layout.len()));
             }
         }

@@ -3,6 +3,7 @@
 mod argument;
 mod definition;
 mod grid;
+mod offsets;
 mod prepared;
 mod queue;
 mod report;
@@ -13,6 +14,7 @@ mod unwritten;
 
 pub use argument::{Argument, Packed};
 pub use definition::Definition;
+pub use offsets::{Offsets, Segmented};
 pub use prepared::Prepared;
 pub use queue::{LaunchOptions, Queue};
 pub use report::Report;

@@ -11,6 +11,7 @@ use cuvee_ir::{MemoryKind, Type};
 
 use crate::kernel::view::{Path, size};
 use crate::kernel::{Atomic, Block, Grid, ReadOnly, ReadWrite, Symbolic, Traceable, View, Warp};
+use crate::kernel::{SegmentsMut, Slice};
 
 /// The most bytes of parameters that every supported device takes.
 pub(super) const MOST_PARAMETER_BYTES: usize = 4096;
@@ -57,9 +58,11 @@ pub struct Signature {
 /// | Parameter | The host gives | The body gets |
 /// |---|---|---|
 /// | a number, `bool`, or a tuple, array or [struct](crate::traceable) of them | the same | its [`Val`](crate::kernel::Val) |
-/// | [`Slice`](crate::kernel::Slice) | `&` of a buffer or slice, or a [`Strided`](super::Strided) | the view |
+/// | [`Slice`] | `&` of a buffer or slice, a [`Strided`](super::Strided), or `None` for an empty one | the view |
 /// | [`SliceMut`](crate::kernel::SliceMut), [`AtomicSlice`](crate::kernel::AtomicSlice) | `&mut` of one, a `Strided` of that, or an [`Unwritten`](super::Unwritten) | the view |
 /// | a matrix or tensor | a `Strided` | the view |
+/// | [`SegmentsMut`] | [`offsets.cut(&mut buffer)?`](super::Offsets::cut) | the segments |
+/// | [`DeviceScalar<T>`](crate::algorithm::DeviceScalar), [`DeviceVec<T>`](crate::algorithm::DeviceVec) | `&` of one | a `Val`, or a `Slice` |
 /// | [`Grid`], [`Block`], [`Warp`] | nothing | the team |
 ///
 /// For a struct of views, implement this and [`Argument`](super::Argument) by calling those of its
@@ -107,18 +110,24 @@ impl Signature {
         }
     }
 
+    /// Reads the address of a parameter of type `P`, and the length and stride of each axis.
+    fn layout<P: 'static, const D: usize>(&mut self) -> (Value, [(Value, Value); D]) {
+        let is_strided = self.strided.contains(self.types.len());
+        self.types.push(TypeId::of::<P>());
+        let address = self.wide(Type::U64, [Word::LowAddress, Word::Ignored]);
+        let axes = std::array::from_fn(|axis| {
+            let len = self.scalar(Type::U64);
+            (len, if axis + 1 < D || is_strided { self.scalar(Type::U64) } else { size(1) })
+        });
+        (address, axes)
+    }
+
     fn view<T: Traceable + Pod, const D: usize, A: 'static>(
         &mut self,
         name: &'static str,
         kind: MemoryKind,
     ) -> View<T, D, A> {
-        let is_strided = self.strided.contains(self.types.len());
-        self.types.push(TypeId::of::<View<T, D, A>>());
-        let address = self.wide(Type::U64, [Word::LowAddress, Word::Ignored]);
-        let axes: [_; D] = std::array::from_fn(|axis| {
-            let len = self.scalar(Type::U64);
-            (len, if axis + 1 < D || is_strided { self.scalar(Type::U64) } else { size(1) })
-        });
+        let (address, axes) = self.layout::<View<T, D, A>, D>();
         // SAFETY: a launch goes ahead only if `Packed` lists the same types, and for this one it has
         // packed the address and axes of memory that it borrows, mutably for an output.
         View::new(unsafe {
@@ -152,6 +161,20 @@ macro_rules! views {
     )*};
 }
 views!(ReadOnly: Input, ReadWrite: Output, Atomic: Output);
+
+impl<T: Traceable + Pod> Parameter for SegmentsMut<T> {
+    type OnDevice = Self;
+
+    fn declare(signature: &mut Signature, name: &'static str) -> Self {
+        let offsets = signature.parameter::<Slice<u32>>(name);
+        let (address, [elements]) = signature.layout::<Self, 1>();
+        let axes = [((offsets.len() - 1).value(), size(0)), elements];
+        let declare = || Path::declare::<T>(name, MemoryKind::Output, Some(address), &axes);
+        // SAFETY: as for a view. The rows overlap, but `SegmentsMut` limits each to its segment, and
+        // for this type `Packed` has taken offsets that never fall.
+        Self::new(unsafe { build::trusted(declare) }, offsets)
+    }
+}
 
 macro_rules! teams {
     ($($team:ty: $from_block:expr),*) => {$(

@@ -6,6 +6,7 @@ mod cell;
 mod neighbours;
 mod path;
 mod pieces;
+mod segments;
 mod subscript;
 
 use std::fmt;
@@ -15,6 +16,7 @@ pub use access::{Access, Atomic, ReadOnly, ReadWrite, Readable};
 pub use cell::{Cell, local};
 use cuvee_ir::build;
 pub(super) use path::{Path, size};
+pub use segments::SegmentsMut;
 pub use subscript::{IntoIndex, Subscript};
 
 use super::{Carrier, Carry, Traceable, Val, at_caller};

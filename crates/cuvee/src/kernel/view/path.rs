@@ -17,6 +17,8 @@ pub(in crate::kernel) struct Path {
     name: &'static str,
     axes: [Option<Axis>; MOST_AXES],
     limits: [Option<Limit>; MOST_LIMITS],
+    /// Whether safety rests on its limits, so that no carrier may replace them.
+    is_pinned: bool,
 }
 
 /// What is left of one axis of the array.
@@ -61,7 +63,12 @@ impl Path {
         let memory = Memory { name: name.into(), kind, fields, align: align_of::<T>() as u32 };
         let whole = |&(len, _): &(Value, Value)| Axis { start: size(0), len, index: None };
         let axes = std::array::from_fn(|axis| all.get(axis).map(whole));
-        Self { array: Array::new(memory, address, &all), name, axes, limits: [None; MOST_LIMITS] }
+        let array = Array::new(memory, address, &all);
+        Self { array, name, axes, limits: [None; MOST_LIMITS], is_pinned: false }
+    }
+
+    pub fn pinned(self) -> Self {
+        Self { is_pinned: true, ..self }
     }
 
     fn axes(&self) -> impl Iterator<Item = &Axis> {
@@ -174,15 +181,22 @@ impl Path {
 
 impl Carry for Path {
     fn carry(&mut self, carrier: &mut Carrier) {
+        let mut values = Vec::new();
         carrier.fixed(self.array.id().index() as u64);
         for Axis { start, len, index } in self.axes.iter_mut().flatten() {
             carrier.fixed(index.is_some().into());
-            [start, len].into_iter().chain(index).for_each(|value| carrier.leaf(value));
+            values.extend([start, len].into_iter().chain(index));
         }
         for Limit { axis, offset, len, is_mask } in self.limits.iter_mut().flatten() {
             carrier.fixed(*axis as u64);
             carrier.fixed((*is_mask).into());
-            [offset, len].into_iter().for_each(|value| carrier.leaf(value));
+            values.extend([offset, len]);
+        }
+        for value in values {
+            match self.is_pinned {
+                true => carrier.fixed(value.id().index() as u64),
+                false => carrier.leaf(value),
+            }
         }
     }
 }

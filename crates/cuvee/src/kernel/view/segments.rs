@@ -1,0 +1,81 @@
+//! Outputs that are cut into segments of different lengths.
+//!
+//! To the checks this is a matrix with a row for each segment, and a stride of zero between rows.
+//! Each row may be reached only between its own two offsets, so different rows share no element,
+//! and the rules for a matrix's rows hold for segments too.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use cuvee_ir::build;
+
+use super::path::Path;
+use super::{IntoIndex, Slice, SliceMut, Subscript};
+use crate::kernel::{Carrier, Carry, Group, Sequence, Steps, Traceable, Val, at_caller};
+
+/// A list that a kernel writes in segments, such as the rows of a sparse matrix. The host gives
+/// [`Offsets::cut`](crate::kernel::Offsets::cut).
+///
+/// An input needs nothing of the kind: any [`slice`](super::View::slice) of it may be read.
+#[derive(Clone, Copy)]
+pub struct SegmentsMut<T> {
+    rows: Path,
+    offsets: Slice<u32>,
+    ty: PhantomData<T>,
+}
+
+impl<T: Traceable> SegmentsMut<T> {
+    /// Row `i` of `rows` must be reached only from `offsets[i]` up to `offsets[i + 1]`.
+    pub(in crate::kernel) fn new(rows: Path, offsets: Slice<u32>) -> Self {
+        Self { rows: rows.pinned(), offsets, ty: PhantomData }
+    }
+
+    /// The number of segments.
+    #[track_caller]
+    pub fn count(self) -> Val<usize> {
+        Val::from_value(self.rows.len(0))
+    }
+
+    /// One segment, whose [`origin`](super::View::origin) is its offset. In a `#[kernel]` this is
+    /// also `segments[number]`.
+    #[track_caller]
+    pub fn segment(self, number: impl IntoIndex) -> SliceMut<T> {
+        at_caller(|| {
+            let number = number.into_index();
+            let [start, end] = [number, number + 1].map(|at| self.offsets.at(at).get());
+            // Past the last segment the end reads as zero.
+            let [start, len] = [start, end.max(start) - start].map(|it| it.into_index().value());
+            SliceMut::new(self.rows.index(0, number.value()).narrow(0, start, len))
+        })
+    }
+
+    /// Hands each segment to one of the grid's blocks or warps, with its number.
+    #[track_caller]
+    pub fn each_segment(
+        self,
+        group: impl Group,
+    ) -> impl Sequence<Item = (Val<usize>, SliceMut<T>)> {
+        let (line, numbers) = (build::here(), group.claim(Steps::new(0, self.count())));
+        numbers.map(move |number| (number, build::at_line(line, || self.segment(number))))
+    }
+}
+
+impl<T: Traceable, I: IntoIndex> Subscript<I> for SegmentsMut<T> {
+    type Output = SliceMut<T>;
+
+    fn at(&self, number: I) -> SliceMut<T> {
+        self.segment(number)
+    }
+}
+
+impl<T> Carry for SegmentsMut<T> {
+    fn carry(&mut self, carrier: &mut Carrier) {
+        self.rows.carry(carrier);
+    }
+}
+
+impl<T> fmt::Debug for SegmentsMut<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(std::any::type_name::<Self>())
+    }
+}
