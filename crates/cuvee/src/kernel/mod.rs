@@ -10,7 +10,7 @@ mod view;
 
 pub use control::{Carrier, Carry, Loops, Sequence, Steps};
 pub use cuvee_ir::Target;
-pub use launch::{Argument, Definition, Packed, Parameter, Prepared, Report, Signature};
+pub use launch::{Argument, Definition, Packed, Parameter, Report, Signature};
 pub use launch::{LaunchOptions, Offsets, Queue, Segmented, Strided, Unwritten};
 pub use team::{Block, Grid, Group, Portion, Team, Warp, Xyz};
 pub(crate) use val::leaves;

@@ -6,35 +6,73 @@ use std::sync::Arc;
 use cuvee_ir::Target;
 use rustc_hash::FxBuildHasher;
 
+use super::prepared::Prepared;
 use super::signature::StridedViews;
 use super::trace::{Settings, Trace};
-use super::{Packed, Prepared, Queue, Report, Signature};
+use super::{LaunchOptions, Packed, Queue, Report, Signature};
 use crate::append_list::AppendList;
 use crate::{Device, Dim3, Result};
 
 /// A kernel: its name, the shape of its blocks, and a closure that records its body.
 ///
-/// `#[kernel]` writes one of these. Write it by hand to choose the block's shape as the program runs,
-/// or to build a kernel from the combinators.
-#[derive(Clone, Copy)]
-pub struct Definition<F> {
+/// [`#[kernel]`](macro@crate::kernel::kernel) writes one of these. Write it by hand to choose the
+/// block's shape or the body as the program runs.
+///
+/// ```
+/// use cuvee::kernel::prelude::*;
+/// use cuvee::kernel::{Definition, Packed};
+/// # let stream = cuvee::Device::new(0)?.new_stream()?;
+///
+/// let power = 3;
+/// let raise = Definition::new("raise", 128, move |signature| {
+///     let grid = signature.parameter::<Grid>("grid");
+///     let x = signature.parameter::<SliceMut<u32>>("x");
+///     x.cells(grid).for_each(|(_, x)| x.update(|x| *x = (1..power).fold(*x, |so_far, _| so_far * *x)));
+/// });
+///
+/// let mut x = cuvee::DeviceBuffer::from_slice(&stream, &[2_u32, 10])?;
+/// let mut arguments = Packed::new();
+/// arguments.push::<SliceMut<u32>>(&mut x);
+/// raise.launch(&stream, arguments)?;
+/// assert_eq!(x.to_vec(&stream)?, [8, 1000]);
+/// # Ok::<(), cuvee::Error>(())
+/// ```
+pub struct Definition {
     name: &'static str,
     settings: Settings,
-    body: F,
+    body: Box<dyn Fn(&mut Signature) + Send + Sync>,
+    home: Home,
 }
 
-/// The definitions that a device has seen. Their number is bounded by the program's code, so none is
-/// ever dropped, and a warm launch finds its own without a lock.
-#[derive(Default)]
-struct Definitions([AppendList<(TypeId, Prepared)>; 32]);
+/// Where the kernel stays once it has been recorded.
+enum Home {
+    /// With the device, under the type of a closure that captures nothing.
+    Device(TypeId),
+    Own(AppendList<(Arc<Device>, Prepared)>),
+}
 
-impl<F: Fn(&mut Signature)> Definition<F> {
+/// The kernels that stay with a device. The program's code bounds their number, so none is ever
+/// dropped, and a warm launch finds its own without a lock.
+#[derive(Default)]
+struct Residents([AppendList<(TypeId, Prepared)>; 32]);
+
+impl Definition {
     /// A kernel whose blocks have `threads`. Its body takes each parameter from the signature.
+    ///
+    /// If the closure captures nothing, every definition made from it is the same kernel, and making
+    /// one costs nothing. Otherwise the kernel is compiled for this value, and is dropped with it.
     #[inline]
-    pub fn new(name: &'static str, threads: impl Into<Dim3>, body: F) -> Self {
+    pub fn new<F>(name: &'static str, threads: impl Into<Dim3>, body: F) -> Self
+    where
+        F: Fn(&mut Signature) + Send + Sync + 'static,
+    {
         let (threads, strided) = (threads.into(), StridedViews::default());
         let settings = Settings { threads, resident_blocks: None, strided, awaits_previous: false };
-        Self { name, settings, body }
+        let home = match size_of::<F>() {
+            0 => Home::Device(TypeId::of::<F>()),
+            _ => Home::Own(AppendList::default()),
+        };
+        Self { name, settings, body: Box::new(body), home }
     }
 
     /// Asks for few enough registers that so many blocks fit on one multiprocessor.
@@ -52,7 +90,13 @@ impl<F: Fn(&mut Signature)> Definition<F> {
     ///
     /// If the kernel is refused. The message names the lines at fault and the remedy.
     pub fn check(&self) -> Result<Report> {
-        check(self.name, self.settings, &self.body)
+        let mut ir = String::new();
+        let variants = Target::ALL.into_iter().map(|target| {
+            let keep_text = &mut |function: &cuvee_ir::Function| ir = function.to_string();
+            Trace::new(self.name, self.settings, target, &self.body, keep_text)?
+                .specialise(None, false)
+        });
+        Ok(Report { variants: variants.collect::<Result<_>>()?, ir })
     }
 
     /// Queues the kernel, after the work that its arguments wait for. The first launch records,
@@ -60,59 +104,47 @@ impl<F: Fn(&mut Signature)> Definition<F> {
     ///
     /// An index that is out of range comes back as an error from the next wait on the stream, and
     /// from the first read of anything that the kernel wrote.
-    ///
-    /// The closure's type stands for the kernel, so it must capture nothing. Use
-    /// [`prepare`](Self::prepare) for one that does.
     #[inline(always)]
     #[track_caller]
-    pub fn launch(&self, queue: impl Queue, mut packed: Packed<'_>) -> Result<()>
-    where
-        F: 'static,
-    {
-        const { assert!(size_of::<F>() == 0, "a closure that captures values needs `prepare`") };
-        let options = queue.options();
+    pub fn launch(&self, queue: impl Queue, mut packed: Packed<'_>) -> Result<()> {
+        self.queue(queue.options(), &mut packed)
+    }
+
+    #[track_caller]
+    fn queue(&self, options: LaunchOptions<'_>, packed: &mut Packed<'_>) -> Result<()> {
         let (strided, awaits_previous) = (packed.strided, options.overlaps_previous);
         let settings = Settings { strided, awaits_previous, ..self.settings };
         let device = options.stream.device();
-        find(device, TypeId::of::<F>(), self.name, settings, &self.body)?
-            .queue(options, &mut packed)
+        let prepared = match &self.home {
+            Home::Device(key) => {
+                let Residents(buckets) = device.local();
+                let bucket = &buckets[FxBuildHasher.hash_one(key) as usize % buckets.len()];
+                self.find(bucket, key, device, settings)
+            }
+            Home::Own(list) => self.find(list, device, device, settings),
+        };
+        prepared?.queue(options, packed)
     }
 
-    /// Records and checks the kernel now, for a body that depends on values that it captures.
-    /// Nothing but the result keeps it.
-    pub fn prepare(&self, device: &Arc<Device>) -> Result<Prepared> {
-        Prepared::new(device, self.name, self.settings, &self.body)
+    /// The kernel that a list has for this key and these settings, which is recorded if there is none.
+    #[inline]
+    fn find<'l, K: Clone + Eq>(
+        &self,
+        list: &'l AppendList<(K, Prepared)>,
+        key: &K,
+        device: &Device,
+        settings: Settings,
+    ) -> Result<&'l Prepared> {
+        let is_wanted = |entry: &(K, Prepared)| entry.0 == *key && entry.1.settings() == settings;
+        if let Some((_, prepared)) = list.iter().find(|entry| is_wanted(entry)) {
+            return Ok(prepared);
+        }
+        let prepared = Prepared::new(device, self.name, settings, &self.body)?;
+        Ok(&list.insert_unless(is_wanted, (key.clone(), prepared)).1)
     }
 }
 
-#[inline]
-fn find<'d>(
-    device: &'d Arc<Device>,
-    key: TypeId,
-    name: &'static str,
-    settings: Settings,
-    body: &dyn Fn(&mut Signature),
-) -> Result<&'d Prepared> {
-    let Definitions(buckets) = device.local();
-    let bucket = &buckets[FxBuildHasher.hash_one(key) as usize % buckets.len()];
-    let is_wanted = |(id, known): &(TypeId, Prepared)| *id == key && known.settings() == settings;
-    if let Some((_, prepared)) = bucket.iter().find(|entry| is_wanted(entry)) {
-        return Ok(prepared);
-    }
-    std::hint::cold_path();
-    Ok(&bucket.insert_unless(is_wanted, (key, Prepared::new(device, name, settings, body)?)).1)
-}
-
-fn check(name: &'static str, settings: Settings, body: &dyn Fn(&mut Signature)) -> Result<Report> {
-    let mut ir = String::new();
-    let variants = Target::ALL.into_iter().map(|target| {
-        Trace::new(name, settings, target, body, &mut |function| ir = function.to_string())?
-            .specialise(None, false)
-    });
-    Ok(Report { variants: variants.collect::<Result<_>>()?, ir })
-}
-
-impl<F> fmt::Debug for Definition<F> {
+impl fmt::Debug for Definition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Definition").field(&self.name).finish()
     }

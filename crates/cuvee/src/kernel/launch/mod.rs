@@ -15,7 +15,6 @@ mod unwritten;
 pub use argument::{Argument, Packed};
 pub use definition::Definition;
 pub use offsets::{Offsets, Segmented};
-pub use prepared::Prepared;
 pub use queue::{LaunchOptions, Queue};
 pub use report::Report;
 pub use signature::{Parameter, Signature};

@@ -1,6 +1,5 @@
 //! The way from packed arguments to a launch: a grid, a variant that suits them, and a status record.
 
-use std::fmt;
 use std::sync::Arc;
 
 use cuvee_ir::checked::{Arguments, Specialised};
@@ -8,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::queue::GridOptions;
 use super::trace::{Settings, Trace};
-use super::{LaunchOptions, Packed, Queue, Signature, grid};
+use super::{LaunchOptions, Packed, Signature, grid};
 use crate::append_list::AppendList;
 use crate::graph::Step;
 use crate::kernel::cache;
@@ -20,11 +19,8 @@ const MOST_SPECIAL_VARIANTS: usize = 8;
 
 type Describe = dyn Fn([u64; StatusRecord::WORDS]) -> Error + Send + Sync;
 
-/// A kernel that has passed its checks, for one device. [`Definition::prepare`](super::Definition::prepare)
-/// makes it, and its launches compile it.
-///
-/// It takes views whose last axis is contiguous, and never overlaps the previous kernel.
-pub struct Prepared {
+/// A kernel that has passed its checks, for one device. Its launches compile it.
+pub(super) struct Prepared {
     trace: Trace,
     variants: AppendList<Variant>,
     /// Most launches repeat the last one's sizes, and so need not be planned again.
@@ -65,7 +61,7 @@ struct Plan {
 
 impl Prepared {
     #[cold]
-    pub(super) fn new(
+    pub fn new(
         device: &Device,
         name: &'static str,
         settings: Settings,
@@ -76,20 +72,14 @@ impl Prepared {
     }
 
     #[inline]
-    pub(super) fn settings(&self) -> Settings {
+    pub fn settings(&self) -> Settings {
         self.trace.settings
     }
 
-    /// Queues the kernel, as [`Definition::launch`](super::Definition::launch) does.
     #[track_caller]
-    pub fn launch(&self, queue: impl Queue, mut packed: Packed<'_>) -> Result<()> {
-        self.queue(queue.options(), &mut packed)
-    }
-
-    #[track_caller]
-    pub(super) fn queue(&self, options: LaunchOptions<'_>, packed: &mut Packed<'_>) -> Result<()> {
+    pub fn queue(&self, options: LaunchOptions<'_>, packed: &mut Packed<'_>) -> Result<()> {
         let (Trace { settings, types, .. }, stream) = (&self.trace, options.stream);
-        if packed.types[..] != types[..] || packed.strided != settings.strided {
+        if packed.types[..] != types[..] {
             return Err(self.mismatch(packed));
         }
         let plan = self.plan(stream.device(), options.shape, &packed.packer.words)?;
@@ -220,17 +210,8 @@ impl Prepared {
         let (wanted, given) = (&self.trace.types, &packed.types);
         let message = match wanted.iter().zip(given).position(|(wanted, given)| wanted != given) {
             Some(number) => format!("argument {} was packed for another type", number + 1),
-            None if wanted.len() != given.len() => {
-                format!("it takes {} arguments, and got {}", wanted.len(), given.len())
-            }
-            None => "a prepared kernel takes only views whose last stride is 1".into(),
+            None => format!("it takes {} arguments, and got {}", wanted.len(), given.len()),
         };
         Error::new(ErrorKind::SignatureMismatch, self.trace.name, message)
-    }
-}
-
-impl fmt::Debug for Prepared {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Prepared").field(&self.trace.name).finish()
     }
 }
