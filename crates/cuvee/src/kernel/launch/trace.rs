@@ -67,9 +67,9 @@ impl Trace {
     ) -> Result<Specialised> {
         let record = || Address::global(self.status.field(0, Type::U64));
         let report = |words| raw::write_status(record(), words, || {});
-        let specialised = match is_general {
-            true => self.checked.specialise_generally(arguments, &report),
-            false => self.checked.specialise(arguments, &report),
+        let specialised = match arguments {
+            Some(arguments) if is_general => self.checked.specialise_generally(arguments, &report),
+            _ => self.checked.specialise(arguments, &report),
         };
         specialised.map_err(|refusal| Error::invalid(self.name, refusal))
     }
