@@ -5,7 +5,7 @@
 
 use super::access::{ArrayAccess, ArrayLayout};
 use super::symbolic::{Analysis, Atom, Meaning, Polynomial};
-use crate::{Comparison, Id, MemoryKind, Op, Unary};
+use crate::{Id, MemoryKind, Op};
 
 /// Those outputs, by the offset of their address in the parameter.
 pub(super) fn filled(analysis: &mut Analysis<'_, '_, '_>) -> Vec<u32> {
@@ -45,7 +45,7 @@ fn covers(analysis: &mut Analysis<'_, '_, '_>, write: ArrayAccess<'_>) -> Option
     conditions_to_reach(analysis, function.body(), write.id, false, &mut conditions)?;
     let outer = std::mem::replace(&mut analysis.prover.facts, in_range);
     let holds =
-        conditions.into_iter().all(|(condition, holds)| follows(analysis, condition, holds));
+        conditions.into_iter().all(|(condition, holds)| analysis.follows(condition, holds, true));
     analysis.prover.facts = outer;
     holds.then_some(())
 }
@@ -118,19 +118,4 @@ fn conditions_to_reach(
         }
     }
     Some(())
-}
-
-/// Whether the prover's facts give a condition this value.
-fn follows(analysis: &mut Analysis<'_, '_, '_>, condition: Id, holds: bool) -> bool {
-    let function = analysis.function;
-    match (function[condition].op, function.operands(condition)) {
-        (Op::Constant(bits), _) => (bits != 0) == holds,
-        (Op::Unary(Unary::Not), &[inner]) => follows(analysis, inner, !holds),
-        (Op::Compare(comparison), &[a, b]) => {
-            let (a, b) = (analysis.polynomial(a).cloned(), analysis.polynomial(b).cloned());
-            let is_below = if holds { comparison } else { comparison.negated() } == Comparison::Lt;
-            a.zip(b).is_some_and(|(a, b)| is_below && analysis.prover.is_at_most(&(&a + 1), &b))
-        }
-        _ => false,
-    }
 }

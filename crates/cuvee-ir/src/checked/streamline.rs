@@ -67,6 +67,7 @@ impl Streamline<'_, '_, '_, '_> {
                 copy.copy(source.inside(test), &mut |_, _| false);
                 true
             }
+            Op::Assert(_) => findings.verdicts.contains_key(&id),
             Op::RequestBlocks(_) => true,
             _ => false,
         }

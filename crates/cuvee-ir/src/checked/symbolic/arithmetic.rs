@@ -62,6 +62,12 @@ impl Analysis<'_, '_, '_> {
             }
             (Op::Binary(binary), &[a, b]) => self.binary(id, binary, a, b),
             (Op::Select, &[condition, a, b]) => {
+                for (value, holds) in [(a, true), (b, false)] {
+                    if self.follows(condition, holds, false) {
+                        self.findings.same_as.insert(id, value);
+                        return self.form(value).clone();
+                    }
+                }
                 let cases = [(a, true), (b, false)].map(|(value, holds)| {
                     let outer = self.prover.facts.len();
                     self.assume(condition, holds);

@@ -8,7 +8,7 @@ const MOST_PARTS: u32 = 64;
 
 impl Comparison {
     /// The relation that holds between two integers when this one does not.
-    pub(crate) fn negated(self) -> Self {
+    fn negated(self) -> Self {
         match self {
             Self::Eq => Self::Ne,
             Self::Ne => Self::Eq,
@@ -57,6 +57,46 @@ impl Analysis<'_, '_, '_> {
                 }
                 _ => {}
             }
+        }
+    }
+
+    /// Whether a `Bool` is certain to have this value here. It may assume more of the launch only if
+    /// `may_ask` allows that.
+    pub fn follows(&mut self, condition: Id, holds: bool, may_ask: bool) -> bool {
+        self.follows_within(condition, holds, may_ask, MOST_PARTS.ilog2())
+    }
+
+    fn follows_within(&mut self, id: Id, holds: bool, may_ask: bool, depth: u32) -> bool {
+        let function = self.function;
+        let mut part = |id, holds| depth > 0 && self.follows_within(id, holds, may_ask, depth - 1);
+        match (function[id].op, function.operands(id)) {
+            (Op::Constant(bits), _) => (bits != 0) == holds,
+            (Op::Copy, &[a]) => part(a, holds),
+            (Op::Unary(Unary::Not), &[a]) => part(a, !holds),
+            (Op::Binary(binary @ (Binary::And | Binary::Or)), &[a, b]) => {
+                match (binary == Binary::And) == holds {
+                    true => part(a, holds) && part(b, holds),
+                    false => part(a, holds) || part(b, holds),
+                }
+            }
+            (Op::Compare(comparison), &[a, b])
+                if self.polynomial(a).and(self.polynomial(b)).is_some() =>
+            {
+                let gap = &self.exact(b) - &self.exact(a);
+                let mut exceeds = |gap: &Polynomial, least: i128| match may_ask {
+                    true => self.prover.is_at_most(&least.into(), gap),
+                    false => self.prover.is_always_at_most(&least.into(), gap),
+                };
+                match if holds { comparison } else { comparison.negated() } {
+                    Comparison::Lt => exceeds(&gap, 1),
+                    Comparison::Le => exceeds(&gap, 0),
+                    Comparison::Gt => exceeds(&-&gap, 1),
+                    Comparison::Ge => exceeds(&-&gap, 0),
+                    Comparison::Eq => exceeds(&gap, 0) && exceeds(&-&gap, 0),
+                    Comparison::Ne => exceeds(&gap, 1) || exceeds(&-&gap, 1),
+                }
+            }
+            _ => false,
         }
     }
 

@@ -58,13 +58,13 @@ struct Arrival {
 /// What the walk found.
 #[derive(Default)]
 pub(super) struct Findings {
-    /// What is to be done about each `Check`.
+    /// What is to be done about each `Check`, and each `Assert` that cannot fail.
     pub verdicts: FxHashMap<Id, Verdict>,
     /// Each `Read`, `Write` and `Update`.
     pub visits: FxHashMap<Id, Visit>,
     /// The arithmetic that gives what unbounded integers would, and divides nothing negative.
     pub never_wraps: FxHashSet<Id>,
-    /// Minimums and maximums that are always the same one of their operands.
+    /// Minimums, maximums and selections that are always the same one of their operands.
     pub same_as: FxHashMap<Id, Id>,
     pub fits: FxHashMap<Id, Fit>,
     /// The loops whose first test fails the second time, each with the `If` of that test.
@@ -96,8 +96,12 @@ pub(super) struct Analysis<'f, 'o, 'a> {
 
 impl<'f, 'o, 'a> Analysis<'f, 'o, 'a> {
     pub fn new(function: &'f Function, oracle: &'o mut Oracle<'a>, narrows: bool) -> Self {
-        let is_root =
-            |id| matches!(function[id].op, Op::Check { .. } | Op::If { .. } | Op::Array(_));
+        let is_root = |id| {
+            matches!(
+                function[id].op,
+                Op::Check { .. } | Op::Assert(_) | Op::If { .. } | Op::Array(_)
+            )
+        };
         let is_relevant = function.dependencies(is_root);
         let mut this = Self {
             function,
@@ -139,6 +143,9 @@ impl<'f, 'o, 'a> Analysis<'f, 'o, 'a> {
                 }
                 Op::Jump(region) => self.arrive(id, region),
                 Op::Check { span, .. } => self.settle_check(id, span),
+                Op::Assert(_) if self.follows(function.operands(id)[0], true, true) => {
+                    self.findings.verdicts.insert(id, Verdict::OnHost);
+                }
                 Op::Read { .. } | Op::Write { .. } | Op::Update(_) => {
                     self.note_visit(id);
                     self.describe(id);
