@@ -154,6 +154,7 @@ impl Function {
     }
 
     /// All its instructions, as a range.
+    #[inline]
     pub fn body(&self) -> Range<Id> {
         Id(0)..Id(self.instructions.len() as u32)
     }
@@ -164,6 +165,7 @@ impl Function {
     }
 
     /// The values that an instruction takes.
+    #[inline]
     pub fn operands(&self, id: Id) -> &[Id] {
         let Instruction { first_operand, operand_count, .. } = self[id];
         &self.operands[first_operand as usize..][..operand_count as usize]
@@ -175,6 +177,7 @@ impl Function {
     }
 
     /// The bits of a value, if it is a constant.
+    #[inline]
     pub fn constant(&self, id: Id) -> Option<u64> {
         match self[self.original(id)].op {
             Op::Constant(bits) => Some(bits),
@@ -183,6 +186,7 @@ impl Function {
     }
 
     /// The value that `id` is a copy of, or `id` itself.
+    #[inline]
     pub fn original(&self, mut id: Id) -> Id {
         while self[id].op == Op::Copy {
             id = self.operands(id)[0];
@@ -293,10 +297,15 @@ impl PartialEq for Function {
 
 impl Eq for Function {}
 
-/// An algorithm hashes its closures at every call, so this leaves the small tables to `Eq`.
+/// An algorithm hashes its closures at every call, so this leaves the details to `Eq`.
 impl Hash for Function {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.instructions.iter().for_each(|instruction| instruction.op.hash(state));
+        for Instruction { op, .. } in &self.instructions {
+            match op {
+                Op::Constant(bits) => bits.hash(state),
+                op => std::mem::discriminant(op).hash(state),
+            }
+        }
         self.operands.hash(state);
     }
 }

@@ -107,14 +107,14 @@ fn dead_code_and_dead_results_are_left_out() {
 }
 
 #[test]
-fn an_if_without_an_else_and_a_return_take_one_branch_each() {
+fn a_return_takes_no_branch_and_an_if_moves_on_each_way() {
     let code = instructions(|| {
         let (out, x) = (build::pointer_parameter(), Variable::new(build::lane()));
         build::return_if(x.get().eq(3));
         build::if_then(x.get().lt(9), || x.set(out.load(Type::U32)));
         out.store(x.get());
     });
-    assert_eq!((count(&code, "bra"), count(&code, "@%p0 ret")), (1, 1), "{code:#?}");
+    assert_eq!((count(&code, "bra"), count(&code, "@%p0 ret")), (2, 1), "{code:#?}");
 }
 
 #[test]

@@ -62,6 +62,7 @@ impl Value {
     }
 
     #[track_caller]
+    #[inline]
     fn binary_of_values(self, binary: Binary, other: Self) -> Self {
         use Binary::*;
         let ty = self.ty();
@@ -158,21 +159,27 @@ impl Value {
     /// Converts as Rust's `as` does: integers truncate or extend, floats round to nearest, and a
     /// float saturates to an integer, with NaN as zero. Any value but zero is a true `Bool`.
     #[track_caller]
+    #[inline]
     pub fn cast(self, to: Type) -> Self {
-        push(Op::Cast, to, &[self])
+        if to == self.ty() { self } else { push(Op::Cast, to, &[self]) }
     }
 
     /// The same bits as another type of the same size.
     #[track_caller]
+    #[inline]
     pub fn bitcast(self, to: Type) -> Self {
         let from = self.ty();
         let fits = from.bytes() == to.bytes() && from != Type::Bool && to != Type::Bool;
         assert!(fits, "{from} and {to} differ in size");
-        push(if from.is_float() || to.is_float() { Op::Bitcast } else { Op::Cast }, to, &[self])
+        match from != to && (from.is_float() || to.is_float()) {
+            true => push(Op::Bitcast, to, &[self]),
+            false => self.cast(to),
+        }
     }
 
     /// The same bits as an unsigned integer.
     #[track_caller]
+    #[inline]
     pub fn to_bits(self) -> Self {
         match self.ty() {
             Type::Bool => self.cast(Type::U8),

@@ -56,7 +56,6 @@ impl Builder {
         function.lines.clear();
         self.forget_values();
         self.host_values.reset();
-        self.computed.clear();
         (self.is_unreachable, self.reuses_values, self.is_trusted) = (false, false, false);
         (self.pinned_line, self.refusal) = (None, None);
     }
@@ -66,6 +65,7 @@ impl Builder {
     pub(super) fn forget_values(&mut self) {
         self.session = SESSIONS_STARTED.get().wrapping_add(1);
         SESSIONS_STARTED.set(self.session);
+        self.computed.clear();
         self.regions.clear();
         self.variables.clear();
     }
@@ -97,7 +97,7 @@ impl Builder {
     }
 
     /// The instruction behind a value. One that cannot be used here is refused, and becomes zero.
-    #[inline]
+    #[inline(always)]
     pub fn id_of(&mut self, value: Value, line: Line) -> Id {
         match self.function.instructions.get(value.id().index()) {
             Some(made) if value.session == self.session && !made.is_closed => value.id(),
@@ -123,7 +123,7 @@ impl Builder {
     }
 
     /// Appends an instruction as it is.
-    #[inline]
+    #[inline(always)]
     pub fn append(&mut self, op: Op, ty: Type, operands: &[Id], line: Line) -> Id {
         let function = &mut self.function;
         let id = function.body().end;
@@ -135,7 +135,7 @@ impl Builder {
             first_operand: function.operands.len() as u32,
             operand_count: operands.len() as u32,
         });
-        function.operands.extend_from_slice(operands);
+        operands.iter().for_each(|&operand| function.operands.push(operand));
         function.lines.push(self.pinned_line.unwrap_or(line));
         id
     }
@@ -150,23 +150,45 @@ impl Builder {
     }
 
     /// Appends an instruction, unless its value is a constant or is known already.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, op: Op, ty: Type, operands: &[Value], line: Line) -> Value {
-        let mut ids = Operands::new();
-        for &operand in operands {
-            ids.push(self.id_of(operand, line));
-        }
-        let id = self.push_ids(op, ty, &ids, line);
+        // An algorithm records its closures at every call, so the common counts need no list.
+        let id = match *operands {
+            [] => self.push_ids(op, ty, &[], line),
+            [a] => {
+                let ids = [self.id_of(a, line)];
+                self.push_ids(op, ty, &ids, line)
+            }
+            [a, b] => {
+                let ids = [self.id_of(a, line), self.id_of(b, line)];
+                self.push_ids(op, ty, &ids, line)
+            }
+            _ => {
+                let ids: Operands = operands.iter().map(|&it| self.id_of(it, line)).collect();
+                self.push_ids(op, ty, &ids, line)
+            }
+        };
         Value::new(id, ty, self.session)
     }
 
+    #[inline(always)]
     pub(super) fn push_ids(&mut self, op: Op, ty: Type, operands: &[Id], line: Line) -> Id {
-        if let Some(folded) = self.fold(op, ty, operands, line) {
+        if self.may_fold(op, operands)
+            && let Some(folded) = self.fold(op, ty, operands, line)
+        {
             return folded;
         }
+        // The assembler reads a special register anew for each mention of it, which is slow.
+        match self.reuses_values || matches!(op, Op::Special(_)) {
+            true => self.reuse_or_append(op, ty, operands, line),
+            false => self.append(op, ty, operands, line),
+        }
+    }
+
+    #[inline(never)]
+    fn reuse_or_append(&mut self, op: Op, ty: Type, operands: &[Id], line: Line) -> Id {
         // A second check of the same index could only report what the first one has.
-        let is_repeatable = op.is_pure() || matches!(op, Op::Check { .. }) && !self.is_trusted;
-        if !(self.reuses_values && is_repeatable) {
+        if !(op.is_pure() || matches!(op, Op::Check { .. }) && !self.is_trusted) {
             return self.append(op, ty, operands, line);
         }
         let key = (op, ty, Operands::from_slice(operands));

@@ -4,8 +4,19 @@ use super::Builder;
 use crate::{Binary, Comparison, Id, Line, Op, Type, Unary, evaluate};
 
 impl Builder {
+    /// A quick test that most instructions fail, and that all pass which [`fold`](Self::fold).
+    #[inline(always)]
+    pub(super) fn may_fold(&self, op: Op, operands: &[Id]) -> bool {
+        let may_be_constant = |&id: &Id| matches!(self.function[id].op, Op::Constant(_) | Op::Copy);
+        match (op, operands) {
+            (Op::Cast | Op::Bitcast, _) => true,
+            (Op::Select, &[condition, a, b]) => a == b || may_be_constant(&condition),
+            _ => operands.iter().any(may_be_constant),
+        }
+    }
+
     /// A value that the instruction would be equal to, if there is a simpler one.
-    #[inline]
+    #[inline(never)]
     pub(super) fn fold(&mut self, op: Op, ty: Type, operands: &[Id], line: Line) -> Option<Id> {
         // A copy is made on purpose, to belong to the region that it is in.
         if !op.is_arithmetic() || op == Op::Copy {

@@ -70,6 +70,7 @@ pub fn host_value(ty: Type, bits: u64) -> Value {
             }
             false => Op::Constant(bits),
         };
-        builder.push(op, ty, &[], line)
+        let id = builder.append(op, ty, &[], line);
+        builder.value(id)
     })
 }

@@ -26,8 +26,7 @@ impl Emitter<'_> {
     }
 
     pub(super) fn statements(&self, range: Range<Id>) {
-        let mut statements = self.with_code(range).peekable();
-        while let Some(id) = statements.next() {
+        for id in self.with_code(range) {
             self.body.borrow_mut().line = Some(self.function.line(id));
             match self.function[id].op {
                 Op::Block { .. } => {
@@ -39,10 +38,7 @@ impl Emitter<'_> {
                     self.body.borrow_mut().loop_label(id, may_unroll);
                     self.statements(self.function.inside(id));
                 }
-                Op::If { .. } => {
-                    let otherwise = statements.next_if(|&next| self.left_block(next).is_some());
-                    self.branch(id, otherwise);
-                }
+                Op::If { .. } => self.branch(id),
                 Op::Jump(region) => {
                     self.pass_values(id, region);
                     self.body.borrow_mut().branch(None, region);
@@ -58,22 +54,17 @@ impl Emitter<'_> {
         matches!(self.function[region].op, Op::Block { .. }).then_some(region)
     }
 
-    /// Writes an `If`, and the jump out of a block that directly follows it, if there is one.
+    /// Writes an `If`.
     ///
-    /// Nothing reads the phis of a block before its end, so either way's moves can precede the
-    /// branch. Then an `if` with no `else`, and a `break`, each take a single branch.
-    fn branch(&self, id: Id, otherwise: Option<Id>) {
+    /// Each way's moves stay on that way. Before the branch they would spare one, but the assembler
+    /// then keeps a value and its phi in two registers.
+    fn branch(&self, id: Id) {
         let (inside, condition) = (self.function.inside(id), self.function.operands(id)[0]);
         let condition = self.in_register(self.value(condition));
         let left = |jump| self.left_block(jump).map(|block| (jump, block));
-        let otherwise = otherwise.and_then(left);
         let only_jump = self.with_code(inside.clone()).next().and_then(left);
-        if let Some((jump, block)) = otherwise {
-            self.pass_values(jump, block);
-        }
-        match only_jump.filter(|&(_, block)| otherwise.is_none_or(|(_, other)| other != block)) {
-            Some((jump, block)) => {
-                self.pass_values(jump, block);
+        match only_jump.filter(|&(jump, block)| self.brought(jump, block).next().is_none()) {
+            Some((_, block)) => {
                 self.body.borrow_mut().branch(Some(Guard { condition, holds: true }), block);
             }
             None => {
@@ -81,9 +72,6 @@ impl Emitter<'_> {
                 self.statements(inside);
                 self.body.borrow_mut().label(id);
             }
-        }
-        if let Some((_, block)) = otherwise {
-            self.body.borrow_mut().branch(None, block);
         }
     }
 

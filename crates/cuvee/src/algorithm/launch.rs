@@ -12,7 +12,7 @@ use super::{Submit, result_copier, scratch, shrink};
 use crate::attributes::{L2_CACHE_SIZE, MAX_SHARED_MEMORY_PER_BLOCK_OPTIN};
 use crate::graph::Step;
 use crate::kernel::raw::Kernel;
-use crate::{Device, DeviceSlice, Result, Stream};
+use crate::{Device, DeviceSlice, Result, Stream, Uses};
 
 type ChainKernel = Kernel<ChainParameters, Geometry>;
 
@@ -34,12 +34,12 @@ pub(super) fn most_shared_bytes(device: &Device) -> Result<u32> {
 
 impl Call<'_> {
     /// Ends the tracing and runs the kernel. Every routine must be closed.
-    pub(super) fn run<S: Submit>(self, stream: S, skeleton: Skeleton) -> Result<Results> {
+    pub(super) fn run<S: Submit>(&mut self, stream: S, skeleton: Skeleton) -> Result<Results> {
         self.run_on(stream.stream(), S::MODE, skeleton, Grid::ForItems)
     }
 
     pub(super) fn run_on(
-        mut self,
+        &mut self,
         stream: &Stream,
         mode: Mode,
         skeleton: Skeleton,
@@ -65,7 +65,7 @@ impl Call<'_> {
             geometry.result_words as usize,
             has_host_length && !skeleton.finds_its_result(),
         )?;
-        let mut uses = self.uses;
+        let mut uses = Uses::new();
         recording.captured.iter().for_each(|(_, hold)| _ = uses.reads_retained(hold));
         let (results, status, host_status) = destination.declare(&mut uses);
         let prefetch_distance = prefetch_distance(stream.device().attribute(L2_CACHE_SIZE)?);
@@ -82,7 +82,7 @@ impl Call<'_> {
                 host_status,
                 extents: &recording.extents,
                 host_words: &recording.host_words,
-                uses: &uses,
+                uses: [&self.uses, &uses],
             };
             // SAFETY: the kernel reaches columns and outputs only below the number of items, which
             // their lengths were held to, and checks every other index. Its scratch and its results
@@ -90,9 +90,6 @@ impl Call<'_> {
             unsafe { kernel.launch(stream, shape, arguments) }
         };
         grid.queue(stream, geometry, blocks, launch)?;
-        // Now the GPU is busy, and after the wait it would not be.
-        drop((kernel, uses));
-        drop(self.tracer);
         destination.collect(stream, mode, items)
     }
 }

@@ -73,7 +73,9 @@ impl<T: Traceable> Lookup<T> {
     #[track_caller]
     pub fn at<I: Integer>(self, index: impl IntoVal<I>) -> T::Val {
         record(|recording| recording.trace.fallible = true);
-        self.read(Hole::CheckedRead(self.buffer), index.into_val()).1
+        Hole::CheckedRead(self.buffer)
+            .leave(Type::Bool, &[self.len.value(), index.into_val().value()]);
+        fields_of::<T>(self.buffer)
     }
 
     /// The element at `index`, or `default` where that is out of range or negative.
@@ -81,14 +83,9 @@ impl<T: Traceable> Lookup<T> {
     /// This cannot fail, so an algorithm that uses only this does not wait to learn whether it did.
     #[track_caller]
     pub fn get_or<I: Integer>(self, index: impl IntoVal<I>, default: impl IntoVal<T>) -> T::Val {
-        let (in_range, element) = self.read(Hole::Read(self.buffer), index.into_val());
-        in_range.select(element, default)
-    }
-
-    #[track_caller]
-    fn read<I: Integer>(self, hole: Hole, index: Val<I>) -> (Val<bool>, T::Val) {
-        let in_range = hole.leave(Type::Bool, &[self.len.value(), index.value()]);
-        (Val::from_value(in_range), fields_of::<T>(self.buffer))
+        let operands = leaves((self.len, index.into_val(), default.into_val()));
+        Hole::Read(self.buffer).leave(Type::Bool, &operands);
+        fields_of::<T>(self.buffer)
     }
 }
 

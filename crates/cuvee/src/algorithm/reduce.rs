@@ -1,11 +1,8 @@
 use super::call::Call;
-use super::skeleton::{Skeleton, Walk};
+use super::skeleton::{Reduction, Skeleton};
 use super::trace::{Role, close, routine};
-use super::{
-    DeviceIterator, Exact, Maybe, Number, Submit, Symbolic, Traceable, Unscanned, Val, val,
-};
+use super::{DeviceIterator, Exact, Number, Submit, Symbolic, Traceable, Unscanned, Val, val};
 use crate::Result;
-use crate::kernel::raw::{Type, Value};
 
 /// The host's type for the items of a chain.
 pub(crate) type Host<I> = <<I as DeviceIterator>::Item as Symbolic>::Host;
@@ -21,9 +18,7 @@ pub trait Reduce: DeviceIterator<Kind: Unscanned> {
     where
         Self::Item: Symbolic,
     {
-        let mut call = Call::new("sum");
-        close(self.trace(&mut call));
-        deliver(call, stream, Walk::Unordered)
+        deliver("sum", self, stream, Reduction::Sum)
     }
 
     /// Combines the items in their order, or gives `None` if there are none. `op` must be
@@ -49,9 +44,7 @@ pub trait Reduce: DeviceIterator<Kind: Unscanned> {
     where
         Self::Item: Symbolic,
     {
-        let call = start("reduce", self, op);
-        routine(Role::Finish, |total: Maybe<Self::Item>| total);
-        deliver(call, stream, Walk::Ordered)
+        Ok(S::scalar(&start("reduce", self, op).run(stream, Skeleton::Reduce(Reduction::Traced))?))
     }
 
     /// Like [`reduce`](Self::reduce), starting from `initial`, which is used once.
@@ -65,17 +58,15 @@ pub trait Reduce: DeviceIterator<Kind: Unscanned> {
     where
         Self::Item: Symbolic,
     {
-        let call = start("fold", self, op);
+        let mut call = start("fold", self, op);
         routine(Role::Seed, |()| val(initial));
-        routine(Role::Finish, |total: Maybe<Self::Item>| total.value);
-        deliver(call, stream, Walk::Ordered)
+        Ok(S::scalar(&call.run(stream, Skeleton::Reduce(Reduction::Traced))?))
     }
 
     /// The number of items.
     #[track_caller]
     fn count<S: Submit>(self, stream: S) -> Result<S::Scalar<usize>> {
-        let ones = self.map(|_| Val::constant(1));
-        with_identity(("count", Walk::Unordered), ones, stream, 0, |a, b| a + b, |count| count)
+        deliver("count", self.map(|_| Val::constant(1_usize)), stream, Reduction::Sum)
     }
 
     /// Whether `predicate` holds for any item.
@@ -85,14 +76,7 @@ pub trait Reduce: DeviceIterator<Kind: Unscanned> {
         stream: S,
         predicate: impl FnOnce(Self::Item) -> Val<bool>,
     ) -> Result<S::Scalar<bool>> {
-        with_identity(
-            ("any", Walk::UntilFound),
-            self.map(predicate),
-            stream,
-            false,
-            |a, b| a | b,
-            |any| any,
-        )
+        deliver("any", self.map(predicate), stream, Reduction::Any)
     }
 
     /// Whether `predicate` holds for every item.
@@ -102,14 +86,7 @@ pub trait Reduce: DeviceIterator<Kind: Unscanned> {
         stream: S,
         predicate: impl FnOnce(Self::Item) -> Val<bool>,
     ) -> Result<S::Scalar<bool>> {
-        with_identity(
-            ("all", Walk::UntilFound),
-            self.map(predicate),
-            stream,
-            true,
-            |a, b| a & b,
-            |all| all,
-        )
+        deliver("all", self.map(predicate), stream, Reduction::All)
     }
 
     /// The index of the first item for which `predicate` holds.
@@ -123,16 +100,7 @@ pub trait Reduce: DeviceIterator<Kind: Unscanned> {
         Self: DeviceIterator<Kind = Exact>,
     {
         let found = self.map(predicate).enumerate().filter(|(_, holds)| holds).map(|(i, _)| i);
-        let finish =
-            |value: Val<usize>| Maybe { is_some: value.ne(Val::constant(usize::MAX)), value };
-        with_identity(
-            ("position", Walk::UntilFound),
-            found,
-            stream,
-            usize::MAX,
-            |a, b| a.min(b),
-            finish,
-        )
+        deliver("position", found, stream, Reduction::First)
     }
 
     /// The least item. Floats compare as in `total_cmp`.
@@ -141,7 +109,7 @@ pub trait Reduce: DeviceIterator<Kind: Unscanned> {
     where
         Self: DeviceIterator<Item = Val<T>>,
     {
-        extreme("min", self, stream, Value::min)
+        deliver("min", self, stream, Reduction::Min)
     }
 
     /// The greatest item. Floats compare as in `total_cmp`.
@@ -150,7 +118,7 @@ pub trait Reduce: DeviceIterator<Kind: Unscanned> {
     where
         Self: DeviceIterator<Item = Val<T>>,
     {
-        extreme("max", self, stream, Value::max)
+        deliver("max", self, stream, Reduction::Max)
     }
 
     /// The index of the first item that is the [`min`](Self::min).
@@ -159,7 +127,7 @@ pub trait Reduce: DeviceIterator<Kind: Unscanned> {
     where
         Self: DeviceIterator<Item = Val<T>, Kind = Exact>,
     {
-        index_of_extreme("argmin", self, stream, |a, b| precedes(a, b))
+        deliver("argmin", self.enumerate(), stream, Reduction::Min)
     }
 
     /// The index of the first item that is the [`max`](Self::max).
@@ -168,7 +136,7 @@ pub trait Reduce: DeviceIterator<Kind: Unscanned> {
     where
         Self: DeviceIterator<Item = Val<T>, Kind = Exact>,
     {
-        index_of_extreme("argmax", self, stream, |a, b| precedes(b, a))
+        deliver("argmax", self.enumerate(), stream, Reduction::Max)
     }
 }
 
@@ -187,77 +155,15 @@ pub(super) fn start<'a, I: DeviceIterator<Item: Symbolic> + 'a>(
     call
 }
 
-fn deliver<S: Submit, T: Traceable>(call: Call<'_>, stream: S, walk: Walk) -> Result<S::Scalar<T>> {
-    Ok(S::scalar(&call.run(stream, Skeleton::Reduce(walk))?))
-}
-
-/// A reduction that commutes and has an identity.
+/// Runs a reduction that the library knows, whose result is a `T`.
 #[track_caller]
-fn with_identity<S: Submit, T: super::Scalar, R: Symbolic>(
-    (operation, walk): (&'static str, Walk),
-    items: impl DeviceIterator<Item = Val<T>>,
-    stream: S,
-    identity: T,
-    op: fn(Val<T>, Val<T>) -> Val<T>,
-    finish: fn(Val<T>) -> R,
-) -> Result<S::Scalar<R::Host>> {
-    let call = start(operation, items, op);
-    routine(Role::Identity, |()| Val::constant(identity));
-    routine(Role::Finish, |total: Maybe<Val<T>>| finish(total.value));
-    deliver(call, stream, walk)
-}
-
-#[track_caller]
-fn extreme<S: Submit, T: Number>(
+fn deliver<S: Submit, T: Traceable>(
     operation: &'static str,
-    items: impl DeviceIterator<Item = Val<T>>,
+    items: impl DeviceIterator<Item: Symbolic>,
     stream: S,
-    pick: fn(Value, Value) -> Value,
-) -> Result<S::Scalar<Option<T>>> {
-    let call = start(operation, items.map(ordinal), |a, b| {
-        Val::from_value(pick(signed(a), signed(b)).bitcast(T::TYPE))
-    });
-    routine(Role::Finish, |best: Maybe<Val<T>>| Maybe { value: ordinal(best.value), ..best });
-    deliver(call, stream, Walk::Unordered)
-}
-
-#[track_caller]
-fn index_of_extreme<S: Submit, T: Number>(
-    operation: &'static str,
-    items: impl DeviceIterator<Item = Val<T>, Kind = Exact>,
-    stream: S,
-    beats: fn(Val<T>, Val<T>) -> Val<bool>,
-) -> Result<S::Scalar<Option<usize>>> {
-    let call = start(operation, items.map(ordinal).enumerate(), |a, b| {
-        (beats(b.1, a.1) | !beats(a.1, b.1) & b.0.lt(a.0)).select(b, a)
-    });
-    routine(Role::Finish, |best: Maybe<(Val<usize>, Val<T>)>| Maybe {
-        is_some: best.is_some,
-        value: best.value.0,
-    });
-    deliver(call, stream, Walk::Unordered)
-}
-
-/// Flips the magnitude of a negative float, so that its [`signed`] bits order as `total_cmp` does.
-/// Doing it again gives the float back.
-fn ordinal<T: Number>(number: Val<T>) -> Val<T> {
-    if !T::TYPE.is_float() {
-        return number;
-    }
-    let flip = (signed(number) >> (T::TYPE.bits() - 1)).to_bits() >> 1;
-    Val::from_value((number.value().to_bits() ^ flip).bitcast(T::TYPE))
-}
-
-/// The bits of a float as a signed integer. An integer stays as it is.
-fn signed<T: Number>(number: Val<T>) -> Value {
-    number.value().bitcast(match T::TYPE {
-        Type::F16 | Type::BF16 => Type::I16,
-        Type::F32 => Type::I32,
-        Type::F64 => Type::I64,
-        integer => integer,
-    })
-}
-
-fn precedes<T: Number>(a: Val<T>, b: Val<T>) -> Val<bool> {
-    Val::from_value(signed(a).lt(signed(b)))
+    reduction: Reduction,
+) -> Result<S::Scalar<T>> {
+    let mut call = Call::new(operation);
+    close(items.trace(&mut call));
+    Ok(S::scalar(&call.run(stream, Skeleton::Reduce(reduction))?))
 }

@@ -32,6 +32,12 @@ impl Operation<'_> {
         }
     }
 
+    /// An operation on one value of the identity's type.
+    pub fn binary(binary: Binary, identity: Value) -> Self {
+        let (types, identity) = (vec![identity.ty()], Some(vec![identity]));
+        Self { types, identity, apply: field_by_field(binary), of_warp: None }
+    }
+
     /// One of the IR's operations, on an unsigned integer.
     pub fn of_unsigned(ty: Type, reduction: WarpReduction) -> Self {
         let (binary, identity) = match reduction {
@@ -42,8 +48,7 @@ impl Operation<'_> {
             WarpReduction::Or => (Binary::Or, 0),
             WarpReduction::Xor => (Binary::Xor, 0),
         };
-        let identity = Some(vec![from_bits(ty, identity)]);
-        Self { types: vec![ty], identity, apply: field_by_field(binary), of_warp: Some(reduction) }
+        Self { of_warp: Some(reduction), ..Self::binary(binary, from_bits(ty, identity)) }
     }
 
     /// Values in the types that the operation works in.

@@ -10,10 +10,6 @@ pub(crate) fn word(number: u32) -> Value {
     constant(Type::U32, number)
 }
 
-pub(crate) fn types_of(values: &[Value]) -> Vec<Type> {
-    values.iter().map(|value| value.ty()).collect()
-}
-
 /// Both conditions, where `None` is one that always holds.
 pub(crate) fn both(a: Option<Value>, b: Option<Value>) -> Option<Value> {
     a.into_iter().chain(b).reduce(|a, b| a & b)

@@ -136,7 +136,7 @@ impl Frame {
         };
         Operation {
             types: self.trace.result_types(Role::Combine),
-            identity: self.trace.routine(Role::Identity).map(|_| self.call(Role::Identity, &[])),
+            identity: None,
             apply: Rc::new(apply),
             of_warp: None,
         }

@@ -32,7 +32,7 @@ parameters! {
         host_words: List<u32>,
         /// The memory behind the addresses that are passed as numbers.
         #[allow(dead_code, reason = "only the host has a use for it")]
-        uses: Uses<'static>,
+        uses: [Uses<'static>; 2],
     }
 }
 

@@ -6,7 +6,7 @@
 
 use super::Frame;
 use super::evaluate::{Fields, Item, Place};
-use crate::algorithm::parts::{Variables, both, load_bytes, store_bytes, tagged, types_of};
+use crate::algorithm::parts::{Variables, both, choose, load_bytes, store_bytes, tagged, types_of};
 use crate::algorithm::trace::{BufferUse, Hole, Role};
 use crate::kernel::raw::build::{self, constant, from_bits, if_then};
 use crate::kernel::raw::{Access, Function, Id, Op, Rewriter, Type, Value, Variable};
@@ -170,7 +170,12 @@ impl Holes<'_> {
             (Hole::Keep, &[condition]) => *self.kept.insert(and(self.kept, condition)),
             (Hole::Field(buffer, field), []) => self.fields[buffer as usize][field as usize],
             (Hole::Len(buffer), []) => frame.table(buffer).len,
-            (Hole::Read(buffer), &[_, index]) => self.read(buffer, index),
+            (Hole::Read(buffer), &[_, index, ref default @ ..]) => {
+                let (in_range, fields) =
+                    (self.read(buffer, index), &mut self.fields[buffer as usize]);
+                *fields = choose(in_range, fields, default);
+                in_range
+            }
             (Hole::CheckedRead(buffer), &[_, index]) => {
                 let in_range = self.read(buffer, index);
                 self.fail(!in_range, index.cast(Type::U64), frame.table(buffer).len)

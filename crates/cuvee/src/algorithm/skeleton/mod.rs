@@ -26,7 +26,7 @@ use evaluate::Item;
 use frame::Frame;
 pub(super) use frame::{ChainArguments, ChainParameters};
 pub(super) use prefetch::prefetch_distance;
-pub(super) use reduce::Walk;
+pub(super) use reduce::Reduction;
 use window::{Budget, Window};
 
 use super::trace::Trace;
@@ -42,7 +42,7 @@ pub enum Skeleton {
     Select,
     Partition,
     Scatter,
-    Reduce(Walk),
+    Reduce(Reduction),
     Runs,
     Segments,
     Histogram,
@@ -56,9 +56,9 @@ impl Skeleton {
             Self::Select => "cuvee_select",
             Self::Partition => "cuvee_partition",
             Self::Scatter => "cuvee_scatter",
-            Self::Reduce(Walk::Ordered) => "cuvee_reduce",
-            Self::Reduce(Walk::Unordered) => "cuvee_reduce_unordered",
-            Self::Reduce(Walk::UntilFound) => "cuvee_find",
+            Self::Reduce(Reduction::Traced) => "cuvee_reduce",
+            Self::Reduce(Reduction::Any | Reduction::All | Reduction::First) => "cuvee_find",
+            Self::Reduce(_) => "cuvee_reduce_unordered",
             Self::Runs => "cuvee_reduce_by_key",
             Self::Segments => "cuvee_reduce_segments",
             Self::Histogram => "cuvee_histogram",
@@ -67,7 +67,7 @@ impl Skeleton {
 
     /// Whether it adds the items up if it is given no operation.
     pub(super) fn combines(self) -> bool {
-        matches!(self, Self::Scan | Self::Reduce(_))
+        matches!(self, Self::Scan | Self::Reduce(Reduction::Sum))
     }
 
     /// Whether its result is more than a length that the host gave.
@@ -86,7 +86,7 @@ impl Trace {
             Skeleton::Select => select::generate(frame, false),
             Skeleton::Partition => select::generate(frame, true),
             Skeleton::Scatter => scatter::generate(frame),
-            Skeleton::Reduce(walk) => reduce::generate(frame, walk),
+            Skeleton::Reduce(reduction) => reduce::generate(frame, reduction),
             Skeleton::Runs => runs::generate(frame),
             Skeleton::Segments => segments::generate(frame),
             Skeleton::Histogram => histogram::generate(frame),

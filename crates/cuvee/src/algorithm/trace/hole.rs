@@ -57,9 +57,9 @@ holes! {
     7 Field(buffer, field),
     /// The number of elements in a table.
     8 Len(buffer),
-    /// `[len, index]`: reads an element of a table, and tells whether the index was in range.
+    /// `[len, index, default...]`: reads an element of a table, or else takes the default.
     9 Read(buffer),
-    /// `[len, index]`: like `Read`, but an index out of range is an error.
+    /// `[len, index]`: the same, but an index out of range is an error.
     10 CheckedRead(buffer),
     /// `[len, key, counts_equal]`: how many elements of a sorted table come before the key.
     11 Search(buffer),

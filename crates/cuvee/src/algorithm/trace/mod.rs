@@ -79,11 +79,9 @@ pub(crate) enum Role {
     Chain,
     /// An associative operation. A reduction or a scan that has none adds, field by field.
     Combine,
-    /// A value that changes nothing under `Combine`.
-    Identity,
     /// A value that is combined once, before the first item.
     Seed,
-    /// Turns what was combined into what is delivered.
+    /// The closures that come after a scan.
     Finish,
     /// Gives host values that the skeleton itself needs.
     Settings,

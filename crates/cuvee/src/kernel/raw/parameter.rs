@@ -23,7 +23,7 @@ pub type Bytes = DeviceSlice<MaybeUninit<u8>>;
 /// | `u32`, `u64`, `usize`, `bool` | the same | a [`Value`] |
 /// | [`Read`] | `&Bytes` | an [`Address`] |
 /// | [`Write`], [`Overwrite`] | `&mut Bytes` | an [`Address`] |
-/// | `Option<P>` | an `Option` | what `P` gives, with zeros for `None` |
+/// | `Option` of a pointer | an `Option` | the same, and null for `None` |
 /// | `[P; N]` | an array | an array |
 /// | [`List<P>`] | a slice | a `Vec` |
 /// | [`StatusRecord`] | a reference to the one that the launch reports to | an [`Address`] |
@@ -77,7 +77,7 @@ impl<'a> Packer<'a> {
     }
 
     /// Places it where [`build::next_field`] does.
-    #[inline]
+    #[inline(always)]
     pub(in crate::kernel) fn wide(&mut self, bits: u64) {
         if self.words.len() % 2 == 1 {
             self.words.push(0);

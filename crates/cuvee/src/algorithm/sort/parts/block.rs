@@ -13,6 +13,8 @@ pub(crate) fn start_kernel(threads: u32, resident: u32) {
     build::launch_bounds(threads, resident);
     build::release_next_grid();
     build::await_previous_grid();
+    // Read here, they are read once, and not in each branch and loop that uses them.
+    let _ = (thread_index(), build::lane());
 }
 
 /// Clears a multiple of four words of shared memory, with a block of [`THREADS`].

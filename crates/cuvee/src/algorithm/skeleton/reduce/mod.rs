@@ -6,12 +6,14 @@ use super::{Budget, Frame, Geometry, Item, Window};
 use crate::algorithm::parts::{
     Accumulator, Operation, Partial, Tile, WarpTotals, tagged, types_of,
 };
-use crate::algorithm::trace::Role;
 use crate::kernel::raw::build::{
     any_lane, block_index, constant, grid_size, if_then, lane, sync_block, thread_index,
     warp_index, while_loop,
 };
 use crate::kernel::raw::{Access, Address, Scope, Type, Value, Variable, WARP_SIZE};
+mod reduction;
+
+pub use reduction::Reduction;
 
 const THREADS: u32 = 512;
 const RESIDENT_BLOCKS: u32 = 2;
@@ -23,8 +25,8 @@ const ROUNDS_PER_LOOK: u32 = 4;
 const FLAG_WORDS: u32 = 2;
 
 /// How the warps go through the tiles.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Walk {
+#[derive(Clone, Copy, PartialEq)]
+enum Walk {
     /// For any associative operation: each warp takes one stretch, and combines every tile in order.
     Ordered,
     /// For an operation that commutes: they take tiles in turn, and each lane keeps its own part.
@@ -34,15 +36,18 @@ pub enum Walk {
     UntilFound,
 }
 
-pub(super) fn generate(frame: &Frame, walk: Walk) -> Geometry {
-    let walk =
-        if walk == Walk::UntilFound && frame.trace.fallible { Walk::Unordered } else { walk };
-    let operation = &frame.operation();
+pub(super) fn generate(frame: &Frame, reduction: Reduction) -> Geometry {
+    let walk = match reduction {
+        Reduction::Traced => Walk::Ordered,
+        _ if reduction.can_stop_early() && !frame.trace.fallible => Walk::UntilFound,
+        _ => Walk::Unordered,
+    };
+    let operation = &reduction.operation(frame);
     frame.launch_bounds(THREADS, RESIDENT_BLOCKS);
     let tile = frame.fit_tile(BUDGET);
     let tile = if walk == Walk::Ordered { tile.flattened() } else { tile };
 
-    let of_warp = reduce_tiles(frame, operation, tile, walk);
+    let of_warp = reduce_tiles(frame, operation, tile, (reduction, walk));
     let warp_totals = || WarpTotals::new(operation, &of_warp, THREADS / WARP_SIZE);
     let of_warps = warp_totals();
     of_warps.post_from(0, &of_warp);
@@ -67,11 +72,7 @@ pub(super) fn generate(frame: &Frame, walk: Walk) -> Geometry {
     });
     if_then(is_last_block & thread.eq(0), || {
         let total = operation.combine(&frame.seed(operation), &total.get());
-        let result = match frame.trace.routine(Role::Finish) {
-            Some(_) => frame.call(Role::Finish, &total.as_maybe()),
-            None => frame.narrow(&total),
-        };
-        frame.publish(constant(Type::Bool, true), &result);
+        frame.publish(constant(Type::Bool, true), &reduction.finish(frame, total));
     });
     Geometry {
         blocks_per_multiprocessor: Some(RESIDENT_BLOCKS),
@@ -81,7 +82,12 @@ pub(super) fn generate(frame: &Frame, walk: Walk) -> Geometry {
 }
 
 /// In lane 0, the combination of this warp's share of the tiles.
-fn reduce_tiles(frame: &Frame, operation: &Operation<'_>, tile: Tile, walk: Walk) -> Partial {
+fn reduce_tiles(
+    frame: &Frame,
+    operation: &Operation<'_>,
+    tile: Tile,
+    (reduction, walk): (Reduction, Walk),
+) -> Partial {
     let keeps_order = walk == Walk::Ordered;
     let warps = (grid_size() * (THREADS / WARP_SIZE)).cast(Type::U64);
     let warp = (block_index() * (THREADS / WARP_SIZE) + warp_index()).cast(Type::U64);
@@ -97,7 +103,10 @@ fn reduce_tiles(frame: &Frame, operation: &Operation<'_>, tile: Tile, walk: Walk
     let total = Accumulator::new(operation.nothing());
     let add = |window: Window| {
         let part = |item: Item| {
-            operation.settle(Partial { present: item.present, ..operation.widen(&item.values) })
+            operation.settle(Partial {
+                present: item.present,
+                ..reduction.prepare(operation, &item.values)
+            })
         };
         let part =
             operation.combine_all(&window.items(frame).into_iter().map(part).collect::<Vec<_>>());
