@@ -92,9 +92,9 @@ impl Definition {
     pub fn check(&self) -> Result<Report> {
         let mut ir = String::new();
         let variants = Target::ALL.into_iter().map(|target| {
-            let keep_text = &mut |function: &cuvee_ir::Function| ir = function.to_string();
-            Trace::new(self.name, self.settings, target, &self.body, keep_text)?
-                .specialise(None, false)
+            let trace = Trace::new(self.name, self.settings, target, &self.body)?;
+            ir = trace.checked.source().to_string();
+            trace.specialise(None, false)
         });
         Ok(Report { variants: variants.collect::<Result<_>>()?, ir })
     }

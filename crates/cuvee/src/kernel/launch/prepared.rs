@@ -67,7 +67,7 @@ impl Prepared {
         settings: Settings,
         body: &dyn Fn(&mut Signature),
     ) -> Result<Self> {
-        let trace = Trace::new(name, settings, cache::target_of(device)?, body, &mut |_| {})?;
+        let trace = Trace::new(name, settings, cache::target_of(device)?, body)?;
         Ok(Self { trace, variants: AppendList::default(), last: BriefMutex::new(None) })
     }
 

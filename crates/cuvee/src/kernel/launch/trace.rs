@@ -38,16 +38,14 @@ pub(super) struct Trace {
 }
 
 impl Trace {
-    /// Records and checks a kernel. `inspect` sees it in between.
+    /// Records and checks a kernel.
     pub fn new(
         name: &'static str,
         settings: Settings,
         target: Target,
         body: &dyn Fn(&mut Signature),
-        inspect: &mut dyn FnMut(&Function),
     ) -> Result<Self> {
         let (function, signature) = record(name, settings, target, body)?;
-        inspect(&function);
         let deciding_bits = signature.words.iter().map(|word| match word {
             Word::Integer => u32::MAX,
             Word::LowAddress => WIDEST_ALIGNMENT - 1,

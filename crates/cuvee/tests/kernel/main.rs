@@ -1,0 +1,5 @@
+//! Kernels in safe Rust.
+
+mod collectives;
+#[allow(dead_code)]
+mod fixtures;
