@@ -232,6 +232,13 @@ impl Function {
         Id::all(self.inside(region)).filter(move |&id| self[id].op == Op::Jump(region))
     }
 
+    /// The `If` that a loop starts with, if only pure values come before it.
+    pub fn first_test(&self, this: Id) -> Option<Id> {
+        let is_quiet = |op: Op| op.is_pure() || matches!(op, Op::Phi { .. } | Op::Nop);
+        let first = self.statements(self.inside(this)).find(|&id| !is_quiet(self[id].op))?;
+        matches!(self[first].op, Op::If { .. }).then_some(first)
+    }
+
     /// For each instruction, whether anything that the kernel does depends on it.
     pub fn liveness(&self) -> Vec<bool> {
         self.dependencies(|id| self.has_effect(id))

@@ -129,7 +129,7 @@ impl<'f> Rewriter<'f> {
         match source[id].op {
             Op::Nop => {}
             Op::Copy => self.define(id, self.value(source.operands(id)[0])),
-            Op::Block { .. } | Op::Loop { .. } => self.copy_region(id, replace),
+            Op::Block { .. } | Op::Loop { .. } => self.copy_peeling(id, replace, &mut |_, _| false),
             Op::If { .. } => {
                 let condition = self.value(source.operands(id)[0]);
                 match condition.known_bits() {
@@ -181,7 +181,14 @@ impl<'f> Rewriter<'f> {
         self.narrow_phis.get(&phi).copied().unwrap_or(self.source[phi].ty)
     }
 
-    fn copy_region(&mut self, id: Id, replace: &mut dyn FnMut(&mut Self, Id) -> bool) {
+    /// Copies a block or a loop. A loop's first rounds are copied one by one, for as long as `peels`
+    /// says so when it is shown the phis of the next.
+    pub(crate) fn copy_peeling(
+        &mut self,
+        id: Id,
+        replace: &mut Replace<'_, 'f>,
+        peels: &mut dyn FnMut(&mut Self, &mut Replace<'_, 'f>) -> bool,
+    ) {
         let source = self.source;
         let is_loop = matches!(source[id].op, Op::Loop { .. });
         let declare = |phi: Id| {
@@ -197,19 +204,29 @@ impl<'f> Rewriter<'f> {
                 this.define(phi, variable.get().cast(source[phi].ty));
             }
         };
-        let label = match source[id].op {
-            Op::Loop { may_unroll, .. } => {
-                build::begin_loop(may_unroll && !self.keeps_loops_rolled)
+        read(self);
+        loop {
+            let is_peeled = is_loop && peels(self, replace);
+            let label = match source[id].op {
+                Op::Loop { may_unroll, .. } if !is_peeled => {
+                    build::begin_loop(may_unroll && !self.keeps_loops_rolled)
+                }
+                _ => build::begin_block(),
+            };
+            read(self);
+            self.regions.insert(id, Region { label, variables: variables.clone() });
+            self.copy(source.inside(id), replace);
+            build::end();
+            read(self);
+            if !is_peeled || !build::is_reachable() {
+                break;
             }
-            _ => build::begin_block(),
-        };
-        read(self);
-        self.regions.insert(id, Region { label, variables: variables.clone() });
-        self.copy(source.inside(id), replace);
-        build::end();
-        read(self);
+        }
         if let Some(&(_, first)) = variables.first() {
             build::forget_variables_from(first);
         }
     }
 }
+
+/// What a copy asks about each instruction.
+type Replace<'r, 'f> = dyn FnMut(&mut Rewriter<'f>, Id) -> bool + 'r;

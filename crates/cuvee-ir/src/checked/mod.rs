@@ -5,7 +5,7 @@
 //! | Step | Module | Does |
 //! |---|---|---|
 //! | 1 | `verify` | Refuses raw instructions that no `unsafe` code answers for |
-//! | 2 | `prepare` | Puts in the block's shape, and what the launch makes constant |
+//! | 2 | `unroll`, `prepare` | Put in what loops, the block's shape and the launch make constant |
 //! | 3 | `uniformity` | Refuses a barrier that only some of its threads might reach |
 //! | 4 | `symbolic` | Writes indices as polynomials, and proves their bounds where it can |
 //! | 5 | `races` | Refuses a race between blocks or within one, and finds what needs zeroing |
@@ -27,6 +27,7 @@ mod streamline;
 mod symbolic;
 mod threads;
 mod uniformity;
+mod unroll;
 mod verify;
 
 use assumptions::{Assumptions, Oracle};
@@ -69,6 +70,7 @@ impl Checked {
     /// If it has raw instructions that are not [trusted](crate::build::trusted), or is too large.
     pub fn new(source: Function) -> Result<Self, Refusal> {
         verify::verify(&source)?;
+        let source = unroll::unroll(&source)?.unwrap_or(source);
         let grid = GridRule::new(&prepare::prepare(&source, &mut Oracle::new(None, false))?);
         Ok(Self { source, grid, skipped: None })
     }
@@ -77,11 +79,6 @@ impl Checked {
     #[must_use]
     pub fn without(self, guarantee: Guarantee) -> Self {
         Self { skipped: Some(guarantee), ..self }
-    }
-
-    /// The function as it was recorded.
-    pub fn source(&self) -> &Function {
-        &self.source
     }
 
     /// The grid that it asks for with these arguments.
@@ -140,17 +137,17 @@ impl Checked {
         let optional = analysis.prover.oracle.granted.len();
         let ownership =
             Ownership::prove(&mut analysis, self.demands(Guarantee::RacesBetweenBlocks))?;
+        let mut found = races::simulate(
+            &mut analysis,
+            &uniformity,
+            &ownership,
+            self.demands(Guarantee::RacesInBlock),
+        )?;
         let required = &analysis.prover.oracle.granted[optional..];
         let mut requirements: Vec<_> =
             required.iter().map(|it| notes::inequality(&analysis, it)).collect();
         requirements.sort();
         requirements.dedup();
-        let mut found = races::simulate(
-            &analysis,
-            &uniformity,
-            &ownership,
-            self.demands(Guarantee::RacesInBlock),
-        )?;
         let (notes, filled) =
             (notes::notes(&analysis, &found.always_pass), coverage::filled(&mut analysis));
 

@@ -20,7 +20,7 @@ pub fn find(earlier: &Touch, since: Pending, later: &Touch) -> Option<[usize; 2]
         return None;
     }
     let plain = earlier.indices.iter().zip(&later.indices);
-    let anchors = earlier.anchors.iter().filter(|_| !since.has_moved).filter_map(|own| {
+    let anchors = earlier.anchors.iter().filter(|own| since.keeps(own.latest)).filter_map(|own| {
         let other =
             later.anchors.iter().find(|other| (other.axis, &other.base) == (own.axis, &own.base));
         Some((&own.offset, &other?.offset))

@@ -5,6 +5,7 @@
 //! output belongs to one block. Within a block, [`simulation`] runs the index arithmetic for all
 //! the threads, and compares the accesses that no barrier stands between.
 
+mod bases;
 mod conflict;
 mod congruence;
 mod ownership;

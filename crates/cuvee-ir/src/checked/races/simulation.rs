@@ -8,6 +8,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::bases::Bases;
 use super::conflict;
 use super::congruence::{Congruence, Lanes};
 use super::ownership::{Ownership, by_array, can_race};
@@ -52,14 +53,18 @@ pub struct Simulated {
 }
 
 pub fn simulate(
-    analysis: &Analysis<'_, '_, '_>,
+    analysis: &mut Analysis<'_, '_, '_>,
     uniformity: &Uniformity<'_>,
     ownership: &Ownership,
     refuses_races: bool,
 ) -> Result<Simulated, Refusal> {
-    let mut refusal = None;
-    for effort in EFFORTS {
-        let mut simulation = Simulation::new(analysis, Sources { ownership, uniformity }, effort);
+    let (mut refusal, mut bases) = (None, Bases::new(analysis, uniformity));
+    for (attempt, effort) in EFFORTS.into_iter().enumerate() {
+        if attempt == 1 {
+            bases.find_apart(analysis);
+        }
+        let sources = Sources { ownership, bases: &bases, uniformity };
+        let mut simulation = Simulation::new(analysis, sources, effort);
         if !refuses_races {
             simulation.contested.clear();
         }
@@ -68,8 +73,8 @@ pub fn simulate(
         let mut state = State { active, writers, ..State::default() };
         match simulation.run(analysis.function.body(), &mut state) {
             Ok(()) => return Ok(simulation.finish()),
-            Err(found) if !simulation.has_merged_rounds => return Err(refusal.unwrap_or(found)),
-            Err(found) => refusal = Some(found).filter(|_| effort.period <= 2).or(refusal),
+            Err(found) if attempt > 0 && !simulation.has_merged_rounds => return Err(found),
+            Err(found) => refusal = Some(found).filter(|_| attempt <= 1).or(refusal),
         }
     }
     Err(refusal.expect("each effort ended in one"))
@@ -235,11 +240,8 @@ impl<'s, 'f, 'o, 'a> Simulation<'s, 'f, 'o, 'a> {
         self.set_phis(this, &values);
         self.values.rounds.insert(this, round);
         let Target { mut waiting, escaped, .. } = self.run_region(this, &mut state)?;
-        for (&touch, pending) in &mut waiting.state.pending {
-            let body = self.function.inside(this);
-            pending.has_moved |=
-                self.touches[touch].anchors.iter().any(|at| body.contains(&at.latest));
-        }
+        let repeated = Pending { unsynced_warps: 0, first_repeated: Some(this) };
+        waiting.state.pending.values_mut().for_each(|pending| *pending = pending.join(repeated));
         let is_counted = (escaped & waiting.state.active).is_empty();
         Ok((waiting, is_counted))
     }
@@ -306,6 +308,10 @@ impl<'s, 'f, 'o, 'a> Simulation<'s, 'f, 'o, 'a> {
             let earlier = &self.touches[touch];
             self.steps +=
                 usize::from(earlier.array == later.array && (earlier.writes || later.writes));
+            let pair = [earlier.access.min(later.access), earlier.access.max(later.access)];
+            if self.sources.bases.apart.get(&pair).is_some_and(|&latest| since.keeps(latest)) {
+                continue;
+            }
             if let Some(threads) = conflict::find(earlier, since, later) {
                 return Err(conflict::refusal(self.function, [earlier, later], threads));
             }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::congruence::Lanes;
+use crate::Id;
 use crate::checked::threads::ThreadSet;
 
 /// What has happened since a touch that no barrier of the block has followed.
@@ -11,16 +12,23 @@ use crate::checked::threads::ThreadSet;
 pub struct Pending {
     /// A bit for each warp that has not been through a barrier of its own either.
     pub unsynced_warps: u32,
-    /// Whether a loop has gone round that gives the bases of its anchors other values.
-    pub has_moved: bool,
+    /// The first loop of those that have gone round. Values from there on may have changed.
+    pub first_repeated: Option<Id>,
 }
 
 impl Pending {
-    pub const FRESH: Self = Self { unsynced_warps: u32::MAX, has_moved: false };
+    pub const FRESH: Self = Self { unsynced_warps: u32::MAX, first_repeated: None };
 
     pub fn join(self, other: Self) -> Self {
-        let unsynced_warps = self.unsynced_warps | other.unsynced_warps;
-        Self { unsynced_warps, has_moved: self.has_moved || other.has_moved }
+        Self {
+            unsynced_warps: self.unsynced_warps | other.unsynced_warps,
+            first_repeated: self.first_repeated.into_iter().chain(other.first_repeated).min(),
+        }
+    }
+
+    /// Whether what depends on no later instruction than this still has the value that it had.
+    pub fn keeps(self, latest: Id) -> bool {
+        self.first_repeated.is_none_or(|repeated| latest <= repeated)
     }
 }
 

@@ -1,12 +1,13 @@
 //! One run of an access by the threads of a block.
 
+use super::bases::Bases;
 use super::congruence::Lanes;
 use super::ownership::Ownership;
 use super::values::Values;
 use crate::checked::access::ArrayAccess;
-use crate::checked::symbolic::{Atom, Meaning, Polynomial, gcd};
+use crate::checked::symbolic::{Polynomial, gcd};
 use crate::checked::threads::ThreadSet;
-use crate::checked::uniformity::{Level, Uniformity};
+use crate::checked::uniformity::Uniformity;
 use crate::{Id, MemoryId};
 
 /// One coordinate of the elements that some threads reach.
@@ -57,6 +58,7 @@ pub struct Touch {
 /// What it takes to work out the touches of accesses.
 pub struct Sources<'s> {
     pub ownership: &'s Ownership,
+    pub bases: &'s Bases,
     pub uniformity: &'s Uniformity<'s>,
 }
 
@@ -71,28 +73,22 @@ impl Sources<'_> {
     ) -> Touch {
         let column = |lanes| Column::new(lanes, threads);
         let (mut indices, mut anchors) = (Vec::new(), Vec::new());
-        for (axis, index) in values.analysis.findings.visits[&access.id].indices.iter().enumerate()
-        {
+        for axis in 0..access.checks.len() {
             let offset = if axis + 1 == access.checks.len() { offset.into() } else { 0 };
             let first = values.get(access.index(axis));
             indices.push(column(Lanes::map(&[first, &Lanes::exactly(offset)], |at| {
                 at[0].plus(at[1])
             })));
-            if indices[axis].modulus != 0 {
-                let is_base = |atoms: &[Atom]| {
-                    !atoms.is_empty()
-                        && atoms.iter().all(|&atom| self.source(values, atom).is_some())
-                };
-                let (base, rest) =
-                    (index + offset).partition(|monomial, _| is_base(monomial.atoms()));
-                let latest = base.atoms().filter_map(|atom| self.source(values, atom)).max();
-                let offset = || column(values.of_polynomial(&rest));
-                anchors.extend(latest.map(|latest| Anchor {
+            let based = self.bases.of_indices.get(&(access.id, axis));
+            if let Some(based) = based.filter(|_| indices[axis].modulus != 0) {
+                let rest = values.of_polynomial(&(&based.rest + offset));
+                let offset = column(Lanes::map(&[&rest], |known| known[0].reduced(based.modulus)));
+                anchors.push(Anchor {
                     axis,
-                    base,
-                    offset: offset(),
-                    latest,
-                }));
+                    base: based.base.clone(),
+                    offset,
+                    latest: based.latest,
+                });
             }
         }
         let digits = self.ownership.digits.get(&(access.id, offset)).into_iter().flatten();
@@ -105,21 +101,6 @@ impl Sources<'_> {
             indices,
             digits: digits.map(|digit| column(values.of_polynomial(digit))).collect(),
             anchors,
-        }
-    }
-
-    /// If an atom is the same in the whole block, the last instruction that it depends on.
-    fn source(&self, values: &Values<'_, '_, '_, '_>, atom: Atom) -> Option<Id> {
-        let start = values.analysis.function.body().start;
-        match &values.analysis.prover.knowledge(atom).meaning {
-            Meaning::Host(_) | Meaning::BlockIndex(_) => Some(start),
-            Meaning::ThreadIndex(_) => None,
-            &Meaning::Value(id) => (self.uniformity.of_value(id) == Level::Block).then_some(id),
-            &Meaning::Iteration(id) => {
-                (self.uniformity.of_control(id) == Level::Block).then_some(id.next())
-            }
-            Meaning::Quotient(a, b) | Meaning::Remainder(a, b) => (a.atoms().chain(b.atoms()))
-                .try_fold(start, |latest, atom| Some(latest.max(self.source(values, atom)?))),
         }
     }
 }

@@ -108,14 +108,12 @@ impl Analysis<'_, '_, '_> {
     /// The first test of a loop that strides over the grid, if the grid covers its whole range.
     fn test_that_fails_at_once(&mut self, this: Id) -> Option<Id> {
         let function = self.function;
-        let is_quiet = |id: Id| {
-            let op = function[id].op;
-            op.is_pure() || matches!(op, Op::Phi { .. } | Op::Nop)
+        let test = function.first_test(this)?;
+        let only_leaves = |id: Id| match function[id].op {
+            Op::Jump(target) => target < this,
+            op => op.is_pure() || op == Op::Nop,
         };
-        let test = function.statements(function.inside(this)).find(|&id| !is_quiet(id))?;
-        let Op::If { end } = function[test].op else { return None };
-        let leaves = |id: Id| matches!(function[id].op, Op::Jump(target) if target < this);
-        if !Id::all(test.next()..end).all(|id| is_quiet(id) || leaves(id)) {
+        if !Id::all(function.inside(test)).all(only_leaves) {
             return None;
         }
         let (condition, wanted) = match function.operands(test)[0] {
