@@ -26,9 +26,11 @@ pub(super) fn bin_of_integer<T: Number>(
         (vec![offset], offset.le(most_offset as u32))
     } else {
         let offset = item.cast::<u64>() - first as u64;
-        (vec![offset.cast(), (offset >> 32).cast()], offset.le(most_offset))
+        // A short range of wide items takes a third of the multiplications.
+        let high = (most_offset >> 32 != 0).then(|| (offset >> 32).cast());
+        (std::iter::once(offset.cast()).chain(high).collect(), offset.le(most_offset))
     };
-    // Ordinary ranges need no more than these places, and so share a kernel.
+    // Ranges with whole edges need no more than these places, and so share a kernel.
     let line = Line::new(range, bins, first, most_offset, 2 * halves.len());
 
     let mut sum: Vec<Val<u32>> = line.intercept.into_iter().map(val).collect();
