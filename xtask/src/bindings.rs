@@ -38,7 +38,8 @@ pub fn run(shell: &Shell) -> Result<()> {
         .run()?;
     // The option declares every older signature and per-thread variant too.
     let driver = preprocess("cuda.h", "-D__CUDA_API_VERSION_INTERNAL")?;
-    let names = functions(&driver, "CUresult").chain(["cuProfilerStart", "cuProfilerStop"]);
+    let profiler = ["cuProfilerInitialize", "cuProfilerStart", "cuProfilerStop"];
+    let names = functions(&driver, "CUresult").chain(profiler);
     shell.write_file("crates/cuvee-libcuda/src/symbols.rs", notice("cuda.h") + &exports(names))?;
 
     let header = "cuda_runtime_api.h";

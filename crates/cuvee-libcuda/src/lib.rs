@@ -6,6 +6,8 @@
 
 mod calls;
 mod symbols;
+#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+mod thread_exit;
 
 /// Answers for a call that the CPU device lacks, whose name ends in a NUL.
 fn missing(call: &'static str) -> cuvee_sys::CUresult {

@@ -448,6 +448,7 @@ cuvee_sys::export_symbols! {
     cuPointerGetAttribute;
     cuPointerGetAttributes;
     cuPointerSetAttribute;
+    cuProfilerInitialize;
     cuProfilerStart;
     cuProfilerStop;
     cuSignalExternalSemaphoresAsync cuSignalExternalSemaphoresAsync_ptsz;

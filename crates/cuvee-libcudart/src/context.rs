@@ -6,6 +6,8 @@ use cuvee_sys::*;
 use parking_lot::Mutex;
 use std::collections::BTreeMap;
 use std::ffi::c_int;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
 /// The primary contexts that the runtime has retained, by device.
 static RETAINED: Mutex<BTreeMap<c_int, usize>> = Mutex::new(BTreeMap::new());
@@ -46,4 +48,30 @@ pub fn bind() -> Result<CUcontext> {
     let context = primary(device()?)?;
     require(current.is_null() || current == context, cudaErrorContextIsDestroyed)?;
     driver!(cuCtxSetCurrent(context)).map(|()| context)
+}
+
+/// Waits a while for the primary contexts' work, and says whether it is over.
+///
+/// At exit, this lets the checks see a kernel that nothing waited for. One that never ends must not
+/// keep the program alive.
+pub fn settle() -> bool {
+    static IS_STUCK: AtomicBool = AtomicBool::new(false);
+    let deadline = Instant::now() + Duration::from_secs(10);
+    let contexts: Vec<_> = RETAINED.lock().values().copied().collect();
+    let is_busy = |context| wait_for_work(context as CUcontext, deadline) == Err(cudaErrorNotReady);
+    IS_STUCK.store(IS_STUCK.load(Relaxed) || contexts.into_iter().any(is_busy), Relaxed);
+    !IS_STUCK.load(Relaxed)
+}
+
+fn wait_for_work(context: CUcontext, deadline: Instant) -> Result {
+    driver!(cuCtxPushCurrent(context))?;
+    let event = driver!(cuEventCreate(_, 0));
+    driver!(cuCtxPopCurrent(std::ptr::null_mut()))?;
+    let event = event?;
+    let mut state = driver!(cuCtxRecordEvent(context, event)).and(driver!(cuEventQuery(event)));
+    while state == Err(cudaErrorNotReady) && Instant::now() < deadline {
+        std::thread::sleep(Duration::from_millis(1));
+        state = driver!(cuEventQuery(event));
+    }
+    driver!(cuEventDestroy(event)).and(state)
 }

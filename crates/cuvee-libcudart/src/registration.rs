@@ -130,7 +130,6 @@ extern "C" fn __cudaRegisterFatBinary(wrapper: usize) -> usize {
 #[unsafe(no_mangle)]
 extern "C" fn __cudaRegisterFatBinaryEnd(_: usize) {}
 
-/// Unloading waits for the device, so a kernel that nothing waited for is still checked at exit.
 #[unsafe(no_mangle)]
 extern "C" fn __cudaUnregisterFatBinary(wrapper: usize) {
     let mut registry = REGISTRY.lock();
@@ -140,7 +139,8 @@ extern "C" fn __cudaUnregisterFatBinary(wrapper: usize) {
     }
     let library = libraries.remove(&wrapper);
     drop(registry);
-    let _ = library.map(|library| driver!(cuLibraryUnload(library as _)));
+    // Unloading waits for the device, however long that takes.
+    let _ = library.filter(|_| context::settle()).map(|it| driver!(cuLibraryUnload(it as _)));
 }
 
 // These three have more parameters, which say nothing that the code itself does not.

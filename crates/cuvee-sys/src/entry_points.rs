@@ -102,6 +102,7 @@ macro_rules! with_entry_points {
             cuEventCreate = cuEventCreate @ 2000 (event: *mut CUevent, flags: c_uint);
             cuEventDestroy = cuEventDestroy_v2 @ 4000 (event: CUevent);
             cuEventRecord = cuEventRecord @ 2000 (event: CUevent, stream: CUstream);
+            cuCtxRecordEvent = cuCtxRecordEvent @ 12050 (ctx: CUcontext, event: CUevent);
             cuEventQuery = cuEventQuery @ 2000 (event: CUevent);
             cuEventSynchronize = cuEventSynchronize @ 2000 (event: CUevent);
             cuEventElapsedTime = cuEventElapsedTime @ 2000 (milliseconds: *mut f32, start: CUevent, end: CUevent);

@@ -34,6 +34,8 @@ pub fn alias(name: &str, target: &Path, target_bytes: &[u8]) -> Vec<u8> {
     const DT_SYMENT: u64 = 11;
     const DT_SONAME: u64 = 14;
     const DT_VERSYM: u64 = 0x6fff_fff0;
+    const DT_FLAGS_1: u64 = 0x6fff_fffb;
+    const DF_1_NODELETE: u64 = 8;
     const DT_VERDEF: u64 = 0x6fff_fffc;
     const DT_VERDEFNUM: u64 = 0x6fff_fffd;
     const SYMBOL_BYTES: usize = 24;
@@ -57,6 +59,8 @@ pub fn alias(name: &str, target: &Path, target_bytes: &[u8]) -> Vec<u8> {
     let entries = [
         (DT_NEEDED, target_at),
         (DT_SONAME, name_at),
+        // The target keeps its state for the life of the process, also after `dlclose`.
+        (DT_FLAGS_1, DF_1_NODELETE),
         (DT_STRTAB, append(&strings)),
         (DT_STRSZ, strings.len() as u64),
         // The tables hold only the null symbol, in one empty bucket.

@@ -24,6 +24,8 @@ const NOT_FOUND: u8 = 127;
 /// Shells add the number of the signal that ended a program to this.
 const SIGNALLED: i32 = 128;
 
+const PYCUDA_FLAGS: &str = "PYCUDA_DEFAULT_NVCC_FLAGS";
+
 pub fn run(options: &Options, json: bool) -> ExitCode {
     let (report, status) = match supervise(options, json) {
         Ok(outcome) => outcome,
@@ -61,6 +63,10 @@ fn supervise(options: &Options, json: bool) -> Result<(String, u8)> {
     let mut command = Command::new(&options.command[0]);
     command.args(&options.command[1..]).envs(options.settings()).envs(stand_ins.environment()?);
     command.env(journal::VARIABLE, &journal_path);
+    // PyCUDA has nvcc make cubins, which hold their PTX only with this option.
+    let mut pycuda_flags = std::env::var_os(PYCUDA_FLAGS).unwrap_or_default();
+    pycuda_flags.push(" -lineinfo");
+    command.env(PYCUDA_FLAGS, pycuda_flags);
     let mut child =
         signals::spawn(&mut command).map_err(|it| anyhow::Error::msg(CannotStart(it)))?;
     let ended = child.wait()?;

@@ -50,7 +50,7 @@ impl StandIns {
     }
 
     /// The variables that make the loader use the libraries, ahead of what they hold already.
-    pub fn environment(&self) -> Result<[(&'static str, OsString); 2]> {
+    pub fn environment(&self) -> Result<[(&'static str, OsString); 3]> {
         let prepend = |variable, first: PathBuf| {
             let before = std::env::var_os(variable).unwrap_or_default();
             // The hooks of an outer `cuvee run` would attach all PTX twice.
@@ -61,7 +61,14 @@ impl StandIns {
             list.map(|list| (variable, list))
                 .context("set TMPDIR to a folder without a colon in its path")
         };
+        // With hooks, the loader sets aside threads' storage before it knows how much the program's
+        // libraries need. rustc's need 24 KiB. The user's own setting comes later, and wins.
+        let mut tunables = OsString::from("glibc.rtld.optional_static_tls=32768");
+        if let Some(before) = std::env::var_os("GLIBC_TUNABLES") {
+            tunables.extend([":".as_ref(), before.as_os_str()]);
+        }
         Ok([
+            ("GLIBC_TUNABLES", tunables),
             prepend("LD_LIBRARY_PATH", self.folder().into())?,
             prepend("LD_AUDIT", self.folder().join(HOOKS_NAME))?,
         ])

@@ -25,6 +25,7 @@ int main(int, char** arguments) {
         if (!strcmp(*bug, "race")) demo::rotate<<<1, 64>>>(values);
         if (!strcmp(*bug, "unwritten")) demo::copy<<<1, 64>>>(values, unwritten);
         if (!strcmp(*bug, "array")) cudaMallocArray(&array, &format, 8);
+        if (!strcmp(*bug, "late")) atexit([] { demo::overrun<<<1, 1>>>(nullptr); });
         if (!strcmp(*bug, "print")) printf("last %d\n", download(values + 63));
     }
 }

@@ -74,6 +74,11 @@ fn the_programs_children_get_the_devices_that_the_flags_describe() {
 }
 
 #[test]
+fn the_compiler_starts_although_it_needs_much_thread_storage() {
+    assert!(run(&["rustc", "--version"]).expect(0, &[]).output.starts_with("rustc"));
+}
+
+#[test]
 fn a_program_that_cannot_start_gets_a_shells_status() {
     run(&["no-such-program"]).expect(127, &["no-such-program: No such file"]);
     run(&[env!("CARGO_MANIFEST_PATH")]).expect(126, &["Permission denied"]);

@@ -1,5 +1,5 @@
 //! The programs in `tests/programs`, built by nvcc. Beside each is the text that it must print,
-//! which for all but `compiled` an H100 printed with NVIDIA's runtime 13.0.
+//! which for all but `compiled` and `plugin` an H100 printed with NVIDIA's runtime 13.0.
 
 use std::path::{Path, PathBuf};
 
@@ -42,7 +42,7 @@ impl Program {
     }
 
     fn run(&self, flags: &[&str], arguments: &[&str]) -> Outcome {
-        Outcome::of(command(flags).arg(self.0.path().join("a.out")).args(arguments))
+        Outcome::of(command(flags).current_dir(&self.0).arg("./a.out").args(arguments))
     }
 }
 
@@ -79,6 +79,8 @@ programs! {
     machine_code_with_line_information_runs:
         "graphs", [&[SHARED, "-gencode=arch=compute_90,code=sm_90", "-lineinfo"]];
     objects_are_linked: "linked", [&["-dc", "-DPART", "-o=part.o"][..], &[SHARED, "-rdc=true", "-G", "part.o"]];
+    a_plugin_runs_kernels_while_it_is_loaded_and_unloaded:
+        "plugin", [&[SHARED, "-DPLUGIN", "-shared", "-Xcompiler=-fPIC", "-o=plugin.so"][..], &[SHARED]];
     cubins_from_nvrtc_and_nvjitlink_run:
         "compiled", [&[SHARED, "-l:libnvrtc.so.13", "-l:libnvJitLink.so.13"]];
     the_runtime_answers_as_nvidias_does: "answers", [&[SHARED]];
@@ -90,6 +92,7 @@ fn findings_fail_a_program_that_ignores_errors() {
     let bugs = Program::build("bugs", &[&[SHARED, "-lineinfo"]]);
     bugs.run(&[], &["overrun", "race"])
         .expect(1, &["`demo::overrun(int*)`", "bugs.cu:6", " 1 finding"]);
+    bugs.run(&[], &["unwritten", "late"]).expect(1, &["null pointer"]);
     bugs.run(&[], &["race"]).expect(1, &["shared-memory race"]);
     bugs.run(&["--no-check-races"], &["race"]).expect(0, &["0 findings"]);
     bugs.run(&[], &["unwritten"]).expect(0, &["0 findings"]);

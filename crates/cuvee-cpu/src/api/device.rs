@@ -43,7 +43,8 @@ pub fn cuGetExportTable(driver: &mut Locked, table: Out<*const c_void>, id: In<C
     if id.cast().get().map(u128::from_be_bytes)? == RUNTIME_TABLE {
         driver.report_unsupported(
             "NVIDIA's own CUDA runtime cannot run on the CPU device: relink with `nvcc -cudart shared` \
-             from CUDA 13 (in CMake, -DCMAKE_CUDA_RUNTIME_LIBRARY=Shared), and start it with `cuvee run`",
+             from CUDA 13 (in CMake, -DCMAKE_CUDA_RUNTIME_LIBRARY=Shared), and start it with `cuvee run`. \
+             Closed libraries such as cuBLAS have that runtime built in, and do not run",
         );
     }
     Err(NOT_SUPPORTED)

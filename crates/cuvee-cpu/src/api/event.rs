@@ -35,6 +35,18 @@ pub fn cuEventRecord(driver: &mut Locked, id: Id<Event>, stream: Id<Stream>) -> 
     Ok(())
 }
 
+pub fn cuCtxRecordEvent(driver: &mut Locked, context: Id<Context>, id: Id<Event>) -> Result {
+    require(usable_event(driver, id)?.context == context, INVALID_HANDLE)?;
+    driver.forbid_captures_in(context)?;
+    let (ends, stream) = (driver.ends_of_work(context), driver.create_branch(context));
+    let retired = driver.contexts[context].retired.clone();
+    driver.streams[stream].clock.join(&retired);
+    let recorded =
+        driver.enqueue_marker(stream, ends).and_then(|_| cuEventRecord(driver, id, stream));
+    driver.destroy_stream(stream);
+    recorded
+}
+
 /// The one flag of recording and waiting makes a node of the event, and matters only in a capture.
 fn makes_node(driver: &mut Driver, stream: Id<Stream>, flags: c_uint) -> Result<bool> {
     valid(flags <= CUevent_wait_flags_enum_CU_EVENT_WAIT_EXTERNAL)?;

@@ -7,6 +7,11 @@ use cuvee_exec::ByteSet;
 use std::ops::Range;
 use std::sync::Arc;
 
+/// An operation's name, less its stream: each launch of a graph has new streams.
+fn without_stream(name: &str) -> &str {
+    name.split_once(" on stream").map_or(name, |(work, _)| work)
+}
+
 impl Driver {
     /// Notes an access to the allocation that starts at `start`. A race is an error.
     pub fn note(
@@ -26,7 +31,7 @@ impl Driver {
         let report = race_report(&place, (&by.name, access), (&rival.name, rival.access));
         self.tolerate(
             context,
-            format!("{} and {}", by.name, rival.name),
+            [&by.name, &rival.name].map(|name| without_stream(name)).join(" and "),
             LAUNCH_FAILED.because(report),
         )
     }

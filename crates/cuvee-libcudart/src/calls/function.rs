@@ -3,10 +3,14 @@
 use super::*;
 use registration::function;
 use std::cell::RefCell;
+use std::collections::LinkedList;
+use std::mem::ManuallyDrop;
 
 thread_local! {
     /// What `<<< >>>` said, until its kernel's stub asks. An argument can launch a kernel too.
-    static CONFIGURATIONS: RefCell<Vec<cudaLaunchConfig_st>> = const { RefCell::new(Vec::new()) };
+    /// An empty list holds no memory and needs no destructor, so it still works in the program's own
+    /// destructors.
+    static CONFIGURATIONS: RefCell<ManuallyDrop<LinkedList<cudaLaunchConfig_st>>> = const { RefCell::new(ManuallyDrop::new(LinkedList::new())) };
 }
 
 fn configuration(
@@ -31,7 +35,8 @@ extern "C" fn __cudaPushCallConfiguration(
     shared: usize,
     stream: CUstream,
 ) -> c_uint {
-    CONFIGURATIONS.with_borrow_mut(|stack| stack.push(configuration(grid, block, shared, stream)));
+    CONFIGURATIONS
+        .with_borrow_mut(|stack| stack.push_back(configuration(grid, block, shared, stream)));
     0
 }
 
@@ -42,7 +47,9 @@ extern "C" fn __cudaPopCallConfiguration(
     shared: Out<usize>,
     stream: Out<CUstream>,
 ) -> Status {
-    let popped = CONFIGURATIONS.with_borrow_mut(Vec::pop).ok_or(cudaErrorMissingConfiguration);
+    let popped = CONFIGURATIONS
+        .with_borrow_mut(|stack| stack.pop_back())
+        .ok_or(cudaErrorMissingConfiguration);
     record(popped.and_then(|it| {
         grid.set(it.gridDim).and(block.set(it.blockDim))?;
         shared.set(it.dynamicSmemBytes).and(stream.set(it.stream))
