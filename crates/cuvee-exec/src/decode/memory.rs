@@ -3,7 +3,7 @@
 use super::lowering::Lowering;
 use super::{Access, Field, Kind, Lowered, Order, Slot, Space, invalid};
 use crate::code::window;
-use crate::parse::Type;
+use crate::parse::{Operand, Type};
 
 impl Lowering<'_, '_, '_> {
     /// Reads `.relaxed` and the like, with its scope.
@@ -46,8 +46,23 @@ impl Lowering<'_, '_, '_> {
         let (space, order, (ty, count)) = self.transfer()?;
         let (access, base) = self.access(1, space, order, (ty, count))?;
         let mut dst = [Slot::NONE; 4];
-        for (slot, element) in dst.iter_mut().zip(self.elements(0, count)?) {
-            *slot = self.roomy_target(element, ty)?;
+        let mut wanted = Vec::new();
+        for (index, element) in self.elements(0, count)?.iter().enumerate().take(dst.len()) {
+            dst[index] = self.roomy_target(element, ty)?;
+            wanted.extend((!matches!(element, Operand::Sink)).then_some(index));
+        }
+        // An element that goes to `_` is not read, and may lie outside the buffer.
+        if wanted.len() < count && access.space != Space::Param {
+            wanted.sort_by_key(|&index| dst[index] == base);
+            for index in wanted {
+                let offset = access.offset.wrapping_add(index as u64 * u64::from(access.element));
+                self.emit(
+                    Kind::Load(Access { offset, count: 1, ..access }),
+                    &[dst[index]],
+                    &[base],
+                );
+            }
+            return Ok(());
         }
         let start = access.offset.wrapping_sub(window::PARAM);
         let in_params = start.saturating_add(access.bytes() as u64) <= self.unit.param_bytes as u64;

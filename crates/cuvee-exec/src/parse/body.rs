@@ -19,7 +19,8 @@ impl<'a> FunctionParser<'_, 'a> {
             match self.cursor.next.text {
                 "{" => self.block()?,
                 ".loc" => self.location()?,
-                ".pragma" | ";" => self.cursor.skip_past(";")?,
+                ".pragma" => self.pragma()?,
+                ";" => self.cursor.skip_past(";")?,
                 ".reg" | ".local" | ".param" | ".shared" | ".global" | ".const" | ".extern" => {
                     self.declarations()?;
                 }
@@ -139,12 +140,28 @@ impl<'a> FunctionParser<'_, 'a> {
             return Err(self.cursor.too_large(word, "an opcode", limits::OPCODE_BYTES));
         }
         let is_call = operation == "call";
-        let operands = self.operands(";", is_call)?;
+        let mut operands = self.operands(";", is_call)?;
+        if let (Some(used), "ld", [Operand::Vector(elements), ..]) =
+            (self.used_bytes.take(), operation, &mut operands[..])
+        {
+            drop_unused(&opcode, used, elements);
+        }
         self.note_functions(is_call, &operands);
         if self.keep_instructions {
             self.parsed.body.instructions.push(Instruction { opcode, guard, operands, position });
         }
         Ok(())
+    }
+
+    /// Only one pragma matters: a compiler that widens a load says which bytes the source reads.
+    fn pragma(&mut self) -> Parsed {
+        self.cursor.advance();
+        let mask = self.cursor.next.text.trim_matches('"').strip_prefix("used_bytes_mask");
+        self.used_bytes = mask.and_then(|mask| match mask.trim().strip_prefix("0x") {
+            Some(digits) => u64::from_str_radix(digits, 16).ok(),
+            None => mask.trim().parse().ok(),
+        });
+        self.cursor.skip_past(";")
     }
 
     fn note_functions(&mut self, is_call: bool, operands: &[Operand<'a>]) {
@@ -180,5 +197,18 @@ impl<'a> FunctionParser<'_, 'a> {
         };
         let fresh = self.scopes.define_label(name.text, label);
         if fresh { Ok(()) } else { Err(self.cursor.defined_twice(name)) }
+    }
+}
+
+/// Puts `_` for each element of a load that has no used byte.
+fn drop_unused(opcode: &str, used: u64, elements: &mut [Operand<'_>]) {
+    let bits = opcode.rsplit(|c: char| !c.is_ascii_digit()).next().and_then(|it| it.parse().ok());
+    let Some(bits @ (8_u32 | 16 | 32 | 64)) = bits.filter(|_| opcode.contains(".v")) else {
+        return;
+    };
+    for (element, first) in elements.iter_mut().zip((0..64).step_by(bits as usize / 8)) {
+        if (used >> first).trailing_zeros() >= bits / 8 {
+            *element = Operand::Sink;
+        }
     }
 }

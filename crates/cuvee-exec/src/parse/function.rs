@@ -124,6 +124,8 @@ pub(super) struct FunctionParser<'p, 'a> {
     /// The place to report for the latest `.loc`, and for each earlier one.
     pub source: Option<(u32, u32)>,
     pub sources: HashMap<[u32; 3], (u32, u32)>,
+    /// A bit for each byte that the next load uses, if a pragma has said so.
+    pub used_bytes: Option<u64>,
 }
 
 impl<'p, 'a> FunctionParser<'p, 'a> {
@@ -142,6 +144,7 @@ impl<'p, 'a> FunctionParser<'p, 'a> {
             parsed: ParsedFunction::default(),
             frame_top: 0,
             next_register: 0,
+            used_bytes: None,
             source: None,
             sources: HashMap::new(),
         }

@@ -169,3 +169,15 @@ fn interleaved_accesses_that_cover_a_large_buffer_leave_one_run() {
         outcome.footprints[0].written.ranges().map(|run| (run.start, run.end)).collect();
     assert_eq!(runs, [(base, base + (4 << 16))]);
 }
+
+#[test]
+fn a_widened_load_reads_only_the_bytes_that_its_pragma_names() {
+    let run = |pragma: &str| {
+        let body = format!(
+            "{{ .reg .b32 e<4>; st.u32 [own+8], 7; {pragma} ld.global.v4.u32 {{e0, e1, e2, e3}}, [own]; st.u32 [own], e2; }}"
+        );
+        run_on(&module("", &body), shape(1, 1), first_bytes(12, Permission::ReadWrite))
+    };
+    assert_eq!(run(r#".pragma "used_bytes_mask 4095";"#).words()[0], 7);
+    run(r#".pragma "used_bytes_mask 0xffff";"#).fault(OutOfBounds, 2, "16-byte read");
+}
