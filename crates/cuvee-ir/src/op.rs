@@ -191,6 +191,11 @@ impl Op {
         self.needs_whole_warps() || matches!(self, Self::Barrier(_) | Self::Ptx(_))
     }
 
+    /// Whether it can make the launch fail.
+    pub fn can_fail(self) -> bool {
+        matches!(self, Self::Check { .. } | Self::Assert(_))
+    }
+
     /// The `End` of the region that this starts, if it starts one.
     pub fn region_end(self) -> Option<Id> {
         match self {

@@ -9,7 +9,7 @@ impl Builder {
     pub(super) fn may_fold(&self, op: Op, operands: &[Id]) -> bool {
         let may_be_constant = |&id: &Id| matches!(self.function[id].op, Op::Constant(_) | Op::Copy);
         match (op, operands) {
-            (Op::Cast | Op::Bitcast, _) => true,
+            (Op::Cast | Op::Bitcast | Op::Unary(Unary::Not), _) => true,
             (Op::Select, &[condition, a, b]) => a == b || may_be_constant(&condition),
             _ => operands.iter().any(may_be_constant),
         }

@@ -81,6 +81,11 @@ impl Checked {
         Self { skipped: Some(guarantee), ..self }
     }
 
+    /// The function as it is checked.
+    pub fn source(&self) -> &Function {
+        &self.source
+    }
+
     /// The grid that it asks for with these arguments.
     pub fn wanted_grid(&self, parameter: &[u8]) -> [Wanted; 3] {
         self.grid.wanted(parameter)

@@ -8,6 +8,7 @@ use super::trace::{BufferUse, Hole, fields_of, record};
 use super::{DeviceVec, Integer, IntoVal, Traceable, Val, leaves};
 use crate::DeviceSlice;
 use crate::kernel::raw::Type;
+use crate::kernel::sugar::{Entry, Table};
 
 /// A buffer that the closure of an algorithm can read at any index. [`DeviceSlice::lookup`] makes it.
 #[derive(Clone, Copy, Debug)]
@@ -88,6 +89,19 @@ impl<T: Traceable> Lookup<T> {
         fields_of::<T>(self.buffer)
     }
 }
+
+/// In [`on_device!`](crate::kernel::on_device), `table[index]` is [`Lookup::at`].
+macro_rules! tables {
+    ($($table:ty $(: $lookup:ident)?),*) => {$(
+        impl<T: Traceable + Pod> Table<T> for $table {
+            fn __at<I: Integer>(&self, index: Val<I>) -> Entry<T> {
+                Entry((*self)$(.$lookup())?.at(index))
+            }
+        }
+    )*};
+}
+
+tables!(Lookup<T>, DeviceSlice<T>: lookup, DeviceVec<T>: lookup);
 
 /// Where `fails` holds, the algorithm reports that `index` is out of range for `len`.
 pub(super) fn fail_if(fails: Val<bool>, index: Val<usize>, len: Val<usize>) {

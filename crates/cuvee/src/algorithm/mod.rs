@@ -72,4 +72,5 @@ pub mod prelude {
         Collect, DeviceIterator, Group, Histogram, Reduce, Search, Val, range, repeat, repeat_n,
         val,
     };
+    pub use crate::kernel::on_device;
 }

@@ -18,6 +18,8 @@ pub(crate) enum Failure {
     IndexOutOfRange = 1,
     /// With the two lengths.
     UnequalLengths = 2,
+    /// With the line and the column of the Rust source.
+    Assertion = 3,
 }
 
 pub(crate) fn invalid(operation: &'static str, message: impl std::fmt::Display) -> Error {
@@ -136,6 +138,10 @@ pub(crate) fn interpret(operation: &'static str, status: &[u64], results: &[u64]
 pub(crate) fn describe(operation: &'static str, code: u64, first: u64, second: u64) -> Error {
     if code == Failure::UnequalLengths as u64 {
         return unequal_lengths(operation, first, second);
+    }
+    if code == Failure::Assertion as u64 {
+        let message = format!("an assertion failed in a closure, at line {first}, column {second}");
+        return invalid(operation, message);
     }
     // A negative index has wrapped, and no length comes near those numbers.
     invalid(operation, format!("index {} is out of range for length {second}", first as i64))

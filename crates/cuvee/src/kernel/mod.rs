@@ -2,14 +2,19 @@
 
 mod cache;
 pub mod control;
+mod inline;
 mod launch;
 pub mod raw;
+#[doc(hidden)]
+pub mod sugar;
 mod team;
 mod val;
 mod view;
 
 pub use control::{Carrier, Carry, Loops, Sequence, Steps};
 pub use cuvee_ir::Target;
+pub use cuvee_macros::{Traceable, device, kernel};
+pub use inline::ptx;
 pub use launch::{Argument, Definition, Packed, Parameter, Report, Signature};
 pub use launch::{LaunchOptions, Offsets, Queue, Segmented, Strided, Unwritten};
 pub use team::{Block, Grid, Group, Portion, Team, Warp, Xyz};
@@ -27,4 +32,16 @@ pub use view::{
 #[track_caller]
 fn at_caller<R>(record: impl FnOnce() -> R) -> R {
     raw::build::at_line(raw::build::here(), record)
+}
+
+#[doc(inline)]
+pub use crate::__on_device as on_device;
+
+/// What a file of kernels needs.
+pub mod prelude {
+    pub use super::{
+        AtomicSlice, Matrix, MatrixMut, SegmentsMut, Slice, SliceMut, Tensor, TensorMut,
+    };
+    pub use super::{Block, Grid, Group, Sequence, Subscript, Team, Warp};
+    pub use super::{Float, Integer, Number, Traceable, Val, device, kernel, on_device, val};
 }

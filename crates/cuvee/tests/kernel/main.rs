@@ -3,3 +3,8 @@
 mod collectives;
 #[allow(dead_code)]
 mod fixtures;
+
+mod language;
+#[path = "../runtime/support/process.rs"]
+#[allow(dead_code)]
+mod process;

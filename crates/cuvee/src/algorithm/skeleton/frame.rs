@@ -54,9 +54,9 @@ pub(super) struct Frame {
     results: Address,
     /// The status for later kernels, and its copy for the host or null.
     statuses: [Address; 2],
-    /// Whether this thread met an index out of range, the index, and the length. Reporting waits
+    /// Whether this thread has failed, how, and the two numbers that go with that. Reporting waits
     /// for the end, because a branch after each lookup would keep the loads from overlapping.
-    bad_index: Option<Variables>,
+    failure: Option<Variables>,
     /// Whether the kernel has no error from its sources, which its own must not replace.
     is_sound: Value,
 }
@@ -114,9 +114,11 @@ impl Frame {
             published_words: Cell::new(0),
             results: Address::global(parameters.results),
             statuses: [Address::global(parameters.status), parameters.host_status],
-            bad_index: trace
-                .fallible
-                .then(|| Variables::zeros(&[Type::Bool, Type::U64, Type::U64])),
+            failure: trace.fallible.then(|| {
+                // Starting from the usual code lets the assembler see that it never changes.
+                let (code, zero) = (code_of(Failure::IndexOutOfRange), constant(Type::U64, 0));
+                Variables::new(&[constant(Type::Bool, false), code, zero, zero])
+            }),
             is_sound: constant(Type::Bool, true),
         };
         frame.settle_length();
@@ -199,18 +201,22 @@ impl Frame {
     }
 
     pub fn note_bad_index(&self, failed: Value, index: Value, len: Value) {
-        let noted = self.bad_index.as_ref().expect("a trace that checks an index is fallible");
-        noted.set(&choose(failed, &[failed, index, len], &noted.get()));
+        self.note_failure(failed, Failure::IndexOutOfRange, [index, len]);
+    }
+
+    pub fn note_failure(&self, failed: Value, failure: Failure, [first, second]: [Value; 2]) {
+        let noted = self.failure.as_ref().expect("a trace that can fail is fallible");
+        noted.set(&choose(failed, &[failed, code_of(failure), first, second], &noted.get()));
     }
 
     /// Ends the kernel. Every warp that has evaluated a routine must get here whole.
     pub fn finish(&self) {
-        if let Some(&[failed, index, len]) = self.bad_index.as_ref().map(Variables::get).as_deref()
+        if let Some(&[failed, code, first, second]) =
+            self.failure.as_ref().map(Variables::get).as_deref()
         {
             // The status may be in the host's memory, so only one lane of a warp writes it.
             let is_first = (ballot(failed) & build::lanes_before()).eq(0);
-            let error = [code_of(Failure::IndexOutOfRange), index, len];
-            self.report(failed & is_first & self.is_sound, error);
+            self.report(failed & is_first & self.is_sound, [code, first, second]);
         }
     }
 

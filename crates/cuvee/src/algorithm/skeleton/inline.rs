@@ -7,6 +7,7 @@
 use super::Frame;
 use super::evaluate::{Fields, Item, Place};
 use crate::algorithm::parts::{Variables, both, choose, load_bytes, store_bytes, tagged, types_of};
+use crate::algorithm::results::Failure;
 use crate::algorithm::trace::{BufferUse, Hole, Role};
 use crate::kernel::raw::build::{self, constant, from_bits, if_then};
 use crate::kernel::raw::{Access, Function, Id, Op, Rewriter, Type, Value, Variable};
@@ -89,7 +90,8 @@ impl Frame {
     }
 
     fn can_fail(&self, role: Role) -> bool {
-        self.has(role, |id| self.trace.hole(id).is_some_and(Hole::can_fail))
+        let hole_can_fail = |id| self.trace.hole(id).is_some_and(Hole::can_fail);
+        self.has(role, |id| self.trace.closures[id].op.can_fail() || hole_can_fail(id))
     }
 
     /// Whether a routine can fail or hang if it is given values that the program does not have.
@@ -126,6 +128,17 @@ impl Holes<'_> {
                     if_then(failed.get(), || build::jump(exit));
                 }
                 return false;
+            }
+            (Op::Check { span, .. }, _) => {
+                let [index, len] = [0, 1].map(|number| rewriter.operands(id)[number]);
+                let is_inside = index.lt(len) & (len - index).ge(span);
+                self.fail(!is_inside, index, len);
+                is_inside
+            }
+            (Op::Assert(_), _) => {
+                let line = source.line(id);
+                let place = [line.line(), line.column()].map(|it| constant(Type::U64, it));
+                self.fail_with(!rewriter.operands(id)[0], Failure::Assertion, place)
             }
             (_, Some(Hole::Previous)) => {
                 let previous = previous.expect("only a chain looks back");
@@ -208,8 +221,12 @@ impl Holes<'_> {
     }
 
     fn fail(&self, fails: Value, index: Value, len: Value) -> Value {
+        self.fail_with(fails, Failure::IndexOutOfRange, [index, len])
+    }
+
+    fn fail_with(&self, fails: Value, failure: Failure, numbers: [Value; 2]) -> Value {
         let (fails, failed) = (and(self.kept, fails), self.failed.expect("the routine can fail"));
-        self.frame.note_bad_index(and(self.place.live, fails), index, len);
+        self.frame.note_failure(and(self.place.live, fails), failure, numbers);
         failed.set(failed.get() | fails);
         fails
     }

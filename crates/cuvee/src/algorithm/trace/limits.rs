@@ -56,6 +56,7 @@ impl Recording {
         match instruction.op {
             Op::Nop | Op::Constant(_) | Op::Parameter { .. } | Op::Part(_) => true,
             Op::End | Op::Jump(_) | Op::Phi { .. } => true,
+            Op::Check { .. } | Op::Assert(_) => true,
             Op::External(..) => self.trace.hole(id).is_some(),
             Op::Ptx(_) | Op::Print(_) => instruction.is_trusted,
             op => op.is_arithmetic() || op.region_end().is_some(),

@@ -120,6 +120,7 @@ impl Tracer {
         self.deactivate();
         let recording = self.held.as_deref_mut().expect("tracers end in the opposite order");
         let (closures, host_words) = self.session.stop()?;
+        recording.trace.fallible |= closures.can_fail();
         // The builder gets the last call's allocations in return.
         mem::swap(closures, &mut recording.trace.closures);
         mem::swap(host_words, &mut recording.host_words);

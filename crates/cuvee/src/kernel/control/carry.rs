@@ -111,7 +111,7 @@ impl Carrier {
     }
 
     /// The leaves of `other`, which can stand in for these. If they cannot, that is refused.
-    pub(super) fn matching(&self, other: Self) -> Vec<Value> {
+    pub(crate) fn matching(&self, other: Self) -> Vec<Value> {
         let ty = |leaf: &Value| leaf.ty();
         let is_alike = self.leaves.iter().map(ty).eq(other.leaves.iter().map(ty));
         if is_alike && self.identities == other.identities {
