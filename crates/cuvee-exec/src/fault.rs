@@ -25,6 +25,8 @@ pub enum FaultKind {
     SharedRace,
     /// Two accesses to global memory in one launch, one a write, that nothing orders.
     GlobalRace,
+    /// An access that comes before the wait or the fence that an asynchronous copy or product needs.
+    AsyncHazard,
     /// Calls nested too deeply, or too much local memory.
     StackOverflow,
     /// A call or jump to something that is not a valid target.
@@ -52,6 +54,7 @@ impl fmt::Display for FaultKind {
             Self::DivergentBarrier => "divergent barrier",
             Self::SharedRace => "shared-memory race",
             Self::GlobalRace => "global-memory race",
+            Self::AsyncHazard => "missing wait or fence",
             Self::StackOverflow => "stack overflow",
             Self::BadCall => "bad call",
             Self::Unsupported => "not supported on the CPU device",

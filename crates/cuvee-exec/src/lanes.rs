@@ -50,8 +50,8 @@ pub(crate) fn lanes_where(test: impl Fn(usize) -> bool) -> u32 {
 
 /// `f` of every lane. Unlike `array::from_fn` it is always inlined, and so is always vectorised.
 #[inline(always)]
-pub(crate) fn each_lane<T: Copy + Default>(f: impl Fn(usize) -> T) -> [T; 32] {
-    let mut values = [T::default(); 32];
+pub(crate) fn each_lane<T: Copy + Default, const N: usize>(f: impl Fn(usize) -> T) -> [T; N] {
+    let mut values = [T::default(); N];
     for (lane, value) in values.iter_mut().enumerate() {
         *value = f(lane);
     }

@@ -39,6 +39,8 @@ mod memory;
 mod number;
 mod parse;
 mod program;
+mod simd;
+mod tensor_map;
 
 pub use check::{ByteSet, Shadow};
 pub use execute::{Findings, Heap};
@@ -47,3 +49,4 @@ pub use launch::{Footprint, Launch, Outcome};
 pub use memory::{Memory, Permission, Region, RegionList};
 pub use parse::{Kernel, Module, Param, ParseError, Variable, VariableSpace};
 pub use program::Program;
+pub use tensor_map::TensorMap;

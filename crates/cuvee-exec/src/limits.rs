@@ -39,3 +39,7 @@ pub const RACE_RECORD_BYTES: usize = 128 << 20;
 /// Reads by a warp of buffers that the launch has not yet written, which each host thread remembers
 /// for the check for races. Most such buffers are inputs, and will never be written.
 pub const EARLY_READS: u32 = 4096;
+/// Asynchronous copies and products that a cluster has under way. Past this, the oldest finishes early.
+pub const UNFINISHED_OPERATIONS: usize = 4096;
+/// The same, for the accesses of at most 16 bytes that they make to shared memory.
+pub const UNFINISHED_PIECES: usize = 1 << 20;

@@ -222,21 +222,3 @@ pub fn cuLaunchKernelEx(
     let stream = Id::new(config.get()?.hStream as u64);
     launch(driver, id, read_shape(&config)?, stream, Parameters::Pointers([list, extra]))
 }
-
-pub fn cuTensorMapEncodeTiled(
-    _: &mut Locked,
-    _: *mut CUtensorMap,
-    _: CUtensorMapDataType,
-    _: u32,
-    _: *mut c_void,
-    _: *const u64,
-    _: *const u64,
-    _: *const u32,
-    _: *const u32,
-    _: CUtensorMapInterleave,
-    _: CUtensorMapSwizzle,
-    _: CUtensorMapL2promotion,
-    _: CUtensorMapFloatOOBfill,
-) -> Result {
-    Err(NOT_SUPPORTED.because("the CPU device has no tensor memory accelerator (TMA)"))
-}

@@ -27,6 +27,7 @@ mod pool;
 mod runnable;
 mod sharing;
 mod stream;
+mod tensor_map;
 mod user_object;
 mod virtual_memory;
 
@@ -34,7 +35,7 @@ pub use {
     attribute::*, capture::*, checker::*, context::*, copy::*, device::*, event::*, function::*,
     graph::*, host_memory::*, launch::*, launch_attribute::*, legacy_launch::*, library::*,
     limit::*, link::*, memory::*, module::*, node::*, node_query::*, occupancy::*, pointer::*,
-    pool::*, runnable::*, sharing::*, stream::*, user_object::*, virtual_memory::*,
+    pool::*, runnable::*, sharing::*, stream::*, tensor_map::*, user_object::*, virtual_memory::*,
 };
 
 use crate::argument::{ImageBytes, ImagePointer, In, Out};

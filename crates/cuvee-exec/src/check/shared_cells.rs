@@ -167,6 +167,14 @@ impl Cells {
         found
     }
 
+    /// Records a write that races with nothing.
+    pub fn overwrite(&mut self, access: &WarpAccess<'_>) {
+        for lane in lanes(access.mask) {
+            let cells = self.cells(access, lane);
+            self.writes[cells].fill(access.first.plus_lanes(lane));
+        }
+    }
+
     fn judge_write(
         &mut self,
         cell: usize,

@@ -44,6 +44,11 @@ impl SharedRaces {
         cells
     }
 
+    /// Records the end of an asynchronous write, which was checked when it began.
+    pub fn overwrite(&mut self, access: &WarpAccess<'_>, clocks: &Clocks) {
+        self.cells(access.horizon, clocks).overwrite(access);
+    }
+
     pub fn is_written(&mut self, access: &WarpAccess<'_>, lane: usize, clocks: &Clocks) -> bool {
         self.cells(access.horizon, clocks).is_written(access, lane, clocks)
     }

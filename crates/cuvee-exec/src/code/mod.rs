@@ -2,18 +2,22 @@
 //!
 //! `decode` makes it and `execute` runs it. Neither knows of the other.
 
+mod fragment;
 mod op;
 mod scalar;
 mod slot;
+mod task;
 mod vector;
 pub(crate) mod window;
 
 use std::collections::HashMap;
 use std::ops::Range;
 
+pub(crate) use fragment::Fragment;
 pub(crate) use op::*;
 pub(crate) use scalar::*;
 pub(crate) use slot::{Row, Slot};
+pub(crate) use task::*;
 pub(crate) use vector::{Flip, Test, Vector};
 
 use crate::parse::Position;
@@ -60,4 +64,8 @@ pub(crate) struct Code {
     pub granule: u32,
     /// Whether a thread may wait for another block.
     pub polls: bool,
+    /// Whether it has asynchronous copies or products.
+    pub is_asynchronous: bool,
+    /// How many registers are [tracked](Track).
+    pub tracked_registers: u32,
 }

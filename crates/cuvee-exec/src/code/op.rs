@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Flip, Scalar, Slot, Test, Vector};
+use super::{Flip, Scalar, Slot, Task, Test, Track, Vector};
 use crate::FaultKind;
 
 pub(crate) struct Op {
@@ -27,7 +27,11 @@ impl Op {
     /// The slots that it reads, and those that it writes.
     pub fn slots(&mut self) -> (impl Iterator<Item = &mut Slot>, impl Iterator<Item = &mut Slot>) {
         let guard = self.guard.as_mut().map(|guard| &mut guard.0);
-        (self.src.iter_mut().chain(guard), self.dst.iter_mut())
+        let (src, dst) = match &mut self.kind {
+            Kind::Task(task) => (&mut task.src[..], &mut task.dst[..]),
+            _ => (&mut self.src[..], &mut self.dst[..]),
+        };
+        (src.iter_mut().chain(guard), dst.iter_mut())
     }
 
     /// The operations that this one may jump to.
@@ -79,8 +83,8 @@ pub(crate) enum Kind {
         access: Access,
         compares: bool,
     },
-    /// Writes `src[3]` bytes at `src[0]`: `src[2]` from `src[1]`, and then zeros.
-    Copy(Box<[Access; 2]>),
+    Task(Box<Task>),
+    Track(Track),
     Fence {
         whole_grid: bool,
     },
@@ -140,6 +144,8 @@ pub(crate) struct Access {
     pub element: u8,
     pub count: u8,
     pub signed: bool,
+    /// Whether it is part of an asynchronous copy or product.
+    pub asynchronous: bool,
     /// An index into [`Code::sites`](super::Code::sites).
     pub site: u16,
 }
@@ -227,6 +233,8 @@ pub(crate) enum BarrierAction {
     Count,
     All,
     Any,
+    /// The four warps that share a `wgmma` wait for each other.
+    Warpgroup,
     ClusterArrive,
     ClusterWait,
 }

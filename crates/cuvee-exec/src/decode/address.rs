@@ -62,10 +62,12 @@ impl Lowering<'_, '_, '_> {
         order: Order,
         (ty, count): (Type, usize),
     ) -> Lowered<(Access, Slot)> {
-        let Operand::Address(inner) = self.operand(index)? else {
-            return invalid(&format!("operand {} must be an address in brackets", index + 1));
+        let inner = match self.operand(index)? {
+            Operand::Address(inner) => &**inner,
+            Operand::Tensor(parts) => &parts[0],
+            _ => return invalid(&format!("operand {} must be an address in brackets", index + 1)),
         };
-        let (base, offset) = match **inner {
+        let (base, offset) = match *inner {
             Operand::Register(register) => (self.register(register), 0),
             Operand::Sum(register, offset) => (self.register(register), offset),
             Operand::Number(Number::Integer(address)) => (Slot::NONE, address),
@@ -107,7 +109,16 @@ impl Lowering<'_, '_, '_> {
             code.sites.push(self.position);
         }
         let (element, count) = (element as u8, count as u8);
-        Access { space, order: Order::Weak, offset, element, count, signed: false, site }
+        Access {
+            space,
+            order: Order::Weak,
+            offset,
+            element,
+            count,
+            signed: false,
+            asynchronous: false,
+            site,
+        }
     }
 
     pub fn address_operation(&mut self, operation: &str) -> Lowered {

@@ -5,7 +5,7 @@ use super::{Access, FloatOp, IntegerOp, Kind, Lowered, Order, Scalar, Slot, Spac
 use crate::number::Mode;
 use crate::parse::Type;
 
-fn update(operation: &'static str, ty: Type) -> Lowered<Box<Scalar>> {
+pub(super) fn update(operation: &'static str, ty: Type) -> Lowered<Box<Scalar>> {
     let max = operation == "max";
     let integer = |operation| Scalar::Integer(operation, ty);
     let update = match (operation, ty.format().map(Mode::plain)) {
@@ -30,6 +30,7 @@ fn update(operation: &'static str, ty: Type) -> Lowered<Box<Scalar>> {
 impl Lowering<'_, '_, '_> {
     pub fn atomic(&mut self, returns: bool) -> Lowered {
         let operation = self.modifiers.one_of("add min max and or xor inc dec exch cas")?;
+        let completes = self.completes_transaction();
         self.ignore_cache_hints();
         self.modifiers.ignore("noftz");
         let least = if operation == "cas" { Order::Swap } else { Order::Strong };
@@ -58,6 +59,10 @@ impl Lowering<'_, '_, '_> {
             let offset = access.offset.wrapping_add((index * ty.bytes()) as u64);
             let kind = Kind::Atomic(Access { offset, ..access }, update(operation, ty)?);
             self.emit(kind, &[d], &[base, value, swap_in]);
+        }
+        if completes {
+            let bytes = self.constant(ty.bytes() as u64, false);
+            self.complete_transaction(2, space, bytes)?;
         }
         Ok(())
     }

@@ -47,20 +47,20 @@ impl Lowering<'_, '_, '_> {
             "alloca" | "stacksave" | "stackrestore" => self.stack(operation),
             "prefetch" | "prefetchu" | "applypriority" | "discard" | "createpolicy" | "pmevent"
             | "setmaxnreg" | "griddepcontrol" | "nop" => self.hint(operation),
-            "mma" | "wmma" | "wgmma" | "tcgen05" | "ldmatrix" | "stmatrix" | "movmatrix" => {
-                unsupported("tensor core instructions need a GPU")
+            "mma" | "wmma" | "wgmma" | "ldmatrix" | "stmatrix" | "movmatrix" => {
+                self.tensor(operation)
             }
             "tex" | "tld4" | "txq" | "suld" | "sust" | "sured" | "suq" | "istypep" => {
                 unsupported("textures and surfaces need a GPU")
             }
-            "tensormap" => unsupported("TMA needs a GPU"),
+            "tensormap" => self.tensor_map(),
             _ => unsupported("the instruction is not implemented"),
         }
     }
 
     /// Instructions that only tune a GPU. Launches in a stream never overlap here, which is all that
     /// `griddepcontrol` asks for.
-    fn hint(&mut self, operation: &str) -> Lowered {
+    pub fn hint(&mut self, operation: &str) -> Lowered {
         if operation == "createpolicy" {
             let policy = self.dst(crate::parse::Type::U64)?;
             self.copy(policy, super::Slot::NONE);

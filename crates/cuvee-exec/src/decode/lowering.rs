@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use super::modifiers::Modifiers;
 use super::{
-    Call, Kind, Lowered, Op, Refusal, Routine, Scalar, Slot, Unit, Vector, invalid, layout,
-    registers, unsupported,
+    Action, Call, Kind, Lowered, Op, Refusal, Routine, Scalar, Slot, Task, Unit, Vector, invalid,
+    layout, registers, unsupported,
 };
 use crate::parse::{Body, Instruction, Operand, Position};
 
@@ -105,6 +105,7 @@ impl<'l, 'u, 'a> Lowering<'l, 'u, 'a> {
         if self.roles.len() > Slot::LIMIT {
             return unsupported(&format!("its values exceed the limit of {}", Slot::LIMIT));
         }
+        self.track_products();
         self.optimize();
         registers::pack(&mut self.prologue, &mut self.ops, &self.roles)
     }
@@ -135,6 +136,16 @@ impl<'l, 'u, 'a> Lowering<'l, 'u, 'a> {
     pub fn emit(&mut self, kind: Kind, dst: &[Slot], src: &[Slot]) {
         self.ops.push(Op::new(kind, self.guard, dst, src));
         self.positions.push(self.position);
+    }
+
+    #[inline(never)]
+    pub fn task(&mut self, action: Action, dst: Vec<Slot>, src: Vec<Slot>) {
+        self.emit(Kind::Task(Box::new(Task { action, dst, src })), &[], &[]);
+    }
+
+    /// Emits a task that has no operands.
+    pub fn signal(&mut self, action: Action) {
+        self.task(action, Vec::new(), Vec::new());
     }
 
     /// Emits a computation that runs lane by lane. This takes slots of any width.

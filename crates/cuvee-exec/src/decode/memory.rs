@@ -81,8 +81,7 @@ impl Lowering<'_, '_, '_> {
     }
 
     pub fn store(&mut self) -> Lowered {
-        let completes =
-            self.modifiers.take("async") && self.modifiers.take("mbarrier::complete_tx::bytes");
+        let completes = self.completes_transaction();
         let (space, order, (ty, count)) = self.transfer()?;
         let (access, base) = self.access(0, space, order, (ty, count))?;
         if access.space == Space::Param && base == Slot::NONE {

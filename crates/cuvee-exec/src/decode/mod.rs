@@ -4,17 +4,18 @@
 //! the instruction unsupported, so nothing runs on a guess.
 
 mod address;
-mod asynchronous;
 mod atomic;
 mod bits;
 mod compare;
 mod control;
 mod convert;
+mod copies;
 mod dispatch;
 mod float;
 mod integer;
 mod layout;
 mod lowering;
+mod mbarrier;
 mod memory;
 mod modifiers;
 mod moves;
@@ -23,6 +24,7 @@ mod optimize;
 mod registers;
 mod special;
 mod synchronize;
+mod tensor;
 mod video;
 
 use std::collections::HashMap;

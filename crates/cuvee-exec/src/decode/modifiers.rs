@@ -80,12 +80,23 @@ impl<'a> Modifiers<'a> {
         }
     }
 
-    fn rounding(&mut self) -> Option<Rounding> {
+    pub fn rounding(&mut self) -> Option<Rounding> {
         self.any_of("rn rna rz rm rp").map(rounding_named)
     }
 
     pub fn integer_rounding(&mut self) -> Option<Rounding> {
         self.any_of("rni rzi rmi rpi").map(|name| rounding_named(&name[..2]))
+    }
+
+    /// The M, N and K of a word such as `m16n8k16`.
+    pub fn shape(&mut self) -> Lowered<[usize; 3]> {
+        let shape = self.find(|word| {
+            let (m, rest) = word.strip_prefix('m')?.split_once('n')?;
+            let (n, k) = rest.split_once('k')?;
+            let side = |text: &str| text.parse().ok().filter(|side| (1..=256).contains(side));
+            Some([side(m)?, side(n)?, side(k)?])
+        });
+        shape.map_or_else(|| unsupported("it lacks a known shape"), Ok)
     }
 
     pub fn vector_width(&mut self) -> usize {

@@ -1,7 +1,7 @@
 //! Barriers, fences and the instructions in which a warp's lanes exchange values.
 
 use super::lowering::Lowering;
-use super::{Barrier, BarrierAction, Collective, Kind, Lowered, Reduction, Slot, invalid};
+use super::{Action, Barrier, BarrierAction, Collective, Kind, Lowered, Reduction, Slot, invalid};
 use crate::parse::{Number, Operand, Type};
 
 impl Lowering<'_, '_, '_> {
@@ -108,7 +108,10 @@ impl Lowering<'_, '_, '_> {
             self.emit(Kind::ActiveMask, &[d], &[]);
             return Ok(());
         }
-        let fence = Kind::Fence { whole_grid: !self.modifiers.take("cta cluster") };
+        let fence = Kind::Fence { whole_grid: !self.modifiers.take("cta cluster proxy") };
+        if self.modifiers.take("async") {
+            self.signal(Action::ProxyFence);
+        }
         // Every kind of fence is at most a full one.
         self.modifiers.ignore("*");
         self.ignore_operands();

@@ -12,7 +12,10 @@ use crate::code::{Barrier, BarrierAction, Code, Kind};
 use crate::fault::{Checked, Problem, problem};
 use crate::lanes::{first_lane, lanes, lanes_where};
 
-pub(super) const BARRIERS: usize = 16;
+/// The barriers that a kernel can name.
+const NAMED_BARRIERS: usize = 16;
+/// After those comes one for each warpgroup.
+pub(super) const BARRIERS: usize = NAMED_BARRIERS + 8;
 
 /// All live lanes of a warp, at one barrier.
 #[derive(Clone, Copy)]
@@ -53,11 +56,14 @@ impl Machine<'_, '_> {
                 return Err(problem(DivergentBarrier, lane, why));
             };
             let [number, threads] = [0, 1].map(|index| registers.lane(op.src[index], lane));
-            if number >= BARRIERS as u64 || threads % 32 != 0 {
+            if number >= NAMED_BARRIERS as u64 || threads % 32 != 0 {
                 let why = format!("there is no barrier {number} for {threads} threads");
                 return Err(problem(Invalid, lane, why));
             }
-            let (number, threads) = (number as usize, threads as u32);
+            let (number, threads) = match barrier.action {
+                BarrierAction::Warpgroup => (NAMED_BARRIERS + self.index / 4, 128),
+                _ => (number as usize, threads as u32),
+            };
             let first = whole.get_or_insert(Arrival {
                 barrier,
                 number,

@@ -26,6 +26,7 @@ impl Reader<'_, '_, '_> {
             element,
             count: 1,
             signed: false,
+            asynchronous: false,
             site: Accessor::NO_SITE,
         };
         Ok(self.machine.peek(&access, self.lane, address)? as u64)

@@ -6,7 +6,6 @@ use super::barrier::{BARRIERS, Blamed, Gathering};
 use super::grid::Grid;
 use super::machine::{Machine, Pause};
 use super::shared::SharedMemory;
-use super::simd::{Simd, with_simd};
 use super::warp::Warp;
 use super::worker::Host;
 use crate::check::Clock;
@@ -14,6 +13,7 @@ use crate::code::BarrierAction;
 use crate::fault::{Problem, problem};
 use crate::lanes::{first_lane, lanes};
 use crate::number::low_bits;
+use crate::simd::{Simd, with_simd};
 use crate::{Fault, FaultKind};
 
 #[derive(Default)]
@@ -133,6 +133,9 @@ impl<'g> Cluster<'g> {
     pub fn start(&mut self, grid: &Grid<'g>, number: u64) {
         self.number = number;
         self.shared.clocks.start_cluster();
+        if let Some(flights) = &mut self.shared.flights {
+            flights.reset(grid);
+        }
         for (rank, block) in self.blocks.iter_mut().enumerate() {
             block.place = Place { cluster: number, rank, block: grid.block_index(number, rank) };
             block.live = low_bits(grid.warps_per_block as u32) as u32;

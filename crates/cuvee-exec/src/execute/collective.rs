@@ -88,7 +88,7 @@ fn compute(
 
 /// Splits `mask` into the sets of lanes that hold equal values.
 #[inline(always)]
-fn partition(mut mask: u32, values: &Values) -> impl Iterator<Item = u32> {
+pub(super) fn partition(mut mask: u32, values: &Values) -> impl Iterator<Item = u32> {
     std::iter::from_fn(
         #[inline(always)]
         move || {
@@ -138,6 +138,13 @@ impl Machine<'_, '_> {
     #[inline(always)]
     pub fn try_collective(&mut self, op: &Op, collective: Collective, mask: u32) -> bool {
         let (registers, src) = (&self.warp.registers, op.src);
+        if collective == Collective::Sync
+            && mask == self.warp.live
+            && *registers.get::<u32>(src[0]) == [u32::MAX; 32]
+        {
+            self.shared.clocks.whole_warp_meets(self.cluster_warp());
+            return true;
+        }
         let inputs = [
             registers.values(src[0]),
             registers.values(src[1]),

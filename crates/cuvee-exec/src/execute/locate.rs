@@ -5,13 +5,13 @@ use std::ops::Range;
 use super::cells::Located;
 use super::machine::Machine;
 use super::registers::Values;
-use super::simd::prefetch;
 use super::survey::survey;
 use crate::FaultKind::{Misaligned, OutOfBounds, ReadOnlyStore, UnwrittenRead};
 use crate::check::{Miss, Use, relative_place};
 use crate::code::{Access, Slot, Space, window};
 use crate::fault::{Checked, Problem, problem};
 use crate::lanes::{each_lane, first_lane, lanes};
+use crate::simd::prefetch;
 
 impl Machine<'_, '_> {
     #[inline(always)]

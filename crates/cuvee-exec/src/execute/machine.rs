@@ -3,7 +3,6 @@
 use super::cluster::Place;
 use super::grid::Grid;
 use super::shared::SharedMemory;
-use super::simd::{Simd, vectorized};
 use super::spin::Verdict;
 use super::warp::{Path, State, Warp};
 use super::worker::Host;
@@ -11,6 +10,7 @@ use crate::FaultKind;
 use crate::code::{Kind, Op};
 use crate::fault::{Checked, problem};
 use crate::lanes::{first_lane, lanes};
+use crate::simd::{Simd, vectorized};
 
 /// Why a warp stopped.
 pub(super) enum Pause {
@@ -181,7 +181,8 @@ impl<'g> Machine<'_, 'g> {
             }
             Kind::Atomic(access, update) => self.atomic(op, access, update, mask)?,
             Kind::Exchange { access, compares } => self.exchange(op, access, *compares, mask)?,
-            Kind::Copy(accesses) => self.copy(op, accesses, mask)?,
+            Kind::Task(task) => self.run_task(task, mask)?,
+            &Kind::Track(track) => self.track(track, first_lane(mask))?,
             Kind::Collective(collective) => {
                 return Ok(vectorized(
                     #[inline(always)]

@@ -1,6 +1,7 @@
 //! A cluster's shared memory, and the checks on accesses to it.
 
 use super::cells::Located;
+use super::flights::Flights;
 use super::grid::{Grid, coordinates};
 use super::machine::Machine;
 use crate::FaultKind;
@@ -8,6 +9,7 @@ use crate::check::{Accessor, Clocks, Conflict, SharedRaces, WarpAccess};
 use crate::code::{Access, Order, Row, Space, window};
 use crate::fault::{Checked, Problem, problem};
 use crate::lanes::{each_lane, lanes};
+use crate::simd::vectorized;
 
 pub(super) struct SharedMemory {
     /// Each block's bytes, `stride` apart, and room to read a whole row from the last of them.
@@ -15,6 +17,7 @@ pub(super) struct SharedMemory {
     pub stride: u64,
     races: Option<SharedRaces>,
     pub clocks: Clocks,
+    pub flights: Option<Box<Flights>>,
 }
 
 impl SharedMemory {
@@ -30,6 +33,7 @@ impl SharedMemory {
             stride,
             races: checked
                 .then(|| SharedRaces::new(bytes, grid.code.granule, launch.check_unwritten)),
+            flights: grid.code.is_asynchronous.then(|| Box::new(Flights::new(grid, bytes))),
             clocks: Clocks::new(grid.blocks_per_cluster, grid.warps_per_block),
         }
     }
@@ -37,6 +41,22 @@ impl SharedMemory {
     #[inline(always)]
     pub fn words(&mut self) -> &mut [u32] {
         bytemuck::must_cast_slice_mut(&mut self.words)
+    }
+
+    pub fn bytes(&mut self) -> &mut [u8] {
+        bytemuck::must_cast_slice_mut(&mut self.words)
+    }
+
+    /// The state of the `mbarrier` at an offset.
+    pub fn barrier(&self, offset: u32) -> u64 {
+        self.words[offset as usize / 8]
+    }
+
+    /// See [`SharedRaces::overwrite`].
+    pub fn overwrite(&mut self, access: &WarpAccess<'_>) {
+        if let Some(races) = &mut self.races {
+            races.overwrite(access, &self.clocks);
+        }
     }
 
     /// See [`SharedRaces::passes_quickly`].
@@ -82,6 +102,31 @@ impl Machine<'_, '_> {
 
     #[inline(always)]
     pub fn check_shared_read(&mut self, access: &Access, at: &Located<'_>) -> Checked {
+        self.check_shared(access, at, None)
+    }
+
+    /// `unchanged` is given for a write.
+    #[inline(never)]
+    fn check_shared(
+        &mut self,
+        access: &Access,
+        at: &Located<'_>,
+        unchanged: Option<u32>,
+    ) -> Checked {
+        if self.shared.flights.is_some() {
+            self.check_flights(access, at, unchanged.is_some())?;
+        }
+        vectorized(
+            #[inline(always)]
+            || match unchanged {
+                None => self.find_read_race(access, at),
+                Some(unchanged) => self.find_write_race(access, at, unchanged),
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn find_read_race(&mut self, access: &Access, at: &Located<'_>) -> Checked {
         let (mut offsets, launch) = ([0; 32], self.grid.launch);
         let mut read = self.warp_access(access, at, &mut offsets);
         let SharedMemory { races: Some(races), clocks, .. } = &mut *self.shared else {
@@ -113,9 +158,15 @@ impl Machine<'_, '_> {
         at: &Located<'_>,
         unchanged: u32,
     ) -> Checked {
-        if at.space != Space::Shared {
-            return Ok(());
+        if at.space == Space::Shared {
+            self.check_shared(access, at, Some(unchanged))
+        } else {
+            Ok(())
         }
+    }
+
+    #[inline(always)]
+    fn find_write_race(&mut self, access: &Access, at: &Located<'_>, unchanged: u32) -> Checked {
         let mut offsets = [0; 32];
         let write = self.warp_access(access, at, &mut offsets);
         let SharedMemory { races: Some(races), clocks, .. } = &mut *self.shared else {
@@ -129,7 +180,7 @@ impl Machine<'_, '_> {
         }
     }
 
-    fn shared_access(&self, at: &Located<'_>, lane: usize, verb: &str) -> String {
+    pub fn shared_access(&self, at: &Located<'_>, lane: usize, verb: &str) -> String {
         let address = window::shared_offset(at.addresses[lane]);
         let (range, name) = self.grid.shared_variable(address);
         format!("a {}-byte {verb} at offset {} in {name}", at.bytes, address - range.start)

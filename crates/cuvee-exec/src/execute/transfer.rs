@@ -1,15 +1,15 @@
-//! Loads, stores and copies.
+//! Loads and stores.
 
 use super::cells::Located;
 use super::global::Write;
 use super::machine::Machine;
 use super::registers::Values;
-use super::simd::vectorized;
 use crate::check::Use;
 use crate::code::{Access, Op, Order, Space};
 use crate::fault::Checked;
-use crate::lanes::{each_lane, for_lanes, lanes};
+use crate::lanes::{each_lane, for_lanes};
 use crate::number::low_bits;
+use crate::simd::vectorized;
 
 impl Access {
     #[inline(always)]
@@ -88,15 +88,15 @@ impl Machine<'_, '_> {
     #[inline(always)]
     fn check_read(&mut self, access: &Access, at: &Located<'_>) -> Checked {
         if at.space == Space::Shared {
-            vectorized(
-                #[inline(always)]
-                || self.check_shared_read(access, at),
-            )?;
+            self.check_shared_read(access, at)?;
         }
         if access.order != Order::Weak {
             self.after_poll(at);
         }
         if at.watched {
+            if self.shared.flights.is_some() {
+                self.check_stores(access, at, false)?;
+            }
             self.check_global(access, at, Write::Nothing)?;
         }
         Ok(())
@@ -146,51 +146,52 @@ impl Machine<'_, '_> {
     fn write_staged(&mut self, access: &Access, at: &Located<'_>) -> Checked {
         let _guard = at.indivisible(access);
         if at.watched {
+            if access.asynchronous {
+                self.check_stores(access, at, true)?;
+            }
             return self.check_global(access, at, Write::Staged);
         }
-        let unchanged = at.write(&self.host.staging);
+        // An asynchronous write to shared memory happens when its flight lands.
+        let is_deferred = access.asynchronous && at.space == Space::Shared;
+        let unchanged = if is_deferred { 0 } else { at.write(&self.host.staging) };
         self.check_shared_write(access, at, unchanged)
     }
 
-    /// One lane's load of at most 16 bytes.
+    /// [`access`](Self::access), for the callers that are not worth a copy of it each.
     #[inline(never)]
-    pub fn peek(&mut self, access: &Access, lane: usize, address: u64) -> Checked<u128> {
-        self.host.staging[1][lane] = 0;
-        self.access(
-            access,
-            (&[address; 32], 1 << lane),
-            access.usage(true, false),
-            |machine, at| {
-                at.read(&mut machine.host.staging);
-                machine.check_read(access, at)
-            },
-        )?;
-        Ok(u128::from(self.host.staging[1][lane]) << 64 | u128::from(self.host.staging[0][lane]))
+    pub fn with_lanes(
+        &mut self,
+        access: &Access,
+        (addresses, mask): (&Values, u32),
+        usage: Use,
+        perform: &mut dyn FnMut(&mut Self, &Located<'_>) -> Checked,
+    ) -> Checked {
+        self.access(access, (addresses, mask), usage, perform)
     }
 
-    #[inline(never)]
-    pub fn copy(&mut self, op: &Op, [to, from]: &[Access; 2], mask: u32) -> Checked {
-        let (mut targets, sources): (Values, _) =
-            (self.addresses(to, op.src[0]), self.addresses(from, op.src[1]));
-        let (piece, byte) = (to.bytes() as u64, Access { element: 1, count: 1, ..*from });
-        for lane in lanes(mask) {
-            let [read, total] = [2, 3].map(|index| self.warp.registers.lane(op.src[index], lane));
-            for done in (0..total).step_by(piece as usize) {
-                let source = sources[lane].wrapping_add(done);
-                let value = match read.saturating_sub(done) {
-                    left if left >= piece => self.peek(from, lane, source)?,
-                    left => (0..left).try_rfold(0, |high, at| {
-                        self.peek(&byte, lane, source.wrapping_add(at)).map(|low| high << 8 | low)
-                    })?,
-                };
-                (self.host.staging[0][lane], self.host.staging[1][lane]) =
-                    (value as u64, (value >> 64) as u64);
-                self.access(to, (&targets, 1 << lane), to.usage(false, true), |machine, at| {
-                    machine.write_staged(to, at)
-                })?;
-                targets[lane] = targets[lane].wrapping_add(piece);
-            }
-        }
-        Ok(())
+    /// Loads into the staging area.
+    pub fn read_staged(&mut self, access: &Access, addresses: &Values, mask: u32) -> Checked {
+        self.with_lanes(access, (addresses, mask), access.usage(true, false), &mut |machine, at| {
+            at.read(&mut machine.host.staging);
+            machine.check_read(access, at)
+        })
+    }
+
+    pub fn store_staged(&mut self, access: &Access, addresses: &Values, mask: u32) -> Checked {
+        self.with_lanes(access, (addresses, mask), access.usage(false, true), &mut |machine, at| {
+            machine.write_staged(access, at)
+        })
+    }
+
+    pub fn stage(&mut self, lane: usize, value: u128) {
+        (self.host.staging[0][lane], self.host.staging[1][lane]) =
+            (value as u64, (value >> 64) as u64);
+    }
+
+    /// One lane's load of at most 16 bytes.
+    pub fn peek(&mut self, access: &Access, lane: usize, address: u64) -> Checked<u128> {
+        self.stage(lane, 0);
+        self.read_staged(access, &[address; 32], 1 << lane)?;
+        Ok(u128::from(self.host.staging[1][lane]) << 64 | u128::from(self.host.staging[0][lane]))
     }
 }

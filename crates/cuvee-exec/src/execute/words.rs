@@ -37,7 +37,8 @@ impl Machine<'_, '_> {
         }
         let (variable, _) = self.grid.shared_variable(low.into());
         let fits = variable.start <= low.into() && u64::from(high) + 4 <= variable.end;
-        if !fits || low > high || all % 4 != 0 || self.grid.blocks_per_cluster > 1 {
+        let is_simple = self.grid.blocks_per_cluster == 1 && self.shared.flights.is_none();
+        if !fits || low > high || all % 4 != 0 || !is_simple {
             return None;
         }
         let at = WarpAccess {

@@ -38,7 +38,7 @@ impl Format {
         }
     }
 
-    fn least_exponent(self) -> i32 {
+    pub fn least_exponent(self) -> i32 {
         2 - (1 << (self.exponent_bits - 1))
     }
 

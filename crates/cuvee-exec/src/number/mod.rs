@@ -1,5 +1,6 @@
 //! Floating point in every format and rounding mode. The host offers only one mode and two formats.
 
+pub(crate) mod dot;
 mod exact;
 mod format;
 mod mode;

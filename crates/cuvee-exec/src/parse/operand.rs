@@ -48,9 +48,12 @@ impl<'a> FunctionParser<'_, 'a> {
             "{" => Operand::Vector(self.enclosed("}")?),
             "(" if is_call => Operand::List(self.enclosed(")")?),
             "[" => {
-                let base = self.enclosed("]")?.into_iter().next();
+                let mut parts = self.enclosed("]")?.into_iter();
                 let empty = || self.cursor.error(next.offset, "the address is empty".into());
-                Operand::Address(Box::new(base.ok_or_else(empty)?))
+                match (parts.next().ok_or_else(empty)?, parts.next()) {
+                    (map, Some(Operand::Vector(at))) => Operand::Tensor([vec![map], at].concat()),
+                    (base, _) => Operand::Address(Box::new(base)),
+                }
             }
             "!" => {
                 self.cursor.advance();

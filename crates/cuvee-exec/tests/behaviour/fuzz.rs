@@ -9,12 +9,14 @@ use fastrand::Rng;
 use crate::sandbox::run_guarded;
 use crate::support::{module, run_module, shape};
 
-const CORPUS: [&str; 5] = [
+const CORPUS: [&str; 7] = [
     include_str!("../differential/kernels/language.ptx"),
     include_str!("../differential/kernels/synchronization.ptx"),
     include_str!("../differential/kernels/groups.ptx"),
     include_str!("../differential/kernels/cub.ptx"),
     include_str!("../differential/kernels/math.ptx"),
+    include_str!("../differential/triton/sm_80_f16.ptx"),
+    include_str!("../differential/triton/sm_90_tma.ptx"),
 ];
 /// Has nearly every operation, type and modifier.
 const VOCABULARY: &str = include_str!("../differential/forms.txt");

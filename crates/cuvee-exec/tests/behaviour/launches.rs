@@ -88,9 +88,12 @@ fn a_launch_must_fit_its_kernel() {
 #[test]
 fn what_the_executor_lacks_is_named_and_spares_the_other_kernels() {
     let cases = [
-        ("wgmma.fence.sync.aligned;", "tensor core"),
+        ("mma.sp.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 a, a, a, a, a, 0;", "sparse"),
         ("tex.1d.v4.s32.s32 {a, a, a, a}, [w, {a}];", "textures"),
-        ("cp.async.bulk.tensor.1d.global.shared::cta.bulk_group [w, {a}], [slot];", "TMA"),
+        (
+            "cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs.bulk_group [w, {a, a, a}], [slot];",
+            "im2col",
+        ),
         ("add.unheard_of.s32 a, a, a;", "`.unheard_of` is not implemented"),
         ("vmad.s32.s32.s32 a, -a, b.h0, c;", "`vmad.s32.s32.s32`"),
         ("mov.u32 a, %pm0;", "%pm0"),

@@ -1,5 +1,6 @@
 //! The parser, the checks and the scheduler, on small kernels.
 
+mod asynchronous;
 mod barriers;
 mod builtins;
 mod byte_set;

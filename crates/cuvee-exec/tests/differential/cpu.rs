@@ -2,7 +2,7 @@
 
 use cuvee_exec::{Fault, Heap, Launch, Module, Permission, Region, RegionList, VariableSpace};
 
-use crate::job::{DYNAMIC_SHARED_BYTES, Job};
+use crate::job::{Job, SCRATCH_WORDS};
 
 /// Zeroed bytes that are aligned as a GPU's allocations are.
 struct Allocation(Vec<u8>, std::ops::Range<usize>);
@@ -30,8 +30,9 @@ pub fn run(job: &Job) -> Result<Vec<u64>, Box<Fault>> {
     input.bytes().copy_from_slice(bytemuck::cast_slice(&job.input));
     let mut variables: Vec<_> =
         module.variables().iter().map(|variable| Allocation::new(variable.size)).collect();
-    let mut regions =
-        vec![input.region(Permission::ReadOnly), output.region(Permission::ReadWrite)];
+    let mut scratch = Allocation::new(SCRATCH_WORDS * 8);
+    let mut regions = vec![input.region(Permission::ReadOnly)];
+    regions.extend([&mut output, &mut scratch].map(|it| it.region(Permission::ReadWrite)));
     for (variable, allocation) in module.variables().iter().zip(&mut variables) {
         let constant = variable.space == VariableSpace::Const;
         regions.push(allocation.region(if constant {
@@ -41,21 +42,18 @@ pub fn run(job: &Job) -> Result<Vec<u64>, Box<Fault>> {
         }));
     }
     let addresses: Vec<u64> = regions.iter().map(|region| region.start).collect();
-    let program = module.link(&addresses[2..]);
+    let program = module.link(&addresses[3..]);
     for (index, allocation) in variables.iter_mut().enumerate() {
         let initial = program.initial_bytes(index);
         allocation.bytes()[..initial.len()].copy_from_slice(&initial);
     }
+    let params = [addresses[0], addresses[1], addresses[2], 0];
     let heap = Heap::new(8 << 20);
     let launch = Launch {
-        dynamic_shared_bytes: DYNAMIC_SHARED_BYTES,
+        dynamic_shared_bytes: job.shared_bytes,
         cooperative: job.cooperative,
         heap: Some(&heap),
-        ..Launch::new(
-            [job.blocks, 1, 1],
-            [job.threads, 1, 1],
-            bytemuck::cast_slice(&addresses[..2]),
-        )
+        ..Launch::new([job.blocks, 1, 1], [job.threads, 1, 1], bytemuck::cast_slice(&params))
     };
     // SAFETY: the allocations outlive the launch, and nothing else uses them meanwhile.
     let memory = unsafe { RegionList::new(regions) };

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 
-use crate::job::{Expectation, Job};
+use crate::job::{DYNAMIC_SHARED_BYTES, Expectation, Job};
 use crate::operands::{self, CASES, Random, register_bits};
 
 /// Each kernel runs many forms, since the driver takes long to compile each kernel.
@@ -48,7 +48,8 @@ fn job(forms: &[String]) -> Job {
         kernel: "forms".into(),
         blocks: (CASES / THREADS) as u32,
         threads: THREADS as u32,
-        cooperative: false,
+        shared_bytes: DYNAMIC_SHARED_BYTES,
+ cooperative: false,
         input: vec![0],
         output_words: 0,
         results: Vec::new(),

@@ -6,7 +6,7 @@ use std::ptr::null_mut;
 
 use cuvee_sys::{CUmodule, Table};
 
-use crate::job::{DYNAMIC_SHARED_BYTES, Job};
+use crate::job::{Job, SCRATCH_WORDS};
 
 pub struct Gpu {
     driver: Table,
@@ -52,10 +52,11 @@ impl Gpu {
         }
         call!(self, cuModuleGetFunction(&mut kernel, *module, name.as_ptr()));
         let mut output = vec![0; job.output_words];
-        let mut addresses = [self.upload(&job.input), self.upload(&output)];
+        let mut addresses =
+            [self.upload(&job.input), self.upload(&output), self.upload(&[0; SCRATCH_WORDS]), 0];
         let mut params = addresses.each_mut().map(|address| std::ptr::from_mut(address).cast());
         let (blocks, threads, shared, params) =
-            (job.blocks, job.threads, DYNAMIC_SHARED_BYTES, params.as_mut_ptr());
+            (job.blocks, job.threads, job.shared_bytes, params.as_mut_ptr());
         if job.cooperative {
             call!(
                 self,
@@ -91,7 +92,7 @@ impl Gpu {
             );
         }
         self.copy(output.as_mut_ptr() as u64, addresses[1], output.len() * 8);
-        addresses.into_iter().for_each(|address| call!(self, cuMemFree(address)));
+        addresses[..3].iter().for_each(|&address| call!(self, cuMemFree(address)));
         output
     }
 }

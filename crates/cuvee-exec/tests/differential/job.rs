@@ -4,12 +4,14 @@ use std::ops::Range;
 
 use crate::operands::float_format;
 
-/// Every kernel takes the addresses of its input and of its zeroed output.
+/// Every kernel takes the addresses of its input and of its zeroed output. It may also take that of
+/// zeroed scratch, and then a null pointer.
 pub struct Job {
     pub ptx: String,
     pub kernel: String,
     pub blocks: u32,
     pub threads: u32,
+    pub shared_bytes: u32,
     pub cooperative: bool,
     pub input: Vec<u64>,
     pub output_words: usize,
@@ -17,6 +19,7 @@ pub struct Job {
 }
 
 pub const DYNAMIC_SHARED_BYTES: u32 = 8192;
+pub const SCRATCH_WORDS: usize = 512;
 
 /// One named part of a job's output.
 pub struct Expectation {

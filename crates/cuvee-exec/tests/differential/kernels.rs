@@ -1,6 +1,6 @@
 //! Whole kernels that nvcc compiled. `kernels/common.cuh` says how they are declared.
 
-use crate::job::{Expectation, Job};
+use crate::job::{DYNAMIC_SHARED_BYTES, Expectation, Job};
 use crate::operands::Random;
 
 /// 64-bit words of input and of output.
@@ -42,6 +42,7 @@ pub fn jobs_in(source: &str, ptx: &str) -> Vec<Job> {
             kernel: name.to_owned(),
             blocks: blocks.parse().unwrap(),
             threads: threads.parse().unwrap(),
+            shared_bytes: DYNAMIC_SHARED_BYTES,
             cooperative: mode == "COOPERATIVE",
             input: (0..WORDS).map(|_| random.next()).collect(),
             output_words: WORDS,

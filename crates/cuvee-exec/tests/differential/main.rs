@@ -9,6 +9,8 @@ mod gpu;
 mod job;
 mod kernels;
 mod operands;
+mod tensor;
+mod triton;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -45,6 +47,22 @@ fn compiled_kernels_give_what_the_gpu_gave_and_pass_the_checks() {
     assert_match_the_recording(&kernels::jobs());
 }
 
+#[test]
+fn tensor_cores_and_bulk_copies_give_what_the_gpu_gave() {
+    assert_match_the_recording(&tensor::jobs());
+}
+
+#[test]
+fn tritons_products_are_right_and_give_what_the_gpu_gave() {
+    for (job, exact) in triton::products() {
+        let output = cpu::run(&job).unwrap();
+        let errors = bytemuck::cast_slice::<_, f32>(&output).iter().zip(exact);
+        let mut errors = errors.map(|(&found, exact)| (f64::from(found) - exact).abs());
+        assert!(errors.all(|error| error < 1e-5), "{}", job.results[0].name);
+        assert_match_the_recording(&[job]);
+    }
+}
+
 fn tool(name: &str) -> Command {
     let toolkit = PathBuf::from(std::env::var_os("CUDA_TOOLKIT_PATH").unwrap());
     let mut command = Command::new(toolkit.join("bin").join(name));
@@ -59,11 +77,12 @@ fn scratch_file(name: &str) -> PathBuf {
 #[test]
 #[ignore = "needs the toolkit, at CUDA_TOOLKIT_PATH"]
 fn toolkit_accepts_every_form() {
-    let rejected = forms::jobs().into_iter().enumerate().filter(|(index, job)| {
-        let file = format!("forms{index}.ptx");
-        std::fs::write(scratch_file(&file), &job.ptx).unwrap();
-        !tool("ptxas").args(["-arch=sm_90", "-O0", &file]).status().unwrap().success()
-    });
+    let rejected =
+        forms::jobs().into_iter().chain(tensor::jobs()).enumerate().filter(|(index, job)| {
+            let file = format!("forms{index}.ptx");
+            std::fs::write(scratch_file(&file), &job.ptx).unwrap();
+            !tool("ptxas").args(["-arch=sm_90a", "-O0", &file]).status().unwrap().success()
+        });
     assert_eq!(rejected.count(), 0);
 }
 
@@ -104,7 +123,9 @@ fn disagreement(result: &Expectation, cpu: &[u64], gpu: &[u64]) -> Option<String
 #[ignore = "needs a GPU of compute capability 9.0 or more"]
 fn a_real_gpu_agrees_with_the_executor() {
     let (mut gpu, mut recording, mut failures) = (gpu::Gpu::open(), String::new(), Vec::new());
-    for job in forms::jobs().into_iter().chain(kernels::jobs()) {
+    let triton = triton::products().into_iter().map(|(job, _)| job);
+    for job in forms::jobs().into_iter().chain(kernels::jobs()).chain(tensor::jobs()).chain(triton)
+    {
         let output = gpu.run(&job);
         recording.extend(
             job.results

@@ -1,4 +1,4 @@
-//! Tensor maps: their checks on any device, and their kernels on a GPU.
+//! Tensor maps: their checks, and kernels that take them.
 
 use crate::Outcome;
 use crate::support::*;
@@ -70,15 +70,6 @@ fn a_signature_holds_tensor_maps_against_the_kernel() -> Outcome {
 }
 
 #[test]
-fn cpu_only_the_cpu_device_says_that_it_has_no_tma() {
-    in_child(&[("CUVEE_DRIVER", "cpu")], || {
-        let map = TensorMap::new(&device(), counting(&stream(), 4).unwrap(), Tiling::new([4], [4]));
-        assert_fails(map, ErrorKind::Unsupported, &["TMA"]);
-    });
-}
-
-#[test]
-#[ignore = "needs a GPU with TMA"]
 fn a_kernel_moves_ragged_tiles_and_touches_nothing_outside_the_tensor() -> Outcome {
     let (stream, doubler) = (stream(), Doubler::new()?);
     for (width, height, pitch, start) in [(128, 128, 128, 0), (100, 21, 112, 4), (36, 9, 40, 8)] {
@@ -99,7 +90,6 @@ fn a_kernel_moves_ragged_tiles_and_touches_nothing_outside_the_tensor() -> Outco
 }
 
 #[test]
-#[ignore = "needs a GPU with TMA"]
 fn rows_that_end_inside_a_unit_are_loaded_exactly_and_refused_for_stores() -> Outcome {
     let (stream, doubler) = (stream(), Doubler::new()?);
     let map = |width| {
@@ -118,7 +108,6 @@ fn rows_that_end_inside_a_unit_are_loaded_exactly_and_refused_for_stores() -> Ou
 }
 
 #[test]
-#[ignore = "needs a GPU with TMA"]
 fn an_update_points_a_map_at_other_memory() -> Outcome {
     let (stream, doubler) = (stream(), Doubler::new()?);
     let (mut graph, ()) = Graph::capture(&device(), |_| Ok(()))?;
@@ -137,7 +126,6 @@ fn an_update_points_a_map_at_other_memory() -> Outcome {
 }
 
 #[test]
-#[ignore = "needs a GPU with TMA"]
 fn a_tile_is_swizzled_stepped_and_padded_as_asked() -> Outcome {
     let stream = stream();
     let show =
@@ -162,7 +150,6 @@ fn a_tile_is_swizzled_stepped_and_padded_as_asked() -> Outcome {
 }
 
 #[test]
-#[ignore = "needs a GPU with TMA"]
 fn every_rank_and_element_size_is_encoded() -> Outcome {
     let (device, bytes) = (device(), DeviceBuffer::<u8>::zeroed(&stream(), 4096)?);
     TensorMap::new(&device, &bytes, Tiling::new([4096], [256]))?;
@@ -178,7 +165,6 @@ fn every_rank_and_element_size_is_encoded() -> Outcome {
 }
 
 #[test]
-#[ignore = "needs a GPU with TMA"]
 fn a_map_orders_its_kernel_after_held_work_and_a_graph_keeps_its_memory() {
     isolated(|| {
         let ([held, other], doubler) = (streams(), Doubler::new().unwrap());

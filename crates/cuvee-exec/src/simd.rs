@@ -5,7 +5,7 @@ use crate::lanes::lanes_where;
 
 /// Which instructions the running code may use. It is a constant in each copy of that code.
 #[derive(Clone, Copy)]
-pub(super) struct Simd {
+pub(crate) struct Simd {
     #[cfg(target_arch = "x86_64")]
     has_avx2: bool,
 }
@@ -13,7 +13,7 @@ pub(super) struct Simd {
 /// Calls `f`, in a copy that is built for AVX2 if the host has it. `f` must be marked
 /// `#[inline(always)]`, since only what is inlined gains the instructions.
 #[inline(always)]
-pub(super) fn with_simd<R>(f: impl FnOnce(Simd) -> R) -> R {
+pub(crate) fn with_simd<R>(f: impl FnOnce(Simd) -> R) -> R {
     #[cfg(target_arch = "x86_64")]
     {
         use std::arch::is_x86_feature_detected as has;
@@ -48,7 +48,7 @@ fn as_built<R>(f: impl FnOnce(Simd) -> R) -> R {
 
 /// The same, for code that leaves the choice of instructions to the compiler.
 #[inline(always)]
-pub(super) fn vectorized<R>(f: impl FnOnce() -> R) -> R {
+pub(crate) fn vectorized<R>(f: impl FnOnce() -> R) -> R {
     with_simd(
         #[inline(always)]
         |_| f(),
@@ -99,7 +99,7 @@ impl Simd {
 
 /// Asks for the two cache lines at `address`, which need not be valid.
 #[inline(always)]
-pub(super) fn prefetch(address: u64) {
+pub(crate) fn prefetch(address: u64) {
     #[cfg(target_arch = "x86_64")]
     for line in [address, address.wrapping_add(64)] {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};

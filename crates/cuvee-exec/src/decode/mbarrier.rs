@@ -1,71 +1,28 @@
-//! Asynchronous copies, which finish at once here, and the barriers in memory that track them.
+//! Barriers in shared memory, which count arrivals and the bytes of asynchronous copies.
 
 use super::integer::SUBTRACT;
 use super::lowering::Lowering;
-use super::{Access, Kind, Lowered, MbarrierOp, Order, Scalar, Slot, Space, invalid, unsupported};
-use crate::parse::{Operand, Type};
+use super::{Access, Action, Kind, Lowered, MbarrierOp, Order, Scalar, Slot, Space};
+use crate::parse::Type;
 
 impl Lowering<'_, '_, '_> {
-    pub fn copy_async(&mut self) -> Lowered {
-        if self.modifiers.take("tensor reduce multicast::cluster") {
-            return unsupported("TMA needs a GPU");
+    /// `cp.async.mbarrier.arrive`
+    pub fn arrive_after_copies(&mut self) -> Lowered {
+        self.modifiers.ignore("arrive b64");
+        let space = self.space();
+        if !self.modifiers.take("noinc") {
+            let one_more = self.constant(u64::MAX, true);
+            self.update_barrier(0, space, Slot::NONE, [one_more, Slot::NONE], false)?;
         }
-        self.modifiers.one_of("async")?;
-        if self.modifiers.take("commit_group wait_group wait_all prefetch") {
-            self.modifiers.ignore("*");
-            self.ignore_operands();
-            return Ok(());
-        }
-        if self.modifiers.take("mbarrier") {
-            self.modifiers.ignore("arrive b64");
-            // Without `.noinc` it adds an arrival and then makes it.
-            let arrivals = u64::from(self.modifiers.take("noinc"));
-            let (space, arrivals) = (self.space(), self.constant(arrivals, false));
-            return self.update_barrier(0, space, Slot::NONE, [arrivals, Slot::NONE], false);
-        }
-        if self.modifiers.take("bulk") { self.copy_bulk() } else { self.copy_small() }
-    }
-
-    fn copy_small(&mut self) -> Lowered {
-        let policy = usize::from(self.ignore_cache_hints());
-        self.modifiers.ignore("cg");
-        let (to_space, from_space) = (self.space(), self.space());
-        let bytes @ (4 | 8 | 16) = self.immediate(2)? else {
-            return invalid("it copies 4, 8 or 16 bytes");
-        };
-        let shape = (Type::U32, bytes as usize / 4);
-        let (to, to_base) = self.access(0, to_space, Order::Weak, shape)?;
-        let (from, from_base) = self.access(1, from_space, Order::Weak, shape)?;
-        if !self.has_operand(3 + policy) {
-            let words: Vec<Slot> = (0..shape.1).map(|_| self.temp(false)).collect();
-            self.emit(Kind::Load(from), &words, &[from_base]);
-            self.emit(Kind::Store(to), &[], &[&[to_base], &words[..]].concat());
-            return Ok(());
-        }
-        let total = self.constant(bytes, false);
-        let read = match self.operand(3)? {
-            skip @ (Operand::Register(register) | Operand::Not(register)) if register.bits == 1 => {
-                let (skip, read) = (self.value(skip, Type::PREDICATE)?, self.temp(false));
-                self.choose(read, [Slot::NONE, total, skip]);
-                read
-            }
-            size => self.value(size, Type::U32)?,
-        };
-        self.emit(Kind::Copy(Box::new([to, from])), &[], &[to_base, from_base, read, total]);
+        let (access, base) = self.barrier_access(0, space, Order::Strong)?;
+        self.unit.code.is_asynchronous = true;
+        self.task(Action::ArriveAfterCopies(access), Vec::new(), vec![base]);
         Ok(())
     }
 
-    fn copy_bulk(&mut self) -> Lowered {
-        self.ignore_cache_hints();
-        let (to_space, from_space) = (self.space(), self.space());
-        let (to, to_base) = self.access(0, to_space, Order::Weak, (Type::U64, 2))?;
-        let (from, from_base) = self.access(1, from_space, Order::Weak, (Type::U64, 2))?;
-        let bytes = self.src(2, Type::U32)?;
-        self.emit(Kind::Copy(Box::new([to, from])), &[], &[to_base, from_base, bytes, bytes]);
-        match self.modifiers.one_of("bulk_group mbarrier::complete_tx::bytes")? {
-            "bulk_group" => Ok(()),
-            _ => self.complete_transaction(3, Space::Shared, bytes),
-        }
+    /// Reads the modifiers of `st.async` and `red.async`.
+    pub fn completes_transaction(&mut self) -> bool {
+        self.modifiers.take("async") && self.modifiers.take("mbarrier::complete_tx::bytes")
     }
 
     pub fn complete_transaction(&mut self, operand: usize, space: Space, bytes: Slot) -> Lowered {
@@ -74,7 +31,7 @@ impl Lowering<'_, '_, '_> {
         self.update_barrier(operand, space, Slot::NONE, [Slot::NONE, negated], false)
     }
 
-    fn barrier_access(
+    pub fn barrier_access(
         &mut self,
         operand: usize,
         space: Space,
@@ -146,6 +103,7 @@ impl Lowering<'_, '_, '_> {
         let (d, awaited, current) = (self.dst(Type::PREDICATE)?, self.src(2, ty)?, self.temp(true));
         let (access, base) = self.barrier_access(1, space, Order::Strong)?;
         self.ignore_operands();
+        self.task(Action::Hasten { barrier: access, bit }, Vec::new(), vec![base, awaited]);
         self.emit(Kind::Load(access), &[current], &[base]);
         self.scalar(Scalar::Mbarrier(MbarrierOp::HasPassed { bit }), d, &[current, awaited]);
         Ok(())
