@@ -31,6 +31,10 @@ fn admit(driver: &mut Locked, name: &'static str) -> Result {
 
 fn enter(name: &'static str, call: &mut dyn FnMut(&mut Locked) -> Result) -> CUresult {
     let name = without_version(name);
+    // The lock may have been held at the fork, so this comes first.
+    if driver::fork::is_child() && !name.starts_with("cuGetError") {
+        return NOT_INITIALIZED.status;
+    }
     let outcome = catch_unwind(AssertUnwindSafe(|| {
         let driver = &mut driver::lock();
         admit(driver, name)?;

@@ -11,6 +11,7 @@ pub fn cuInit(driver: &mut Locked, flags: c_uint) -> Result {
     })?;
     require(settings.devices > 0, NO_DEVICE)?;
     if !std::mem::replace(&mut driver.initialised, true) {
+        fork::watch();
         (0..settings.devices)
             .for_each(|ordinal| driver.add_device(ordinal, settings.device.clone()));
     }

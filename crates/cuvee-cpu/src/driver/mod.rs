@@ -9,6 +9,7 @@ mod code;
 mod context;
 mod device;
 mod finding;
+pub mod fork;
 mod graph;
 mod kernel;
 mod memory;
