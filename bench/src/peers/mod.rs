@@ -27,6 +27,7 @@ const CONTENDERS: &[&str] = &[
     "pytorch",
     "pytorch-pinned",
     "pytorch-compiled",
+    "pytorch-expandable",
     "triton",
     "cuda",
     "foreign",

@@ -58,6 +58,12 @@ impl PyTorch {
     }
 }
 
+/// Whether the `python3` on the `PATH` has PyTorch.
+pub fn is_installed() -> bool {
+    let has_torch = "import importlib.util as u, sys; sys.exit(not u.find_spec('torch'))";
+    Command::new("python3").args(["-c", has_torch]).status().is_ok_and(|status| status.success())
+}
+
 struct Style<'a> {
     python: &'a RefCell<Python>,
     style: &'static str,
@@ -86,9 +92,7 @@ struct Python {
 
 impl Python {
     fn start() -> Result<Self> {
-        let has_torch = "import importlib.util as u, sys; sys.exit(not u.find_spec('torch'))";
-        let found = Command::new("python3").args(["-c", has_torch]).status();
-        if !found.is_ok_and(|status| status.success()) {
+        if !is_installed() {
             bail!("there is no python3 with torch on the PATH");
         }
         // Python imports from a script's folder, so the script gets one to itself.

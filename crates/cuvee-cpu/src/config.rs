@@ -14,6 +14,8 @@ pub struct DeviceConfig {
     pub multiprocessors: u32,
     /// Whether the device claims that the host may touch managed memory while kernels run.
     pub concurrent_managed_access: bool,
+    /// Whether the device has memory pools and virtual memory, which some virtual GPUs lack.
+    pub memory_pools: bool,
     /// Reports conflicting accesses that nothing orders, between streams and within a launch.
     pub check_races: bool,
     /// Reports reads of device memory that nothing has written.
@@ -33,6 +35,7 @@ impl Default for DeviceConfig {
             compute_capability: (9, 0),
             multiprocessors: 4,
             concurrent_managed_access: true,
+            memory_pools: true,
             check_races: true,
             check_unwritten: false,
             keep_going: false,
@@ -81,6 +84,7 @@ pub static SETTINGS: LazyLock<Result<Settings, String>> = LazyLock::new(|| {
                 .unwrap_or(usual.multiprocessors),
             concurrent_managed_access: switch("CONCURRENT_MANAGED_ACCESS")?
                 .unwrap_or(usual.concurrent_managed_access),
+            memory_pools: switch("MEMORY_POOLS")?.unwrap_or(usual.memory_pools),
             check_races: switch("CHECK_RACES")?.unwrap_or(usual.check_races),
             check_unwritten: switch("CHECK_UNWRITTEN")?.unwrap_or(usual.check_unwritten),
             keep_going: switch("KEEP_GOING")?.unwrap_or(usual.keep_going),

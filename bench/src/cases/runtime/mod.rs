@@ -18,7 +18,9 @@ mod pipeline;
 mod pitched;
 mod scale;
 pub mod startup;
+mod trace;
 mod transfer;
+mod transformer;
 mod waits;
 
 use super::Family;
@@ -74,6 +76,9 @@ pub const FAMILIES: &[Family] = &[
     ("live", churn::live, &["100000"]),
     ("live_cold", churn::live_cold, &["100000"]),
     ("churn", churn::churn, &["256MiB"]),
+    ("trace/train", trace::train::<false>, &["50"]),
+    ("trace/train_cold", trace::train::<true>, &[]),
+    ("trace/serve", trace::serve, &["200"]),
     ("uploads", new_upload::in_a_row, &["100", "100KiB"]),
     ("upload_cold", new_upload::cold, &["4KiB", "16MiB", "256MiB"]),
     ("upload_idle", new_upload::after_a_pause, &["700001", "50000017"]),

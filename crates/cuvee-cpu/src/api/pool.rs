@@ -11,6 +11,7 @@ pub fn cuDeviceGetDefaultMemPool(
     pool: Out<CUmemoryPool>,
     device: CUdevice,
 ) -> Result {
+    require(driver.device(device)?.config.memory_pools, NOT_SUPPORTED)?;
     pool.set(driver.device(device)?.default_pool.raw())
 }
 
@@ -19,6 +20,7 @@ pub fn cuDeviceGetMemPool(
     pool: Out<CUmemoryPool>,
     device: CUdevice,
 ) -> Result {
+    require(driver.device(device)?.config.memory_pools, NOT_SUPPORTED)?;
     pool.set(driver.device(device)?.current_pool.raw())
 }
 
@@ -35,6 +37,7 @@ pub fn cuMemPoolCreate(
     let properties = properties.get()?;
     valid(properties.allocType == CUmemAllocationType_enum_CU_MEM_ALLOCATION_TYPE_PINNED)?;
     let device = device_at(driver, properties.location)?;
+    require(driver.device(device)?.config.memory_pools, NOT_SUPPORTED)?;
     driver.forbid_strict_captures()?;
     pool.set_with(|| Ok(driver.pools.add(Pool::new(device, properties.maxSize)).raw()))
 }
@@ -142,6 +145,7 @@ pub fn cuMemAllocFromPoolAsync(
     stream: Id<Stream>,
 ) -> Result {
     let (stream, device) = (driver.stream(stream)?, usable_pool(driver, pool)?.device);
+    require(driver.device(device)?.config.memory_pools, NOT_SUPPORTED)?;
     let kind = match driver.capture_of(stream)? {
         Some(_) => {
             require(bytes <= driver.device(device)?.free(), OUT_OF_MEMORY).map(|()| Kind::Graph)

@@ -1,6 +1,7 @@
 //! Reserving addresses, and mapping physical memory into them.
 
 use super::*;
+use cuvee_exec::Shadow;
 use shared_pages::SharedPages;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -8,8 +9,13 @@ use std::sync::Arc;
 
 const GRANULE: usize = 2 << 20;
 
+/// What physical memory starts with. Filling all of it would make it resident.
+static POISON: [u8; 128 << 10] = [Storage::POISON; _];
+
 struct Physical {
-    pages: SharedPages,
+    /// Where it is in the one file that holds all physical memory.
+    offset: u64,
+    mappings: usize,
     bytes: usize,
     device: CUdevice,
     /// Its handle is dead, and it goes with its last mapping.
@@ -20,6 +26,8 @@ struct Physical {
 pub struct VirtualMemory {
     reservations: BTreeMap<u64, (Range<u64>, Arc<Storage>)>,
     physical: Registry<Physical>,
+    /// One file serves all, as a process may have few descriptors.
+    pages: Option<SharedPages>,
     /// What is mapped at each address.
     mappings: BTreeMap<u64, Id<Physical>>,
 }
@@ -27,6 +35,11 @@ pub struct VirtualMemory {
 impl VirtualMemory {
     pub fn objects(&self) -> usize {
         self.reservations.len() + self.physical.iter().count()
+    }
+
+    fn append(&mut self, bytes: usize) -> Result<u64> {
+        let pages = self.pages.take().map_or_else(|| SharedPages::new(0), Ok)?;
+        self.pages.insert(pages).append(bytes, &POISON)
     }
 }
 
@@ -89,8 +102,10 @@ pub fn cuMemCreate(
     let device = device_for(driver, properties)?;
     handle.set_with(|| {
         driver.charge(device, bytes)?;
-        let pages = SharedPages::new(bytes).inspect_err(|_| driver.refund(device, bytes))?;
-        Ok(driver.virtual_memory.physical.add(Physical { pages, bytes, device, released: false }).0)
+        let offset = driver.virtual_memory.append(bytes);
+        let offset = offset.inspect_err(|_| driver.refund(device, bytes))?;
+        let physical = Physical { offset, mappings: 0, bytes, device, released: false };
+        Ok(driver.virtual_memory.physical.add(physical).0)
     })
 }
 
@@ -100,11 +115,12 @@ fn unreleased(driver: &mut Driver, handle: CUmemGenericAllocationHandle) -> Resu
 }
 
 fn free_if_unused(driver: &mut Driver, id: Id<Physical>) {
-    let VirtualMemory { physical, mappings, .. } = &mut driver.virtual_memory;
+    let VirtualMemory { physical, pages, .. } = &mut driver.virtual_memory;
     if physical[id].released
-        && mappings.values().all(|&mapped| mapped != id)
+        && physical[id].mappings == 0
         && let Some(unused) = physical.remove(id)
     {
+        pages.iter().for_each(|pages| pages.discard(unused.offset, unused.bytes));
         driver.refund(unused.device, unused.bytes);
     }
 }
@@ -127,23 +143,30 @@ pub fn cuMemMap(
     require(offset == 0 && bytes == unreleased(driver, handle)?.bytes, NOT_SUPPORTED)?;
     let reservation = driver.virtual_memory.reservations.range(..=start).next_back();
     let (_, (reserved, storage)) = reservation.ok_or(INVALID_VALUE)?;
-    valid(flags == 0 && range.end <= reserved.end && driver.memory.overlapping(range).is_none())?;
+    valid(
+        flags == 0
+            && range.end <= reserved.end
+            && driver.memory.overlapping(range.clone()).is_none(),
+    )?;
     let physical = &driver.virtual_memory.physical[id];
+    let pages = driver.virtual_memory.pages.as_ref().map(|pages| (pages, physical.offset));
     // SAFETY: the range is whole granules of a reservation's storage.
-    unsafe { SharedPages::place(Some(&physical.pages), start, bytes) }?;
+    unsafe { SharedPages::place(pages, start, bytes) }?;
+    let Device { primary, ref config, .. } = driver.devices[&physical.device];
     let mapping = Allocation {
         host_flags: 0,
         start,
         len: bytes,
         kind: Kind::Mapped(BTreeMap::new()),
         state: State::Live,
-        context: driver.devices[&physical.device].primary,
+        context: primary,
         device: physical.device,
         storage: Some(storage.clone()),
-        written: None,
+        written: config.check_unwritten.then(|| Arc::new(Shadow::new(range))),
         history: Default::default(),
     };
     driver.memory.insert(mapping);
+    driver.virtual_memory.physical[id].mappings += 1;
     driver.virtual_memory.mappings.insert(start, id);
     Ok(())
 }
@@ -162,6 +185,7 @@ pub fn cuMemUnmap(driver: &mut Locked, start: CUdeviceptr, bytes: usize) -> Resu
         unsafe { SharedPages::place(None, mapping.start, (mapping.end - mapping.start) as usize) }?;
         driver.memory.remove(mapping.start);
         if let Some(id) = driver.virtual_memory.mappings.remove(&mapping.start) {
+            driver.virtual_memory.physical[id].mappings -= 1;
             free_if_unused(driver, id);
         }
     }

@@ -17,6 +17,8 @@ pub(crate) struct Tally {
     calls: BTreeMap<&'static str, u64>,
     /// How many calls are left before the one that fails, and how it does.
     failure: Option<(u64, Injected)>,
+    /// The only entry point whose calls count towards the failure, if there is one.
+    failing_name: Option<&'static str>,
     failed_call: Option<&'static str>,
     refusals: Vec<(&'static str, CUresult)>,
 }
@@ -44,8 +46,8 @@ pub struct Watch(Id<Tally>);
 
 impl Watch {
     fn new(scope: Scope) -> Self {
-        let (calls, failure, failed_call, refusals) = Default::default();
-        let tally = Tally { scope, calls, failure, failed_call, refusals };
+        let (calls, failure, failing_name, failed_call, refusals) = Default::default();
+        let tally = Tally { scope, calls, failure, failing_name, failed_call, refusals };
         Self(driver::lock().watches.add(tally))
     }
 
@@ -91,17 +93,22 @@ impl Watch {
 
     /// Makes the `n`-th call from now do nothing and return `status`. The next call is number 0.
     pub fn fail_nth(&self, n: u64, status: CUresult) {
-        self.inject(n, Injected::Status(status));
+        self.inject(n, None, Injected::Status(status));
+    }
+
+    /// Makes the next call of the entry point `name` do nothing and return `status`.
+    pub fn fail_next(&self, name: &'static str, status: CUresult) {
+        self.inject(0, Some(name), Injected::Status(status));
     }
 
     /// Makes `context` fault just before the `n`-th call from now, as if a kernel had trapped.
     pub fn lose_context_at_nth(&self, n: u64, context: CUcontext) {
-        self.inject(n, Injected::Loss(Id::new(context as u64)));
+        self.inject(n, None, Injected::Loss(Id::new(context as u64)));
     }
 
-    fn inject(&self, n: u64, injected: Injected) {
+    fn inject(&self, n: u64, name: Option<&'static str>, injected: Injected) {
         let tally = &mut driver::lock().watches[self.0];
-        (tally.failure, tally.failed_call) = (Some((n, injected)), None);
+        (tally.failure, tally.failing_name, tally.failed_call) = (Some((n, injected)), name, None);
     }
 
     /// The calls that failed by themselves, such as a second free, each with its status.
@@ -139,6 +146,9 @@ impl Driver {
         let mut due = None;
         for tally in self.watching() {
             *tally.calls.entry(name).or_default() += 1;
+            if tally.failing_name.is_some_and(|failing| failing != name) {
+                continue;
+            }
             match tally.failure.take() {
                 Some((0, injected)) => (tally.failed_call, due) = (Some(name), Some(injected)),
                 later => tally.failure = later.map(|(left, injected)| (left - 1, injected)),

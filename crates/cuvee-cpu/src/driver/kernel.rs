@@ -116,7 +116,6 @@ impl Launch {
             };
         }
         for footprint in outcome.footprints {
-            let start = footprint.region.id;
             if !is_checked {
                 driver.memory.mark_written(
                     footprint.written.ranges().chain(footprint.atomic.ranges()),
@@ -124,9 +123,19 @@ impl Launch {
                 );
                 continue;
             }
-            driver.note(context, stamp, start, Access::Read, footprint.read)?;
-            driver.note(context, stamp, start, Access::Atomic, footprint.atomic)?;
-            driver.note(context, stamp, start, Access::Write, footprint.written)?;
+            let accesses = [
+                (Access::Read, footprint.read),
+                (Access::Atomic, footprint.atomic),
+                (Access::Write, footprint.written),
+            ];
+            for (access, bytes) in accesses {
+                // A buffer may lie on several mappings, and each has a history of its own.
+                let starts: Vec<_> =
+                    driver.memory.starts_under(bytes.bounds().unwrap_or_default()).collect();
+                for (start, bytes) in starts.iter().zip(std::iter::repeat_n(bytes, starts.len())) {
+                    driver.note(context, stamp, *start, access, bytes)?;
+                }
+            }
         }
         Ok(())
     }

@@ -131,6 +131,12 @@ impl AddressSpace {
                 self.place(range.start, bounds)
             )
         };
+        // Mappings may lie side by side, and so may the buffers in them.
+        if let Place::Buffer(buffer, _) = bounds.place(range.start, 0..u64::MAX)
+            && buffer.end < range.end
+        {
+            return Err(refusal("are out of bounds"));
+        }
         while next < range.end {
             let continues = |it: &&Allocation| {
                 next == range.start || matches!(it.kind, Kind::Mapped(_)) && it.start == next
@@ -162,6 +168,20 @@ impl AddressSpace {
         }
     }
 
+    /// The place of an address in an allocation. A buffer may run on into the mappings beside it.
+    pub fn place_in(&self, allocation: &Allocation, address: u64, bounds: &Bounds) -> Place {
+        match (&allocation.kind, bounds.place(address, 0..u64::MAX)) {
+            (Kind::Mapped(_), buffer @ Place::Buffer(..)) => buffer,
+            _ => bounds.place(address, allocation.range()),
+        }
+    }
+
+    /// The starts of the allocations that overlap a range.
+    pub fn starts_under(&self, range: Range<u64>) -> impl Iterator<Item = u64> {
+        let below = self.allocations.range(..range.end).rev();
+        below.take_while(move |(_, it)| it.range().end > range.start).map(|(&start, _)| start)
+    }
+
     /// An address, in the words of reports.
     pub fn describe(&self, address: u64) -> String {
         self.place(address, &self.bounds)
@@ -169,7 +189,7 @@ impl AddressSpace {
 
     fn place(&self, address: u64, bounds: &Bounds) -> String {
         let Some(allocation) = self.find(address) else { return format!("{address:#x}") };
-        let (Range { start, end }, label) = match bounds.place(address, allocation.range()) {
+        let (Range { start, end }, label) = match self.place_in(allocation, address, bounds) {
             Place::Buffer(buffer, _) => (buffer, allocation.buffer_label()),
             _ => (allocation.range(), allocation.label()),
         };

@@ -13,9 +13,10 @@ pub struct SharedPages(pub File);
 #[cfg(target_os = "linux")]
 mod linux {
     use super::*;
+    use rustix::fs::FallocateFlags;
     use rustix::mm::{MapFlags, ProtFlags, mmap, mmap_anonymous};
     use std::os::fd::AsRawFd;
-    use std::os::unix::fs::MetadataExt;
+    use std::os::unix::fs::{FileExt, MetadataExt};
 
     const READ_WRITE: ProtFlags = ProtFlags::READ.union(ProtFlags::WRITE);
     const NAME: &str = "cuvee-cpu";
@@ -51,19 +52,33 @@ mod linux {
             Ok((Self(file), metadata.len() as usize))
         }
 
-        /// Puts the pages at an address, or with `None` puts private zeroed ones back.
+        /// Adds zeroed pages at the end, writes `start` to them, and returns their offset.
+        pub fn append(&self, bytes: usize, start: &[u8]) -> Result<u64> {
+            let offset = self.0.metadata().map_err(system)?.len();
+            self.0.set_len(offset + bytes as u64).map_err(system)?;
+            self.0.write_all_at(start, offset).map_err(system)?;
+            Ok(offset)
+        }
+
+        /// Gives some of the pages back to the system.
+        pub fn discard(&self, offset: u64, bytes: usize) {
+            let hole = FallocateFlags::PUNCH_HOLE | FallocateFlags::KEEP_SIZE;
+            let _ = rustix::fs::fallocate(&self.0, hole, offset, bytes as u64);
+        }
+
+        /// Puts the pages from an offset on at an address, or with `None` private zeroed ones.
         ///
         /// # Safety
         ///
         /// The range starts on a page, and is part of a mapping that the caller owns.
-        pub unsafe fn place(pages: Option<&Self>, address: u64, bytes: usize) -> Result {
+        pub unsafe fn place(pages: Option<(&Self, u64)>, address: u64, bytes: usize) -> Result {
             let (at, fixed) = (address as *mut _, MapFlags::FIXED);
             let private = fixed | MapFlags::PRIVATE | MapFlags::NORESERVE;
             // SAFETY: the caller owns the range, and it stays readable and writable.
             let mapped = unsafe {
                 match pages {
-                    Some(pages) => {
-                        mmap(at, bytes, READ_WRITE, fixed | MapFlags::SHARED, &pages.0, 0)
+                    Some((pages, offset)) => {
+                        mmap(at, bytes, READ_WRITE, fixed | MapFlags::SHARED, &pages.0, offset)
                     }
                     None => mmap_anonymous(at, bytes, READ_WRITE, private),
                 }
@@ -87,7 +102,13 @@ impl SharedPages {
         Self::new(0).map(|pages| (pages, 0))
     }
 
-    pub unsafe fn place(_: Option<&Self>, _: u64, _: usize) -> Result {
+    pub fn append(&self, _: usize, _: &[u8]) -> Result<u64> {
+        Err(NOT_SUPPORTED)
+    }
+
+    pub fn discard(&self, _: u64, _: usize) {}
+
+    pub unsafe fn place(_: Option<(&Self, u64)>, _: u64, _: usize) -> Result {
         Err(NOT_SUPPORTED)
     }
 }

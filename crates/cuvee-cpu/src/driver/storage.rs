@@ -12,7 +12,6 @@ const GUARD: usize = 256;
 /// Fresh pages are zero, which would hide a missing initialisation. Filling all of a large
 /// allocation would make it resident, so only its start is.
 const POISONED_BYTES: usize = 1 << 20;
-const POISON: u8 = 0xcd;
 
 /// Zeroed pages, which take up memory once they are touched.
 pub struct Storage {
@@ -22,6 +21,8 @@ pub struct Storage {
 }
 
 impl Storage {
+    pub const POISON: u8 = 0xcd;
+
     pub fn new(bytes: usize) -> Result<Self> {
         let length = bytes.checked_add(GUARD).filter(|&length| isize::try_from(length).is_ok());
         let pages =
@@ -33,7 +34,7 @@ impl Storage {
     pub fn poisoned(bytes: usize) -> Result<Self> {
         let storage = Self::new(bytes)?;
         // SAFETY: the pages are new, and hold at least `bytes`.
-        unsafe { storage.pages.as_mut_ptr().write_bytes(POISON, bytes.min(POISONED_BYTES)) };
+        unsafe { storage.pages.as_mut_ptr().write_bytes(Self::POISON, bytes.min(POISONED_BYTES)) };
         Ok(storage)
     }
 
@@ -69,7 +70,7 @@ impl Storage {
 
     fn show(&self, shared: SharedPages) -> Result {
         // SAFETY: the range is the start of this storage's own mapping.
-        unsafe { SharedPages::place(Some(&shared), self.address(), self.len()) }?;
+        unsafe { SharedPages::place(Some((&shared, 0)), self.address(), self.len()) }?;
         self.shared.get_or_init(|| shared);
         Ok(())
     }

@@ -42,7 +42,7 @@ impl View<'_> {
             self.foreign_device.get_or_init(|| Some(allocation.device));
             return None;
         };
-        let place = self.bounds.place(address, allocation.range());
+        let place = driver.memory.place_in(allocation, address, self.bounds);
         let freed = allocation.state == State::Freed || matches!(place, Place::Freed(_));
         let (mut label, range, written) = match place {
             Place::Slack => return None,
@@ -60,17 +60,16 @@ impl View<'_> {
             None | Some(true) if writable => Permission::ReadWrite,
             _ => Permission::ReadOnly,
         };
-        let id = allocation.start;
         self.kept.lock().extend(allocation.storage.clone());
         if declared_write.is_none() {
             driver.signal_if_host_memory(address, self.stamp);
         }
         if let Some(running) = &mut driver.streams[self.stream].running {
-            running.touched.push(id);
+            running.touched.extend(driver.memory.starts_under(part.clone()));
         }
         let region = Region::new(part.start, part.end - part.start, permission);
         let written = written.filter(|_| self.is_checked);
-        Some(Region { id, label: label.into(), written, ..region })
+        Some(Region { label: label.into(), written, ..region })
     }
 
     /// The part of a range around an address that is declared alike, and whether as a write.

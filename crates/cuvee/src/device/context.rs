@@ -1,7 +1,6 @@
 //! A driver context, and making it current.
 
 use super::LimitObserver;
-use super::memory::DefaultCache;
 use crate::background::{Owner, outside_host_closure};
 use crate::driver::{self, Handle, ask, call};
 use crate::stream::in_host_closure;
@@ -9,7 +8,7 @@ use crate::sync::Mutex;
 use crate::{Error, ErrorKind, Result, sys};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicI64};
-use std::sync::{Arc, OnceLock, RwLock, Weak};
+use std::sync::{Arc, OnceLock, RwLock};
 
 const UNREAD: i64 = i64::MIN;
 
@@ -31,7 +30,7 @@ pub(crate) struct Context {
     /// A replay reads it, so that no limit changes between its check and its launch.
     pub limits: RwLock<()>,
     attributes: [AtomicI64; 160],
-    pub(super) default_cache: OnceLock<Weak<DefaultCache>>,
+    pub(super) total_bytes: OnceLock<usize>,
     pub(super) limit_observer: OnceLock<Arc<dyn LimitObserver>>,
     _owner: Owner,
 }
@@ -55,7 +54,7 @@ impl Context {
             captures: RwLock::new(()),
             limits: RwLock::new(()),
             attributes: [const { AtomicI64::new(UNREAD) }; _],
-            default_cache: OnceLock::new(),
+            total_bytes: OnceLock::new(),
             limit_observer: OnceLock::new(),
             _owner: owner,
         }

@@ -4,12 +4,14 @@
 //! feature is on and cargo started the program. `CUVEE_DRIVER=cuda` or `cpu` forces one.
 
 mod choose;
+mod reclaim;
 mod status;
 
 use crate::sys::{self, CUresult, Table};
 use crate::{Error, Result};
 use std::{fmt, sync::OnceLock};
 
+pub(crate) use reclaim::{NoReclaim, has_made_room, may_reclaim, reclaim_with};
 pub(crate) use status::describe;
 
 struct Driver {
@@ -93,10 +95,23 @@ impl fmt::Display for Version {
 }
 
 /// Calls an entry point and checks its status. The caller supplies the `unsafe` block.
+///
+/// If memory runs out and the caches had some, it evaluates the arguments and calls once more.
 macro_rules! call {
     ($name:ident($($argument:expr),* $(,)?)) => {
         match $crate::driver::table() {
-            Ok(table) => $crate::driver::check(stringify!($name), (table.$name)($($argument),*)),
+            Ok(table) => {
+                let mut is_first = true;
+                loop {
+                    let status = (table.$name)($($argument),*);
+                    if status == $crate::sys::cudaError_enum_CUDA_SUCCESS {
+                        break Ok(());
+                    }
+                    if !(std::mem::take(&mut is_first) && $crate::driver::has_made_room(status)) {
+                        break Err($crate::Error::from_status(stringify!($name), status));
+                    }
+                }
+            }
             Err(error) => Err(error),
         }
     };

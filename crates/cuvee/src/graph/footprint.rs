@@ -1,12 +1,14 @@
 //! All that a graph does to memory, as if it were one operation.
 
 use super::Scratch;
+use super::scratch::{Overwritten, Share};
 use crate::driver::call;
 use crate::memory::{Guest, Region, SharedAllocation, Use};
 use crate::ordering::Kind;
 use crate::status::{GraphStatus, Status};
 use crate::stream::{Operation, WaitingReplay, would_interrupt};
 use crate::{Error, ErrorKind, Result, Stream, sys};
+use smallvec::SmallVec;
 use std::{ops::Range, sync::Arc};
 
 /// An allocation that a graph keeps alive.
@@ -23,12 +25,13 @@ pub(super) struct Footprint {
     /// The writes among `uses` that a replay may not make in full.
     partial_writes: Vec<(usize, Range<usize>)>,
     status: Option<Arc<GraphStatus>>,
+    shares: Vec<Share>,
     pub scratch: Scratch,
 }
 
 impl Footprint {
-    pub fn new(scratch: Scratch, status: Option<Arc<GraphStatus>>) -> Self {
-        Self { kept: Vec::new(), uses: Vec::new(), partial_writes: Vec::new(), status, scratch }
+    pub fn new(scratch: Scratch, shares: Vec<Share>, status: Option<Arc<GraphStatus>>) -> Self {
+        Self { kept: Vec::new(), uses: Vec::new(), partial_writes: Vec::new(), status, shares, scratch }
     }
 
     pub fn add(&mut self, kept: Kept, uses: Vec<(Range<usize>, Kind)>) {
@@ -56,28 +59,51 @@ impl Footprint {
         stream: &Stream,
         mut launch: impl FnMut(sys::CUstream) -> Result<()>,
     ) -> Result<()> {
+        loop {
+            let in_arenas: SmallVec<[_; 1]> = self.shares.iter().map(Share::overwritten).collect();
+            if self.submit_over(&in_arenas, stream, &mut launch)? {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Does that, unless another capture has just added to what the graph overwrites.
+    fn submit_over(
+        &self,
+        in_arenas: &[Overwritten<'_>],
+        stream: &Stream,
+        mut launch: impl FnMut(sys::CUstream) -> Result<()>,
+    ) -> Result<bool> {
+        let uses = || self.uses().chain(in_arenas.iter().flat_map(Overwritten::uses));
+        let refusal = |message| Error::new(ErrorKind::Capture, "Graph::replay", message);
         let mut waiting = None;
         loop {
             let status = self.status.as_ref().map(Status::Replay);
             let operation =
-                Operation { status, reaches_any_device: true, ..Operation::using(self.uses()) };
-            let mut is_excluded = false;
+                Operation { status, reaches_any_device: true, ..Operation::using(uses()) };
+            let (mut is_excluded, mut is_stale) = (false, false);
             let queued = stream.submit(operation, |raw| {
-                is_excluded = would_interrupt(self.uses());
-                if is_excluded {
-                    let message = "memory that it uses is lent, or in a `Step` or a `Sequence`; replay it after that";
-                    return Err(Error::new(ErrorKind::Capture, "Graph::replay", message));
+                is_stale = in_arenas.iter().any(Overwritten::is_stale);
+                is_excluded = would_interrupt(uses());
+                if is_stale || is_excluded {
+                    return Err(refusal(
+                        "memory that it uses is lent, or in a `Step` or a `Sequence`; replay it after that",
+                    ));
                 }
+                in_arenas.iter().for_each(Overwritten::spoil);
                 self.clear_partial_results(raw)?;
                 self.status.iter().for_each(|status| status.begin_replay());
                 launch(raw).inspect(|()| self.note_written())
             });
+            if is_stale {
+                return Ok(false);
+            }
             if is_excluded && waiting.is_none() {
-                waiting = WaitingReplay::new(self.uses());
+                waiting = WaitingReplay::new(uses());
             }
             match &waiting {
                 Some(waiting) if is_excluded => waiting.wait(),
-                _ => return queued.map(drop),
+                _ => return queued.map(|_| true),
             }
         }
     }
@@ -109,6 +135,7 @@ impl Footprint {
 impl Drop for Footprint {
     fn drop(&mut self) {
         self.kept.clear();
+        self.shares.clear();
         self.scratch.release_unused();
     }
 }

@@ -104,7 +104,12 @@ impl Graph {
         }
         // SAFETY: its footprint keeps its memory alive and ordered.
         let launch = |raw| unsafe { self.executable.launch(&self.template, raw) };
-        self.footprint.submit(stream, launch)?;
+        match self.footprint.submit(stream, launch) {
+            Err(error) if self.device.context().has_made_room(&error) => {
+                return self.replay(stream);
+            }
+            outcome => outcome?,
+        }
         if crate::debug::is_on() {
             stream.drain().map_err(|error| error.explain("The fault is in a replayed graph."))?;
         }

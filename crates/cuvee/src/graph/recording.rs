@@ -5,6 +5,7 @@
 
 use super::Scratch;
 use super::footprint::{Footprint, Kept};
+use super::scratch::{Granted, Request, Share};
 use crate::memory::{Allocation, AnyResource, Guest, HostUser, Lease, SharedAllocation, Use};
 use crate::ordering::{Kind, WHOLE};
 use crate::status::GraphStatus;
@@ -20,6 +21,8 @@ pub(super) struct Recording {
     scratch: Scratch,
     may_have_clusters: AtomicBool,
     statuses: Mutex<Vec<StatusRecord>>,
+    /// Its use of the scratch's arenas. This is locked after `touched`.
+    shares: Mutex<Vec<Share>>,
     /// By allocation id, or none once the capture has ended.
     touched: Mutex<Option<FxHashMap<usize, Touched>>>,
 }
@@ -27,23 +30,19 @@ pub(super) struct Recording {
 struct Touched {
     kept: Kept,
     inside: Tracker,
+    is_in_arena: bool,
 }
 
 impl Touched {
     fn new(allocation: SharedAllocation, guest: Option<Guest>) -> Self {
         let kept = Kept { allocation, initialises: None, guest };
-        Self { kept, inside: Tracker::default() }
+        Self { kept, inside: Tracker::default(), is_in_arena: false }
     }
 
     /// Whether this capture allocated it, and another has done so since.
     fn has_another_tenant(&self) -> bool {
         let Kept { allocation, initialises, guest } = &self.kept;
         guest.is_none() && *initialises != Some(allocation.tenancy.generation())
-    }
-
-    /// Whether `timeline` could overwrite it without a new edge in the graph.
-    fn is_behind(&self, timeline: &Timeline) -> bool {
-        self.inside.conflicts(&WHOLE, Kind::Write).iter().all(|point| timeline.follows(point))
     }
 }
 
@@ -58,6 +57,7 @@ impl Recording {
             scratch,
             may_have_clusters: AtomicBool::new(false),
             statuses: Mutex::default(),
+            shares: Mutex::default(),
             touched: Mutex::new(Some(FxHashMap::default())),
         }
     }
@@ -74,33 +74,51 @@ impl Recording {
         work(touched.as_mut().ok_or_else(|| refuse("this stream's capture has ended"))?)
     }
 
+    /// Whether another capture put this buffer on pages that this one writes.
+    fn overwrites(&self, Kept { allocation, guest, .. }: &Kept) -> bool {
+        guest.is_some()
+            && !allocation.tenancy.is_ordinary()
+            && self.shares.lock().iter().any(|share| share.overwrites(allocation))
+    }
+
     pub(super) fn end(&self) -> Footprint {
         let touched = self.touched.lock().take().unwrap_or_default();
         let status = GraphStatus::new(std::mem::take(&mut *self.statuses.lock()));
-        let mut footprint = Footprint::new(self.scratch.clone(), status);
-        for Touched { kept, inside } in touched.into_values() {
-            footprint.add(kept, inside.footprint());
+        let mut shares = std::mem::take(&mut *self.shares.lock());
+        shares.iter_mut().for_each(Share::end_capture);
+        let mut footprint = Footprint::new(self.scratch.clone(), shares, status);
+        for Touched { kept, inside, is_in_arena } in touched.into_values() {
+            // A replay's use of an arena stands for all its temporaries there.
+            if !(is_in_arena && kept.allocation.tenancy.is_free()) {
+                footprint.add(kept, inside.footprint());
+            }
         }
         footprint
     }
 }
 
 impl Recorder for Recording {
-    fn allocate(&self, timeline: &Timeline, resource: &AnyResource, bytes: usize) -> Result<Lease> {
-        let reused = self.while_open(|touched| {
-            let adds_no_edge = |block: &Allocation| {
-                touched.get(&block.id()).is_none_or(|touched| touched.is_behind(timeline))
-            };
-            Ok(self.scratch.reuse(resource, bytes, adds_no_edge))
-        })?;
-        // A resource is the user's code, and may be slow, so it runs without the lock.
-        let (lease, generation) = reused.map_or_else(|| self.scratch.grow(resource, bytes), Ok)?;
+    fn allocate(
+        &self,
+        timeline: &Timeline,
+        resource: &AnyResource,
+        bytes: usize,
+        align: usize,
+    ) -> Result<Lease> {
         self.while_open(|touched| {
+            let work_on = &|buffer: &Allocation| {
+                let touched = touched.get(&buffer.id());
+                touched.map(|it| it.inside.conflicts(&WHOLE, Kind::Write)).unwrap_or_default()
+            };
+            let request = Request { resource, layout: (bytes, align), timeline, work_on };
+            let Granted { lease, generation, follows } =
+                self.scratch.allocate(&request, &mut self.shares.lock())?;
             let new = || Touched::new(lease.0.clone(), None);
-            touched.entry(lease.0.id()).or_insert_with(new).kept.initialises = Some(generation);
-            Ok(())
-        })?;
-        Ok(lease)
+            let entry = touched.entry(lease.0.id()).or_insert_with(new);
+            (entry.kept.initialises, entry.is_in_arena) = (Some(generation), follows.is_some());
+            entry.inside.inherit(&follows.unwrap_or_default());
+            Ok(lease)
+        })
     }
 
     // The lock also keeps the driver's graph to one thread.
@@ -124,7 +142,7 @@ impl Recorder for Recording {
                     let allocation = SharedAllocation::from_borrow(use_.region.allocation);
                     Touched::new(allocation.clone(), Some(Guest::new(allocation)))
                 });
-                if entry.has_another_tenant() {
+                if entry.has_another_tenant() || self.overwrites(&entry.kept) {
                     return Err(refuse(
                         "another thread's capture put this buffer in scratch memory that this \
                          graph overwrites; capture them one after the other",

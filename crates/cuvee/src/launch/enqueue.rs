@@ -74,6 +74,10 @@ impl Function {
                 call!(cuLaunchKernelEx(&config, kernel.raw.get(), values.as_mut_ptr(), null_mut()))
             }
         });
+        if queued.as_ref().is_err_and(|error| stream.device().context().has_made_room(error)) {
+            // SAFETY: the caller's promises, and nothing was queued.
+            return unsafe { self.launch(stream, launch, arguments) };
+        }
         queued.map_err(|error| {
             refusal::explain(error, self.name(), kernel, &launch, (grid, block))
         })?;

@@ -1,6 +1,7 @@
 //! A piece of memory, and all that is known of it.
 
-use super::{AnyResource, Location, Tenancy};
+use super::virtual_memory::Page;
+use super::{AnyResource, Block, Location, Tenancy};
 use crate::device::Context;
 use crate::driver::{self, call};
 use crate::ordering::{Backend, Kind, WHOLE};
@@ -12,7 +13,8 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-pub(super) type PoolPeers = Arc<Mutex<Vec<sys::CUdevice>>>;
+/// The GPUs that a pool or a set of mappings has been shared with.
+pub(super) type Peers = Arc<Mutex<Vec<sys::CUdevice>>>;
 
 /// Who may touch the memory from the host: one of the constants, or the id of a graph.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,8 +38,15 @@ pub(crate) struct Allocation {
     pub(super) bytes: usize,
     pub(super) location: Location,
     pub(super) context: Option<Arc<Context>>,
-    /// For a pool's memory, the peers that the pool has been shared with.
-    pub(super) pool_peers: Option<PoolPeers>,
+    /// For memory that peer access alone does not open, the peers that it has been shared with.
+    pub(super) peers: Option<Peers>,
+    pub(super) page: Option<Arc<Page>>,
+    /// Whether it was cut from an allocator's pages or slabs.
+    pub(super) is_piece: bool,
+    /// How many bytes after it belong to no other block.
+    pub(super) red_zone: u16,
+    /// How far its start has been moved up to align it. That is undone when it goes back.
+    pub(super) padding: u32,
     pub(super) tracker: Tracker,
     /// The id of the timeline that it was last handed out for, or 0.
     pub(super) home: u64,
@@ -77,12 +86,12 @@ impl Allocation {
     /// Whether the kernels of `context` can use it.
     #[inline]
     pub fn is_reached_by(&self, context: &Context) -> bool {
-        let has_context = |peers: &PoolPeers| peers.lock().contains(&context.device);
+        let has_context = |peers: &Peers| peers.lock().contains(&context.device);
         self.owning_context().is_none_or(|owner| {
             owner.raw() == context.raw()
                 || self.location != Location::Private
                     && context.reaches(owner)
-                    && self.pool_peers.as_ref().is_none_or(has_context)
+                    && self.peers.as_ref().is_none_or(has_context)
         })
     }
 
@@ -93,6 +102,20 @@ impl Allocation {
 
     pub fn unfinished_uses(&self) -> Vec<Point> {
         self.tracker.conflicts(&WHOLE, Kind::Write)
+    }
+
+    /// Its physical memory, if it is exactly one mapped page.
+    pub fn page(&self) -> Option<&Arc<Page>> {
+        self.page.as_ref()
+    }
+
+    /// A block of the same kind of memory at another address. It owns nothing.
+    pub fn view(&self, address: sys::CUdeviceptr, bytes: usize) -> Block {
+        let offset = address.wrapping_sub(self.address) as usize;
+        let mut view = Block::new(self.context.as_ref(), self.location, address, bytes)
+            .with_host_address(self.host_address.wrapping_add(offset));
+        view.0.peers.clone_from(&self.peers);
+        view
     }
 
     /// Unique among live allocations.
@@ -146,8 +169,9 @@ impl Allocation {
     #[inline]
     pub fn set_live_bytes(&self, live: usize) {
         if let Some(table) = driver::checker() {
+            let capacity = self.bytes() + usize::from(self.red_zone);
             // SAFETY: it is only a hint.
-            unsafe { (table.cuveeSetLiveBytes)(self.address(), self.bytes(), live) };
+            unsafe { (table.cuveeSetLiveBytes)(self.address(), capacity, live) };
         }
     }
 

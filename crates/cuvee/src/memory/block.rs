@@ -1,14 +1,15 @@
 //! Raw memory, with the record of the work that still uses it.
 
 use super::Tenancy;
-use super::allocation::{Allocation, PoolPeers};
+use super::allocation::{Allocation, Peers};
+use super::virtual_memory::{Page, VirtualMemory};
 use crate::device::Context;
 use crate::ordering::{Kind, WHOLE};
 use crate::status::Provenance;
 use crate::stream::{Holds, Point, Tracker};
 use crate::{Device, Result, Stream, sys};
 use std::sync::atomic::AtomicU64;
-use std::{fmt, sync::Arc};
+use std::{fmt, ops::Range, sync::Arc};
 use triomphe::UniqueArc;
 
 /// Where memory lives.
@@ -58,7 +59,11 @@ impl Block {
             bytes,
             location,
             context: context.cloned(),
-            pool_peers: None,
+            peers: None,
+            page: None,
+            is_piece: false,
+            red_zone: 0,
+            padding: 0,
             tracker: Tracker::default(),
             home: 0,
             release: None,
@@ -91,18 +96,88 @@ impl Block {
         self
     }
 
-    pub(super) fn in_pool_shared_with(mut self, peers: PoolPeers) -> Self {
-        self.0.pool_peers = Some(peers);
+    pub(super) fn shared_with(mut self, peers: Peers) -> Self {
+        self.0.peers = Some(peers);
         self
     }
 
-    /// A part of an idle block, which keeps the whole alive.
-    pub(crate) fn piece_of(whole: &Arc<Self>, offset: usize, bytes: usize) -> Self {
-        let Allocation { address, host_address, location, ref context, .. } = *whole.0;
-        let whole = whole.clone();
-        Self::new(context.as_ref(), location, address + offset as u64, bytes)
-            .with_host_address(host_address + offset)
-            .released_by(move || drop(whole))
+    /// Addresses that are mapped in `memory`.
+    pub(crate) fn mapped(memory: &VirtualMemory, address: sys::CUdeviceptr, bytes: usize) -> Self {
+        let block = Self::new(Some(&memory.context), Location::Device, address, bytes);
+        block.shared_with(memory.peers.clone())
+    }
+
+    pub(super) fn with_page(mut self, page: Arc<Page>) -> Self {
+        self.0.page = Some(page);
+        self
+    }
+
+    pub(super) fn with_red_zone(mut self, bytes: u16) -> Self {
+        self.0.red_zone = bytes;
+        self
+    }
+
+    /// Memory of the same kind that starts within this block. The caller keeps it alive.
+    pub(super) fn piece(&self, address: sys::CUdeviceptr, bytes: usize) -> Self {
+        let mut piece = self.0.view(address, bytes);
+        piece.0.page = self.0.page.clone().filter(|_| self.range() == piece.range());
+        piece.0.is_piece = true;
+        piece
+    }
+
+    #[inline]
+    pub(super) fn is_piece(&self) -> bool {
+        self.0.is_piece
+    }
+
+    /// Its addresses, with its red zone.
+    pub(super) fn range(&self) -> Range<u64> {
+        self.address()..self.address() + self.bytes() as u64 + u64::from(self.0.red_zone)
+    }
+
+    /// Orders all its uses, and its release, after this work.
+    pub(crate) fn inherit(&mut self, work: &[Point]) {
+        self.0.tracker.inherit(work);
+    }
+
+    /// Tells a checker that no buffer is in it.
+    pub(super) fn mark_free(&self) {
+        self.0.set_live_bytes(0);
+    }
+
+    /// For a block whose memory has passed to another owner.
+    pub(super) fn forget_release(&mut self) {
+        self.0.release = None;
+    }
+
+    /// Waits for its work and releases it on this thread. If that wait would need the lock of a
+    /// stream that is taken, perhaps by the caller, this is `drop`.
+    pub(super) fn release_now(mut self) {
+        if self.unfinished_uses().iter().all(|point| point.timeline.try_block_on(point.position))
+            && let Some(release) = self.0.release.take()
+        {
+            let _entered = self.0.context.as_ref().map(|context| context.enter_relaxed());
+            release();
+        }
+    }
+
+    /// Moves its start up to a multiple of `align`.
+    pub(super) fn align_to(&mut self, align: usize) {
+        self.pad((self.address().next_multiple_of(align as u64) - self.address()) as u32);
+    }
+
+    /// Puts its start this far from where its resource had it.
+    #[cold]
+    pub(super) fn pad(&mut self, padding: u32) {
+        // The history counts bytes from the start, so each use now has to stand for all of them.
+        let uses = self.unfinished_uses();
+        self.inherit(&uses);
+        let this = &mut *self.0;
+        let shift = i64::from(padding) - i64::from(this.padding);
+        this.address = this.address.wrapping_add_signed(shift);
+        this.host_address = this.host_address.wrapping_add_signed(shift as isize);
+        this.bytes = this.bytes.wrapping_add_signed(-shift as isize);
+        this.padding = padding;
     }
 
     /// Its address on the device.

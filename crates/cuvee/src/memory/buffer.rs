@@ -22,7 +22,7 @@ use std::mem::MaybeUninit;
 pub struct Buffer<T, A: Access, Extra = ()> {
     pub(super) lease: Lease,
     len: usize,
-    /// For memory that came from no resource, the one that stands in for it.
+    /// For memory that came straight from no resource, the one that stands in for it.
     stand_in: Option<AnyResource>,
     extra: Extra,
     marker: PhantomData<(T, A)>,
@@ -81,18 +81,20 @@ impl<T, A: Access, Extra: Clone> Buffer<T, A, Extra> {
         len: usize,
     ) -> Result<Buffer<MaybeUninit<T>, A, Extra>> {
         let bytes = checked_bytes::<T>(len)?;
+        let (from, align, mut stand_in) = (resource.erased(), align_of::<T>(), None);
         let lease = match stream.zip(stream.and_then(Stream::recording)) {
             Some((stream, recording)) if !A::ON_HOST && bytes > 0 => {
-                recording.allocate(&*stream.timeline()?, resource.erased(), bytes)?
+                stand_in = Some(from.clone());
+                recording.allocate(&*stream.timeline()?, from, bytes, align)?
             }
             _ => {
                 let stream = stream.filter(|stream| !stream.is_capturing());
-                Lease(SharedAllocation::new(resource.erased(), bytes, stream, host_user::<A>())?)
+                Lease(SharedAllocation::aligned(from, bytes, align, stream, host_user::<A>())?)
             }
         };
         let extra = resource.extra().clone();
         let buffer: Buffer<MaybeUninit<T>, A, Extra> =
-            Buffer { lease, len, stand_in: None, extra, marker: PhantomData };
+            Buffer { lease, len, stand_in, extra, marker: PhantomData };
         buffer.on_device().check_alignment::<T>()?;
         Ok(buffer)
     }

@@ -2,7 +2,7 @@
 
 use super::copy::copy_for_device;
 use super::subslice::or_panic;
-use super::{Buffer, DeviceSlice, HostAccess, Managed, ManagedMemory, Pinned, Resource};
+use super::{Buffer, DeviceSlice, HostAccess, Managed, Pinned, Resource};
 use crate::driver::call;
 use crate::ordering::Kind;
 use crate::stream::Operation;
@@ -58,7 +58,7 @@ macro_rules! constructors {
 
 constructors! {
     Pinned: |device| Ok(device.pinned_memory().clone());
-    Managed: |device| ManagedMemory::new(device).map(Resource::new);
+    Managed: |device| device.managed_memory().cloned();
 }
 
 impl<T: Pod, A: HostAccess> Buffer<MaybeUninit<T>, A> {

@@ -21,6 +21,7 @@ mod slice;
 mod subslice;
 mod tenancy;
 mod uninit;
+pub(crate) mod virtual_memory;
 
 pub use access::{Access, HostAccess, Managed, OnDevice, Pinned};
 pub(crate) use allocation::{Allocation, HostUser};
@@ -35,13 +36,13 @@ pub use mailbox::Mailbox;
 pub use property::{HasProperties, HasProperty, Head, Tail};
 pub(crate) use region::{Region, Use};
 pub use register::RegisterError;
-pub(crate) use resource::{AnyResource, QuickPinned, Slabs};
+pub(crate) use resource::{Allocator, AnyResource, QuickPinned, Source};
 pub use resource::{
     Cache, CacheUsage, Counts, DriverPool, Limit, ManagedMemory, MemoryResource, PinnedMemory,
     PlainMemory, Resource, Statistics,
 };
 pub use retained::Retained;
-pub(crate) use shared_allocation::{Lease, SharedAllocation};
+pub(crate) use shared_allocation::{BLOCK_ALIGN, Lease, SharedAllocation};
 pub use shared_slice::SharedSlice;
 pub use slice::{AsDeviceSlice, AsDeviceSliceMut, DeviceSlice};
 pub use subslice::SliceRange;

@@ -7,6 +7,9 @@ use std::mem::ManuallyDrop;
 use std::ops::Deref;
 use triomphe::{Arc, ArcBorrow};
 
+/// What every resource aligns its blocks to.
+pub(crate) const BLOCK_ALIGN: usize = 256;
+
 /// The last of these to be dropped gives the block back to its resource.
 #[derive(Clone)]
 pub(crate) struct SharedAllocation(ManuallyDrop<Arc<Allocation>>);
@@ -38,12 +41,27 @@ impl SharedAllocation {
         stream: Option<&Stream>,
         host_user: HostUser,
     ) -> Result<Self> {
+        Self::aligned(resource, bytes, BLOCK_ALIGN, stream, host_user)
+    }
+
+    /// Like `new`, at a multiple of `align`.
+    #[inline]
+    pub fn aligned(
+        resource: &AnyResource,
+        bytes: usize,
+        align: usize,
+        stream: Option<&Stream>,
+        host_user: HostUser,
+    ) -> Result<Self> {
         crate::device::refuse_in_host_closure()?;
         if bytes == 0 {
             return Ok(Self::share(Block::empty(), Some(resource.clone()), host_user));
         }
-        let allocation =
-            Self::share(resource.allocate(bytes, stream)?, Some(resource.clone()), host_user);
+        let mut block = resource.allocate(bytes, stream)?;
+        if align > BLOCK_ALIGN && !block.address().is_multiple_of(align as u64) {
+            block = realign(block, resource, bytes, align, stream)?;
+        }
+        let allocation = Self::share(block, Some(resource.clone()), host_user);
         allocation.set_live_bytes(bytes);
         if debug::is_on() {
             allocation.poison(bytes)?;
@@ -71,6 +89,24 @@ impl SharedAllocation {
     }
 }
 
+/// Trades a block that is not aligned for one with room to align it in.
+#[cold]
+fn realign(
+    block: Block,
+    resource: &AnyResource,
+    bytes: usize,
+    align: usize,
+    stream: Option<&Stream>,
+) -> Result<Block> {
+    // SAFETY: the block came from that resource.
+    unsafe { resource.deallocate(block) };
+    let mut block = resource.allocate(bytes + align - BLOCK_ALIGN, stream)?;
+    block.align_to(align);
+    // A resource that breaks its promise of `BLOCK_ALIGN` must not yield a short block.
+    assert!(block.bytes() >= bytes, "a resource gave a block that is not aligned to 256");
+    Ok(block)
+}
+
 impl Deref for SharedAllocation {
     type Target = Allocation;
 
@@ -90,8 +126,12 @@ impl Drop for SharedAllocation {
             && let Some(source) = last.source.take().filter(|_| last.bytes > 0)
         {
             last.set_live_bytes(0);
+            let mut block = Block(last);
+            if block.0.padding != 0 {
+                block.pad(0);
+            }
             // SAFETY: the block came from that resource.
-            outside_host_closure(move || unsafe { source.deallocate(Block(last)) });
+            outside_host_closure(move || unsafe { source.deallocate(block) });
         }
     }
 }

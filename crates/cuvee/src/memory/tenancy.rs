@@ -109,6 +109,11 @@ impl Tenancy {
         }
     }
 
+    /// Notes that another graph has written over it.
+    pub fn spoil(&self) {
+        self.written.store(0, Relaxed);
+    }
+
     /// Whether no capture has made it or written it first, so that `admit` has nothing to check.
     #[inline]
     pub fn is_ordinary(&self) -> bool {

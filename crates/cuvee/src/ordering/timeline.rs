@@ -183,6 +183,18 @@ impl<B: Backend> Timeline<B> {
         mark.map_or(Ok(true), |mark| self.poll_mark(mark))
     }
 
+    /// Blocks until `position` has been reached, unless that needs an event while the queue is
+    /// locked. Says whether it has been.
+    pub fn try_block_on(&self, position: u64) -> bool {
+        if self.poll(position).is_ok_and(|is_reached| !is_reached)
+            && let Some((marked, event)) = self.existing_mark(position)
+            && self.backend.block_on(&event).is_ok()
+        {
+            self.reach(marked);
+        }
+        self.has_reached(position)
+    }
+
     /// Asks about half of the work after `position`, so that later polls need not ask.
     pub fn look_ahead(&self, position: u64) {
         let halfway = self.existing_mark(position.midpoint(self.queued()));

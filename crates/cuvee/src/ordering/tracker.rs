@@ -55,6 +55,15 @@ impl<B: Backend> Tracker<B> {
         self.unsettle(Kind::Write);
     }
 
+    /// Notes writes of every byte by work that used this memory under another name.
+    pub fn inherit(&self, work: &[Point<B>]) {
+        for Point { timeline, position } in work {
+            let mut history = self.history.lock();
+            history.note_unordered(&WHOLE, Kind::Write, timeline, *position);
+            self.unsettle(Kind::Write);
+        }
+    }
+
     #[inline]
     pub fn is_settled_for(&self, kind: Kind) -> bool {
         self.settled.load(Acquire) >= level(kind)

@@ -18,7 +18,13 @@ pub(crate) trait Recorder: Send + Sync {
     ) -> Result<u64>;
 
     /// Memory that stays reserved for the graph.
-    fn allocate(&self, timeline: &Timeline, resource: &AnyResource, bytes: usize) -> Result<Lease>;
+    fn allocate(
+        &self,
+        timeline: &Timeline,
+        resource: &AnyResource,
+        bytes: usize,
+        align: usize,
+    ) -> Result<Lease>;
 
     /// Notes that the capture has written all of a buffer, which only its replay makes true.
     fn initialise(&self, allocation: &Allocation) -> Result<()>;

@@ -17,6 +17,8 @@ mod libraries;
 mod loading;
 mod repeats;
 mod resources;
+mod shortage;
 mod streams;
 mod support;
 mod threads;
+mod waste;

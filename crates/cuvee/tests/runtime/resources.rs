@@ -34,6 +34,27 @@ fn memory_is_ordered_across_streams_and_reuse<A: Access>(resource: &Resource<A>)
     }
 }
 
+fn elements_are_aligned_however_much_they_ask<A: Access>(resource: &Resource<A>) {
+    #[derive(Clone, Copy, Debug, PartialEq, Pod, bytemuck::Zeroable)]
+    #[repr(C, align(4096))]
+    struct Sector([u32; 1024]);
+
+    #[repr(align(4194304))]
+    struct Huge(#[expect(dead_code)] u8);
+
+    let stream = stream();
+    let mut kept = Vec::new();
+    for (round, len) in [1, 3, 1, 200, 1100].into_iter().enumerate() {
+        kept.push(Buffer::<u8, A>::uninit_on(resource, &stream, len * 4096 + 300).unwrap());
+        let sectors = vec![Sector([round as u32; 1024]); len];
+        let buffer = Buffer::<Sector, A>::uninit_on(resource, &stream, len).unwrap();
+        assert_eq!(buffer.address() % 4096, 0);
+        let buffer = buffer.into_copy_of_slice(&stream, &sectors).unwrap();
+        assert!(buffer.on_device().to_vec(&stream).unwrap() == sectors);
+    }
+    assert_eq!(Buffer::<Huge, A>::uninit_in(resource, 1).unwrap().address() % (4 << 20), 0);
+}
+
 fn no_bytes_work<T: Pod + PartialEq + std::fmt::Debug, A: Access>(
     resource: &Resource<A>,
     values: &[T],
@@ -57,6 +78,11 @@ macro_rules! conform {
             #[test]
             fn gives_aligned_disjoint_blocks() {
                 blocks_are_aligned_and_disjoint(&Resource::new($resource));
+            }
+
+            #[test]
+            fn aligns_any_element() {
+                elements_are_aligned_however_much_they_ask(&Resource::new($resource));
             }
 
             #[test]
@@ -84,6 +110,7 @@ macro_rules! conform {
 conform! {
     default_device: device().memory().unwrap().clone();
     default_pinned: device().pinned_memory().clone();
+    default_managed: device().managed_memory().unwrap().clone();
     plain: PlainMemory::new(&device());
     pinned: PinnedMemory::new(&device());
     managed: ManagedMemory::new(&device()).unwrap();

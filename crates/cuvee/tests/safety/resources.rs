@@ -40,7 +40,7 @@ fn cpu_only_a_full_device_works_again_once_a_buffer_is_dropped() {
         let allocate = || DeviceBuffer::<u8>::uninit(&stream, 100 << 20);
         let (first, _second) = (allocate().unwrap(), allocate().unwrap());
         drop(DeviceBuffer::<u8>::uninit(&stream, 8 << 20).unwrap());
-        let sizes = ["104857600 bytes were asked", "use 209715200", "8388608 were cached"];
+        let sizes = ["104857600 bytes were asked", "use 209715200", "were cached"];
         assert_fails(allocate(), ErrorKind::OutOfMemory, &sizes);
         drop(first);
         assert_eq!(allocate().unwrap().len(), 100 << 20);

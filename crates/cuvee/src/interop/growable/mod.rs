@@ -1,6 +1,6 @@
 //! A buffer on virtual memory.
 
-mod reservation;
+mod range;
 
 use super::invalid;
 use crate::memory::{Block, Location};
@@ -8,7 +8,7 @@ use crate::{
     AsDeviceSlice, AsDeviceSliceMut, Device, DeviceBuffer, DeviceSlice, Error, ErrorKind, Pod,
     Result, Stream,
 };
-use reservation::Reservation;
+use range::GrowableRange;
 use std::ops::{Deref, DerefMut};
 use std::{fmt, sync::Arc};
 
@@ -40,7 +40,7 @@ pub struct GrowableBuffer<T> {
     len: usize,
     mapped_bytes: usize,
     // It drops before `whole`, whose block has the last word on when the memory goes.
-    reservation: Arc<Reservation>,
+    range: Arc<GrowableRange>,
     /// All `max_len` elements, of which only the mapped ones may be touched.
     whole: DeviceBuffer<T>,
 }
@@ -54,14 +54,14 @@ impl<T: Pod> GrowableBuffer<T> {
             let message = format!("{max_len} elements of {size} bytes are past {MAX_BYTES} bytes");
             return Err(invalid("GrowableBuffer::new", message));
         }
-        let reservation = Arc::new(Reservation::new(device, bytes)?);
-        let (address, kept) = (reservation.address, reservation.clone());
+        let range = Arc::new(GrowableRange::new(device, bytes)?);
+        let (address, kept) = (range.reservation.address, range.clone());
         // SAFETY: the addresses are this buffer's alone, and it shows only mapped, written elements.
         let whole = unsafe {
             let block = Block::from_raw(device, Location::Private, address, bytes, || drop(kept));
             DeviceBuffer::from_raw_block(block, max_len, device)
         }?;
-        Ok(Self { len: 0, mapped_bytes: 0, reservation, whole })
+        Ok(Self { len: 0, mapped_bytes: 0, range, whole })
     }
 
     /// The most elements that it can ever have.
@@ -85,21 +85,13 @@ impl<T: Pod> GrowableBuffer<T> {
         if needed <= self.mapped_bytes {
             return Ok(());
         }
-        match self.map(needed.max(self.mapped_bytes + self.mapped_bytes / GROWTH_FRACTION)) {
-            Err(error) if error.kind() == ErrorKind::OutOfMemory => {
-                self.reservation.device.trim()?;
-                let more = needed - self.mapped_bytes;
-                self.map(needed)
-                    .map_err(|error| error.explain(format!("It needs {more} more bytes.")))
-            }
-            outcome => outcome,
-        }
-    }
-
-    fn map(&mut self, bytes: usize) -> Result<()> {
-        let end = bytes.next_multiple_of(self.reservation.page_bytes).min(self.reservation.bytes);
-        self.reservation.map_up_to(end)?;
-        self.mapped_bytes = end;
+        let (mapped, range) = (self.mapped_bytes, &self.range);
+        let generous = needed.max(mapped + mapped / GROWTH_FRACTION);
+        let map = || range.map(mapped, generous).or_else(|_| range.map(mapped, needed));
+        let grown = range.reservation.memory.context.allocate(needed - mapped, map);
+        let explain =
+            |error: Error| error.explain(format!("It needs {} more bytes.", needed - mapped));
+        self.mapped_bytes = grown.map_err(explain)?;
         Ok(())
     }
 

@@ -1,7 +1,7 @@
 //! Keeping freed blocks for reuse.
 
 use super::MemoryResource;
-use super::shelves::{Found, Shelves, size_class};
+use super::shelves::{self, Shelves, size_class};
 use crate::memory::Block;
 use crate::sync::BriefMutex;
 use crate::{ErrorKind, Result, Stream, debug};
@@ -16,20 +16,31 @@ pub struct Cache<R: MemoryResource> {
     upstream: R,
 }
 
-/// The bytes that a [`Cache`] has taken from its upstream.
+/// The bytes that a [`Cache`] or a device's default resource holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct CacheUsage {
     /// In buffers.
     pub used: usize,
-    /// Kept for reuse.
+    /// Held, but in no buffer: kept for reuse, or on a page beside a buffer.
     pub cached: usize,
+}
+
+impl CacheUsage {
+    /// For the error of a request that failed although a cache with this usage emptied itself.
+    pub(super) fn given_back(self, asked: usize) -> String {
+        let Self { used, cached } = self;
+        format!(
+            "{asked} bytes were asked for. Buffers use {used} bytes; another {cached} were cached, \
+             and all that could be has been given back."
+        )
+    }
 }
 
 impl<R: MemoryResource> Cache<R> {
     /// A cache that keeps at most `limit` unused bytes, and gives the oldest back first.
     pub fn new(upstream: R, limit: usize) -> Self {
         Self {
-            shelves: BriefMutex::default(),
+            shelves: BriefMutex::new(Shelves::new(true)),
             limit: if debug::is_on() { 0 } else { limit },
             upstream,
         }
@@ -41,41 +52,20 @@ impl<R: MemoryResource> Cache<R> {
         CacheUsage { used: shelves.used, cached: shelves.cached }
     }
 
-    #[inline]
-    fn reuse(&self, size: usize, timeline: u64) -> Option<Block> {
-        let found = self.shelves.lock().take(size, timeline, self.limit)?;
-        match found {
-            Found::Usable(block) => Some(block),
-            Found::Doubtful(block) => {
-                let mut elsewhere = block.unfinished_uses();
-                elsewhere.retain(|point| point.timeline.id() != timeline);
-                if elsewhere.iter().all(|point| point.poll().unwrap_or(false)) {
-                    elsewhere.iter().for_each(|point| point.timeline.look_ahead(point.position));
-                    return Some(block);
-                }
-                self.shelves.lock().put(block);
-                None
-            }
-        }
-    }
-
     #[cold]
     fn grow(&self, asked: usize, size: usize) -> Result<Block> {
-        let CacheUsage { used, cached } = self.usage();
+        let usage = self.usage();
         // With no stream, the block is free of any stream's queue.
         let block = self.upstream.allocate(size, None).or_else(|error| {
-            if error.kind() != ErrorKind::OutOfMemory {
+            if error.kind() != ErrorKind::OutOfMemory || asked > self.capacity() {
                 return Err(error);
             }
             self.trim()?;
-            self.upstream.allocate(asked, None).map_err(|error| {
-                error.explain(format!(
-                    "{asked} bytes were asked for. Buffers use {used} bytes; another {cached} were \
-                     cached, and have been given back."
-                ))
-            })
+            self.upstream
+                .allocate(asked, None)
+                .map_err(|error| error.explain(usage.given_back(asked)))
         })?;
-        self.shelves.lock().used += block.bytes();
+        self.shelves.lock().add_used(block.bytes());
         Ok(block)
     }
 
@@ -92,9 +82,9 @@ unsafe impl<R: MemoryResource> MemoryResource for Cache<R> {
     #[inline]
     fn allocate(&self, bytes: usize, stream: Option<&Stream>) -> Result<Block> {
         let size = if debug::is_on() { bytes } else { size_class(bytes).max(bytes) };
-        let timeline =
-            stream.map_or(Ok(0), |stream| stream.timeline().map(|timeline| timeline.id()))?;
-        let mut block = self.reuse(size, timeline).map_or_else(|| self.grow(bytes, size), Ok)?;
+        let timeline = shelves::timeline_id(stream)?;
+        let reused = shelves::reuse(&self.shelves, size, timeline, self.limit);
+        let mut block = reused.map_or_else(|| self.grow(bytes, size), Ok)?;
         *block.home() = timeline;
         Ok(block)
     }
@@ -121,6 +111,10 @@ unsafe impl<R: MemoryResource> MemoryResource for Cache<R> {
         let blocks = self.shelves.lock().evict_down_to(0);
         self.give_back(blocks);
         self.upstream.trim()
+    }
+
+    fn capacity(&self) -> usize {
+        self.upstream.capacity()
     }
 }
 

@@ -10,6 +10,7 @@ pub(crate) trait Erased: Send + Sync {
     fn allocate(&self, bytes: usize, stream: Option<&Stream>) -> Result<Block>;
     unsafe fn deallocate(&self, block: Block);
     fn trim(&self) -> Result<()>;
+    fn capacity(&self) -> usize;
 }
 
 impl<R: MemoryResource> Erased for R {
@@ -24,6 +25,10 @@ impl<R: MemoryResource> Erased for R {
 
     fn trim(&self) -> Result<()> {
         MemoryResource::trim(self)
+    }
+
+    fn capacity(&self) -> usize {
+        MemoryResource::capacity(self)
     }
 }
 
@@ -120,6 +125,10 @@ unsafe impl<A: Access, Extra: Send + Sync + 'static> MemoryResource for Resource
 
     fn trim(&self) -> Result<()> {
         self.erased.trim()
+    }
+
+    fn capacity(&self) -> usize {
+        self.erased.capacity()
     }
 }
 

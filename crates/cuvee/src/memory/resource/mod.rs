@@ -1,5 +1,6 @@
 //! Where memory comes from.
 
+mod allocator;
 mod cache;
 mod erased;
 mod limit;
@@ -9,9 +10,9 @@ mod plain;
 mod pool;
 mod quick_pinned;
 mod shelves;
-mod slabs;
 mod statistics;
 
+pub(crate) use allocator::{Allocator, Source};
 pub use cache::{Cache, CacheUsage};
 pub(crate) use erased::AnyResource;
 pub use erased::Resource;
@@ -21,7 +22,6 @@ pub use pinned::PinnedMemory;
 pub use plain::PlainMemory;
 pub use pool::DriverPool;
 pub(crate) use quick_pinned::QuickPinned;
-pub(crate) use slabs::Slabs;
 pub use statistics::{Counts, Statistics};
 
 use super::{Access, Block};
@@ -80,5 +80,11 @@ pub unsafe trait MemoryResource: Send + Sync + 'static {
     fn trim(&self) -> Result<()> {
         crate::finish_drops();
         Ok(())
+    }
+
+    /// A size above which no request can succeed, however much is freed. A cache passes such a
+    /// request on without emptying itself.
+    fn capacity(&self) -> usize {
+        usize::MAX
     }
 }

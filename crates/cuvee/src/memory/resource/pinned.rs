@@ -2,7 +2,7 @@
 
 use super::MemoryResource;
 use crate::device::Context;
-use crate::driver::{Handle, ask, call};
+use crate::driver::{Handle, NoReclaim, ask, call};
 use crate::memory::{Block, Location, Pinned};
 use crate::{Device, Result, Stream, sys};
 use std::{ffi::c_void, sync::Arc};
@@ -26,6 +26,8 @@ unsafe impl MemoryResource for PinnedMemory {
 
     fn allocate(&self, bytes: usize, _: Option<&Stream>) -> Result<Block> {
         let _entered = self.0.enter_relaxed()?;
+        // What is cached on the device takes none of the host's memory.
+        let _as_it_is = NoReclaim::begin();
         let flags = sys::CU_MEMHOSTALLOC_PORTABLE | sys::CU_MEMHOSTALLOC_DEVICEMAP;
         // SAFETY: the call only writes its answer.
         let pointer: Result<*mut c_void> = unsafe { ask!(cuMemHostAlloc(bytes, flags)) };
@@ -40,5 +42,14 @@ unsafe impl MemoryResource for PinnedMemory {
         );
         // SAFETY: the block owned the memory, and no work uses it any more.
         Ok(block.released_by(move || drop(unsafe { call!(cuMemFreeHost(pointer.get())) })))
+    }
+
+    #[cfg(unix)]
+    fn capacity(&self) -> usize {
+        // SAFETY: the calls only read settings.
+        let sizes =
+            [libc::_SC_PHYS_PAGES, libc::_SC_PAGESIZE].map(|it| unsafe { libc::sysconf(it) });
+        let [pages, page_bytes] = sizes.map(|size| usize::try_from(size).unwrap_or(usize::MAX));
+        pages.saturating_mul(page_bytes)
     }
 }

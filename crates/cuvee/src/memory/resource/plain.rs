@@ -36,4 +36,8 @@ unsafe impl MemoryResource for PlainMemory {
         let address = self.0.allocate(bytes, || unsafe { ask!(cuMemAlloc(bytes)) })?;
         Ok(freed_by_driver(Block::new(Some(&self.0), Location::Device, address, bytes)))
     }
+
+    fn capacity(&self) -> usize {
+        self.0.total_bytes().unwrap_or(usize::MAX)
+    }
 }

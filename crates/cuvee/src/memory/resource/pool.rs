@@ -2,7 +2,8 @@
 
 use super::MemoryResource;
 use crate::driver::{Handle, ask, call};
-use crate::memory::allocation::PoolPeers;
+use crate::memory::allocation::Peers;
+use crate::memory::virtual_memory::{full_access, location};
 use crate::memory::{Block, Location, OnDevice};
 use crate::ordering::Backend;
 use crate::stream::DriverStream;
@@ -23,14 +24,7 @@ struct Pool {
     service: DriverStream,
     raw: Handle<sys::CUmemPoolHandle_st>,
     is_owned: bool,
-    peers: PoolPeers,
-}
-
-fn location(device: &Device) -> sys::CUmemLocation {
-    sys::CUmemLocation {
-        type_: sys::CUmemLocationType_enum_CU_MEM_LOCATION_TYPE_DEVICE,
-        id: device.cu_device(),
-    }
+    peers: Peers,
 }
 
 impl DriverPool {
@@ -39,7 +33,7 @@ impl DriverPool {
         let _entered = device.context().enter_relaxed()?;
         let properties = sys::CUmemPoolProps {
             allocType: sys::CUmemAllocationType_enum_CU_MEM_ALLOCATION_TYPE_PINNED,
-            location: location(device),
+            location: location(device.cu_device()),
             ..Default::default()
         };
         // SAFETY: the properties are live, and the call writes its answer.
@@ -76,7 +70,7 @@ impl DriverPool {
     ) -> Result<Self> {
         let service = DriverStream::create(device.context(), 0)?;
         let raw = Handle::new(std::ptr::null_mut());
-        let mut pool = Pool { service, raw, is_owned: false, peers: PoolPeers::default() };
+        let mut pool = Pool { service, raw, is_owned: false, peers: Peers::default() };
         pool.raw = Handle::new(get()?);
         pool.is_owned = is_owned;
         Ok(Self { pool: Arc::new(pool), frees_in_order: true })
@@ -91,10 +85,8 @@ impl DriverPool {
     #[doc(alias = "cuMemPoolSetAccess")]
     pub fn share_with(&self, peer: &Device) -> Result<()> {
         let _entered = self.pool.service.context.enter()?;
-        let flags = sys::CUmemAccess_flags_enum_CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
-        let access = sys::CUmemAccessDesc { location: location(peer), flags };
         // SAFETY: the list has one entry.
-        unsafe { call!(cuMemPoolSetAccess(self.cu_pool(), &access, 1)) }?;
+        unsafe { call!(cuMemPoolSetAccess(self.cu_pool(), &full_access(peer.cu_device()), 1)) }?;
         self.pool.peers.lock().push(peer.cu_device());
         Ok(())
     }
@@ -114,7 +106,7 @@ unsafe impl MemoryResource for DriverPool {
         let allocate = || unsafe { ask!(cuMemAllocFromPoolAsync(bytes, self.cu_pool(), raw)) };
         let address = context.allocate(bytes, allocate)?;
         let block = Block::new(Some(context), Location::Device, address, bytes);
-        let mut block = block.in_pool_shared_with(pool.peers.clone()).released_by(move || {
+        let mut block = block.shared_with(pool.peers.clone()).released_by(move || {
             // SAFETY: the block owned the memory, and no work uses it any more.
             drop(unsafe { call!(cuMemFreeAsync(address, service.get())) });
             // Only a synchronisation makes the pool give memory back.
@@ -140,6 +132,10 @@ unsafe impl MemoryResource for DriverPool {
         let _entered = self.pool.service.context.enter_relaxed()?;
         // SAFETY: the pool is live.
         unsafe { call!(cuMemPoolTrimTo(self.cu_pool(), 0)) }
+    }
+
+    fn capacity(&self) -> usize {
+        self.pool.service.context.total_bytes().unwrap_or(usize::MAX)
     }
 }
 

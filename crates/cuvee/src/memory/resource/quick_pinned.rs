@@ -45,4 +45,8 @@ unsafe impl MemoryResource for QuickPinned {
             None => self.driver.allocate(bytes, None),
         }
     }
+
+    fn capacity(&self) -> usize {
+        self.driver.capacity()
+    }
 }

@@ -1,7 +1,10 @@
-//! The cache's unused blocks, by size.
+//! A cache's unused blocks, by size.
 
 use crate::memory::Block;
+use crate::sync::BriefMutex;
+use crate::{Result, Stream};
 use std::collections::VecDeque;
+use std::ops::Range;
 
 /// How many of a size's newest blocks are looked at, so that a search takes constant time.
 const WINDOW: usize = 96;
@@ -18,16 +21,18 @@ const SMALL_BYTES: usize = 16 << 10;
 /// Oldest first, each with the time when it was shelved.
 type Shelf = VecDeque<(u64, Block)>;
 
-#[derive(Default)]
 pub(super) struct Shelves {
     /// Sorted by size.
     by_size: Vec<(usize, Shelf)>,
     clock: u64,
+    /// Whether a block may be up to a quarter larger than was asked.
+    reuses_larger: bool,
     pub cached: usize,
     pub used: usize,
+    peak: usize,
 }
 
-pub(super) enum Found {
+enum Found {
     Usable(Block),
     /// It was busy on another stream when last seen.
     Doubtful(Block),
@@ -41,11 +46,55 @@ pub(super) fn size_class(bytes: usize) -> usize {
     bytes.saturating_add(mask) & !mask
 }
 
+/// The id of the stream's timeline, or 0.
+#[inline]
+pub(super) fn timeline_id(stream: Option<&Stream>) -> Result<u64> {
+    stream.map_or(Ok(0), |stream| stream.timeline().map(|timeline| timeline.id()))
+}
+
+/// The best shelved block of `size` for the timeline with this id. `limit` is the most that the
+/// shelves may keep.
+#[inline]
+pub(super) fn reuse(
+    shelves: &BriefMutex<Shelves>,
+    size: usize,
+    timeline: u64,
+    limit: usize,
+) -> Option<Block> {
+    let found = shelves.lock().take(size, timeline, limit)?;
+    match found {
+        Found::Usable(block) => Some(block),
+        Found::Doubtful(block) => {
+            let mut elsewhere = block.unfinished_uses();
+            elsewhere.retain(|point| point.timeline.id() != timeline);
+            if elsewhere.iter().all(|point| point.poll().unwrap_or(false)) {
+                elsewhere.iter().for_each(|point| point.timeline.look_ahead(point.position));
+                return Some(block);
+            }
+            shelves.lock().put(block);
+            None
+        }
+    }
+}
+
 impl Shelves {
-    /// The best block of `size` or up to a quarter more, for the timeline with this id, or 0.
-    /// `limit` is the most that the shelves may keep.
+    pub fn new(reuses_larger: bool) -> Self {
+        Self { by_size: Vec::new(), clock: 0, reuses_larger, cached: 0, used: 0, peak: 0 }
+    }
+
     #[inline]
-    pub fn take(&mut self, size: usize, timeline: u64, limit: usize) -> Option<Found> {
+    pub fn add_used(&mut self, bytes: usize) {
+        self.used += bytes;
+        self.peak = self.peak.max(self.used);
+    }
+
+    /// The most bytes that were in use since the last call.
+    pub fn take_peak(&mut self) -> usize {
+        std::mem::replace(&mut self.peak, self.used)
+    }
+
+    #[inline]
+    fn take(&mut self, size: usize, timeline: u64, limit: usize) -> Option<Found> {
         let closest = self.fitting(size).next();
         match closest
             .and_then(|(_, shelf)| shelf.pop_back_if(|(_, block)| block.is_ready_for(timeline)))
@@ -58,7 +107,8 @@ impl Shelves {
     #[inline]
     fn fitting(&mut self, size: usize) -> impl Iterator<Item = &mut (usize, Shelf)> {
         let first = self.by_size.partition_point(|(shelved, _)| *shelved < size);
-        self.by_size[first..].iter_mut().take_while(move |(shelved, _)| shelved - size <= size / 4)
+        let slack = if self.reuses_larger { size / 4 } else { 0 };
+        self.by_size[first..].iter_mut().take_while(move |(shelved, _)| shelved - size <= slack)
     }
 
     #[inline(never)]
@@ -90,7 +140,7 @@ impl Shelves {
     #[inline]
     fn hand_out(&mut self, block: Block) -> Block {
         self.cached -= block.bytes();
-        self.used += block.bytes();
+        self.add_used(block.bytes());
         block
     }
 
@@ -98,19 +148,45 @@ impl Shelves {
     #[inline]
     pub fn put(&mut self, block: Block) {
         self.used = self.used.saturating_sub(block.bytes());
-        self.cached += block.bytes();
         self.clock += 1;
+        let clock = self.clock;
+        self.shelf_for(&block).push_back((clock, block));
+    }
+
+    /// The shelf of a block that is about to go on it.
+    #[inline]
+    fn shelf_for(&mut self, block: &Block) -> &mut Shelf {
+        self.cached += block.bytes();
         let found = self.by_size.binary_search_by_key(&block.bytes(), |(size, _)| *size);
         let index = found.unwrap_or_else(|index| {
             self.by_size.insert(index, (block.bytes(), Shelf::new()));
             index
         });
-        self.by_size[index].1.push_back((self.clock, block));
+        &mut self.by_size[index].1
+    }
+
+    /// Removes all blocks of these sizes, each with the time when it was shelved.
+    pub fn remove_sizes(&mut self, sizes: Range<usize>) -> Vec<(u64, Block)> {
+        let index_of = |size| self.by_size.partition_point(|(shelved, _)| *shelved < size);
+        let shelves = self.by_size.drain(index_of(sizes.start)..index_of(sizes.end));
+        let blocks: Vec<_> = shelves.flat_map(|(_, shelf)| shelf).collect();
+        self.cached -= blocks.iter().map(|(_, block)| block.bytes()).sum::<usize>();
+        blocks
+    }
+
+    /// Puts back some of what `remove_sizes` gave, as older than what has been shelved since.
+    pub fn restore(&mut self, blocks: Vec<(u64, Block)>) {
+        for (shelved_at, block) in blocks.into_iter().rev() {
+            self.shelf_for(&block).push_front((shelved_at, block));
+        }
     }
 
     /// Removes the oldest blocks until at most `limit` bytes are left.
     #[cold]
     pub fn evict_down_to(&mut self, limit: usize) -> Vec<Block> {
+        if limit == 0 {
+            return self.remove_sizes(0..usize::MAX).into_iter().map(|(_, block)| block).collect();
+        }
         let mut evicted = Vec::new();
         while self.cached > limit {
             self.by_size.retain(|(_, shelf)| !shelf.is_empty());

@@ -73,4 +73,8 @@ unsafe impl<R: MemoryResource> MemoryResource for Statistics<R> {
     fn trim(&self) -> Result<()> {
         self.upstream.trim()
     }
+
+    fn capacity(&self) -> usize {
+        self.upstream.capacity()
+    }
 }

@@ -25,8 +25,9 @@ fn older_gpus_sort_with_their_own_instructions_and_less_shared_memory() {
 
 /// What a sort of this many items allocates, over the size of the items.
 fn scratch_share<K: Number, V: Pod>(len: usize) -> f64 {
-    let stream =
-        Device::new(control::add_device(DeviceConfig::default())).unwrap().new_stream().unwrap();
+    // A device this small has no pages, so it caches exactly the blocks that were dropped.
+    let small = control::add_device(DeviceConfig { memory: 128 << 20, ..Default::default() });
+    let stream = Device::new(small).unwrap().new_stream().unwrap();
     let mut keys = DeviceBuffer::<K>::zeroed(&stream, len).unwrap();
     let mut values = DeviceBuffer::<V>::zeroed(&stream, len).unwrap();
     keys.sort_by_key(&stream, &mut values).unwrap();

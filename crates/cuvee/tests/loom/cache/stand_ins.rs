@@ -58,6 +58,10 @@ pub unsafe trait MemoryResource {
     fn allocate(&self, bytes: usize, stream: Option<&Stream>) -> Result<Block>;
     unsafe fn deallocate(&self, block: Block);
     fn trim(&self) -> Result<()>;
+
+    fn capacity(&self) -> usize {
+        usize::MAX
+    }
 }
 
 /// Counts its blocks, and has only so many.

@@ -1,4 +1,5 @@
 mod adopted;
+mod arena;
 mod borrowed;
 mod edges;
 mod foreign;

@@ -38,6 +38,8 @@ fn sweep(chapter: Chapter) {
     on_cpu(|| {
         // Libraries load into the primary context, whose own set-up is no leak.
         supervise("a run with no failure", || chapter(&Device::new(0).unwrap()).unwrap());
+        // Running out of memory would empty its cache, and so change the census.
+        Device::new(0).unwrap().trim().unwrap();
         let failures = [Failure::Passing(UNKNOWN), Failure::Passing(OUT_OF_MEMORY), Failure::Fatal];
         for (first, failure) in failures.into_iter().enumerate() {
             let mut short_runs = 0;
