@@ -4,7 +4,8 @@ use anyhow::{Result, ensure};
 use xshell::{Shell, cmd};
 
 /// What the CPU device is told it is, and the GPUs that must accept the PTX that it is then given.
-const TARGETS: [(&str, &[&str]); 2] = [("7.5", &["sm_75"]), ("9.0", &["sm_90", "sm_120"])];
+const TARGETS: [(&str, &[&str]); 3] =
+    [("7.5", &["sm_75"]), ("8.6", &["sm_80", "sm_86"]), ("9.0", &["sm_90", "sm_120"])];
 
 pub fn run(shell: &Shell) -> Result<()> {
     let ptxas = crate::toolkit()?.join("bin/ptxas");

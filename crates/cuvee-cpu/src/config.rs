@@ -62,7 +62,8 @@ pub const FIRST_PRIVATE_ORDINAL: i32 = 1000;
 
 /// What the environment asks of this process.
 pub struct Settings {
-    pub devices: i32,
+    /// The devices that `CUDA_VISIBLE_DEVICES` leaves, in its order, or none if it repeats one.
+    pub visible: Option<Vec<i32>>,
     pub driver_version: Option<i32>,
     pub device: DeviceConfig,
 }
@@ -74,7 +75,7 @@ pub static SETTINGS: LazyLock<Result<Settings, String>> = LazyLock::new(|| {
     let positive = |text: &str| number(text).filter(|n| (1..=1024).contains(n));
     let driver = read("DRIVER_VERSION", "a version such as 12.4", version)?;
     Ok(Settings {
-        devices: read("DEVICES", "a number below 1000", count)?.unwrap_or(1),
+        visible: visible(read("DEVICES", "a number below 1000", count)?.unwrap_or(1)),
         driver_version: driver.map(|(major, minor)| (major * 1000 + minor * 10) as i32),
         device: DeviceConfig {
             memory: read("MEMORY", "a number of bytes", number)?.unwrap_or(usual.memory),
@@ -92,6 +93,36 @@ pub static SETTINGS: LazyLock<Result<Settings, String>> = LazyLock::new(|| {
         },
     })
 });
+
+/// As for NVIDIA's driver, each entry is a number or the start of one device's UUID, and the list
+/// ends at the first that is neither.
+fn visible(devices: i32) -> Option<Vec<i32>> {
+    let Some(list) = std::env::var_os("CUDA_VISIBLE_DEVICES") else {
+        return Some((0..devices).collect());
+    };
+    let find = |entry: &str| match entry.trim().strip_prefix("GPU-") {
+        Some(start) => {
+            let start = start.replace('-', "").to_lowercase();
+            let mut matching =
+                (0..devices).filter(|&it| format!("{:032x}", uuid(it)).starts_with(&start));
+            matching.next().filter(|_| matching.next().is_none())
+        }
+        None => number(entry.trim()).filter(|index| (0..devices).contains(index)),
+    };
+    let visible: Vec<_> = list.to_string_lossy().split(',').map_while(find).collect();
+    let is_repeated = (0..visible.len()).any(|index| visible[..index].contains(&visible[index]));
+    (!is_repeated).then_some(visible)
+}
+
+/// The number that a device would have if all were visible.
+pub fn physical_number(ordinal: i32) -> i32 {
+    let visible = SETTINGS.as_ref().ok().and_then(|settings| settings.visible.as_ref());
+    visible.and_then(|visible| visible.get(ordinal as usize)).copied().unwrap_or(ordinal)
+}
+
+pub fn uuid(physical_number: i32) -> u128 {
+    u128::from_be_bytes(*b"cuvee-cpu\0\0\0\0\0\0\0") + physical_number as u128
+}
 
 fn chosen_driver_version() -> Option<i32> {
     SETTINGS.as_ref().ok()?.driver_version

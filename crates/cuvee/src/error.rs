@@ -57,6 +57,8 @@ pub enum ErrorKind {
     Capture,
     /// A host closure called the driver.
     InHostClosure,
+    /// This process was forked from one that had started the driver.
+    Forked,
     /// A kernel faulted. All later work in this context fails, until the process restarts.
     ContextLost,
     /// Another rank failed or passed its time limit, or the communicator was aborted.
@@ -118,7 +120,9 @@ impl Error {
 impl ErrorKind {
     fn closest_status(self) -> CUresult {
         match self {
-            Self::NoDriver | Self::BrokenDriver => sys::cudaError_enum_CUDA_ERROR_NOT_INITIALIZED,
+            Self::NoDriver | Self::BrokenDriver | Self::Forked => {
+                sys::cudaError_enum_CUDA_ERROR_NOT_INITIALIZED
+            }
             Self::StubDriver => sys::cudaError_enum_CUDA_ERROR_STUB_LIBRARY,
             Self::DriverTooOld => sys::cudaError_enum_CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER,
             Self::NoDevice => sys::cudaError_enum_CUDA_ERROR_NO_DEVICE,

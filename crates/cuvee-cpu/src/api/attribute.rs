@@ -101,7 +101,9 @@ pub fn cuDeviceGetAttribute(
         CUdevice_attribute_enum_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR => {
             config.compute_capability.1 as c_int
         }
-        CUdevice_attribute_enum_CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID => device,
+        CUdevice_attribute_enum_CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID => {
+            crate::config::physical_number(device)
+        }
         CUdevice_attribute_enum_CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS => {
             config.concurrent_managed_access.into()
         }

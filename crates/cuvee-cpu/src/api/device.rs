@@ -1,7 +1,7 @@
 //! Start-up, statuses in words, and devices.
 
 use super::*;
-use crate::config::{FIRST_PRIVATE_ORDINAL, SETTINGS, driver_version};
+use crate::config::{FIRST_PRIVATE_ORDINAL, SETTINGS, driver_version, physical_number};
 
 pub fn cuInit(driver: &mut Locked, flags: c_uint) -> Result {
     valid(flags == 0)?;
@@ -9,11 +9,12 @@ pub fn cuInit(driver: &mut Locked, flags: c_uint) -> Result {
         warn(mistake);
         INVALID_VALUE.because(mistake)
     })?;
-    require(settings.devices > 0, NO_DEVICE)?;
+    let repeated = || INVALID_DEVICE.because("CUDA_VISIBLE_DEVICES names a device twice");
+    let devices = settings.visible.as_ref().ok_or_else(repeated)?.len() as i32;
+    require(devices > 0, NO_DEVICE)?;
     if !std::mem::replace(&mut driver.initialised, true) {
         fork::watch();
-        (0..settings.devices)
-            .for_each(|ordinal| driver.add_device(ordinal, settings.device.clone()));
+        (0..devices).for_each(|ordinal| driver.add_device(ordinal, settings.device.clone()));
     }
     Ok(())
 }
@@ -77,7 +78,7 @@ pub fn cuDeviceGetPCIBusId(
     device: CUdevice,
 ) -> Result {
     driver.device(device)?;
-    id.set_text(&format!("{device:04X}:00:00.0"), len.try_into().unwrap_or(0))
+    id.set_text(&format!("{:04X}:00:00.0", physical_number(device)), len.try_into().unwrap_or(0))
 }
 
 pub fn cuDeviceGetByPCIBusId(driver: &mut Locked, device: Out<CUdevice>, id: In<c_char>) -> Result {
@@ -87,7 +88,7 @@ pub fn cuDeviceGetByPCIBusId(driver: &mut Locked, device: Out<CUdevice>, id: In<
 
 pub fn cuDeviceGetUuid(driver: &mut Locked, uuid: Out<CUuuid>, device: CUdevice) -> Result {
     driver.device(device)?;
-    let bytes = (u128::from_be_bytes(*b"cuvee-cpu\0\0\0\0\0\0\0") + device as u128).to_be_bytes();
+    let bytes = crate::config::uuid(physical_number(device)).to_be_bytes();
     uuid.set(CUuuid { bytes: bytes.map(|byte| byte as c_char) })
 }
 

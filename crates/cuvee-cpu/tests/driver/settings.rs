@@ -22,6 +22,33 @@ fn there_can_be_several_devices() {
 }
 
 #[test]
+fn visible_devices_are_chosen_and_ordered_as_by_nvidias_driver() {
+    let list = process::child(|_| {
+        let status = status!(cuInit(0));
+        let count = if status == 0 { ok!(cuDeviceGetCount(_)) } else { 0 };
+        let last_byte = |device| {
+            let uuid: CUuuid = ok!(cuDeviceGetUuid(_, device));
+            uuid.bytes[15]
+        };
+        println!("<{status} {:?}>", Vec::from_iter((0..count).map(last_byte)));
+    });
+    for (visible, expected) in [
+        ("2,0", "<0 [2, 0]>"),
+        (" 1, 2", "<0 [1, 2]>"),
+        ("0,2,-1,1", "<0 [0, 2]>"),
+        ("1,7,0", "<0 [1]>"),
+        ("GPU-63757665-652d-6370-7500-000000000002,0", "<0 [2, 0]>"),
+        ("GPU-6375", "<100 []>"),
+        ("", "<100 []>"),
+        ("-1", "<100 []>"),
+        ("1,1", "<101 []>"),
+    ] {
+        let output = list("", &[("CUVEE_CPU_DEVICES", "3"), ("CUDA_VISIBLE_DEVICES", visible)]);
+        assert!(output.contains(expected), "{visible:?}: {output}");
+    }
+}
+
+#[test]
 fn an_older_driver_lacks_newer_calls_and_refuses_newer_ptx() {
     under("CUVEE_CPU_DRIVER_VERSION", "12.0", || {
         let (_, add_one) = set_up();

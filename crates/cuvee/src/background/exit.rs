@@ -15,7 +15,7 @@ pub(crate) fn stop_at_exit() {
     extern "C" fn stop() {
         EXITING.store(true, SeqCst);
         let start = Instant::now();
-        while IN_DRIVER.load(SeqCst) > 0 && start.elapsed() < PATIENCE {
+        while !super::fork::is_child() && IN_DRIVER.load(SeqCst) > 0 && start.elapsed() < PATIENCE {
             std::thread::sleep(Duration::from_micros(100));
         }
     }

@@ -1,6 +1,6 @@
 //! Runs the clean-up that `Drop` cannot: what must wait for the device, or may block.
 
-use super::{exit, watcher};
+use super::{exit, fork, watcher};
 use crate::stream::{Point, in_host_closure};
 use crate::sync::{Condvar, Mutex, MutexGuard, now, unpoison};
 use std::cell::Cell;
@@ -23,6 +23,8 @@ struct Jobs {
     unfinished: BTreeSet<u64>,
     next_ticket: u64,
     has_thread: bool,
+    /// How many threads are in `finish_drops`.
+    waiters: usize,
 }
 
 static JOBS: Mutex<Jobs> = Mutex::new(Jobs {
@@ -32,6 +34,7 @@ static JOBS: Mutex<Jobs> = Mutex::new(Jobs {
     unfinished: BTreeSet::new(),
     next_ticket: 0,
     has_thread: false,
+    waiters: 0,
 });
 static JOB_READY: Condvar = Condvar::new();
 static JOB_FINISHED: Condvar = Condvar::new();
@@ -43,6 +46,9 @@ thread_local! {
 
 /// Runs `job` on a helper thread, once the device is past all of `after` or its context is lost.
 pub(crate) fn defer(after: Vec<Point>, job: impl FnOnce() + Send + 'static) {
+    if fork::is_child() {
+        return std::mem::forget((after, job));
+    }
     let mut jobs = JOBS.lock();
     let ticket = jobs.next_ticket;
     jobs.next_ticket += 1;
@@ -137,12 +143,14 @@ fn finish(ticket: u64) {
 /// Blocks until everything dropped so far has been given back to the driver or to its owner.
 ///
 /// Dropping never waits for the device, so frees and unloads can lag. Call this before you destroy
-/// a context, memory or a module that cuvee had borrowed. Inside a host closure it does nothing.
+/// a context, memory or a module that cuvee had borrowed. Inside a host closure, and in the child
+/// of a `fork`, it does nothing.
 pub fn finish_drops() {
-    if in_host_closure() || RUNNING.get().is_some() {
+    if fork::is_child() || in_host_closure() || RUNNING.get().is_some() {
         return;
     }
     let mut jobs = JOBS.lock();
+    jobs.waiters += 1;
     // A job can drop more: a graph its buffers, and those the slab that they were cut from.
     for _generation in 0..8 {
         if let Some(end) = &mut jobs.gathering_ends {
@@ -154,12 +162,18 @@ pub fn finish_drops() {
             !exit::has_begun() && jobs.unfinished.first().is_some_and(|&first| first < end)
         }));
     }
+    jobs.waiters -= 1;
+}
+
+/// Whether some thread is waiting for the jobs to finish.
+pub(super) fn is_awaited() -> bool {
+    JOBS.lock().waiters > 0
 }
 
 /// Runs `job` now, or on a helper thread if this one may not call the driver.
 #[inline]
 pub(crate) fn outside_host_closure(job: impl FnOnce() + Send + 'static) {
-    if in_host_closure() { defer(Vec::new(), job) } else { job() }
+    if in_host_closure() | fork::is_child() { defer(Vec::new(), job) } else { job() }
 }
 
 /// A foreign value that is kept alive, and whose destructor may call the driver.

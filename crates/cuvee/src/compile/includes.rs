@@ -7,29 +7,33 @@ use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
 
+use super::clean::cleaned;
+use super::directives::{self, Include};
 use super::program::Unit;
 
-/// Shows `visit` each such file. `None` if the scan cannot be sure to have seen them all.
+/// Shows `visit` each such file, with the name that led to it. `None` if the scan cannot be sure to
+/// have seen them all.
 pub(super) fn scan(
     unit: &Unit,
     toolkit_dirs: &[PathBuf],
-    mut visit: impl FnMut(&Path, &[u8]),
+    mut visit: impl FnMut(&Path, &Path, &[u8]),
 ) -> Option<()> {
     let folder_of = |file: &Path| file.parent().unwrap_or(file).to_owned();
     let mut search_dirs = vec![PathBuf::new(), folder_of(&unit.name)];
     search_dirs.extend(unit.headers.iter().map(|(name, _)| folder_of(name.as_ref())));
     search_dirs.extend(unit.include_dirs.iter().chain(toolkit_dirs).cloned());
 
-    let mut names = Vec::new();
-    let in_memory = unit.headers.iter().map(|(_, text)| text.as_bytes()).chain([&*unit.source]);
-    for include in in_memory.flat_map(includes_in) {
-        names.push(PathBuf::from(include?.name));
+    let (mut names, mut is_complete) = (Vec::new(), true);
+    let headers = unit.headers.iter().map(|(_, text)| text);
+    // An option can define a macro that asks about a file.
+    for text in headers.chain(&unit.options).map(String::as_bytes).chain([&*unit.source]) {
+        is_complete &= for_each_include(text, |include| names.push(PathBuf::from(include.name)));
     }
     for (option, value) in split_options(&unit.options) {
         match option {
             "-I" | "--include-path" => search_dirs.push(value.into()),
             "-include" | "--pre-include" => names.push(value.into()),
-            _ if option.contains("pch") => return None,
+            _ if option.contains("pch") => is_complete = false,
             _ => {}
         }
     }
@@ -39,34 +43,55 @@ pub(super) fn scan(
     let mut candidates = Vec::new();
     loop {
         for name in names.drain(..).filter(|name| names_seen.insert(name.as_os_str().to_owned())) {
-            candidates.extend(search_dirs.iter().map(|dir| dir.join(&name)));
+            candidates.extend(search_dirs.iter().map(|dir| (dir.join(&name), name.clone())));
         }
-        let Some(candidate) = candidates.pop() else { return Some(()) };
+        let Some((candidate, name)) = candidates.pop() else { return is_complete.then_some(()) };
         let Some(file) = without_detours(candidate) else { continue };
-        if !files_seen.insert(file.clone()) || !file.is_file() {
+        if !file.is_file()
+            || !files_seen.insert((file.clone(), name.is_absolute().then(|| name.clone())))
+        {
             continue;
         }
         let text = std::fs::read(&file).ok()?;
-        visit(&file, &text);
-        // CCCL names some of its own headers by macro. They change only with the rest of it.
+        visit(&file, &name, &text);
         let is_toolkit = toolkit_dirs.iter().any(|dir| file.starts_with(dir));
-        for include in includes_in(&text).filter(|include| include.is_some() || !is_toolkit) {
-            let Include { name, is_quoted } = include?;
+        let follow = |Include { name, is_quoted, .. }: Include<'_>| {
             if is_quoted || !is_toolkit {
-                candidates.push(folder_of(&file).join(name));
+                candidates.push((folder_of(&file).join(name), name.into()));
             }
             if !names_seen.contains(OsStr::new(name)) {
                 names.push(name.into());
             }
+        };
+        if is_toolkit {
+            // CCCL names some of its own headers by macro. They change only with the rest of it.
+            directives::includes_in(&text).flatten().for_each(follow);
+        } else {
+            is_complete &= for_each_include(&text, follow);
         }
     }
 }
 
-#[derive(Debug, PartialEq)]
-struct Include<'a> {
-    name: &'a str,
-    /// Written in quotes, so that it is looked for beside the file first.
-    is_quoted: bool,
+/// Shows `visit` each file that a user's text names, and says whether those are surely all.
+fn for_each_include(text: &[u8], mut visit: impl FnMut(Include<'_>)) -> bool {
+    let text = cleaned(text);
+    let spliced = directives::spliced(&text);
+    let mut is_complete = !directives::may_paste_an_include(&spliced) && !has_unsure_splice(&text);
+    for found in directives::includes_in(&spliced) {
+        is_complete &= found.map(&mut visit).is_some();
+    }
+    is_complete
+}
+
+/// Whether a line ends in a backslash that some compilers, or some options, do not join on.
+fn has_unsure_splice(text: &[u8]) -> bool {
+    let mut lines =
+        text.split(|&byte| byte == b'\n').map(|line| line.strip_suffix(b"\r").unwrap_or(line));
+    let is_unsure = |line: &[u8]| {
+        let trimmed = line.trim_ascii_end();
+        trimmed.ends_with(b"??/") || trimmed.ends_with(b"\\") && trimmed.len() < line.len()
+    };
+    lines.any(is_unsure)
 }
 
 /// Resolves `..`, with which headers that include each other would spell ever longer paths.
@@ -78,7 +103,7 @@ fn without_detours(path: PathBuf) -> Option<PathBuf> {
 }
 
 /// Each option with its value, in any of the forms `-Ivalue`, `-I=value` and `-I value`.
-fn split_options(options: &[String]) -> Vec<(&str, &str)> {
+pub(super) fn split_options(options: &[String]) -> Vec<(&str, &str)> {
     let following = options.iter().skip(1).map(String::as_str).chain([""]);
     let pairs = options.iter().map(|option| option.trim()).zip(following);
     pairs
@@ -89,57 +114,4 @@ fn split_options(options: &[String]) -> Vec<(&str, &str)> {
             (name, if value.is_empty() { next } else { value })
         })
         .collect()
-}
-
-/// What each `#include` and `__has_include` names, or `None` where a macro supplies the name.
-fn includes_in(text: &[u8]) -> impl Iterator<Item = Option<Include<'_>>> {
-    let text = super::marks::without_mark(text);
-    let is_line_end = |byte: &u8| matches!(byte, b'\n' | b'\r');
-    memchr::memmem::find_iter(text, "include").filter_map(move |start| {
-        let before = text[..start].trim_ascii_end();
-        let after = &text[start + "include".len()..];
-        let after = after.strip_prefix(b"_next").unwrap_or(after).trim_ascii_start();
-        let (operand, is_certain) = match after.strip_prefix(b"(") {
-            Some(operand) => (operand.trim_ascii_start(), before.ends_with(b"__has_")),
-            None => {
-                // The `#` has only blanks or a comment before it on its line.
-                let indent =
-                    before.strip_suffix(b"#").and_then(|rest| rest.rsplit(is_line_end).next());
-                let indent = indent.map(<[u8]>::trim_ascii);
-                (after, indent.is_some_and(|indent| indent.is_empty() || indent.ends_with(b"*/")))
-            }
-        };
-        let close = match operand.first() {
-            Some(b'"') => b'"',
-            Some(b'<') => b'>',
-            _ => return is_certain.then_some(None),
-        };
-        let name = operand[1..].split(|byte| *byte == close || is_line_end(byte)).next()?;
-        Some(str::from_utf8(name).ok().map(|name| Include { name, is_quoted: close == b'"' }))
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn names_are_found_in_every_spelling() {
-        let text = "\u{feff}#include\"a.h\"\r\n # include <b/c.h> // d\n#if __has_include ( <e> )\n\
-                    #include_next <f>\n#ifdef __has_include\n// this #include is prose\nint included;";
-        let names: Vec<_> = includes_in(text.as_bytes()).map(|found| found.unwrap().name).collect();
-        assert_eq!(names, ["a.h", "b/c.h", "e", "f"]);
-    }
-
-    #[test]
-    fn a_name_that_a_macro_supplies_is_unknown() {
-        for text in [
-            "\u{feff}#include NAME",
-            "\n  #  include F(x)",
-            "#if __has_include(NAME)",
-            "#include \\\n<a>",
-        ] {
-            assert_eq!(Vec::from_iter(includes_in(text.as_bytes())), [None], "{text}");
-        }
-    }
 }

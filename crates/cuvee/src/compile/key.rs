@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 use super::{Program, Toolkit, includes};
 
 /// Changes whenever the same inputs would be compiled or stored differently.
-const FORMAT: (&str, u32) = (env!("CARGO_PKG_VERSION"), 2);
+const FORMAT: (&str, u32) = (env!("CARGO_PKG_VERSION"), 3);
 
 /// `None` if some input cannot be known, in which case the result must not be cached.
 pub(super) fn of(program: &Program, toolkit: &Toolkit, architecture: Architecture) -> Option<u128> {
@@ -21,7 +21,9 @@ pub(super) fn of(program: &Program, toolkit: &Toolkit, architecture: Architectur
     }
     for unit in program.units() {
         unit.hash(&mut hasher);
-        includes::scan(unit, toolkit.include_dirs(), |path, text| (path, text).hash(&mut hasher))?;
+        includes::scan(unit, toolkit.include_dirs(), |path, _, text| {
+            (path, text).hash(&mut hasher)
+        })?;
     }
     Some(hasher.digest128())
 }

@@ -18,12 +18,13 @@
 
 mod build;
 mod cache;
+mod clean;
 mod compiled;
+mod directives;
 mod includes;
 mod key;
 mod link;
 mod link_options;
-mod marks;
 mod nvrtc;
 mod program;
 mod search;

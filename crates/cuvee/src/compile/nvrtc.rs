@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_char, c_int, c_void};
 use std::path::{Path, PathBuf};
 use std::ptr::{null, null_mut};
 
-use super::marks::{with_clean_headers, without_mark};
+use super::clean::{in_memory, with_clean_headers};
 use super::program::Unit;
 use super::shared_library::{CStrings, Getter, c_string, text};
 use super::{Compiled, error};
@@ -131,10 +131,12 @@ impl Nvrtc {
     }
 
     fn create(&self, unit: &Unit) -> Result<Run<'_>> {
-        let source = c_string(&unit.name.to_string_lossy(), without_mark(&unit.source))?;
+        let source =
+            c_string(&unit.name.to_string_lossy(), in_memory(unit, &unit.name, &unit.source))?;
         let name = c_string("the program's name", unit.name.as_os_str().as_encoded_bytes())?;
         let names = CStrings::new("a header's name", unit.headers.iter().map(|header| &header.0))?;
-        let texts = unit.headers.iter().map(|header| without_mark(header.1.as_bytes()));
+        let texts =
+            unit.headers.iter().map(|(name, text)| in_memory(unit, name.as_ref(), text.as_bytes()));
         let texts = CStrings::new("a header", texts)?;
         let (count, mut handle) = (unit.headers.len() as c_int, null_mut());
         let (names, texts) = (names.pointers.as_ptr(), texts.pointers.as_ptr());

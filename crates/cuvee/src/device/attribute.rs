@@ -100,6 +100,8 @@ pub mod attributes {
             CONCURRENT_MANAGED_ACCESS = CUdevice_attribute_enum_CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS,
             /// Whether it can register host memory.
             HOST_REGISTER_SUPPORTED = CUdevice_attribute_enum_CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED,
+            /// Whether it reaches ordinary host memory through the host's own page tables.
+            PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES = CUdevice_attribute_enum_CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES,
             /// Whether it reaches registered host memory at the host's address.
             CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM = CUdevice_attribute_enum_CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM,
             /// Whether it has stream-ordered memory pools.

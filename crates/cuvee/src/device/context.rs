@@ -1,7 +1,7 @@
 //! A driver context, and making it current.
 
 use super::LimitObserver;
-use crate::background::{Owner, outside_host_closure};
+use crate::background::{Owner, fork, outside_host_closure};
 use crate::driver::{self, Handle, ask, call};
 use crate::stream::in_host_closure;
 use crate::sync::Mutex;
@@ -117,8 +117,10 @@ impl Context {
     }
 }
 
+/// Refuses where the driver may not be called: in a host closure, and in the child of a `fork`.
 #[inline]
 pub(crate) fn refuse_in_host_closure() -> Result<()> {
+    fork::refuse_in_child()?;
     if in_host_closure() {
         let message = "the driver cannot be called from here; hand the work to another thread";
         return Err(Error::new(ErrorKind::InHostClosure, "host closure", message));

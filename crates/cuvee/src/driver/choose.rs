@@ -9,6 +9,7 @@ const OPERATION: &str = "loading the CUDA driver";
 
 pub(super) fn start() -> Result<Driver> {
     let (table, is_cpu) = choose()?;
+    crate::background::fork::notice_forks();
     let mut version = 0;
     // SAFETY: the output is live, and an empty list of uses is never read.
     let takes_hints = unsafe {
@@ -56,6 +57,11 @@ fn cpu() -> Option<Table> {
 
 fn explain_load(error: LoadError) -> Error {
     let (kind, remedy) = match error {
+        LoadError::NotInstalled if cfg!(feature = "cpu") => (
+            ErrorKind::NoDriver,
+            "Install the NVIDIA driver (in a container, pass `--gpus all`). To run on the CPU \
+             device, set CUVEE_DRIVER=cpu: only a program that cargo starts gets it unasked.",
+        ),
         LoadError::NotInstalled => (
             ErrorKind::NoDriver,
             "Install the NVIDIA driver (in a container, pass `--gpus all`). To test without a \

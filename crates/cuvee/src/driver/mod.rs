@@ -7,6 +7,7 @@ mod choose;
 mod reclaim;
 mod status;
 
+use crate::background::fork;
 use crate::sys::{self, CUresult, Table};
 use crate::{Error, Result};
 use std::{fmt, sync::OnceLock};
@@ -25,6 +26,7 @@ static DRIVER: OnceLock<Result<Driver>> = OnceLock::new();
 
 #[inline]
 fn driver() -> Result<&'static Driver> {
+    fork::refuse_in_child()?;
     DRIVER.get_or_init(choose::start).as_ref().map_err(Error::clone)
 }
 
@@ -53,7 +55,7 @@ pub fn is_cpu() -> Result<bool> {
 /// The table, if the driver checks programs and so wants to know bounds and declared uses.
 #[inline]
 pub(crate) fn checker() -> Option<&'static Table> {
-    started().filter(|driver| driver.takes_hints).map(|driver| &driver.table)
+    started().filter(|driver| driver.takes_hints && !fork::is_child()).map(|driver| &driver.table)
 }
 
 /// Turns the status of the driver call `operation` into a result.

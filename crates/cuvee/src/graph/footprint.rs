@@ -31,7 +31,14 @@ pub(super) struct Footprint {
 
 impl Footprint {
     pub fn new(scratch: Scratch, shares: Vec<Share>, status: Option<Arc<GraphStatus>>) -> Self {
-        Self { kept: Vec::new(), uses: Vec::new(), partial_writes: Vec::new(), status, shares, scratch }
+        Self {
+            kept: Vec::new(),
+            uses: Vec::new(),
+            partial_writes: Vec::new(),
+            status,
+            shares,
+            scratch,
+        }
     }
 
     pub fn add(&mut self, kept: Kept, uses: Vec<(Range<usize>, Kind)>) {
@@ -134,6 +141,9 @@ impl Footprint {
 
 impl Drop for Footprint {
     fn drop(&mut self) {
+        if crate::background::fork::is_child() {
+            return std::mem::forget(std::mem::take(&mut self.shares));
+        }
         self.kept.clear();
         self.shares.clear();
         self.scratch.release_unused();

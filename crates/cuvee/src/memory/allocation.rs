@@ -51,6 +51,8 @@ pub(crate) struct Allocation {
     /// The id of the timeline that it was last handed out for, or 0.
     pub(super) home: u64,
     pub(super) release: Option<Box<dyn FnOnce() + Send + Sync>>,
+    /// Whether the release is a call that waits for all the work on the device.
+    pub(super) release_stalls: bool,
     /// While it is shared, the resource that it goes back to.
     pub(super) source: Option<AnyResource>,
     pub(super) host_user: AtomicU64,
@@ -210,11 +212,18 @@ fn unreachable(owner: &Context, from: &Context) -> Error {
 impl Drop for Allocation {
     fn drop(&mut self) {
         if let Some(release) = self.release.take() {
-            let context = self.context.take();
-            background::defer(self.unfinished_uses(), move || {
+            let (context, after) = (self.context.take(), self.unfinished_uses());
+            let device = context.as_ref().map(|context| context.device);
+            let job = move || {
                 let _entered = context.as_ref().map(|context| context.enter());
                 release();
-            });
+            };
+            match self.release_stalls {
+                // Code has no size of its own, and spans all addresses.
+                true if self.address == 0 => background::defer_to_a_lull(after, device, 0, job),
+                true => background::defer_to_a_lull(after, device, self.bytes, job),
+                false => background::defer(after, job),
+            }
         }
     }
 }

@@ -67,6 +67,7 @@ impl Block {
             tracker: Tracker::default(),
             home: 0,
             release: None,
+            release_stalls: false,
             source: None,
             host_user: AtomicU64::default(),
             is_on_loan: false,
@@ -83,6 +84,15 @@ impl Block {
     pub(crate) fn released_by(mut self, release: impl FnOnce() + Send + Sync + 'static) -> Self {
         self.0.release = Some(Box::new(release));
         self
+    }
+
+    /// Like `released_by`, for a call that waits for the device and stalls all launches meanwhile.
+    pub(crate) fn released_in_a_lull(
+        mut self,
+        release: impl FnOnce() + Send + Sync + 'static,
+    ) -> Self {
+        self.0.release_stalls = true;
+        self.released_by(release)
     }
 
     pub(crate) fn on_loan(mut self) -> Self {

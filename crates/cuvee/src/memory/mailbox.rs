@@ -2,6 +2,7 @@
 
 use super::copy::staging;
 use super::{Region, SharedAllocation};
+use crate::background::fork;
 use crate::status::Reading;
 use crate::stream::{Finished, Timeline};
 use crate::sync::Mutex;
@@ -93,15 +94,16 @@ impl Mailbox {
     }
 
     #[inline]
-    fn begin_reading(&self) -> Reading {
-        self.timeline.backend.ledger.begin_reading(self.start, self.timeline.queued())
+    fn begin_reading(&self) -> Result<Reading> {
+        fork::refuse_in_child()?;
+        Ok(self.timeline.backend.ledger.begin_reading(self.start, self.timeline.queued()))
     }
 
     /// Blocks until the kernel has written the slot, and returns it. That is a wait on the stream, so
     /// a fault is an error, and so is what this kernel or an earlier one reported.
     #[inline]
     pub fn wait(self) -> Result<[u64; Self::WORDS]> {
-        let reading = self.begin_reading();
+        let reading = self.begin_reading()?;
         if reading.needs_end {
             self.timeline.block_on(reading.end)?;
         } else {
@@ -113,7 +115,7 @@ impl Mailbox {
     /// Like [`wait`](Self::wait), for a kernel that may write more of the slot until it ends. It
     /// waits for all of the stream's work.
     pub fn wait_for_end(self, stream: &Stream) -> Result<[u64; Self::WORDS]> {
-        let reading = self.begin_reading();
+        let reading = self.begin_reading()?;
         stream.drain()?;
         self.timeline.block_on(reading.end)?;
         self.contents(&reading)
@@ -148,12 +150,15 @@ impl IntoFuture for Mailbox {
     type IntoFuture = Pin<Box<dyn Future<Output = Self::Output> + Send + Sync>>;
 
     fn into_future(self) -> Self::IntoFuture {
-        let reading = self.begin_reading();
+        let reading = match self.begin_reading() {
+            Ok(reading) => reading,
+            Err(error) => return Box::pin(std::future::ready(Err(error))),
+        };
         let end = self.timeline.at(reading.end);
         // The first look records the event, while the kernel is still the stream's last work.
         let mut finished = Finished::at(end.poll().map(|_| end));
         Box::pin(std::future::poll_fn(move |context| {
-            if reading.needs_end || !self.is_full() {
+            if reading.needs_end || fork::is_child() || !self.is_full() {
                 std::task::ready!(finished.poll_device(context))?;
             }
             Poll::Ready(self.contents(&reading))
@@ -164,6 +169,9 @@ impl IntoFuture for Mailbox {
 impl Drop for Mailbox {
     #[inline]
     fn drop(&mut self) {
+        if fork::is_child() {
+            return;
+        }
         self.slot.tracker().note_queued_write(&self.timeline);
         if self.is_full() {
             self.spare.lock().push(self.slot.clone());

@@ -59,6 +59,8 @@ impl<'a> Region<'a> {
     /// Blocks until the host may use host-visible memory. If work that wrote it failed, this is the error.
     #[inline]
     pub fn settle(self, kind: Kind) -> Result<()> {
+        // A child has none of the pages, and could not wait for them.
+        crate::background::fork::refuse_in_child()?;
         if self.bytes == 0 {
             return Ok(());
         }

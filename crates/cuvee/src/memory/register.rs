@@ -59,7 +59,7 @@ where
     match block {
         Ok(block) => {
             let is_pinned = block.bytes() > 0;
-            let block = block.released_by(move || {
+            let block = block.released_in_a_lull(move || {
                 // Memory that the driver still has pinned must not be reused, so it is leaked.
                 if !is_pinned || unpin(host).err().is_none_or(|error| error.is_context_lost()) {
                     drop(parked.into_inner());

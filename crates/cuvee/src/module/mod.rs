@@ -33,7 +33,7 @@ fn track_code(
     context: Option<&Arc<Context>>,
     unload: impl FnOnce() + Send + Sync + 'static,
 ) -> SharedAllocation {
-    track(all_addresses(context).released_by(unload))
+    track(all_addresses(context).released_in_a_lull(unload))
 }
 
 /// Like `track_code`, for code that nothing of ours keeps loaded.

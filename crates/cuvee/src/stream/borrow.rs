@@ -121,7 +121,12 @@ impl Borrowed {
         // Asking for the id would ruin its owner's capture.
         stream.refuse_capture("waiting for a borrowed stream")?;
         let context = stream.device.context();
-        let new = || Timeline::new(DriverStream::of(context, stream.raw), Marking::Always);
+        let new = || {
+            background::watch_for_lulls(Timeline::new(
+                DriverStream::of(context, stream.raw),
+                Marking::Always,
+            ))
+        };
         let _entered = context.enter()?;
         let mut id = 0;
         // SAFETY: the borrower keeps the stream alive during this call.

@@ -2,6 +2,7 @@
 
 use super::{Point, Stream};
 use crate::Result;
+use crate::background::fork;
 use crate::background::watcher::{self, Ticket};
 use crate::sync::Mutex;
 use std::pin::Pin;
@@ -64,6 +65,7 @@ impl Finished {
 
     /// Like `poll`, and leaves kernels' errors to the caller.
     pub(crate) fn poll_device(&mut self, context: &mut Context<'_>) -> Poll<Result<()>> {
+        fork::refuse_in_child()?;
         let point = self.point.as_ref().map_err(Clone::clone)?;
         if let Some((_, waiter)) = &self.watched {
             return match &mut *waiter.lock() {
@@ -104,7 +106,9 @@ impl Future for Finished {
 
 impl Drop for Finished {
     fn drop(&mut self) {
-        if let Some((ticket, _)) = self.watched {
+        if let Some((ticket, _)) = self.watched
+            && !fork::is_child()
+        {
             watcher::cancel(ticket);
         }
     }

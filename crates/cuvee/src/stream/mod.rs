@@ -72,7 +72,9 @@ impl Device {
     #[doc(alias = "cuStreamCreateWithPriority")]
     pub fn new_stream_with_priority(self: &Arc<Self>, priority: i32) -> Result<Arc<Stream>> {
         let stream = DriverStream::create(self.context(), priority)?;
-        Ok(Stream::new(self, stream.raw, Role::Owned(Timeline::new(stream, Marking::OnDemand))))
+        let raw = stream.raw;
+        let timeline = background::watch_for_lulls(Timeline::new(stream, Marking::OnDemand));
+        Ok(Stream::new(self, raw, Role::Owned(timeline)))
     }
 
     /// The priorities that streams can have, from the most urgent to the default.
@@ -198,6 +200,7 @@ impl Stream {
 
     #[inline]
     pub(crate) fn timeline(&self) -> Result<Cow<'_, Arc<Timeline>>> {
+        background::fork::refuse_in_child()?;
         match &self.role {
             Role::Owned(timeline) | Role::Capturing(timeline, _) => Ok(Cow::Borrowed(timeline)),
             Role::Borrowed(borrowed) => borrowed.timeline(self),
@@ -208,6 +211,7 @@ impl Stream {
 impl Drop for Stream {
     fn drop(&mut self) {
         match &self.role {
+            _ if background::fork::is_child() => {}
             Role::Borrowed(_) => {}
             // SAFETY: the capture has ended, as it holds its streams until then.
             Role::Capturing(timeline, _) => unsafe { timeline.backend.clone().destroy() },

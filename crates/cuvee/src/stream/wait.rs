@@ -50,6 +50,7 @@ impl Device {
     /// and is an error inside one.
     #[doc(alias = "cuCtxSynchronize")]
     pub fn synchronize(&self) -> Result<()> {
+        crate::background::fork::refuse_in_child()?;
         self.local::<Ledgers>().report_after(|| self.drain())
     }
 

@@ -86,6 +86,93 @@ fn a_changed_header_is_never_stale_however_it_is_reached() {
 
 #[test]
 #[ignore = "needs NVRTC"]
+fn no_spelling_of_an_include_gives_stale_code() {
+    for preamble in [
+        "#inc\\\nlude \"value.h\"",
+        "#inc\\\r\nlude \"val\\\r\nue.h\"",
+        "#inc\\\rlude \"value.h\"",
+        "#inc??/\nlude \"value.h\"",
+        "#include \\\n\"value.h\"",
+        "#define NAME \"value.h\"\n%:include NAME",
+        "#define NAME \"value.h\"\n??=include NAME",
+        "#define NAME \"value.h\"\n#/* */include NAME",
+        "#define NAME \"value.h\"\n\x0b#\x0binclude NAME",
+        "#define NAME \"value.h\"\n#\\\ninclude NAME",
+        "// \\ \n#define NAME \"value.h\"\n// \\ \n#include NAME",
+        "#include/* */\"value.h\"",
+    ] {
+        let project = Project::new();
+        // Trigraphs need an old standard.
+        let program = project.program(preamble).option("-std=c++14");
+        for value in [1, 2] {
+            project.write("value.h", &format!("#define VALUE {value}"));
+            assert_eq!(outcome(&program).0, value, "{preamble:?}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs NVRTC"]
+fn no_spelling_of_a_test_for_a_header_gives_stale_code() {
+    for condition in ["HAS(\"new.h\")", "PASTE(__has_inc, lude)(\"new.h\")", "FROM_AN_OPTION"] {
+        let project = Project::new();
+        let macros = match &condition[..3] {
+            "HAS" => "#define HAS __has_include",
+            _ => "#define PASTE(a, b) a##b",
+        };
+        let choice =
+            format!("{macros}\n#if {condition}\n#define VALUE 2\n#else\n#define VALUE 1\n#endif");
+        let mut program = project.program(&choice);
+        if condition == "FROM_AN_OPTION" {
+            program = program.define(condition, "__has_include(\"new.h\")");
+        }
+        assert_eq!(outcome(&program).0, 1, "{condition}");
+        project.write("new.h", "");
+        assert_eq!(outcome(&program).0, 2, "{condition}");
+    }
+}
+
+#[test]
+#[ignore = "needs NVRTC"]
+fn headers_in_memory_include_each_other_as_files_do() {
+    let project = Project::new();
+    let program = project
+        .program("#include \"./lib/a.h\"\n#define VALUE (B + C + D + TOP)")
+        .header("lib/a.h", "#include \"b.h\"\n#include \"deep/c.h\"\n#include \"top.h\"")
+        .header("lib/b.h", "#pragma once\nconstexpr int B = 1;")
+        .header("b.h", "#error the one beside it comes first")
+        .header("lib/deep/c.h", "#include \"../b.h\"\n#include \"../../d.h\"\n#define C 2")
+        .header("d.h", "#define D 4")
+        .header("top.h", "#define TOP 8");
+    assert_compiled_then_cached(&program, 15);
+}
+
+#[test]
+#[ignore = "needs NVRTC"]
+fn carriage_returns_end_lines_in_sources_and_in_headers_however_they_are_reached() {
+    let project = Project::new();
+    let definition = "// a comment\r#undef VALUE\r#define VALUE \\\r 7\r";
+    project.write("deep/value.h", definition);
+    let (folder, header) = (project.path("deep"), project.path("deep/value.h"));
+    for program in [
+        project.program(definition),
+        project.program("#include \"m.h\"").header("m.h", definition),
+        project.program("#include \"deep/value.h\""),
+        project.program("#include <value.h>").include_dir(&folder),
+        project.program("#include <value.h>").option(format!("-I{}", folder.display())),
+        project.program(&format!("#include \"{}\"", header.display())),
+        project.program("").option(format!("--pre-include={}", header.display())),
+    ] {
+        assert_eq!(outcome(&program.clone().define("VALUE", 0)).0, 7, "{program:?}");
+    }
+    let unlisted =
+        project.program("#include \"deep/value.h\"\n#define M \"deep/value.h\"\n#include M");
+    let refused = unlisted.compile(&crate::support::device());
+    crate::support::assert_fails(refused, cuvee::ErrorKind::Io, &["value.h", "CR line ends"]);
+}
+
+#[test]
+#[ignore = "needs NVRTC"]
 fn a_header_that_appears_is_noticed() {
     let project = Project::new();
     project.write("second/value.h", "#define BASE 1");

@@ -79,3 +79,16 @@ fn a_rank_that_never_joins_is_an_error() {
         assert_survives();
     });
 }
+
+#[test]
+fn a_setting_that_would_defeat_the_time_limit_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("nccl.conf");
+    std::fs::write(&file, "NCCL_DEBUG=WARN\nNCCL_COMM_BLOCKING=1\n").unwrap();
+    for setting in [("NCCL_COMM_BLOCKING", "1"), ("NCCL_CONF_FILE", file.to_str().unwrap())] {
+        in_child(&[setting], || {
+            let joined = join(&UniqueId::from_bytes(&[0; 128]).unwrap(), 0, 1, AMPLE);
+            assert_fails(joined, ErrorKind::Unsupported, &["NCCL_COMM_BLOCKING", "Set it to 0"]);
+        });
+    }
+}

@@ -101,7 +101,7 @@ fn reserved_bytes_stay_flat_under_changing_sizes_on_two_streams() {
         let (warm, later) = (reserved(0..2000), reserved(2000..10_000));
         assert_eq!(later.used, 0);
         assert!(
-            later.cached <= warm.cached * 3 / 2 && later.cached <= 16 << 20,
+            later.cached <= warm.cached + (2 << 20) && later.cached < 8 << 20,
             "{warm:?} grew to {later:?}"
         );
     });

@@ -235,3 +235,14 @@ fn a_cache_with_room_for_few_small_blocks_reuses_them() {
         assert_eq!((watch.count("cuMemHostAlloc"), watch.count("cuMemFreeHost")), (8, 0));
     });
 }
+
+#[test]
+fn pinned_memory_comes_from_the_driver_if_registering_fails() {
+    on_cpu(&[], || {
+        let (device, watch) = (device(), Watch::this_thread());
+        watch
+            .fail_next("cuMemHostRegister", cuvee::sys::cudaError_enum_CUDA_ERROR_OPERATING_SYSTEM);
+        assert_eq!(*PinnedHostBuffer::from_slice(&device, &[1, 2]).unwrap(), [1, 2]);
+        assert_eq!(watch.count("cuMemHostAlloc"), 1);
+    });
+}

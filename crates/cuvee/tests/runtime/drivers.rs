@@ -17,7 +17,7 @@ fn a_program_that_cargo_did_not_start_never_emulates() {
             assert_fails(
                 Device::new(0),
                 ErrorKind::NoDriver,
-                &["not found", "Install the NVIDIA driver"],
+                &["not found", "Install the NVIDIA driver", "set CUVEE_DRIVER=cpu"],
             );
         }
         _ => assert!(!driver::is_cpu().unwrap()),

@@ -317,3 +317,40 @@ fn a_stream_can_be_told_to_wait_for_another_or_for_an_event() {
         assert!(a.query().unwrap());
     });
 }
+
+#[test]
+fn dropping_what_the_driver_frees_slowly_stalls_no_other_stream() {
+    use cuvee::memory::{ManagedMemory, PinnedMemory, PlainMemory, Resource};
+    isolated(|| {
+        let ([held, other], device, kernels) = (streams(), device(), kernels());
+        let mut data = DeviceBuffer::<u32>::zeroed(&other, 4).unwrap();
+        kernels.add(&other, &mut data, 0).unwrap();
+        assert_eq!(data.to_vec(&other).unwrap(), [0; 4]);
+        let resources = [
+            device.managed_memory().unwrap().clone().into_device_resource(),
+            Resource::new(ManagedMemory::new(&device).unwrap()).into_device_resource(),
+            Resource::new(PinnedMemory::new(&device)).into_device_resource(),
+            Resource::new(PlainMemory::new(&device)),
+        ];
+        let buffers = resources.map(|it| cuvee::Buffer::<u8, _>::uninit_in(&it, 16).unwrap());
+        let registered = PinnedHostBuffer::register(&device, vec![0_u8; 16]).unwrap();
+        let module = cuvee::Module::from_bytes(&device, KERNELS_PTX).unwrap();
+        let watch = cuvee::driver::is_cpu().unwrap().then(cuvee_cpu::control::Watch::process);
+        let frees = || {
+            let names = ["cuMemFree", "cuMemHostUnregister", "cuModuleUnload"];
+            watch.as_ref().map(|watch| names.map(|name| watch.count_prefixed(name)))
+        };
+        let hold = Hold::new(&held);
+        drop((buffers, registered, module));
+        // A GPU would hang here if a free had begun, and the CPU device counts them.
+        for round in 1..=50 {
+            std::thread::sleep(std::time::Duration::from_millis(1));
+            kernels.add(&other, &mut data, 1).unwrap();
+            assert_eq!(data.to_vec(&other).unwrap(), [round; 4]);
+        }
+        assert!(frees().is_none_or(|counts| counts == [0; 3]), "{:?}", frees());
+        drop(hold);
+        cuvee::finish_drops();
+        assert!(frees().is_none_or(|counts| counts.iter().all(|&count| count > 0)));
+    });
+}

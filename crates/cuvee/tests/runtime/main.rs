@@ -11,6 +11,8 @@ mod cpu_only;
 mod devices;
 mod drivers;
 mod faults;
+#[cfg(target_os = "linux")]
+mod forking;
 mod held_streams;
 mod launches;
 mod libraries;

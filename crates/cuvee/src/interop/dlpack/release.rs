@@ -20,6 +20,9 @@ pub(super) struct Loan {
 
 impl Loan {
     pub fn end(self) {
+        if background::fork::is_child() {
+            return std::mem::forget(self);
+        }
         let mut loans = std::mem::take(&mut *lock(&OVERDUE));
         loans.push(self);
         // One that waits for the device must not hold up a caller who came for other tensors.

@@ -55,6 +55,7 @@ impl Communicator {
                 &*format!("no rank {rank} is among {ranks}"),
             );
         }
+        super::blocking::refuse_if_forced()?;
         if crate::driver::is_cpu()? {
             return refuse(ErrorKind::Unsupported, "NCCL does not run on the CPU device");
         }

@@ -22,6 +22,9 @@ pub(super) fn wait_for(thread: JoinHandle<()>) {
 }
 
 extern "C" fn wait() {
+    if crate::background::fork::is_child() {
+        return;
+    }
     let start = Instant::now();
     while !lock(&CLOSING).iter().all(JoinHandle::is_finished) && start.elapsed() < PATIENCE {
         thread::sleep(Duration::from_millis(1));

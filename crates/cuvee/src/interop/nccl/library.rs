@@ -8,7 +8,8 @@ use std::sync::OnceLock;
 
 const LOADING: &str = "loading NCCL";
 const FILE_NAME: &str = "libnccl.so.2";
-const OLDEST: (u32, u32, u32) = (2, 18, 0);
+/// Before this, NCCL launches on the caller's thread even when told not to block: see `blocking.rs`.
+const OLDEST: (u32, u32, u32) = (2, 23, 0);
 
 /// The NCCL that this process uses.
 pub struct Library {
@@ -61,8 +62,10 @@ impl Library {
         let [major, minor, patch] = [code / 10_000, code / 100 % 100, code % 100].map(|n| n as u32);
         if (major, minor, patch) < OLDEST {
             let (path, (least_major, least_minor, _)) = (path.display(), OLDEST);
-            let message =
-                format!("{path} is {major}.{minor}, and cuvee needs {least_major}.{least_minor}");
+            let message = format!(
+                "{path} is {major}.{minor}, and cuvee needs {least_major}.{least_minor}, the first \
+                 whose calls can all be aborted"
+            );
             return Err(Error::new(ErrorKind::MissingLibrary, LOADING, message));
         }
         Ok(Self { api, path: path.to_owned(), version: (major, minor, patch) })

@@ -22,6 +22,7 @@
 //! ```
 
 mod api;
+mod blocking;
 mod collectives;
 mod communicator;
 mod exit;

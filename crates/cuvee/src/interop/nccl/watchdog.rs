@@ -6,6 +6,7 @@
 
 use super::api::{Api, Handle};
 use super::exit;
+use crate::background::fork;
 use crate::interop::lock;
 use crate::{Device, Error, ErrorKind, PinnedHostBuffer, Result};
 use std::sync::atomic::AtomicU32;
@@ -41,6 +42,7 @@ pub(super) struct Watched {
 #[derive(Default)]
 struct State {
     /// NCCL is called only under this lock, or by the watchdog once it has taken the handle out.
+    /// So no call under it may wait for a rank or the device: see `blocking.rs`.
     handle: Option<Handle>,
     failure: Option<Error>,
     /// What the counter reads when every operation has ended.
@@ -94,6 +96,9 @@ impl std::ops::Deref for Watchdog {
 
 impl Drop for Watchdog {
     fn drop(&mut self) {
+        if fork::is_child() {
+            return std::mem::forget(self.thread.take());
+        }
         self.update(|state| state.is_dropped = true);
         self.thread.take().into_iter().for_each(exit::wait_for);
     }
@@ -124,11 +129,15 @@ impl Watched {
     }
 
     pub fn check(&self) -> Result<()> {
+        fork::refuse_in_child()?;
         lock(&self.state).failure.clone().map_or(Ok(()), Err)
     }
 
     /// Has the communicator aborted, and returns the first reason for that.
     pub fn fail(&self, error: Error) -> Error {
+        if fork::is_child() {
+            return error;
+        }
         self.update(|state| state.failure.get_or_insert(error).clone())
     }
 

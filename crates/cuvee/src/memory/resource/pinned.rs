@@ -41,7 +41,7 @@ unsafe impl MemoryResource for PinnedMemory {
             bytes,
         );
         // SAFETY: the block owned the memory, and no work uses it any more.
-        Ok(block.released_by(move || drop(unsafe { call!(cuMemFreeHost(pointer.get())) })))
+        Ok(block.released_in_a_lull(move || drop(unsafe { call!(cuMemFreeHost(pointer.get())) })))
     }
 
     #[cfg(unix)]

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 /// Each block is one `cuMemAlloc`, as some libraries and sharing between processes require.
 ///
-/// The driver's free waits for the whole device, and holds up other threads' launches meanwhile.
+/// The driver's free waits for the whole device, so a dropped block is freed when that is idle.
 #[doc(alias = "cuMemAlloc")]
 pub struct PlainMemory(Arc<Context>);
 
@@ -24,7 +24,7 @@ impl PlainMemory {
 pub(super) fn freed_by_driver(block: Block) -> Block {
     let address: sys::CUdeviceptr = block.address();
     // SAFETY: the block owned the memory, and no work uses it any more.
-    block.released_by(move || drop(unsafe { call!(cuMemFree(address)) }))
+    block.released_in_a_lull(move || drop(unsafe { call!(cuMemFree(address)) }))
 }
 
 // SAFETY: each block is a new device allocation of that size.

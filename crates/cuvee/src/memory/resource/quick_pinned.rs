@@ -9,7 +9,7 @@ use crate::memory::{Block, Pinned};
 use crate::{Device, Result, Stream, attributes, debug};
 use std::sync::Arc;
 
-/// The heap promises memory that it may not have, so larger blocks are left to the driver.
+/// The system promises memory that it may not have, so larger blocks are left to the driver.
 const LARGEST: usize = 256 << 20;
 
 /// Registers huge pages, which the driver's own allocation does not use.
@@ -23,11 +23,20 @@ impl QuickPinned {
         Self { context: device.context().clone(), driver: PinnedMemory::new(device) }
     }
 
-    /// Whether registered memory is as good as the driver's own here.
+    /// Whether registered memory is as good as the driver's own here. Where the GPU walks the host's
+    /// page tables, as on Grace Hopper, registering does not lock the pages.
     fn can_register(&self) -> Result<bool> {
         Ok(cfg!(target_os = "linux")
             && attributes::HOST_REGISTER_SUPPORTED.of(&self.context)?
-            && attributes::CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM.of(&self.context)?)
+            && attributes::CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM.of(&self.context)?
+            && !attributes::PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES.of(&self.context)?)
+    }
+
+    /// None if the system or the driver refuses, as a sandbox or a limit on locked memory may.
+    fn register(&self, bytes: usize) -> Option<Block> {
+        let mut pages = HugePages::new(bytes)?;
+        touch_pages(&mut pages, HUGE_PAGE);
+        Some(pin_owned(&self.context, pages).ok()?.0)
     }
 }
 
@@ -37,13 +46,8 @@ unsafe impl MemoryResource for QuickPinned {
 
     fn allocate(&self, bytes: usize, _: Option<&Stream>) -> Result<Block> {
         let fits = bytes <= LARGEST && bytes.is_multiple_of(HUGE_PAGE) && !debug::is_on();
-        match (fits && self.can_register()?).then(|| HugePages::new(bytes)).flatten() {
-            Some(mut pages) => {
-                touch_pages(&mut pages, HUGE_PAGE);
-                Ok(pin_owned(&self.context, pages)?.0)
-            }
-            None => self.driver.allocate(bytes, None),
-        }
+        let registered = (fits && self.can_register()?).then(|| self.register(bytes)).flatten();
+        registered.map_or_else(|| self.driver.allocate(bytes, None), Ok)
     }
 
     fn capacity(&self) -> usize {

@@ -26,6 +26,12 @@ mod exit {
     }
 }
 
+mod fork {
+    pub fn is_child() -> bool {
+        false
+    }
+}
+
 impl crate::mock::Mock {
     fn follows_another_context(&self) -> bool {
         false

@@ -42,6 +42,10 @@ pub fn run_child(variables: &[(&str, &str)], body: impl FnOnce()) -> Option<Outp
     let test = std::thread::current().name().expect("tests run on named threads").to_owned();
     let mut command = Command::new(std::env::current_exe().unwrap());
     command.args([&test, "--exact", "--include-ignored", "--nocapture"]).env(CHILD, "1");
+    if variables.contains(&("CUVEE_DRIVER", "cpu")) {
+        // It speaks of the machine's GPUs, and the CPU device would obey it too.
+        command.env_remove("CUDA_VISIBLE_DEVICES");
+    }
     for (name, value) in variables {
         match *value {
             "" => command.env_remove(name),

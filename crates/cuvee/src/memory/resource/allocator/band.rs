@@ -34,6 +34,10 @@ impl Band {
         self.pages.len() * self.page_bytes
     }
 
+    pub fn empty_bytes(&self) -> usize {
+        self.empty_pages * self.page_bytes
+    }
+
     /// Adds an idle page for `timeline` to use.
     pub fn add_page(&mut self, block: Block, segment: u64, timeline: u64) {
         self.free.merge(Span::idle(block.range(), segment), timeline);

@@ -21,7 +21,7 @@ const ALLOWED_WASTE: usize = 32 << 20;
 
 /// Trading pages raises the allowed waste by this fraction of them. So a program that goes back and
 /// forth between sizes soon keeps pages for both, and stops calling the driver.
-const TRADE_DAMPING: usize = 8;
+const TRADE_DAMPING: usize = 6;
 
 pub(super) struct Heap {
     bands: Vec<Band>,
@@ -106,8 +106,21 @@ impl Heap {
 
     /// The band that should get new pages for a block of `size`.
     pub fn band_to_grow(&self, size: usize) -> usize {
-        let is_mixed = size <= LARGEST_MIXED && self.bands[MIXED].held_bytes() < MIXED_BYTES;
-        if is_mixed { MIXED } else { sizes::own_band(size) }
+        let own = sizes::own_band(size);
+        if size <= LARGEST_MIXED && self.bands[MIXED].held_bytes() < MIXED_BYTES {
+            return MIXED;
+        }
+        if own < FIRST_LARGE_BAND || self.excess(size) == 0 {
+            return own;
+        }
+        // Smaller pages serve more sizes, so trading them for larger ones would soon be undone.
+        sizes::bands_for(size).max_by_key(|&band| self.bands[band].empty_bytes()).unwrap_or(own)
+    }
+
+    /// How far `more` bytes of pages would take the heap past its peak and the allowed waste.
+    fn excess(&self, more: usize) -> usize {
+        let peak = self.peak_bytes.max(self.cut_bytes + more);
+        (self.held_bytes() + more).saturating_sub(peak + self.allowed_waste)
     }
 
     /// Maps pages until `band` has room for `len` bytes that `timeline` may use, and returns their size.
@@ -135,12 +148,9 @@ impl Heap {
             }
         };
         let (new, segment) = (vacancy.range.clone(), vacancy.segment());
-        // The rest of the room is in the spans beside the new pages.
-        let rest = (len as u64).saturating_sub(new.end - new.start);
-        let needed = new.start.saturating_sub(rest)..new.end + rest;
-        self.peak_bytes = self.peak_bytes.max(self.cut_bytes + len);
         let added = (new.end - new.start) as usize;
-        self.trade_idle_pages(added, needed);
+        self.peak_bytes = self.peak_bytes.max(self.cut_bytes + len);
+        self.trade_idle_pages(added, band);
         for page in vacancy.map(page_bytes)? {
             page.mark_free();
             self.bands[band].add_page(page, segment, timeline);
@@ -148,14 +158,13 @@ impl Heap {
         Ok(added)
     }
 
-    /// Unmaps idle pages outside `needed`, if `more` bytes would take the heap too far past its peak.
-    fn trade_idle_pages(&mut self, more: usize, needed: Range<u64>) {
-        let budget = self.peak_bytes + self.allowed_waste;
-        let excess = (self.held_bytes() + more).saturating_sub(budget);
-        let mut progress = Progress::default();
-        let pages = self.remove_empty_pages(excess, |page, free| {
-            (page.end <= needed.start || needed.end <= page.start) && progress.is_idle(page, free)
-        });
+    /// Unmaps other bands' idle pages, if `more` bytes for this one would be in excess. Its own stay,
+    /// since the holes that they left would only be filled again.
+    fn trade_idle_pages(&mut self, more: usize, band: usize) {
+        let (others, mut progress) =
+            ((0..BANDS).filter(|&other| other != band), Progress::default());
+        let pages =
+            self.remove_from(others, self.excess(more), |page, free| progress.is_idle(page, free));
         for page in pages {
             self.allowed_waste += page.bytes() / TRADE_DAMPING;
             page.release_now();
@@ -165,7 +174,7 @@ impl Heap {
     /// An empty slab that no work uses, which any band can have.
     pub fn take_idle_slab(&mut self) -> Option<Block> {
         let mut progress = Progress::default();
-        self.remove_empty_pages(PAGE_BYTES, |slab, free| progress.is_idle(slab, free)).pop()
+        self.remove_from(0..BANDS, PAGE_BYTES, |slab, free| progress.is_idle(slab, free)).pop()
     }
 
     pub fn add_slab(&mut self, band: usize, slab: Block, timeline: u64) {
@@ -175,13 +184,19 @@ impl Heap {
     }
 
     /// Takes out empty pages, largest first, until they add up to `bytes`.
-    pub fn remove_empty_pages(
+    pub fn remove_empty_pages(&mut self, bytes: usize) -> Vec<Block> {
+        self.remove_from(0..BANDS, bytes, |_, _| true)
+    }
+
+    fn remove_from(
         &mut self,
+        bands: impl DoubleEndedIterator<Item = usize>,
         bytes: usize,
         mut may_go: impl FnMut(Range<u64>, &Spans) -> bool,
     ) -> Vec<Block> {
         let (mut removed, mut wanted) = (Vec::new(), bytes);
-        for band in self.bands.iter_mut().rev() {
+        for band in bands.rev() {
+            let band = &mut self.bands[band];
             let pages = band.remove_empty_pages(wanted, &mut may_go);
             wanted = wanted.saturating_sub(pages.len() * band.page_bytes);
             removed.extend(pages);

@@ -88,6 +88,9 @@ impl<A: Access> Allocator<A> {
     }
 
     pub fn usage(&self) -> CacheUsage {
+        if background::fork::is_child() {
+            return CacheUsage::default();
+        }
         let held = self.heap.change(|heap| heap.held_bytes()) + self.whole_bytes.load(Relaxed);
         let used = self.shelves.lock().used;
         CacheUsage { used, cached: held.saturating_sub(used) }
@@ -120,7 +123,7 @@ impl<A: Access> Allocator<A> {
         }
         let (bands, rivals) = (sizes::bands_for(size), sizes::sharing_pages_with(size));
         // Small blocks are worth more on their shelves than the room that merging them would gain.
-        if size >= LARGE {
+        if size > LARGE {
             self.merge_shelved(rivals.clone(), timeline, |block| block.is_ready_for(timeline));
         }
         if let Some(block) = self.heap.change(|heap| self.cut(heap, bands.clone(), size, timeline))
@@ -271,7 +274,7 @@ impl<A: Access> Allocator<A> {
             let shelved = self.shelves.lock().cached;
             let pages = self.heap.change(|heap| {
                 let excess = (shelved + heap.free_bytes()).saturating_sub(self.allowance.now());
-                heap.remove_empty_pages(excess, |_, _| true)
+                heap.remove_empty_pages(excess)
             });
             self.allowance.note_release(pages.into_iter().map(|page| page.bytes()).sum());
             let evicted = self.shelves.lock().evict_down_to(self.room_on_shelves());
@@ -326,7 +329,7 @@ impl<A: Access> Allocator<A> {
         self.merge(blocks.into_iter(), 0, Block::release_now);
         let pages = self.heap.change(|heap| {
             heap.start_afresh();
-            heap.remove_empty_pages(usize::MAX, |_, _| true)
+            heap.remove_empty_pages(usize::MAX)
         });
         let had_pages = !pages.is_empty();
         pages.into_iter().for_each(Block::release_now);
@@ -385,7 +388,9 @@ unsafe impl<A: Access> MemoryResource for Allocator<A> {
 
 impl<A: Access> Drop for Allocator<A> {
     fn drop(&mut self) {
-        let blocks = self.shelves.get_mut().evict_down_to(0);
-        self.merge(blocks.into_iter(), 0, drop);
+        if !background::fork::is_child() {
+            let blocks = self.shelves.get_mut().evict_down_to(0);
+            self.merge(blocks.into_iter(), 0, drop);
+        }
     }
 }

@@ -8,10 +8,11 @@ use std::ops::Range;
 
 const SMALLEST: usize = 512;
 
-/// From this size up a block is at least two pages long, so it keeps at most twice its size mapped.
-pub(super) const LARGE: usize = 2 * PAGE_BYTES;
+/// Beyond this size a block keeps about one page mapped besides its own bytes, so at most as much
+/// again. It can lie among any others.
+pub(super) const LARGE: usize = PAGE_BYTES;
 
-/// Mapping a page takes as long whatever its size, so larger blocks get larger pages.
+/// Mapping a page takes as long whatever its size, so a block of at least two gets larger pages.
 const LARGE_PAGES: [usize; 3] = [PAGE_BYTES, 8 << 20, 32 << 20];
 
 /// Below `LARGE` there are two bands to each doubling.
@@ -32,7 +33,7 @@ pub(super) const BANDS: usize = FIRST_LARGE_BAND + LARGE_PAGES.len();
 #[inline]
 pub(super) fn rounded(bytes: usize) -> usize {
     let step = (1_usize << bytes.max(1).ilog2()) / 32;
-    let mask = step.clamp(SMALLEST, 64 << 10) - 1;
+    let mask = step.clamp(SMALLEST, 16 << 10) - 1;
     bytes.saturating_add(mask) & !mask
 }
 
@@ -40,7 +41,7 @@ pub(super) fn rounded(bytes: usize) -> usize {
 pub(super) fn own_band(size: usize) -> usize {
     match size {
         PAGE_BYTES => SINGLE_PAGES,
-        LARGE.. => FIRST_LARGE_BAND + LARGE_PAGES.partition_point(|page| 2 * page <= size) - 1,
+        LARGE.. => FIRST_LARGE_BAND + LARGE_PAGES[1..].partition_point(|page| 2 * page <= size),
         _ => 2 * (size / SMALLEST).ilog2() as usize + (size >> (size.ilog2() - 1) & 1),
     }
 }
