@@ -78,3 +78,21 @@ sums = [ours.cumsum(ours.from_list([1, 2]), None) for _ in range(9)]
 capsules = [tensor.__dlpack__(stream=-1) for tensor in sums]
 """
     subprocess.run([sys.executable, "-c", program], check=True, timeout=60)
+
+
+def test_a_forked_child_gets_an_error_and_exits_with_a_drop_pending():
+    program = """
+import os, sys
+import cuvee_example as ours
+kept = ours.from_list([1, 2])
+for _ in range(20):
+    ours.cumsum(ours.from_list([1] * 100_000), None)
+    if os.fork() == 0:
+        try:
+            ours.cumsum(kept, None)
+        except (RuntimeError, BufferError) as error:
+            sys.exit("fork" not in str(error))
+        sys.exit(1)
+    assert os.wait()[1] == 0
+"""
+    subprocess.run([sys.executable, "-c", program], check=True, timeout=60)

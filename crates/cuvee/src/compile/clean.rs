@@ -75,15 +75,19 @@ pub(super) fn with_clean_headers(
             headers.push((path.to_owned(), name.to_owned(), text.to_owned()));
         }
     });
-    let Some((unclean, ..)) = headers.iter().find(|(.., text)| cleaned(text) != *text) else {
-        return Ok(None);
-    };
     if is_complete.is_none() {
-        return Err(io::Error::other(format!(
-            "{} has a byte-order mark or CR line ends, which NVRTC misreads, and not all headers can \
-             be listed, as when a macro names one; save it as UTF-8 with LF line ends",
-            unclean.display()
-        )));
+        // NVRTC refuses a mark itself, but would misread these line ends in silence.
+        let misread = headers.iter().find(|(.., text)| matches!(cleaned(text), Cow::Owned(_)));
+        return misread.map_or(Ok(None), |(path, ..)| {
+            Err(io::Error::other(format!(
+                "{} has CR line ends, and not all headers can be listed, as when a macro names one; \
+                 save it with LF or CRLF line ends",
+                path.display()
+            )))
+        });
+    }
+    if headers.iter().all(|(.., text)| cleaned(text) == *text) {
+        return Ok(None);
     }
 
     let root = tempfile::tempdir()?;
