@@ -109,7 +109,7 @@ fn a_val_cannot_be_rebuilt_as_another_type() {
     let stream = stream();
     let collect = || range(0..1000_u64).map(narrow).collect(&stream)?.to_vec(&stream);
     let panic = catch_unwind(AssertUnwindSafe(collect)).expect_err("it wrote wide items");
-    assert!(panic.downcast_ref::<String>().unwrap().contains("a leaf of another type"));
+    assert!(panic.downcast_ref::<&str>().unwrap().contains("a value of another type"));
 }
 
 #[test]
