@@ -80,10 +80,8 @@ fn alone_a_full_device_with_a_large_cache_refuses_nothing() {
             println!("{call}: {:?}", device.memory_usage());
             for address in taken.drain(..) {
                 // SAFETY: nothing uses it.
-                assert_eq!(
-                    device.with_context(|| unsafe { (table.cuMemFree)(address) }).unwrap(),
-                    0
-                );
+                let status = device.with_context(|| unsafe { (table.cuMemFree)(address) });
+                assert_eq!(status.unwrap(), 0);
             }
         }
     });

@@ -66,10 +66,8 @@ fn alone_a_large_allocation_succeeds_among_small_survivors_without_a_trim() {
         let mut large = allocate(&stream, nearly_all);
         large[nearly_all - 8..].copy_from_slice(&stream, &[7; 8]).unwrap();
         // SAFETY: only the written end is read.
-        assert_eq!(
-            unsafe { large.assume_init() }[nearly_all - 8..].to_vec(&stream).unwrap(),
-            [7; 8]
-        );
+        let large = unsafe { large.assume_init() };
+        assert_eq!(large[nearly_all - 8..].to_vec(&stream).unwrap(), [7; 8]);
     });
 }
 

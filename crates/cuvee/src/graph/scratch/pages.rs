@@ -80,7 +80,8 @@ impl Pages {
             None => {
                 let len = (4 * numbers.end).max(held.len());
                 let window = memory.reserve(len * PAGE_BYTES, 0)?;
-                (self.window, self.in_window) = (Arc::downgrade(&window), vec![Weak::new(); len]);
+                self.window = Arc::downgrade(&window);
+                self.in_window = (0..len).map(|_| Weak::new()).collect();
                 mapped = vec![None; numbers.len()];
                 window
             }

@@ -40,9 +40,9 @@ pub(super) fn rounded(bytes: usize) -> usize {
 /// The band that is meant for blocks of this rounded size.
 pub(super) fn own_band(size: usize) -> usize {
     match size {
+        ..LARGE => 2 * (size / SMALLEST).ilog2() as usize + (size >> (size.ilog2() - 1) & 1),
         PAGE_BYTES => SINGLE_PAGES,
-        LARGE.. => FIRST_LARGE_BAND + LARGE_PAGES[1..].partition_point(|page| 2 * page <= size),
-        _ => 2 * (size / SMALLEST).ilog2() as usize + (size >> (size.ilog2() - 1) & 1),
+        _ => FIRST_LARGE_BAND + LARGE_PAGES[1..].partition_point(|page| 2 * page <= size),
     }
 }
 
