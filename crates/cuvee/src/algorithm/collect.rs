@@ -2,8 +2,8 @@ use bytemuck::Pod;
 
 use super::call::Call;
 use super::iter::Kind;
-use super::launch::Grid;
-use super::lookup::{fail_if, has_failed};
+use super::launch::ChainGrid;
+use super::lookup::fail_if;
 use super::reduce::Host;
 use super::skeleton::Skeleton;
 use super::submit::{Mode, allocate};
@@ -112,8 +112,7 @@ pub trait Collect: DeviceIterator {
         let mut call = Call::new("scatter");
         let (index, value) = self.trace(&mut call);
         let slots = output.len();
-        let index = check_index(index, slots);
-        close((index, !has_failed().expect("the index is checked"), value));
+        close((check_index(index, slots), value));
         let has_wide_marks = call.most_items()? > u32::MAX as usize;
         routine(Role::Settings, |()| val(has_wide_marks));
         let words = if S::MODE == Mode::LoadOnly { 0 } else { slots << u32::from(has_wide_marks) };
@@ -121,7 +120,7 @@ pub trait Collect: DeviceIterator {
         let mut call = call;
         call.output::<V::Host>(output);
         call.sink::<u32>(&mut marks);
-        let grid = Grid::ThenFor(slots);
+        let grid = ChainGrid::ThenFor(slots);
         Ok(S::scalar(&call.run_on(stream.stream(), S::MODE, Skeleton::Scatter, grid)?))
     }
 

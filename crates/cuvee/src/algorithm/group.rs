@@ -3,7 +3,7 @@ use bytemuck::Pod;
 use super::call::Call;
 use super::collect::{Buffers, two_outputs};
 use super::iter::starts_run;
-use super::launch::Grid;
+use super::launch::ChainGrid;
 use super::lookup::fail_if;
 use super::reduce::{Host, start};
 use super::results::invalid;
@@ -99,7 +99,7 @@ pub trait Group: DeviceIterator<Kind = Exact> {
         call.output::<Host<Self>>(&mut output);
         let multiprocessors = stream.stream().device().multiprocessor_count()? as usize;
         let blocks = segments::blocks(call.most_items()? + segments, multiprocessors);
-        let grid = Grid::Given { blocks, shared_bytes: 0 };
+        let grid = ChainGrid::Given { blocks, shared_bytes: 0 };
         let results = call.run_on(stream.stream(), S::MODE, Skeleton::Segments, grid)?;
         // SAFETY: the kernel writes an element for each segment, and publishes their number.
         unsafe { stream.buffer(output, &results, 0) }

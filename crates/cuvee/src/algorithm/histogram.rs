@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::call::Call;
-use super::launch::{Grid, most_shared_bytes};
+use super::launch::{ChainGrid, most_shared_bytes};
 use super::results::{Results, invalid};
 use super::skeleton::Skeleton;
-use super::skeleton::histogram::Layout;
+use super::skeleton::histogram::BinLayout;
 use super::submit::allocate;
 use super::trace::{Role, close, record, routine};
 use super::{DeviceIterator, Integer, Number, Submit, Unscanned, Val, even_bins, val};
@@ -106,10 +106,10 @@ fn count<S: Submit, I: DeviceIterator>(
     let device = stream.stream().device();
     let room = most_shared_bytes(device)?;
     let room = room - record(|recording| recording.trace.sample_bytes(room));
-    let layout = Layout::new(call.most_items()?, bins, device.multiprocessor_count()?, room);
+    let layout = BinLayout::new(call.most_items()?, bins, device.multiprocessor_count()?, room);
     routine(Role::Settings, |()| val(layout.settings));
     call.sink::<usize>(&mut counts);
-    let grid = Grid::Given { blocks: layout.blocks, shared_bytes: layout.shared_bytes };
+    let grid = ChainGrid::Given { blocks: layout.blocks, shared_bytes: layout.shared_bytes };
     let results = match call.run_on(stream.stream(), S::MODE, Skeleton::Histogram, grid)? {
         Results::Known(_) => Results::known(bins),
         on_device => on_device,

@@ -3,10 +3,11 @@
 //! Their errors need nothing here, since a launch inherits those of the memory that it reads.
 
 use bytemuck::Pod;
-use cuvee_ir::Type;
 
+use super::parts::tagged;
 use super::results::{Results, decode};
 use super::{DeviceScalar, DeviceVec};
+use crate::kernel::raw::Type;
 use crate::kernel::{
     Argument, Packed, Parameter, Signature, Slice, Subscript, Symbolic, Traceable,
 };
@@ -20,11 +21,7 @@ impl<T: Traceable> Parameter for DeviceScalar<T> {
         let fallback = signature.parameter::<T>(name);
         let mut words_in_order = (0..).map(|i: usize| words.at(i).get().value().cast(Type::U32));
         let mut next = || words_in_order.next().expect("the range has no end");
-        let stored = T::Val::from_leaves(&mut |ty| match ty {
-            Type::Bool => next().ne(0),
-            _ if ty.bytes() == 8 => next().join(next()).bitcast(ty),
-            _ => next().cast(Type::unsigned(ty.bytes())).bitcast(ty),
-        });
+        let stored = T::Val::from_leaves(&mut |ty| tagged::from_words(ty, &mut next));
         (words.is_empty() | status.at(0).get().ne(0)).select(fallback, stored)
     }
 }

@@ -7,7 +7,7 @@ use super::destination::Destination;
 use super::results::{Results, invalid};
 use super::skeleton::{ChainArguments, ChainParameters, Geometry, Skeleton, prefetch_distance};
 use super::submit::Mode;
-use super::trace::Recording;
+use super::trace::TracedCall;
 use super::{Submit, result_copier, scratch, shrink};
 use crate::attributes::{L2_CACHE_SIZE, MAX_SHARED_MEMORY_PER_BLOCK_OPTIN};
 use crate::graph::Step;
@@ -18,7 +18,7 @@ type ChainKernel = Kernel<ChainParameters, Geometry>;
 
 /// The blocks that a chain's kernel is launched with.
 #[derive(Clone, Copy)]
-pub(super) enum Grid {
+pub(super) enum ChainGrid {
     /// As many as its items take.
     ForItems,
     /// The same, and then with the next tag as many as this other number of items takes. The kernel
@@ -35,7 +35,7 @@ pub(super) fn most_shared_bytes(device: &Device) -> Result<u32> {
 impl Call<'_> {
     /// Ends the tracing and runs the kernel. Every routine must be closed.
     pub(super) fn run<S: Submit>(&mut self, stream: S, skeleton: Skeleton) -> Result<Results> {
-        self.run_on(stream.stream(), S::MODE, skeleton, Grid::ForItems)
+        self.run_on(stream.stream(), S::MODE, skeleton, ChainGrid::ForItems)
     }
 
     pub(super) fn run_on(
@@ -43,7 +43,7 @@ impl Call<'_> {
         stream: &Stream,
         mode: Mode,
         skeleton: Skeleton,
-        grid: Grid,
+        grid: ChainGrid,
     ) -> Result<Results> {
         let (operation, items, has_host_length) =
             (self.operation, self.most_items()?, self.host_len().is_some());
@@ -61,7 +61,7 @@ impl Call<'_> {
             stream,
             mode,
             (operation, self.site),
-            recording.trace.fallible,
+            geometry.fallible,
             geometry.result_words as usize,
             has_host_length && !skeleton.finds_its_result(),
         )?;
@@ -97,7 +97,7 @@ impl Call<'_> {
 fn load(
     device: &Arc<Device>,
     operation: &'static str,
-    recording: &Recording,
+    recording: &TracedCall,
 ) -> Result<ChainKernel> {
     let (trace, lists) = (&recording.trace, [recording.extents.len(), recording.host_words.len()]);
     Kernel::load_with_lists(device, trace, trace.skeleton.name(), &lists, |parameters| {
@@ -111,7 +111,7 @@ fn load(
     })
 }
 
-impl Grid {
+impl ChainGrid {
     /// The size of the first launch.
     fn blocks(
         self,

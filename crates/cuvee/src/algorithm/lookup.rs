@@ -73,7 +73,6 @@ impl<T: Traceable> Lookup<T> {
     /// [`select`](Val::select) does not.
     #[track_caller]
     pub fn at<I: Integer>(self, index: impl IntoVal<I>) -> T::Val {
-        record(|recording| recording.trace.fallible = true);
         Hole::CheckedRead(self.buffer)
             .leave(Type::Bool, &[self.len.value(), index.into_val().value()]);
         fields_of::<T>(self.buffer)
@@ -105,12 +104,5 @@ tables!(Lookup<T>, DeviceSlice<T>: lookup, DeviceVec<T>: lookup);
 
 /// Where `fails` holds, the algorithm reports that `index` is out of range for `len`.
 pub(super) fn fail_if(fails: Val<bool>, index: Val<usize>, len: Val<usize>) {
-    record(|recording| recording.trace.fallible = true);
     Hole::Fail.leave(Type::Bool, &leaves((fails, index, len)));
-}
-
-/// Whether an index of the item has been out of range, if any can have been.
-pub(super) fn has_failed() -> Option<Val<bool>> {
-    let is_possible = record(|recording| recording.trace.fallible);
-    is_possible.then(|| Val::from_value(Hole::HasFailed.leave(Type::Bool, &[])))
 }

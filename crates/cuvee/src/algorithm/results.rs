@@ -1,8 +1,11 @@
 //! Where the results of a kernel are, and how they are read.
 
+use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 use std::ops::ControlFlow;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
+use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::{Traceable, result_copier};
@@ -18,8 +21,20 @@ pub(crate) enum Failure {
     IndexOutOfRange = 1,
     /// With the two lengths.
     UnequalLengths = 2,
-    /// With the line and the column of the Rust source.
+    /// With the [number](assertion_number) of its message.
     Assertion = 3,
+}
+
+/// The messages of the assertions in closures. An error is passed from kernel to kernel as numbers,
+/// so it can outlive the kernel that has the assertion.
+static ASSERTIONS: Mutex<BTreeMap<u64, String>> = Mutex::new(BTreeMap::new());
+
+/// The number that stands for this message. It is the same in every run, so that the driver's
+/// cache on disk still finds the kernel.
+pub(crate) fn assertion_number(message: String) -> u64 {
+    let hash = FxBuildHasher.hash_one(&message);
+    ASSERTIONS.lock().unwrap_or_else(PoisonError::into_inner).insert(hash, message);
+    hash
 }
 
 pub(crate) fn invalid(operation: &'static str, message: impl std::fmt::Display) -> Error {
@@ -139,8 +154,9 @@ pub(crate) fn describe(operation: &'static str, code: u64, first: u64, second: u
     if code == Failure::UnequalLengths as u64 {
         return unequal_lengths(operation, first, second);
     }
-    if code == Failure::Assertion as u64 {
-        let message = format!("an assertion failed in a closure, at line {first}, column {second}");
+    if code == Failure::Assertion as u64
+        && let Some(message) = ASSERTIONS.lock().unwrap_or_else(PoisonError::into_inner).get(&first)
+    {
         return invalid(operation, message);
     }
     // A negative index has wrapped, and no length comes near those numbers.

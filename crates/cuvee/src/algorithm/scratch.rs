@@ -14,7 +14,7 @@ const FEWEST_KEPT_WORDS: usize = 1 << 13;
 /// The tag of the first launch on cleared words.
 pub(crate) const FIRST_TAG: u32 = 1;
 
-struct Kept {
+struct KeptWords {
     words: DeviceBuffer<u64>,
     last_tag: u32,
 }
@@ -30,13 +30,13 @@ pub(crate) fn with<R>(
         return launch(&mut DeviceBuffer::zeroed(stream, words)?, FIRST_TAG);
     }
     let mut slot =
-        stream.local::<Mutex<Option<Kept>>>().lock().unwrap_or_else(PoisonError::into_inner);
+        stream.local::<Mutex<Option<KeptWords>>>().lock().unwrap_or_else(PoisonError::into_inner);
     let kept = match &mut *slot {
         Some(kept) if kept.words.len() >= words && kept.last_tag < u32::MAX => kept,
         slot => {
             let words =
                 DeviceBuffer::zeroed(stream, words.next_power_of_two().max(FEWEST_KEPT_WORDS))?;
-            slot.insert(Kept { words, last_tag: FIRST_TAG - 1 })
+            slot.insert(KeptWords { words, last_tag: FIRST_TAG - 1 })
         }
     };
     kept.last_tag += 1;

@@ -1,7 +1,6 @@
 use bytemuck::Pod;
 
 use super::call::Call;
-use super::lookup::has_failed;
 use super::skeleton::Skeleton;
 use super::trace::close;
 use super::{DeviceIterator, IntoDeviceIterator, Submit, Traceable, repeat};
@@ -39,8 +38,7 @@ impl<T: Traceable + Pod> DeviceSlice<T> {
     ) -> Result<S::Scalar<()>> {
         let mut call = Call::new("update");
         let element = call.in_place(self);
-        let updated = f(element, other.into_device_iter().trace(&mut call));
-        close(has_failed().map_or(updated, |failed| failed.select(element, updated)));
+        close(f(element, other.into_device_iter().trace(&mut call)));
         Ok(S::scalar(&call.run(stream, Skeleton::Map)?))
     }
 }

@@ -26,7 +26,7 @@ pub(crate) fn to_words(values: &[Value]) -> Vec<Value> {
 }
 
 /// One value from as many `U32`s as it takes.
-fn from_words(ty: Type, mut next: impl FnMut() -> Value) -> Value {
+pub(crate) fn from_words(ty: Type, mut next: impl FnMut() -> Value) -> Value {
     match ty {
         Type::Bool => next().ne(0),
         _ if ty.bytes() == 8 => next().join(next()).bitcast(ty),

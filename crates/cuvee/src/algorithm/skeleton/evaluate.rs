@@ -27,6 +27,8 @@ pub(super) struct Item {
     pub values: Vec<Value>,
     /// Whether the item is in range and has passed its filters, unless that is certain.
     pub present: Option<Value>,
+    /// Whether one of its checks has failed, if it has any.
+    pub failed: Option<Value>,
     pub place: Place,
 }
 

@@ -8,7 +8,7 @@ use crate::StatusRecord;
 use crate::Uses;
 use crate::algorithm::parts::{Variables, choose, tagged, types_of};
 use crate::algorithm::results::Failure;
-use crate::algorithm::trace::{BufferLayout, BufferUse, Role, Trace};
+use crate::algorithm::trace::{BufferLayout, BufferUse, ChainTrace, Role};
 use crate::kernel::raw::build::{self, ballot, block_index, constant, if_then, thread_index};
 use crate::kernel::raw::{
     Access, Address, List, Overwrite, Scope, Type, Value, parameters, write_status,
@@ -37,7 +37,9 @@ parameters! {
 }
 
 pub(super) struct Frame {
-    pub trace: Trace,
+    pub trace: ChainTrace,
+    /// Whether the kernel can report an error.
+    pub fallible: bool,
     /// The number of items, as a `U64`.
     pub len: Value,
     pub tag: Value,
@@ -86,7 +88,7 @@ impl Binding {
 }
 
 impl Frame {
-    pub fn new(trace: &Trace, parameters: ChainParameters) -> Self {
+    pub fn new(trace: &ChainTrace, parameters: ChainParameters) -> Self {
         let bind = |(number, (&layout, [address, len])): (usize, (_, [Value; 2]))| Binding {
             number,
             layout,
@@ -101,7 +103,9 @@ impl Frame {
                 buffer.len = recorded[record as usize][0].min(buffer.len);
             }
         }
+        let fallible = trace.fallible || trace.closures.ids().any(|id| trace.can_fail(id));
         let mut frame = Self {
+            fallible,
             trace: trace.clone(),
             len: parameters.len,
             tag: parameters.tag,
@@ -114,7 +118,7 @@ impl Frame {
             published_words: Cell::new(0),
             results: Address::global(parameters.results),
             statuses: [Address::global(parameters.status), parameters.host_status],
-            failure: trace.fallible.then(|| {
+            failure: fallible.then(|| {
                 // Starting from the usual code lets the assembler see that it never changes.
                 let (code, zero) = (code_of(Failure::IndexOutOfRange), constant(Type::U64, 0));
                 Variables::new(&[constant(Type::Bool, false), code, zero, zero])
@@ -195,7 +199,7 @@ impl Frame {
 
     /// Delivers a length that the host gave as the result, unless the host need not wait for it.
     pub fn publish_length(&self, len: Value) {
-        if self.trace.fallible {
+        if self.fallible {
             self.publish(self.is_first_thread(), &[len]);
         }
     }

@@ -28,14 +28,14 @@ const MOST_COPIED_COUNTERS: u32 = 8 << 10;
 const CACHE_SLOTS: u32 = 4 << 10;
 
 /// How a launch divides its work.
-pub(crate) struct Layout {
+pub(crate) struct BinLayout {
     pub blocks: usize,
     pub shared_bytes: u32,
     /// The number of ranges, the bins of each or zero for the cache, and the copies of each bin.
     pub settings: [u32; 3],
 }
 
-impl Layout {
+impl BinLayout {
     pub fn new(items: usize, bins: usize, multiprocessors: u32, most_shared_bytes: u32) -> Self {
         let ranges = bins.div_ceil((most_shared_bytes / 4 - WARP_SIZE) as usize).max(1);
         let (ranges, width) = match ranges <= MOST_RANGES && bins <= items.max(CACHE_SLOTS as usize)
@@ -54,7 +54,7 @@ impl Layout {
 }
 
 /// The chain gives a bin and whether to count it, and the sink holds the totals. `Settings` gives
-/// those of the [`Layout`].
+/// those of the [`BinLayout`].
 pub(super) fn generate(frame: &Frame) -> Geometry {
     let thread = thread_index();
     build::launch_bounds(THREADS, 1);

@@ -1,13 +1,13 @@
 //! Copies a routine into the kernel, and fills its holes.
 //!
 //! Arithmetic runs for every item, even one that is past the end or has been dropped. Only what
-//! could do harm there is guarded: a write, the report of a bad index, and a loop, which might
+//! could do harm there is guarded: an effect, the report of a failure, and a loop, which might
 //! never end on values that the program does not have.
 
 use super::Frame;
 use super::evaluate::{Fields, Item, Place};
 use crate::algorithm::parts::{Variables, both, choose, load_bytes, store_bytes, tagged, types_of};
-use crate::algorithm::results::Failure;
+use crate::algorithm::results::{Failure, assertion_number};
 use crate::algorithm::trace::{BufferUse, Hole, Role};
 use crate::kernel::raw::build::{self, constant, from_bits, if_then};
 use crate::kernel::raw::{Access, Function, Id, Op, Rewriter, Type, Value, Variable};
@@ -28,9 +28,9 @@ struct Holes<'f> {
     place: Place,
     /// Whether the item has passed every filter so far, unless there has been none.
     kept: Option<Value>,
-    /// Whether an index of the item has been out of range, if one can be.
+    /// Whether a check of the item has failed, if it has any.
     failed: Option<Variable>,
-    /// Within a loop: the block around the outermost one.
+    /// Within a [guarded](Self::guard) statement: the block around it.
     exit: Option<build::Label>,
 }
 
@@ -70,8 +70,15 @@ impl<'f> Inlined<'f> {
     /// Copies what is left, and gives the results.
     pub fn finish(&mut self, previous: Option<&Inlined<'_>>) -> Item {
         self.advance(self.rest.end, previous);
-        let Holes { place, kept, .. } = self.holes;
-        Item { values: self.next_operands(), present: both(place.live, kept), place }
+        let (Holes { frame, fields, place, kept, .. }, mut values) =
+            (&self.holes, self.next_operands());
+        let failed = self.holes.failed.map(Variable::get);
+        // An element that is updated in place stays as it is if its item has failed.
+        let in_place = frame.buffers_where(|buffer| buffer.usage == BufferUse::InPlace);
+        if let (Some(failed), [element]) = (failed, &in_place[..]) {
+            values = choose(failed, &fields[element.number], &values);
+        }
+        Item { values, present: both(place.live, *kept), failed, place: *place }
     }
 }
 
@@ -90,18 +97,24 @@ impl Frame {
     }
 
     fn can_fail(&self, role: Role) -> bool {
-        let hole_can_fail = |id| self.trace.hole(id).is_some_and(Hole::can_fail);
-        self.has(role, |id| self.trace.closures[id].op.can_fail() || hole_can_fail(id))
+        self.has(role, |id| self.trace.can_fail(id))
     }
 
-    /// Whether a routine can fail or hang if it is given values that the program does not have.
+    /// Whether a routine can do harm if it is given values that the program does not have.
     pub fn needs_real_inputs(&self, role: Role) -> bool {
-        self.can_fail(role) || self.has(role, |id| is_loop(&self.trace.closures, id))
+        self.can_fail(role) || self.has(role, |id| needs_guard(&self.trace.closures, id))
     }
 }
 
 fn is_loop(function: &Function, id: Id) -> bool {
     matches!(function[id].op, Op::Loop { .. })
+}
+
+/// Whether a statement has a loop or an effect in it.
+fn needs_guard(function: &Function, id: Id) -> bool {
+    let end = function[id].op.region_end().unwrap_or(id).next();
+    Id::all(id..end)
+        .any(|id| matches!(function[id].op, Op::Loop { .. } | Op::Print(_) | Op::Ptx(_)))
 }
 
 impl Holes<'_> {
@@ -112,15 +125,27 @@ impl Holes<'_> {
         previous: Option<&Inlined<'_>>,
     ) -> bool {
         let source = rewriter.source;
-        let loops = || Id::all(id..source.inside(id).end).any(|id| is_loop(source, id));
         let value = match (source[id].op, self.frame.trace.hole(id)) {
             (Op::Parameter { offset, .. }, _) => {
                 let words = &self.frame.host_words[offset as usize / 4..];
                 tagged::all_from_words(&[source[id].ty], words.iter().take(2).copied().collect())[0]
             }
-            (Op::Block { .. } | Op::Loop { .. }, _) if self.exit.is_none() && loops() => {
-                self.guard_loops(rewriter, id);
+            (Op::Block { .. } | Op::Loop { .. } | Op::Print(_) | Op::Ptx(_), _)
+                if self.exit.is_none() && needs_guard(source, id) =>
+            {
+                self.guard(rewriter, id);
                 return true;
+            }
+            (Op::Check { span, .. }, _) => {
+                let [index, len] = rewriter.operands(id)[..] else { unreachable!() };
+                let fits = index.lt(len) & (len - index).ge(span);
+                self.fail(!fits, index, len);
+                fits
+            }
+            (Op::Assert(message), _) => {
+                let message = format!("{} (at {})", source.text(message), source.line(id));
+                let numbers = [assertion_number(message), 0].map(|bits| from_bits(Type::U64, bits));
+                self.fail_with(!rewriter.operands(id)[0], Failure::Assertion, numbers)
             }
             // What a failed lookup gives could keep a loop going for ever.
             (Op::Jump(region), _) if is_loop(source, region) => {
@@ -128,17 +153,6 @@ impl Holes<'_> {
                     if_then(failed.get(), || build::jump(exit));
                 }
                 return false;
-            }
-            (Op::Check { span, .. }, _) => {
-                let [index, len] = [0, 1].map(|number| rewriter.operands(id)[number]);
-                let is_inside = index.lt(len) & (len - index).ge(span);
-                self.fail(!is_inside, index, len);
-                is_inside
-            }
-            (Op::Assert(_), _) => {
-                let line = source.line(id);
-                let place = [line.line(), line.column()].map(|it| constant(Type::U64, it));
-                self.fail_with(!rewriter.operands(id)[0], Failure::Assertion, place)
             }
             (_, Some(Hole::Previous)) => {
                 let previous = previous.expect("only a chain looks back");
@@ -151,20 +165,23 @@ impl Holes<'_> {
         true
     }
 
-    /// Copies a statement that has loops in it, so that only items that count go in.
-    fn guard_loops(&mut self, rewriter: &mut Rewriter<'_>, id: Id) {
+    /// Copies a statement so that only items that count run it.
+    fn guard(&mut self, rewriter: &mut Rewriter<'_>, id: Id) {
         let source = rewriter.source;
-        let phis: Vec<_> = source.phis(id).filter(|_| !is_loop(source, id)).collect();
-        let results = Variables::zeros(&phis.iter().map(|&phi| source[phi].ty).collect::<Vec<_>>());
+        let made: Vec<_> = match source[id].op {
+            Op::Block { .. } => source.phis(id).collect(),
+            _ => source.parts(id).collect(),
+        };
+        let results = Variables::zeros(&made.iter().map(|&id| source[id].ty).collect::<Vec<_>>());
         let exit = *self.exit.insert(build::begin_block());
         if let Some(counts) = self.counts() {
             if_then(!counts, || build::jump(exit));
         }
         rewriter.copy_one(id, &mut |rewriter, id| self.replace(rewriter, id, None));
-        results.set(&values_of(rewriter, &phis));
+        results.set(&values_of(rewriter, &made));
         build::end();
         self.exit = None;
-        phis.into_iter().zip(results.finish()).for_each(|(phi, value)| rewriter.define(phi, value));
+        made.into_iter().zip(results.finish()).for_each(|(id, value)| rewriter.define(id, value));
     }
 
     /// Whether the item is in range, has been kept and has not failed, unless that is certain.
@@ -173,11 +190,11 @@ impl Holes<'_> {
     }
 
     fn fill(&mut self, hole: Hole, operands: &[Value]) -> Value {
-        let (frame, place, no) = (self.frame, self.place, constant(Type::Bool, false));
+        let (frame, place) = (self.frame, self.place);
         match (hole, operands) {
             (Hole::Input(number), []) => self.inputs[number as usize],
             (Hole::Position, []) => place.base + place.offset,
-            (Hole::IsFirst, []) if place.offset > 0 => no,
+            (Hole::IsFirst, []) if place.offset > 0 => constant(Type::Bool, false),
             (Hole::IsFirst, []) => place.base.eq(0),
             (Hole::Length, []) => frame.len,
             (Hole::Keep, &[condition]) => *self.kept.insert(and(self.kept, condition)),
@@ -205,7 +222,6 @@ impl Holes<'_> {
                 wanted
             }
             (Hole::Fail, &[fails, index, len]) => self.fail(fails, index, len),
-            (Hole::HasFailed, []) => self.failed.map_or(no, Variable::get),
             _ => panic!("a hole has operands that do not suit it"),
         }
     }

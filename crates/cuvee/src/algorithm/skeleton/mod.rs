@@ -29,7 +29,7 @@ pub(super) use prefetch::prefetch_distance;
 pub(super) use reduce::Reduction;
 use window::{Budget, Window};
 
-use super::trace::Trace;
+use super::trace::ChainTrace;
 use crate::algorithm::parts::Tile;
 use crate::{Device, Result};
 
@@ -76,7 +76,7 @@ impl Skeleton {
     }
 }
 
-impl Trace {
+impl ChainTrace {
     /// Records the body of its kernel.
     pub(super) fn generate(&self, parameters: ChainParameters) -> Geometry {
         let frame = &Frame::new(self, parameters);
@@ -92,7 +92,7 @@ impl Trace {
             Skeleton::Histogram => histogram::generate(frame),
         };
         frame.finish();
-        Geometry { result_words: frame.published_words.get(), ..geometry }
+        Geometry { result_words: frame.published_words.get(), fallible: frame.fallible, ..geometry }
     }
 }
 
@@ -110,6 +110,8 @@ pub(crate) struct Geometry {
     pub scratch_words_per_block: u32,
     /// The tagged words that it publishes.
     pub result_words: u32,
+    /// Whether it can report an error.
+    pub fallible: bool,
 }
 
 impl Geometry {
@@ -122,6 +124,7 @@ impl Geometry {
             most_blocks: i32::MAX as u32,
             scratch_words_per_block: 0,
             result_words: 0,
+            fallible: false,
         }
     }
 

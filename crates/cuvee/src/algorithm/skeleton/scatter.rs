@@ -4,7 +4,7 @@
 //! slot evaluates the item that its mark names. So the output is written in order, and only the
 //! marks are written at random.
 //!
-//! An item is its index, whether it counts, and its value. `Settings` tells whether the marks have
+//! An item is its index and its value. `Settings` tells whether the marks have
 //! 64 bits. They are the sink, and the output has the slots.
 
 use super::evaluate::Place;
@@ -40,7 +40,8 @@ pub(super) fn generate(frame: &Frame) -> Geometry {
 
     frame.publish_length(frame.len);
     for item in frame.window_of_warp(tile, THREADS).items(frame) {
-        let counts = both(item.present, Some(item.values[1])).expect("one of them is there");
+        let counts =
+            both(item.present, item.failed.map(|failed| !failed)).expect("the index is checked");
         let mark = item.place.base + (item.place.offset + 1);
         for (at, ty) in marks.of(item.values[0], counts) {
             at.fetch(Atomic::Max, mark.cast(ty));
@@ -64,7 +65,7 @@ fn write_winners(frame: &Frame, tile: Tile, marks: &Winners) {
     // All the loads come before the first store, so that they overlap.
     let (places, loaded): (Vec<_>, Vec<_>) = (0..tile.items_per_thread()).map(winner).unzip();
     for (at, item) in places.into_iter().zip(frame.chain(loaded, 1)) {
-        store_bytes(at, &item.values[2..], output.layout.align);
+        store_bytes(at, &item.values[1..], output.layout.align);
     }
     // Nothing is left to report, and saying so lets the assembler drop the loads of the indices.
     return_if(constant(Type::Bool, true));

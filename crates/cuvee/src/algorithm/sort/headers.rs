@@ -8,7 +8,7 @@ use crate::{DeviceBuffer, Result, Stream};
 
 const BYTES: usize = Header::BYTES as usize;
 
-struct Kept {
+struct KeptHeaders {
     both: DeviceBuffer<u8>,
     is_first_clear: bool,
 }
@@ -23,15 +23,17 @@ pub(super) fn with(
         return launch(DeviceBuffer::<u8>::zeroed(stream, BYTES)?.untyped_mut(), None);
     }
     let mut slot =
-        stream.local::<Mutex<Option<Kept>>>().lock().unwrap_or_else(PoisonError::into_inner);
+        stream.local::<Mutex<Option<KeptHeaders>>>().lock().unwrap_or_else(PoisonError::into_inner);
     // They go back only after a success, because a failure may leave both in any state.
     let mut kept = match slot.take() {
         Some(kept) => kept,
-        None => Kept { both: DeviceBuffer::zeroed(stream, 2 * BYTES)?, is_first_clear: true },
+        None => {
+            KeptHeaders { both: DeviceBuffer::zeroed(stream, 2 * BYTES)?, is_first_clear: true }
+        }
     };
     let (first, second) = kept.both.untyped_mut().split_at_mut(BYTES);
     let (clear, used) = if kept.is_first_clear { (first, second) } else { (second, first) };
     launch(clear, Some(used))?;
-    *slot = Some(Kept { is_first_clear: !kept.is_first_clear, ..kept });
+    *slot = Some(KeptHeaders { is_first_clear: !kept.is_first_clear, ..kept });
     Ok(())
 }

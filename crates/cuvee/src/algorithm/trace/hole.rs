@@ -67,8 +67,6 @@ holes! {
     12 Write(buffer),
     /// `[fails, index, len]`: reports an index out of range, if the item has been kept.
     13 Fail,
-    /// Whether an index of the item has been out of range.
-    14 HasFailed,
 }
 
 impl Hole {
@@ -77,10 +75,6 @@ impl Hole {
     pub fn leave(self, ty: Type, operands: &[Value]) -> Value {
         let (kind, numbers) = self.numbers();
         build::external(kind, numbers, ty, operands)
-    }
-
-    pub fn can_fail(self) -> bool {
-        matches!(self, Self::CheckedRead(_) | Self::Fail)
     }
 }
 

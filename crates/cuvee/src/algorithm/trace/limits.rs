@@ -1,6 +1,6 @@
 //! Refuses a trace that must not become a kernel, before any time goes into compiling it.
 
-use super::{Recording, Role};
+use super::{Role, TracedCall};
 use crate::kernel::raw::{Id, Op, Type};
 
 /// Every driver allows a kernel 4 KiB of parameters. The rest is what every chain passes.
@@ -16,7 +16,7 @@ const MOST_COMBINED_FIELDS: usize = 128;
 /// Past this a kernel takes many seconds to compile.
 const MOST_OPERATIONS: usize = 1 << 14;
 
-impl Recording {
+impl TracedCall {
     pub fn problem(&self) -> Option<String> {
         let (trace, closures) = (&self.trace, &self.trace.closures);
         let is_sum = trace.skeleton.combines() && trace.routine(Role::Combine).is_none();

@@ -1,6 +1,6 @@
 //! What a call's closures did, written down.
 //!
-//! Running the closures fills a [`Trace`], which is both the recipe of the kernel and its key in
+//! Running the closures fills a [`ChainTrace`], which is both the recipe of the kernel and its key in
 //! the cache. Host values and addresses are kept beside it, so they never cause a second kernel.
 
 mod hole;
@@ -11,7 +11,7 @@ use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
 pub(crate) use hole::{Hole, fields_of, length, position};
-pub(crate) use recorder::{Recording, Tracer, close, open, record, routine};
+pub(crate) use recorder::{TracedCall, Tracer, close, open, record, routine};
 
 use super::Traceable;
 use super::skeleton::Skeleton;
@@ -20,7 +20,7 @@ use crate::kernel::raw::{Function, Id, Op, Type};
 
 /// Everything that decides the text of a kernel.
 #[derive(Clone, Default, PartialEq, Eq)]
-pub(crate) struct Trace {
+pub(crate) struct ChainTrace {
     pub skeleton: Skeleton,
     /// The instructions of all the routines, one after another.
     pub closures: Function,
@@ -28,20 +28,20 @@ pub(crate) struct Trace {
     pub buffers: Vec<BufferLayout>,
     /// Whether some source has a length that the host knows.
     pub has_host_length: bool,
-    /// Whether the kernel can report an error.
+    /// Whether the kernel can report an error even if no closure [can fail](Self::can_fail).
     pub fallible: bool,
     /// The shared memory that a block can have on the device.
     pub most_shared_bytes: u32,
 }
 
 /// Every call is hashed, so this leaves the small tables to `Eq`.
-impl Hash for Trace {
+impl Hash for ChainTrace {
     fn hash<H: Hasher>(&self, state: &mut H) {
         (self.skeleton, &self.closures).hash(state);
     }
 }
 
-impl Trace {
+impl ChainTrace {
     pub fn routine(&self, role: Role) -> Option<&Routine> {
         self.routines.iter().find(|routine| routine.role == role)
     }
@@ -55,6 +55,12 @@ impl Trace {
     /// The hole that an instruction is, if it is one.
     pub fn hole(&self, id: Id) -> Option<Hole> {
         Hole::of(self.closures[id].op)
+    }
+
+    /// Whether an instruction can make the algorithm fail.
+    pub fn can_fail(&self, id: Id) -> bool {
+        self.closures[id].op.can_fail()
+            || matches!(self.hole(id), Some(Hole::CheckedRead(_) | Hole::Fail))
     }
 
     /// How many operations the closures have, which is a measure of the time to compile them.

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::mem::{self, ManuallyDrop};
 
 use super::limits::MOST_BUFFERS;
-use super::{BufferLayout, BufferUse, Hole, Role, Routine, Trace};
+use super::{BufferLayout, BufferUse, ChainTrace, Hole, Role, Routine};
 use crate::DeviceSlice;
 use crate::algorithm::leaves;
 use crate::algorithm::{Symbolic, Traceable};
@@ -14,16 +14,16 @@ use crate::memory::Retained;
 thread_local! {
     /// The innermost call that is running its closures. It is empty by the time the thread ends,
     /// and having no destructor lets other thread-locals run algorithms in theirs.
-    static ACTIVE: RefCell<ManuallyDrop<Option<Box<Recording>>>> =
+    static ACTIVE: RefCell<ManuallyDrop<Option<Box<TracedCall>>>> =
         const { RefCell::new(ManuallyDrop::new(None)) };
     /// A used recording, kept for its allocations.
-    static SPARE: Cell<Option<Box<Recording>>> = const { Cell::new(None) };
+    static SPARE: Cell<Option<Box<TracedCall>>> = const { Cell::new(None) };
 }
 
 /// A trace, and what its kernel is given beside it.
 #[derive(Default)]
-pub(crate) struct Recording {
-    pub trace: Trace,
+pub(crate) struct TracedCall {
+    pub trace: ChainTrace,
     pub host_words: Vec<u32>,
     /// The address and the length of each buffer.
     pub extents: Vec<[u64; 2]>,
@@ -35,7 +35,7 @@ pub(crate) struct Recording {
     open: Option<(Role, Id)>,
 }
 
-impl Recording {
+impl TracedCall {
     /// Gives the kernel a buffer of `T`s, and tells its number. The caller declares its use.
     pub fn bind<T: Traceable, E>(&mut self, usage: BufferUse, slice: &DeviceSlice<E>) -> u32 {
         self.trace.buffers.push(BufferLayout::new::<T>(usage, slice.address()));
@@ -62,7 +62,7 @@ impl Recording {
 /// Gives access to what this thread is tracing.
 #[track_caller]
 #[inline]
-pub(crate) fn record<R>(write: impl FnOnce(&mut Recording) -> R) -> R {
+pub(crate) fn record<R>(write: impl FnOnce(&mut TracedCall) -> R) -> R {
     // Of the ways to reach a thread-local, only this one is inlined.
     let result = ACTIVE.try_with(|active| active.borrow_mut().as_deref_mut().map(write));
     result.ok().flatten().expect("a buffer can be captured only by the closure of an algorithm")
@@ -95,7 +95,7 @@ pub(crate) fn routine<I: Symbolic, O: Symbolic>(role: Role, body: impl FnOnce(I)
 pub(crate) struct Tracer {
     session: build::Session,
     /// The recording that this one displaced, and once it has stopped its own.
-    held: Option<Box<Recording>>,
+    held: Option<Box<TracedCall>>,
     is_active: bool,
 }
 
@@ -116,11 +116,10 @@ impl Tracer {
     }
 
     /// Ends the tracing, and lends what it recorded.
-    pub fn stop(&mut self) -> Result<&mut Recording, Refusal> {
+    pub fn stop(&mut self) -> Result<&mut TracedCall, Refusal> {
         self.deactivate();
         let recording = self.held.as_deref_mut().expect("tracers end in the opposite order");
         let (closures, host_words) = self.session.stop()?;
-        recording.trace.fallible |= closures.can_fail();
         // The builder gets the last call's allocations in return.
         mem::swap(closures, &mut recording.trace.closures);
         mem::swap(host_words, &mut recording.host_words);

@@ -39,7 +39,7 @@ enum Walk {
 pub(super) fn generate(frame: &Frame, reduction: Reduction) -> Geometry {
     let walk = match reduction {
         Reduction::Traced => Walk::Ordered,
-        _ if reduction.can_stop_early() && !frame.trace.fallible => Walk::UntilFound,
+        _ if reduction.can_stop_early() && !frame.fallible => Walk::UntilFound,
         _ => Walk::Unordered,
     };
     let operation = &reduction.operation(frame);

@@ -46,14 +46,14 @@ impl StartMarks {
 }
 
 /// Lets every lane look up the total before any item of the warp's tile.
-pub(super) struct Totals {
+pub(super) struct RunningTotals {
     /// Absent if each lane has one item, which may be too large for shared memory.
     start: Option<Address>,
     types: Vec<Type>,
     tile: Tile,
 }
 
-impl Totals {
+impl RunningTotals {
     pub fn new(tile: Tile, types: &[Type]) -> Self {
         let mut totals = Self { start: None, types: types.to_vec(), tile };
         if tile.run > 1 {

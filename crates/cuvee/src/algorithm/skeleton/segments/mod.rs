@@ -10,7 +10,7 @@
 mod exchange;
 mod stretch;
 
-use self::exchange::{StartMarks, Totals};
+use self::exchange::{RunningTotals, StartMarks};
 use self::stretch::Offsets;
 use super::grouped::{Grouped, by_group};
 use super::lookback::{THREADS, lookback_geometry};
@@ -53,7 +53,7 @@ pub(super) fn generate(frame: &Frame) -> Geometry {
         store_bytes(output.element(segment).when(guard), &total.values, output.layout.align);
     };
 
-    let (marks, totals) = (StartMarks::new(tile), Totals::new(tile, &operation.types));
+    let (marks, totals) = (StartMarks::new(tile), RunningTotals::new(tile, &operation.types));
     // Tiles start where wide loads can. A mark cuts off the items before the stretch.
     let (tile_start, unended) =
         (Variable::new(from.item & !u64::from(tile.run - 1)), Variable::new(from.segment));

@@ -27,14 +27,14 @@ const SEARCHES_PER_MULTIPROCESSOR: u32 = 18_000;
 
 /// How the items are cut into runs, whose length and reach are powers of two.
 #[derive(Clone, Copy)]
-struct Cut {
+struct RunLayout {
     runs: usize,
     run: usize,
     /// How many of a run's first items can be among those that are wanted.
     reach: usize,
 }
 
-impl Cut {
+impl RunLayout {
     fn new(longest_run: u32, len: usize, wanted: usize) -> Self {
         // Short runs spread the first launch over more blocks, and long ones shorten the second.
         let run = if len <= longest_run as usize { len } else { 4 * len.isqrt() };
@@ -47,7 +47,8 @@ impl Cut {
 /// Whether this is the quicker way to the first `wanted` of `len` items.
 pub(super) fn suits(device: &Device, items: Items, len: usize, wanted: usize) -> Result<bool> {
     let limits = Limits::of(device)?;
-    let Cut { runs, reach, .. } = Cut::new(Runs::new(limits, items).longest, len, wanted);
+    let RunLayout { runs, reach, .. } =
+        RunLayout::new(Runs::new(limits, items).longest, len, wanted);
     let most_searches = limits.multiprocessors * SEARCHES_PER_MULTIPROCESSOR;
     let kept = runs * reach;
     Ok(kept * items.bytes() as usize <= MOST_SCRATCH && kept * runs <= most_searches as usize)
@@ -77,7 +78,7 @@ pub(super) fn sort_chunks(
         return Ok(());
     }
     let runs = Runs::new(Limits::of(device)?, items);
-    let cut = Cut::new(runs.longest, len, wanted);
+    let cut = RunLayout::new(runs.longest, len, wanted);
     let kept = if cut.runs == 1 { 0 } else { cut.runs * cut.reach };
     let interleave = (kept > 0).then(|| Interleave(items).load(device)).transpose()?;
     let runs = runs.load(device)?;
@@ -114,7 +115,7 @@ parameters! {
     }
 }
 
-/// What both kernels start from. The numbers are `U32`s, and the last two are those of the [`Cut`].
+/// What both kernels start from. The numbers are `U32`s, and the last two are those of the [`RunLayout`].
 struct Task {
     arrays: DeviceArrays,
     chosen: Chosen,

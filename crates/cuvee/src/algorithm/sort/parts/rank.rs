@@ -20,7 +20,7 @@ pub(crate) struct Ranker {
 }
 
 /// What the thread whose index is a digit learns of that digit.
-pub(crate) struct Run {
+pub(crate) struct DigitRun {
     pub start: Value,
     pub len: Value,
 }
@@ -43,7 +43,7 @@ impl Ranker {
 
     /// Counts the digits of the block, and prepares to rank them. As soon as a digit's total is
     /// known, its thread calls `counted` with it.
-    pub fn count(&self, digits: Digits<'_>, counted: impl FnOnce(Value)) -> Run {
+    pub fn count(&self, digits: Digits<'_>, counted: impl FnOnce(Value)) -> DigitRun {
         for first in (0..RADIX).step_by(4 * WARP_SIZE as usize) {
             self.counter(lane() * 4).offset(4 * first).store_vector(&[word(0); 4]);
         }
@@ -71,7 +71,7 @@ impl Ranker {
             });
         });
         sync_block();
-        Run { start: start.get(), len: len.get() }
+        DigitRun { start: start.get(), len: len.get() }
     }
 
     /// Calls `put` with each row and its item's position. Equal digits keep their order.

@@ -8,7 +8,7 @@
 mod sample;
 mod spread;
 
-use sample::Sample;
+use sample::KeySample;
 use spread::Spreads;
 
 use super::count::Count;
@@ -59,9 +59,9 @@ fn choose(count: &Count, arrays: &DeviceArrays) -> (Passes, Value) {
     let places = count.items.key.bytes();
     let (len, capacity) = (arrays.len.cast(Type::F32), count.capacity as f32);
     let spreads = Spreads::survey(arrays.header.totals, places);
-    let sample = Sample::new(arrays);
+    let sample = KeySample::new(arrays);
     // A key that the sample may miss would, in some place, most likely have a digit of its own.
-    let may_be_few = Variable::new((spreads.rarest() * Sample::RAREST_SEEN).ge(len));
+    let may_be_few = Variable::new((spreads.rarest() * KeySample::RAREST_SEEN).ge(len));
 
     let [passes, order, top] = [(); 3].map(|()| Variable::new(word(0)));
     let [is_enough, is_uneven, rules_out_crowds] =
@@ -92,7 +92,7 @@ fn choose(count: &Count, arrays: &DeviceArrays) -> (Passes, Value) {
             // The finish lets a long segment pass if all its keys are equal.
             if_then(!is_enough.get() & place.ne(0) & (seem_short | may_be_few.get()), || {
                 let found = sample.compare(place);
-                let if_full = constant(Type::F32, capacity * Sample::PAIRS) / len;
+                let if_full = constant(Type::F32, capacity * KeySample::PAIRS) / len;
                 let agrees = (found.collisions + found.repeats)
                     .cast(Type::F32)
                     .le(if_full * 1.5 + DEVIATIONS);

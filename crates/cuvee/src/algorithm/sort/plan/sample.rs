@@ -12,7 +12,7 @@ use crate::kernel::raw::{Address, Type, Value, Variable, WarpReduction};
 /// How many of the keys that follow its own each thread looks at.
 const PARTNERS: u32 = THREADS / 2 - 16;
 
-pub(super) struct Sample {
+pub(super) struct KeySample {
     keys: ItemAddress,
     len: Value,
     /// All the codes twice over, from this thread's on.
@@ -29,7 +29,7 @@ pub(super) struct Findings {
     pub has_every_key: Value,
 }
 
-impl Sample {
+impl KeySample {
     pub const PAIRS: f32 = (THREADS * PARTNERS) as f32;
 
     /// One key in this many is seldom missed.
