@@ -239,12 +239,6 @@ impl Function {
         matches!(self[first].op, Op::If { .. }).then_some(first)
     }
 
-    /// Whether it has a `Check` or an `Assert`. Most functions answer at once, by having no text.
-    #[inline]
-    pub fn can_fail(&self) -> bool {
-        !self.texts.is_empty() && self.instructions.iter().any(|it| it.op.can_fail())
-    }
-
     /// For each instruction, whether anything that the kernel does depends on it.
     pub fn liveness(&self) -> Vec<bool> {
         self.dependencies(|id| self.has_effect(id))

@@ -19,18 +19,15 @@ struct Model {
 impl Model {
     /// Replaces `token` by the next one. Nothing here knows whether it is being captured.
     fn step(&self, stream: &Stream, token: &mut DeviceBuffer<usize>) -> cuvee::Result<()> {
-        let row = range(0..WIDTH).with(&*token).with(&self.embeddings);
-        let mut hidden = row
-            .map(|((i, token), table)| table.get_or(token.get_or(0usize, 0usize) * WIDTH + i, 0u32))
-            .collect(stream)?;
+        let row = range(0..WIDTH).map(|i| token.lookup().get_or(0usize, 0usize) * WIDTH + i);
+        let mut hidden = row.map(|i| self.embeddings.lookup().get_or(i, 0u32)).collect(stream)?;
         for weights in self.weights.chunks(WIDTH) {
             let total = hidden.iter().sum(stream.deferred())?;
-            let terms = hidden.iter().zip(weights).with(&total);
-            hidden =
-                terms.map(|((x, w), total)| (x * w + total).rotate_left(7u32)).collect(stream)?;
+            let terms = hidden.iter().zip(weights);
+            hidden = terms.map(|(x, w)| (x * w + total.val()).rotate_left(7u32)).collect(stream)?;
         }
         let best = hidden.iter().argmax(stream.deferred())?;
-        token.update_with(stream, repeat(()).with(&best), |last, (_, best)| best.unwrap_or(last))
+        token.update(stream, |last| best.val().unwrap_or(last))
     }
 }
 

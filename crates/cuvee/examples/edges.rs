@@ -49,20 +49,17 @@ pub(crate) fn edges(
         .map(|luma| (luma >> 8).cast::<u8>())
         .collect(stream)?;
     let blurred = pixels()
-        .with(&grey)
-        .map(|(pixel, grey)| (weigh(around(grey, side, pixel), BLUR) >> 4).cast::<u8>())
+        .map(|pixel| (weigh(around(grey.lookup(), side, pixel), BLUR) >> 4).cast::<u8>())
         .collect(stream)?;
     let strength = pixels()
-        .with(&blurred)
-        .map(|(pixel, blurred)| around(blurred, side, pixel))
+        .map(|pixel| around(blurred.lookup(), side, pixel))
         .map(|patch| [ACROSS, DOWN].map(|stencil| weigh(patch, stencil)))
         .map(|[across, down]| (across * across + down * down).cast::<f32>().sqrt())
         .collect(stream)?;
     let strongest = strength.iter().max(stream.deferred())?;
     let stretched = strength
         .iter()
-        .with(&strongest)
-        .map(|(strength, strongest)| (255.0 * strength / strongest.unwrap_or(1.0)).cast::<u8>())
+        .map(|strength| (255.0 * strength / strongest.val().unwrap_or(1.0)).cast::<u8>())
         .collect(stream)?;
     // Unlike `to_vec`, this needs no second copy on the host, and no new pages for each picture.
     let found = PinnedHostBuffer::<u8>::uninit(stream.device(), picture.len())?

@@ -39,7 +39,7 @@ impl Slot {
         let (stream, host) = (&self.stream, &mut self.host.on_device_mut()[..self.filled]);
         let mut text = DeviceBuffer::copy_of(stream, host)?;
         let count = text.iter().filter(|byte| byte.eq(b'\n')).count(stream.deferred())?;
-        lines.update_with(stream, repeat(()).with(&count), |lines, (_, count)| lines + count)?;
+        lines.update(stream, |lines| lines + count.val())?;
         text.update(stream, |byte| (byte.ge(b'a') & byte.le(b'z')).select(byte - 32, byte))?;
         host.copy_from(stream, &text)
     }

@@ -35,7 +35,8 @@ fn improve(
     centres: &mut DeviceSlice<Point>,
 ) -> cuvee::Result<()> {
     let totals = totals(stream, points, centres)?;
-    centres.update_with(stream, range(0..CLUSTERS).with(&totals), |centre, (cluster, totals)| {
+    centres.update_with(stream, range(0..CLUSTERS), |centre, cluster| {
+        let totals = totals.val();
         let (x, y, count) =
             (1..CLUSTERS).fold(totals[0], |own, i| cluster.eq(i).select(totals[i], own));
         count.gt(0).select([x, y].map(|sum| sum / count.cast::<f32>()), centre)
@@ -50,12 +51,11 @@ pub(crate) fn totals(
 ) -> cuvee::Result<DeviceScalar<[(f32, f32, u32); CLUSTERS]>> {
     points
         .iter()
-        .with(centres)
-        .map(|([x, y], centres)| {
+        .map(|[x, y]| {
             // This loop runs on the host, and so is unrolled in the kernel.
             let (mut nearest, mut least) = (val(0u32), val(f32::INFINITY));
             for cluster in 0..CLUSTERS as u32 {
-                let [centre_x, centre_y] = centres.get_or(cluster, val([0.0f32; 2]));
+                let [centre_x, centre_y] = centres.lookup().get_or(cluster, val([0.0f32; 2]));
                 let distance = (x - centre_x) * (x - centre_x) + (y - centre_y) * (y - centre_y);
                 (nearest, least) =
                     distance.lt(least).select((val(cluster), distance), (nearest, least));

@@ -71,8 +71,8 @@ fn work(ranks: usize, rank: usize, id_file: &Path) -> Result<()> {
     for _ in 0..ROUNDS {
         let own = kmeans::totals(&stream, &share, &centres)?;
         let mut totals = range(0..CLUSTERS)
-            .with(&own)
-            .map(|(cluster, own)| {
+            .map(|cluster| {
+                let own = own.val();
                 let (x, y, count) =
                     (1..CLUSTERS).fold(own[0], |t, i| cluster.eq(i).select(own[i], t));
                 [x.cast::<f64>(), y.cast(), count.cast()]

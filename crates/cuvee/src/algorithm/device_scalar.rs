@@ -3,6 +3,7 @@ use std::marker::PhantomData;
 use super::results::{Results, decode};
 use super::trace::{BufferUse, fields_of, record};
 use super::{Traceable, val};
+use crate::kernel::sugar::Pending;
 use crate::{Result, Stream};
 
 /// A value that an algorithm left on the device, or the error that it met.
@@ -34,7 +35,8 @@ impl<T: Traceable> DeviceScalar<T> {
         async move { Ok(decode(&words.await?, first_word)) }
     }
 
-    /// The value, for the closure of an algorithm. The host does not wait for it.
+    /// The value, for the closure of an algorithm. The host does not wait for it. Inside
+    /// [`on_device!`](crate::kernel::on_device) it is also spelled `*scalar`.
     ///
     /// # Panics
     ///
@@ -69,5 +71,13 @@ impl<T: Traceable> DeviceScalar<T> {
 
     pub(crate) fn varies_between_replays(&self) -> bool {
         matches!(&self.results, Results::OnDevice(record) if record.is_replayed && !record.is_constant)
+    }
+}
+
+impl<T: Traceable> Pending for DeviceScalar<T> {
+    type Val = T::Val;
+
+    fn read_on_device(&self) -> T::Val {
+        self.val()
     }
 }

@@ -181,7 +181,7 @@ impl Stream {
     /// # let stream = Device::new(0)?.new_stream()?;
     /// let x = DeviceBuffer::from_slice(&stream, &[1.0f32, 3.0])?;
     /// let total = x.iter().sum(stream.deferred())?;
-    /// let shares = x.iter().with(&total).map(|(x, total)| x / total).collect(&stream)?;
+    /// let shares = x.iter().map(|x| x / total.val()).collect(&stream)?;
     /// assert_eq!(shares.to_vec(&stream)?, [0.25, 0.75]);
     /// # Ok::<(), cuvee::Error>(())
     /// ```

@@ -1,6 +1,7 @@
 //! Holds every algorithm to `std`, on seeded inputs.
 
 mod arithmetic;
+mod closures;
 mod cpu_only;
 mod deferred;
 mod elementwise;

@@ -5,7 +5,7 @@ use bytemuck::Pod;
 use super::Request;
 use super::key::Order;
 use crate::algorithm::{
-    DeviceIterator, DeviceScalar, DeviceVec, Number, Reduce, Submit, Traceable, repeat,
+    DeviceIterator, DeviceScalar, DeviceVec, Number, Reduce, Submit, Traceable,
 };
 use crate::graph::Step;
 use crate::{DeviceBuffer, DeviceSlice, Result};
@@ -87,7 +87,7 @@ fn sort_first<S: Submit, T: Number, V: Pod>(
 ) -> Result<S::Scalar<()>> {
     let _step = Step::begin();
     let mut word = DeviceBuffer::<usize>::zeroed(stream.stream(), 1)?;
-    let outcome = word.update_with(stream, repeat(()).with(len), |_, ((), len)| len)?;
+    let outcome = word.update(stream, |_| len.val())?;
     keys.sort_with(stream, values, Request { order, len_on_device: Some(&word) })?;
     Ok(outcome)
 }

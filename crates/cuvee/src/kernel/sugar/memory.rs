@@ -19,7 +19,25 @@ pub trait Table<T: Traceable> {
     fn __at<I: Integer>(&self, index: Val<I>) -> Entry<T>;
 }
 
+/// A result on the device that the closure of an algorithm captures, and reads by `*`.
+pub trait Pending {
+    type Val;
+
+    #[track_caller]
+    fn read_on_device(&self) -> Self::Val;
+}
+
+impl<P: Pending> Pending for &P {
+    type Val = P::Val;
+
+    fn read_on_device(&self) -> P::Val {
+        P::read_on_device(self)
+    }
+}
+
 methods! {
+    Second[P: Pending] &P: referent -> Loaded<P::Val> = |_, result| Loaded(P::read_on_device(result));
+
     Probe[S: Scalar] Entry<S>: read -> Loaded<Val<S>> = |_, entry| Loaded(entry.0);
     Second[T: Traceable] Entry<T>: read -> Loaded<T::Val> = |_, entry| Loaded(entry.0);
     Second[T: Traceable] Entry<T>: entered -> Loaded<T::Val> = |_, entry| Loaded(entry.0);

@@ -15,7 +15,7 @@ pub use compare::{Equal, Ordered};
 pub use cuvee_ir::build::is_reachable;
 pub use cuvee_macros::closure;
 pub use gate::Gate;
-pub use memory::{Entry, Table};
+pub use memory::{Entry, Pending, Table};
 pub use passes::{OnDevice, OnHost};
 pub use print::{Printer, Style};
 pub use probe::{Fit, Probe};

@@ -53,7 +53,7 @@ fn the_closure_of_an_algorithm_can_fail_too() {
         b
     }
     let (line, said) = (line!() - 3, run::<u32>(small).unwrap_err().to_string());
-    assert!(said.contains(&format!("an assertion failed in a closure, at line {line},")), "{said}");
+    assert!(said.contains(&format!("(a < 1000) failed (at {}:{line}:", file!())), "{said}");
 }
 
 /// Declares a kernel that prints, and gives what Rust makes of the same formats.
