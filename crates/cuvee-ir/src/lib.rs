@@ -26,6 +26,7 @@ mod refusal;
 mod rewrite;
 mod target;
 mod types;
+mod unroll;
 
 pub use evaluate::evaluate;
 pub use function::{Function, Id, Instruction, LaunchBounds, Parameter, Storage};
@@ -33,11 +34,12 @@ pub use function::{StorageId, TextId};
 pub use math::expand_math;
 pub use memory::{Access, Atomic, Memory, MemoryId, MemoryKind, Scope, Space};
 pub use op::{Approximate, Axis, Barrier, Binary, Comparison, Math, Op, Rounding};
-pub use op::{Shuffle, Special, Unary, Vote, WarpReduction};
+pub use op::{Shuffle, Special, Unary, Unroll, Vote, WarpReduction};
 pub use refusal::{Line, Refusal};
 pub use rewrite::Rewriter;
 pub use target::Target;
 pub use types::Type;
+pub use unroll::unroll_loops;
 
 /// The number of threads in a warp.
 pub const WARP_SIZE: u32 = 32;

@@ -59,8 +59,8 @@ pub enum Op {
     Loop {
         /// Its `End`.
         end: Id,
-        /// Whether the assembler may unroll it.
-        may_unroll: bool,
+        /// Whether its body is written out several times.
+        unroll: Unroll,
     },
     /// `[condition]`: starts a region that runs only where the condition holds.
     If {
@@ -203,6 +203,17 @@ impl Op {
             _ => None,
         }
     }
+}
+
+/// How far [`unroll_loops`](crate::unroll_loops) goes with a loop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Unroll {
+    /// It stays as it is.
+    Never,
+    /// As far as is likely to pay.
+    Auto,
+    /// So many rounds go into one, which is at least two.
+    By(u8),
 }
 
 /// An axis of a block or a grid.

@@ -7,7 +7,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use crate::build::{self, Label, Session, Value, Variable};
-use crate::{Function, Id, Op, Refusal, Type};
+use crate::{Function, Id, Op, Refusal, Type, Unroll};
 
 /// One copy of some instructions of a function.
 pub struct Rewriter<'f> {
@@ -189,40 +189,71 @@ impl<'f> Rewriter<'f> {
         replace: &mut Replace<'_, 'f>,
         peels: &mut dyn FnMut(&mut Self, &mut Replace<'_, 'f>) -> bool,
     ) {
-        let source = self.source;
-        let is_loop = matches!(source[id].op, Op::Loop { .. });
+        let carried = self.carry(id);
+        loop {
+            let (label, is_peeled) = match self.source[id].op {
+                Op::Loop { .. } if peels(self, replace) => (build::begin_block(), true),
+                Op::Loop { .. } if self.keeps_loops_rolled => {
+                    (build::begin_loop(Unroll::Never), false)
+                }
+                Op::Loop { unroll, .. } => (build::begin_loop(unroll), false),
+                _ => (build::begin_block(), false),
+            };
+            self.copy_region(&carried, label, replace);
+            if !is_peeled || !build::is_reachable() {
+                break carried.end();
+            }
+        }
+    }
+
+    /// Declares the variables that stand for the phis of a block or a loop.
+    pub(crate) fn carry(&mut self, region: Id) -> Carried {
+        let is_loop = matches!(self.source[region].op, Op::Loop { .. });
         let declare = |phi: Id| {
             let ty = self.carried_type(phi);
             let first =
-                if is_loop { self.brought(id, phi).cast(ty) } else { build::from_bits(ty, 0) };
+                if is_loop { self.brought(region, phi).cast(ty) } else { build::from_bits(ty, 0) };
             (phi, Variable::new(first))
         };
-        let variables: Vec<_> =
-            source.phis(id).filter(|&phi| self.is_live(phi)).map(declare).collect();
-        let read = |this: &mut Self| {
-            for &(phi, variable) in &variables {
-                this.define(phi, variable.get().cast(source[phi].ty));
-            }
-        };
-        read(self);
-        loop {
-            let is_peeled = is_loop && peels(self, replace);
-            let label = match source[id].op {
-                Op::Loop { may_unroll, .. } if !is_peeled => {
-                    build::begin_loop(may_unroll && !self.keeps_loops_rolled)
-                }
-                _ => build::begin_block(),
-            };
-            read(self);
-            self.regions.insert(id, Region { label, variables: variables.clone() });
-            self.copy(source.inside(id), replace);
-            build::end();
-            read(self);
-            if !is_peeled || !build::is_reachable() {
-                break;
-            }
+        let phis = self.source.phis(region).filter(|&phi| self.is_live(phi));
+        let carried = Carried { region, variables: phis.map(declare).collect() };
+        self.read(&carried);
+        carried
+    }
+
+    /// Gives each phi what its variable holds now.
+    pub(crate) fn read(&mut self, carried: &Carried) {
+        for &(phi, variable) in &carried.variables {
+            self.define(phi, variable.get().cast(self.source[phi].ty));
         }
-        if let Some(&(_, first)) = variables.first() {
+    }
+
+    /// Copies the inside of a region into one that has just begun, and ends that. The inside of a
+    /// loop that is copied into a block is one round of it.
+    pub(crate) fn copy_region(
+        &mut self,
+        carried: &Carried,
+        label: Label,
+        replace: &mut Replace<'_, 'f>,
+    ) {
+        self.read(carried);
+        self.regions.insert(carried.region, Region { label, variables: carried.variables.clone() });
+        self.copy(self.source.inside(carried.region), replace);
+        build::end();
+        self.read(carried);
+    }
+}
+
+/// A variable for each live phi of a region of the source.
+pub(crate) struct Carried {
+    region: Id,
+    variables: Vec<(Id, Variable)>,
+}
+
+impl Carried {
+    /// Spares later regions from carrying the variables.
+    pub fn end(self) {
+        if let Some(&(_, first)) = self.variables.first() {
             build::forget_variables_from(first);
         }
     }

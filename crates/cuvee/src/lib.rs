@@ -4,17 +4,21 @@
 //! checked without a GPU.
 //!
 //! ```
-//! use cuvee::{Device, DeviceBuffer, Launch, Library};
+//! use cuvee::kernel::prelude::*;
+//! use cuvee::{Device, DeviceBuffer};
 //!
-//! # let image = include_bytes!("../examples/kernels/saxpy.fatbin");
+//! #[kernel]
+//! fn saxpy(grid: Grid, a: f32, x: &[f32], y: &mut [f32]) {
+//!     for i in grid.share(0..y.len()) {
+//!         y[i] += a * x[i];
+//!     }
+//! }
+//!
 //! let device = Device::new(0)?;
 //! let (stream, other) = (device.new_stream()?, device.new_stream()?);
 //! let x = DeviceBuffer::from_slice(&stream, &[1.0, 2.0, 3.0])?;
-//! let mut y = DeviceBuffer::<f32>::zeroed(&stream, x.len())?;
-//!
-//! let saxpy = Library::from_bytes(image)?.kernel::<fn(f32, *const f32, *mut f32, u32)>("saxpy")?;
-//! // SAFETY: saxpy touches the first n elements of x and y.
-//! unsafe { saxpy.launch(&stream, Launch::for_elements(3), (2.0, &x, &mut y, 3)) }?;
+//! let mut y = DeviceBuffer::zeroed(&stream, x.len())?;
+//! saxpy(&stream, 2.0, &x, &mut y)?;
 //!
 //! // This is ordered after saxpy, although the stream differs.
 //! assert_eq!(y.to_vec(&other)?, [2.0, 4.0, 6.0]);
@@ -26,7 +30,8 @@
 //! | GPUs and queues of work | [`Device`], [`Stream`], [`Event`] |
 //! | Memory | [`DeviceBuffer`], [`PinnedHostBuffer`], [`DeviceSlice`], [`memory`] |
 //! | Maps, sums, scans and sorts from closures | [`algorithm`] |
-//! | Your own kernels | [`Library`], [`Kernel`], [`Launch`] |
+//! | Your own kernels, in safe Rust | [`kernel`] |
+//! | Kernels in CUDA C++ or PTX | [`Library`], [`Kernel`], [`Launch`] |
 //! | Replaying work | [`Graph`] |
 //! | Other libraries, processes and GPUs | [`interop`] |
 

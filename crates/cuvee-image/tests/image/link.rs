@@ -51,7 +51,7 @@ fn a_cubin_links_once_it_carries_its_ptx() {
 #[test]
 fn text_that_is_cut_anywhere_does_not_panic_the_linker() {
     let whole = module(".weak .func (.param .b32 r) f() { { ret; } }\n.global .u8 a[] = {1};");
-    let linked = (0..=whole.len())
+    let mut linked = (0..=whole.len())
         .filter(|&end| link(&[&whole.as_bytes()[..end], whole.as_bytes()]).is_ok());
-    assert_eq!(linked.last(), Some(whole.len()));
+    assert_eq!(linked.next_back(), Some(whole.len()));
 }

@@ -3,6 +3,7 @@
 
 use super::{Label, Operand, Value, Variable, begin_block, begin_if, begin_loop, end, jump};
 use super::{forget_variables_from, outermost};
+use crate::Unroll;
 
 /// The loop that a closure is the body of.
 pub struct Loop {
@@ -43,11 +44,11 @@ pub fn if_else(condition: Value, then: impl FnOnce(), otherwise: impl FnOnce()) 
     end();
 }
 
-/// Runs `body` until it breaks. The assembler does not unroll it: use Rust's `for` to unroll.
+/// Runs `body` until it breaks. It is never unrolled: use Rust's `for` for that.
 #[track_caller]
 pub fn repeat(body: impl FnOnce(&Loop)) {
     let exit = begin_block();
-    begin_loop(false);
+    begin_loop(Unroll::Never);
     body(&Loop { exit });
     end();
     end();

@@ -46,7 +46,9 @@ pub(crate) use builder::{Builder, with};
 pub use builder::{at_line, external, here, position, ptx, refuse, target, trusted};
 pub use control::{Loop, for_range, if_else, if_then, jump_if, repeat, return_if, while_loop};
 pub use host_values::{host_value, pass_host_values};
-pub use region::{Label, Variable, begin_block, begin_if, begin_loop, end, is_reachable};
+pub use region::{
+    Label, Variable, begin_block, begin_if, begin_loop, end, is_reachable, set_unroll,
+};
 pub use region::{depth, forget_variables_from, is_in_loop, jump, jump_with, outermost};
 pub use session::{Session, function, start_afresh};
 pub use signature::{StructParameter, next_field, parameter, pointer_parameter, struct_parameter};

@@ -6,7 +6,7 @@
 use std::panic::Location;
 
 use super::{Builder, Operand, Value, with};
-use crate::{Id, Line, Op, Type};
+use crate::{Id, Line, Op, Type, Unroll};
 
 /// A region that is open.
 pub(super) struct Region {
@@ -87,10 +87,10 @@ pub fn begin_block() -> Label {
 /// Begins a region that a jump restarts. Its end is such a jump too, so it is left by a jump to a
 /// block around it.
 #[track_caller]
-pub fn begin_loop(may_unroll: bool) -> Label {
+pub fn begin_loop(unroll: Unroll) -> Label {
     let line = Location::caller();
     with(|builder| {
-        let label = builder.begin(Op::Loop { end: Id(0), may_unroll }, &[], line);
+        let label = builder.begin(Op::Loop { end: Id(0), unroll }, &[], line);
         for number in 0..builder.variables.len() {
             let ty = builder.function[builder.variables[number]].ty;
             let phi = Op::Phi { region: label.start, number: number as u32 };
@@ -98,6 +98,19 @@ pub fn begin_loop(may_unroll: bool) -> Label {
         }
         label
     })
+}
+
+/// Changes how far the innermost open loop is unrolled.
+#[track_caller]
+pub fn set_unroll(wanted: Unroll) {
+    with(|builder| {
+        for region in builder.regions.iter().rev() {
+            let start = &mut builder.function.instructions[region.start.index()];
+            if let Op::Loop { unroll, .. } = &mut start.op {
+                return *unroll = wanted;
+            }
+        }
+    });
 }
 
 /// Begins a region that runs only where `condition` holds. It must jump away before its end.

@@ -14,6 +14,9 @@ use crate::{Axis, Op, Special, Type};
 /// larger ones could meet is not worth a kernel of its own.
 const USUAL_LIMIT: i128 = 1 << 31;
 
+/// An array of this length is longer than a block's share of it.
+const LONG: i128 = 1 << 14;
+
 /// A condition with a constant this large only rules out the overflow of 64 bits.
 const OVERFLOW_LIMIT: i128 = 1 << 62;
 
@@ -60,6 +63,9 @@ pub(super) struct Oracle<'a> {
     numbers: Vec<i128>,
     /// Whether it answers only what hardly any kernel could do without.
     is_sparing: bool,
+    /// Whether, with no launch to ask, it denies what only short arrays could meet. Blocks that stay
+    /// apart only while an array is shorter than one of them are a mistake, not a requirement.
+    pub expects_long_arrays: bool,
     pub assumptions: Assumptions,
     /// Each condition that was relied on, in order.
     pub granted: Vec<Polynomial>,
@@ -68,7 +74,7 @@ pub(super) struct Oracle<'a> {
 impl<'a> Oracle<'a> {
     pub fn new(arguments: Option<Arguments<'a>>, is_sparing: bool) -> Self {
         let (numbers, assumptions, granted) = Default::default();
-        Self { arguments, numbers, is_sparing, assumptions, granted }
+        Self { arguments, numbers, is_sparing, expects_long_arrays: false, assumptions, granted }
     }
 
     pub fn program(&mut self) -> &mut HostProgram {
@@ -92,7 +98,8 @@ impl<'a> Oracle<'a> {
     /// Whether a polynomial of the host is positive, unless that is not worth asking.
     /// Nothing is kept until the answer is given to [`rely_on`](Self::rely_on).
     pub fn is_positive(&mut self, polynomial: &Polynomial) -> Option<bool> {
-        let usual = |atom| (self.is_grid_size(atom).into(), USUAL_LIMIT);
+        let least = if self.expects_long_arrays && self.arguments.is_none() { LONG } else { 0 };
+        let usual = |atom| (if self.is_grid_size(atom) { 1 } else { least }, USUAL_LIMIT);
         let is_possible = polynomial.interval(usual).is_some_and(|(_, most)| most > 0);
         let is_essential = polynomial.constant_term() >= OVERFLOW_LIMIT
             || polynomial.atoms().all(|atom| self.is_grid_size(atom));

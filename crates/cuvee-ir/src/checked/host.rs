@@ -80,6 +80,10 @@ impl HostProgram {
         imported[&id]
     }
 
+    pub fn operands(&self, id: HostId) -> &[HostId] {
+        &self.nodes[id.0 as usize].operands
+    }
+
     pub fn op(&self, id: HostId) -> Op {
         self.nodes[id.0 as usize].op
     }

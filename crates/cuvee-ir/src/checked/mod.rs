@@ -5,7 +5,7 @@
 //! | Step | Module | Does |
 //! |---|---|---|
 //! | 1 | `verify` | Refuses raw instructions that no `unsafe` code answers for |
-//! | 2 | `unroll`, `prepare` | Put in what loops, the block's shape and the launch make constant |
+//! | 2 | `register_loops`, `prepare` | Put in what loops, the block's shape and the launch make constant |
 //! | 3 | `uniformity` | Refuses a barrier that only some of its threads might reach |
 //! | 4 | `symbolic` | Writes indices as polynomials, and proves their bounds where it can |
 //! | 5 | `races` | Refuses a race between blocks or within one, and finds what needs zeroing |
@@ -23,11 +23,11 @@ mod lower;
 mod notes;
 mod prepare;
 mod races;
+mod register_loops;
 mod streamline;
 mod symbolic;
 mod threads;
 mod uniformity;
-mod unroll;
 mod verify;
 
 use assumptions::{Assumptions, Oracle};
@@ -59,6 +59,7 @@ pub enum Guarantee {
 pub struct Checked {
     source: Function,
     grid: GridRule,
+    names: Vec<(u32, String)>,
     skipped: Option<Guarantee>,
 }
 
@@ -70,9 +71,16 @@ impl Checked {
     /// If it has raw instructions that are not [trusted](crate::build::trusted), or is too large.
     pub fn new(source: Function) -> Result<Self, Refusal> {
         verify::verify(&source)?;
-        let source = unroll::unroll(&source)?.unwrap_or(source);
+        let source = register_loops::unroll(&source)?.unwrap_or(source);
         let grid = GridRule::new(&prepare::prepare(&source, &mut Oracle::new(None, false))?);
-        Ok(Self { source, grid, skipped: None })
+        Ok(Self { source, grid, names: Vec::new(), skipped: None })
+    }
+
+    /// Says what its [requirements](Specialised::requirements) call the numbers at these offsets of
+    /// the parameter.
+    #[must_use]
+    pub fn with_names(self, names: Vec<(u32, String)>) -> Self {
+        Self { names, ..self }
     }
 
     #[doc(hidden)]
@@ -150,7 +158,7 @@ impl Checked {
         )?;
         let required = &analysis.prover.oracle.granted[optional..];
         let mut requirements: Vec<_> =
-            required.iter().map(|it| notes::inequality(&analysis, it)).collect();
+            required.iter().map(|it| notes::inequality(&analysis, &self.names, it)).collect();
         requirements.sort();
         requirements.dedup();
         let (notes, filled) =

@@ -4,9 +4,12 @@ use std::fmt;
 
 use rustc_hash::FxHashSet;
 
-use super::access::ArrayLayout;
+use super::host::{HostId, HostProgram};
 use super::symbolic::{Analysis, Atom, Polynomial, Verdict};
-use crate::{Id, Line, Op, Special};
+use crate::{Binary, Id, Line, Op, Special};
+
+/// An expression is cut short at this depth.
+const DEEPEST_SPELLED: u32 = 6;
 
 /// Where a bound that could not be proved is checked, from the cheapest place to the dearest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -62,22 +65,14 @@ pub(super) fn notes(analysis: &Analysis<'_, '_, '_>, always_pass: &FxHashSet<Id>
 }
 
 /// A polynomial of the host that must be positive, as an inequality in the author's names.
-pub(super) fn inequality(analysis: &Analysis<'_, '_, '_>, positive: &Polynomial) -> String {
-    let name = |&atom: &Atom| {
-        let is_atom =
-            |id: &Id| analysis.polynomial(*id).and_then(Polynomial::as_atom) == Some(atom);
-        let length = ArrayLayout::all(analysis.function).find_map(|(_, array)| {
-            let axis = array.lengths.iter().position(is_atom)?;
-            Some(format!("{}.shape[{axis}]", array.memory.name))
-        });
-        let Atom::Host(id) = atom else {
-            unreachable!("the host is asked only about its own values")
-        };
-        length.unwrap_or_else(|| match analysis.prover.oracle.assumptions.program.op(id) {
-            Op::Special(Special::GridSize(axis)) => format!("grid.{axis:?}").to_lowercase(),
-            Op::Parameter { offset, .. } => format!("(the argument at byte {offset})"),
-            _ => "(a function of the arguments)".into(),
-        })
+pub(super) fn inequality(
+    analysis: &Analysis<'_, '_, '_>,
+    names: &[(u32, String)],
+    positive: &Polynomial,
+) -> String {
+    let name = |&atom: &Atom| match atom {
+        Atom::Host(id) => expression(&analysis.prover.oracle.assumptions.program, names, id),
+        Atom::Device(_) => unreachable!("the host is asked only about its own values"),
     };
     let side = |polynomial: &Polynomial| {
         let term = |(monomial, coefficient): &(super::symbolic::Monomial, i128)| {
@@ -94,4 +89,39 @@ pub(super) fn inequality(analysis: &Analysis<'_, '_, '_>, positive: &Polynomial)
     };
     let (high, low) = (positive - 1).partition(|_, coefficient| coefficient > 0);
     format!("{} <= {}", side(&-&low), side(&high))
+}
+
+/// A value of the host, much as its author wrote it.
+fn expression(program: &HostProgram, names: &[(u32, String)], id: HostId) -> String {
+    fn spell(program: &HostProgram, names: &[(u32, String)], id: HostId, depth: u32) -> String {
+        let part = |&id| spell(program, names, id, depth + 1);
+        match (program.op(id), program.operands(id)) {
+            (Op::Constant(bits), _) => bits.to_string(),
+            (Op::Special(Special::GridSize(axis)), _) => format!("grid.{axis:?}").to_lowercase(),
+            (Op::Parameter { offset, .. }, _) => match names.iter().find(|name| name.0 == offset) {
+                Some((_, name)) => name.clone(),
+                None => format!("(the argument at byte {offset})"),
+            },
+            _ if depth == DEEPEST_SPELLED => "..".into(),
+            (Op::Cast | Op::Bitcast, [a]) => part(a),
+            (Op::Binary(binary), [a, b]) => {
+                let sign = match binary {
+                    Binary::Add | Binary::SaturatingAdd => "+",
+                    Binary::Sub => "-",
+                    Binary::Mul => "*",
+                    Binary::Div => "/",
+                    Binary::Rem => "%",
+                    Binary::Shl => "<<",
+                    Binary::Shr => ">>",
+                    Binary::And => "&",
+                    Binary::Min => return format!("min({}, {})", part(a), part(b)),
+                    Binary::Max => return format!("max({}, {})", part(a), part(b)),
+                    _ => return "(a function of the arguments)".into(),
+                };
+                format!("({} {sign} {})", part(a), part(b))
+            }
+            _ => "(a function of the arguments)".into(),
+        }
+    }
+    spell(program, names, id, 0)
 }

@@ -74,6 +74,9 @@ fn with_dense_strides(
     let dense = inner.fold(1, u64::saturating_mul);
     let mut operands = copy.operands(id);
     for (operand, &stride) in operands[1 + lengths.len()..].iter_mut().zip(strides).rev() {
+        if source.constant(stride) == Some(dense) {
+            break;
+        }
         if is_host[stride.index()] && source.constant(stride).is_none() {
             let value = oracle.program().import(source, stride);
             if oracle.assume_equal(value, dense.into()) {

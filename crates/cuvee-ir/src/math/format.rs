@@ -57,8 +57,9 @@ pub(super) fn nearest_whole(x: Value) -> (Value, Value) {
 /// Two to the power of an `I32` that is the exponent of a normal number.
 pub(super) fn power_of_two(like: Value, exponent: Value) -> Value {
     let format = Format::of(like);
-    let biased = (exponent + format.max_exponent).cast(format.integer);
-    (biased << format.fraction_bits).bitcast(like.ty())
+    let unit = 1_i64 << format.fraction_bits;
+    let one = unit * i64::from(format.max_exponent);
+    exponent.cast(format.integer).mul_add(unit, one).bitcast(like.ty())
 }
 
 /// `x * 2^exponent`, for an exponent of up to twice the range of the type.

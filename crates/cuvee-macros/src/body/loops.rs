@@ -1,9 +1,9 @@
 //! `for`, `while` and `loop`. Each is a `for` over some passes, on the device or unrolled.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Attribute, Block, Expr, ExprForLoop, ExprLoop, ExprWhile, Label, Pat, Stmt};
+use syn::{Attribute, Block, Expr, ExprForLoop, ExprLoop, ExprWhile, Label, Meta, Pat, Stmt};
 use syn::{parse_quote, parse_quote_spanned};
 
 use super::branch::conjuncts;
@@ -15,17 +15,32 @@ pub fn is_unroll(attribute: &Attribute) -> bool {
     attribute.path().is_ident("unroll")
 }
 
+/// Whether a loop is marked `#[unroll]`, to be written out in full as it is recorded.
+fn is_unrolled(attributes: &[Attribute]) -> bool {
+    attributes.iter().any(|it| is_unroll(it) && matches!(it.meta, Meta::Path(_)))
+}
+
+/// What `#[unroll(4)]` adds to a loop's body.
+fn unroll_by(attributes: &[Attribute], passes: &Ident) -> Option<TokenStream> {
+    let mark = attributes.iter().find(|it| is_unroll(it) && !matches!(it.meta, Meta::Path(_)))?;
+    Some(match mark.parse_args::<Expr>() {
+        Ok(rounds) => quote_spanned!(rounds.span()=> #passes.unroll_by::<{ #rounds }>();),
+        Err(error) => error.into_compile_error(),
+    })
+}
+
 impl Translator<'_> {
     pub(super) fn for_(&mut self, it: &ExprForLoop) -> TokenStream {
         let (span, items) = (it.for_token.span, self.value(&it.expr, Want::Plain));
-        let source = match it.attrs.iter().any(is_unroll) {
+        let source = match is_unrolled(&it.attrs) {
             true => quote_spanned!(it.expr.span()=> __cuvee::OnHost::new(#items)),
             false => quote_spanned!(it.expr.span()=> __cuvee::Probe::new(#items, false).passes()),
         };
         let kind =
             if matches!(bare(&it.expr), Expr::Range(_)) { Kind::Lifted } else { Kind::Unknown };
         let passes = generated("passes", span);
-        let repeat = self.repeat(span, it.label.as_ref(), Some((&it.pat, kind)), &it.body);
+        let repeat =
+            self.repeat(span, &it.attrs, it.label.as_ref(), Some((&it.pat, kind)), &it.body);
         // A `match` keeps the temporaries of the items alive, as Rust's own `for` does.
         quote_spanned!(span=> match #source { mut #passes => #repeat })
     }
@@ -60,11 +75,12 @@ impl Translator<'_> {
         label: Option<&Label>,
         body: &Block,
     ) -> TokenStream {
-        let source = match attributes.iter().any(is_unroll) {
+        let source = match is_unrolled(attributes) {
             true => quote_spanned!(span=> __cuvee::OnHost::endless()),
             false => quote_spanned!(span=> __cuvee::OnDevice::new(__cuvee::Forever)),
         };
-        let (passes, repeat) = (generated("passes", span), self.repeat(span, label, None, body));
+        let (passes, repeat) =
+            (generated("passes", span), self.repeat(span, attributes, label, None, body));
         quote_spanned!(span=> { let mut #passes = #source; #repeat })
     }
 
@@ -72,6 +88,7 @@ impl Translator<'_> {
     fn repeat(
         &mut self,
         span: Span,
+        attributes: &[Attribute],
         label: Option<&Label>,
         item: Option<(&Pat, Kind)>,
         body: &Block,
@@ -90,6 +107,7 @@ impl Translator<'_> {
             let (arm, definition) = (arm(), this.define(&variables, false));
             let saved = variables.visit(quote_spanned!(span=> #passes.saver()));
             let restore = variables.restored(quote_spanned!(span=> #passes.restorer()));
+            let unroll = unroll_by(attributes, &passes);
             let after = match item {
                 Some(_) => quote!(if !__cuvee::is_reachable() { break #arm; } #restore),
                 None => quote!(break #arm),
@@ -97,6 +115,7 @@ impl Translator<'_> {
             quote_spanned! {span=> {
                 #definition
                 while let ::core::option::Option::Some(#next) = #passes.next(#saved) {
+                    #unroll
                     #restore
                     let #pattern = #next;
                     #prologue

@@ -63,6 +63,12 @@ impl Emitter<'_> {
         }
     }
 
+    /// A float's `Neg` or `Abs` where nothing can see a NaN's bits. The assembler folds this form
+    /// into the arithmetic that takes it.
+    pub(super) fn sign_of_number(&self, unary: Unary, a: Operand) -> Operand {
+        self.arithmetic("", if unary == Unary::Neg { "neg" } else { "abs" }, &[a])
+    }
+
     pub(super) fn binary(&self, binary: Binary, a: Operand, b: Operand) -> Operand {
         let ty = a.ty;
         let plain = |result, opcode: &str, suffix: &str| {
@@ -87,30 +93,6 @@ impl Emitter<'_> {
                 plain(if ty.is_signed() { Type::I64 } else { Type::U64 }, "mul.wide", suffix(ty))
             }
             Binary::Join => self.join(a, b),
-        }
-    }
-
-    /// Divides integers. PTX leaves a divisor of zero, and `MIN / -1`, to the machine.
-    fn divide(&self, binary: Binary, a: Operand, b: Operand) -> Operand {
-        let opcode = if binary == Binary::Div { "div" } else { "rem" };
-        let at_edge = || match (binary, a.ty.is_signed()) {
-            (Binary::Div, false) => a.peer(0),
-            (Binary::Div, true) => self.binary(Binary::Mul, a, b),
-            (_, false) => a,
-            (_, true) => self.arithmetic("mad.lo", "", &[a, b, a]),
-        };
-        match b.bits().map(|bits| a.ty.number(bits)) {
-            Some(0 | -1) => at_edge(),
-            Some(_) => self.arithmetic(opcode, "", &[a, b]),
-            None => {
-                let differs = |bits| self.compare(Comparison::Ne, b, b.peer(bits));
-                let is_plain = match a.ty.is_signed() {
-                    true => self.binary(Binary::And, differs(0), differs(u64::MAX)),
-                    false => differs(0),
-                };
-                let result = self.arithmetic(opcode, "", &[a, self.select(is_plain, b, b.peer(1))]);
-                self.select(is_plain, result, at_edge())
-            }
         }
     }
 

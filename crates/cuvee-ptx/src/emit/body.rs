@@ -36,11 +36,10 @@ impl Body {
         self.statements.push((Statement::Branch(guard, label), self.line));
     }
 
-    pub fn loop_label(&mut self, label: Id, may_unroll: bool) {
+    /// Starts a loop, which has been unrolled as far as it should be.
+    pub fn loop_label(&mut self, label: Id) {
         self.statements.push((Statement::Label(label), None));
-        if !may_unroll {
-            self.statements.push((Statement::Text(".pragma \"nounroll\";".into()), None));
-        }
+        self.statements.push((Statement::Text(".pragma \"nounroll\";".into()), None));
     }
 
     /// Places a label that only earlier branches go to.

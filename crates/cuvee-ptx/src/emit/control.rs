@@ -33,9 +33,9 @@ impl Emitter<'_> {
                     self.statements(self.function.inside(id));
                     self.body.borrow_mut().label(id);
                 }
-                Op::Loop { may_unroll, .. } => {
+                Op::Loop { .. } => {
                     self.pass_values(id, id);
-                    self.body.borrow_mut().loop_label(id, may_unroll);
+                    self.body.borrow_mut().loop_label(id);
                     self.statements(self.function.inside(id));
                 }
                 Op::If { .. } => self.branch(id),

@@ -2,8 +2,10 @@
 
 mod arithmetic;
 mod body;
+mod coalesce;
 mod control;
 mod convert;
+mod division;
 mod inline;
 mod memory;
 mod module;
@@ -14,7 +16,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 use std::fmt::Display;
 
-use cuvee_ir::{Function, Id, Op, Type, expand_math};
+use cuvee_ir::{Function, Id, Op, Type, Unary, expand_math, unroll_loops};
 
 use body::Body;
 use operand::{Operand, REGISTER_CLASSES, class};
@@ -35,6 +37,9 @@ use operand::{Operand, REGISTER_CLASSES, class};
 ///
 /// If the function still has a checked operation or a hole. Those are lowered first.
 pub fn emit(function: &Function) -> String {
+    if let Some(unrolled) = unroll_loops(function) {
+        return emit(&unrolled);
+    }
     if function.ids().any(|id| matches!(function[id].op, Op::Math(_))) {
         return emit(&expand_math(function));
     }
@@ -49,8 +54,12 @@ struct Emitter<'f> {
     is_live: Vec<bool>,
     /// Whether something live takes each value. An atomic is live even if its value is not used.
     is_used: Vec<bool>,
+    /// Whether anything but arithmetic takes each value, and so could tell two NaNs apart.
+    shows_bits: Vec<bool>,
     /// Where each value is, once it has been written.
     values: Vec<Cell<Option<Operand>>>,
+    /// The registers that two phis share, and that so change in the middle of a loop's round.
+    shared_registers: Vec<Operand>,
     register_counts: [Cell<u32>; REGISTER_CLASSES.len()],
     /// The declarations that the instructions so far need, outside the kernel and inside it.
     globals: RefCell<BTreeSet<String>>,
@@ -64,7 +73,9 @@ impl<'f> Emitter<'f> {
             function,
             is_live: function.liveness(),
             is_used: vec![false; function.len()],
+            shows_bits: vec![false; function.len()],
             values: vec![Cell::new(None); function.len()],
+            shared_registers: Vec::new(),
             register_counts: Default::default(),
             globals: RefCell::default(),
             locals: RefCell::default(),
@@ -76,7 +87,19 @@ impl<'f> Emitter<'f> {
                 Op::Loop { .. } => this.brought(id, id).map(|(_, value)| value).collect(),
                 _ => function.operands(id).to_vec(),
             };
-            used.into_iter().for_each(|value| this.is_used[value.index()] = true);
+            let is_numeric = matches!(
+                function[id].op,
+                Op::Binary(_) | Op::Compare(_) | Op::MulAdd | Op::Approximate(_)
+            );
+            for value in used {
+                this.is_used[value.index()] = true;
+                this.shows_bits[value.index()] |= !is_numeric;
+            }
+        }
+        for (phi, partner) in coalesce::shared_registers(function, &this.is_live) {
+            let register = this.value(partner);
+            this.values[phi.index()].set(Some(register));
+            this.shared_registers.push(register);
         }
         this
     }
@@ -141,6 +164,11 @@ impl<'f> Emitter<'f> {
             (Op::Parameter { number, offset }, []) => self.parameter(number, offset, ty),
             (Op::Special(special), []) => self.special(special),
             (Op::AddressOf(storage), []) => self.address_of(storage, ty),
+            (Op::Unary(unary @ (Unary::Neg | Unary::Abs)), &[a])
+                if matches!(ty, Type::F32 | Type::F64) && !self.shows_bits[id.index()] =>
+            {
+                self.sign_of_number(unary, a)
+            }
             (Op::Unary(unary), &[a]) => self.unary(unary, a),
             (Op::Binary(binary), &[a, b]) => self.binary(binary, a, b),
             (Op::Compare(comparison), &[a, b]) => self.compare(comparison, a, b),
@@ -167,6 +195,8 @@ impl<'f> Emitter<'f> {
             (Op::Ptx(text), _) => return self.inline(id, self.function.text(text), &operands),
             _ => panic!("{op:?} must be lowered before PTX is written"),
         };
-        self.values[id.index()].set(Some(result));
+        // A cast that needs no instruction gives its operand's own register.
+        let may_change = self.shared_registers.iter().any(|it| it.is_same_place(result));
+        self.values[id.index()].set(Some(if may_change { self.copied(result) } else { result }));
     }
 }

@@ -13,6 +13,7 @@ mod view;
 
 pub use control::{Carrier, Carry, Loops, Sequence, Steps};
 pub use cuvee_ir::Target;
+pub use cuvee_ir::checked::{Note, Place};
 pub use cuvee_macros::{Traceable, device, kernel};
 pub use inline::ptx;
 pub use launch::{Argument, Definition, Packed, Parameter, Report, Signature};

@@ -8,7 +8,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::checked::access::ArrayAccess;
-use crate::checked::symbolic::{Analysis, Atom, Meaning, Monomial, Polynomial, Prover};
+use crate::checked::symbolic::{Analysis, Atom, Grounds, Meaning, Monomial, Polynomial, Prover};
 use crate::{Axis, Id, MemoryId, MemoryKind, Refusal};
 
 const MOST_COORDINATES: usize = 40;
@@ -49,6 +49,7 @@ impl Ownership {
     /// With `is_demanded` off, it only finds the coordinates.
     pub fn prove(analysis: &mut Analysis<'_, '_, '_>, is_demanded: bool) -> Result<Self, Refusal> {
         let mut this = Self::default();
+        analysis.prover.oracle.expects_long_arrays = true;
         for (_, accesses) in by_array(analysis) {
             let kind = accesses[0].array.memory.kind;
             if !can_race(&accesses) || kind != MemoryKind::Output {
@@ -57,12 +58,18 @@ impl Ownership {
             let mut search = Search::new(analysis, &accesses);
             let indices = search.coordinates.len();
             search.find_digits();
+            let mut shared = search.shared_axes();
+            let is_read = |&axis: &Axis| search.prover.find(&Meaning::BlockIndex(axis)).is_some();
+            if shared.iter().any(is_read) {
+                search.may_limit_grid = true;
+                search.coordinates.truncate(indices);
+                search.find_digits();
+                shared = search.shared_axes();
+            }
             for (number, site) in search.sites.iter().enumerate() {
                 let digits = search.coordinates[indices..].iter().map(|all| all[number].clone());
                 this.digits.insert((site.access, site.offset), digits.collect());
             }
-            let shared: Vec<_> =
-                Axis::ALL.into_iter().filter(|&axis| !search.separates(axis)).collect();
             for axis in shared.into_iter().filter(|_| is_demanded) {
                 // A kernel that never asks which block it is in is sound in a grid of one.
                 let is_read = analysis.prover.find(&Meaning::BlockIndex(axis)).is_some();
@@ -72,6 +79,7 @@ impl Ownership {
                 }
             }
         }
+        analysis.prover.oracle.expects_long_arrays = false;
         Ok(this)
     }
 }
@@ -106,12 +114,16 @@ struct Site {
     access: Id,
     offset: u32,
     facts: Vec<Polynomial>,
+    facts_before_checks: usize,
 }
 
 struct Search<'p, 'o, 'a> {
     prover: &'p mut Prover<'o, 'a>,
     sites: Vec<Site>,
     coordinates: Vec<Coordinate>,
+    /// Whether a digit may fit its constant base only because the launch is small, as in
+    /// `1024 * block.y + 32 * block.x`. That ties the kernel to such launches, so it comes last.
+    may_limit_grid: bool,
 }
 
 impl<'p, 'o, 'a> Search<'p, 'o, 'a> {
@@ -121,7 +133,8 @@ impl<'p, 'o, 'a> Search<'p, 'o, 'a> {
         for access in accesses {
             let visit = &analysis.findings.visits[&access.id];
             for offset in 0..access.span() {
-                sites.push(Site { access: access.id, offset, facts: visit.facts.clone() });
+                let (facts, facts_before_checks) = (visit.facts.clone(), visit.facts_before_checks);
+                sites.push(Site { access: access.id, offset, facts, facts_before_checks });
                 for (axis, coordinate) in coordinates.iter_mut().enumerate() {
                     let is_last = axis + 1 == access.checks.len();
                     coordinate
@@ -129,23 +142,55 @@ impl<'p, 'o, 'a> Search<'p, 'o, 'a> {
                 }
             }
         }
-        let mut this = Self { prover: &mut analysis.prover, sites, coordinates };
-        (0..axes).for_each(|axis| this.unify(axis));
+        let prover = &mut analysis.prover;
+        let mut this = Self { prover, sites, coordinates, may_limit_grid: false };
+        for axis in 0..axes {
+            this.drop_first_rounds(axis);
+            this.unify(axis);
+        }
         this
     }
 
     /// Asks the prover something under the facts of a site.
-    fn at<R>(&mut self, site: usize, ask: impl FnOnce(&mut Prover<'_, '_>) -> R) -> R {
+    fn at<R>(&mut self, site: usize, ask: impl FnOnce(&mut Prover<'o, 'a>) -> R) -> R {
         std::mem::swap(&mut self.prover.facts, &mut self.sites[site].facts);
         let answer = ask(self.prover);
         std::mem::swap(&mut self.prover.facts, &mut self.sites[site].facts);
         answer
     }
 
+    /// What is asked of the launch leaves the access's own bounds aside. Those would turn a
+    /// question about a pitch into one about the array being shorter than that.
+    fn is_at_most(&mut self, site: usize, [low, high]: [&Polynomial; 2], may_ask: bool) -> bool {
+        let kept = self.sites[site].facts_before_checks;
+        self.at(site, |prover| {
+            prover.is_always_at_most(low, high)
+                || may_ask && {
+                    let bounds = prover.facts.split_off(kept);
+                    let holds = prover.prove(&(&(high - low) + 1), Grounds::Launch).is_some();
+                    prover.facts.extend(bounds);
+                    holds
+                }
+        })
+    }
+
     fn are_equal(&mut self, site: usize, a: &Polynomial, b: &Polynomial) -> bool {
         a == b && !a.is_lost()
             || self
                 .at(site, |prover| prover.is_always_at_most(a, b) && prover.is_always_at_most(b, a))
+    }
+
+    /// A loop that reaches an access only in its first round adds nothing to that index.
+    fn drop_first_rounds(&mut self, axis: usize) {
+        for site in 0..self.sites.len() {
+            for atom in self.coordinates[axis][site].clone().atoms() {
+                let is_round = matches!(self.prover.knowledge(atom).meaning, Meaning::Iteration(_));
+                if is_round && self.are_equal(site, &atom.into(), &0.into()) {
+                    let index = &mut self.coordinates[axis][site];
+                    *index = index.substitute(atom, &0.into());
+                }
+            }
+        }
     }
 
     /// In `if i == 0 { out[0] = .. } else { out[i] = .. }`, both indices are `i`.
@@ -210,12 +255,12 @@ impl<'p, 'o, 'a> Search<'p, 'o, 'a> {
             low.iter().map(|digit| self.prover.interval(digit).map(|range| range.0)).min()?;
         let mut starts = vec![0];
         starts.extend(lowest.filter(|&lowest| lowest != 0 && lowest.abs() < 1 << 20));
+        let may_ask = self.may_limit_grid || base.as_constant().is_none();
         let fits = |start: i128| {
             let (first, last) = (start.into(), &base + (start - 1));
             let is_within = |(site, digit)| {
-                self.at(site, |prover| {
-                    prover.is_at_most(&first, digit) && prover.is_at_most(digit, &last)
-                })
+                self.is_at_most(site, [&first, digit], may_ask)
+                    && self.is_at_most(site, [digit, &last], may_ask)
             };
             low.iter().enumerate().all(is_within)
         };
@@ -252,6 +297,11 @@ impl<'p, 'o, 'a> Search<'p, 'o, 'a> {
             Meaning::Remainder(dividend, divisor) if divisor.is_host() => Some((dividend, divisor)),
             _ => None,
         }
+    }
+
+    /// The axes along which two blocks might reach one element.
+    fn shared_axes(&mut self) -> Vec<Axis> {
+        Axis::ALL.into_iter().filter(|&axis| !self.separates(axis)).collect()
     }
 
     /// Whether the element tells the block's place along an axis.

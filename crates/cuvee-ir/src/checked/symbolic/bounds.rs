@@ -23,6 +23,8 @@ pub struct Visit {
     /// The index along each axis that has one.
     pub indices: Vec<Polynomial>,
     pub facts: Vec<Polynomial>,
+    /// How many of the facts hold whether or not the indices are in range. They come first.
+    pub facts_before_checks: usize,
 }
 
 impl Analysis<'_, '_, '_> {
@@ -95,7 +97,7 @@ impl Analysis<'_, '_, '_> {
     pub(super) fn note_visit(&mut self, id: Id) {
         let (access, outer) = (ArrayAccess::new(self.function, id), self.prover.facts.len());
         self.assume(access.guard, true);
-        let mut indices = Vec::new();
+        let (mut indices, facts_before_checks) = (Vec::new(), self.prover.facts.len());
         for axis in 0..access.checks.len() {
             // An index that passes its check is below 2^63. If it has wrapped, then by 2^64.
             let (index, limit) = (access.index(axis), i128::from(i64::MAX));
@@ -110,7 +112,8 @@ impl Analysis<'_, '_, '_> {
                 .extend([index.clone(), room].into_iter().filter(|fact| !fact.is_lost()));
             indices.push(index);
         }
-        self.findings.visits.insert(id, Visit { indices, facts: self.prover.facts.clone() });
+        let facts = self.prover.facts.clone();
+        self.findings.visits.insert(id, Visit { indices, facts, facts_before_checks });
         self.prover.facts.truncate(outer);
     }
 }

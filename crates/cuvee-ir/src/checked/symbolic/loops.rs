@@ -105,7 +105,8 @@ impl Analysis<'_, '_, '_> {
         is_invariant
     }
 
-    /// The first test of a loop that strides over the grid, if the grid covers its whole range.
+    /// The first test of a loop whose first stride takes it past its range. Only a loop that strides
+    /// over the grid rests that on the launch, because others would need a kernel for each length.
     fn test_that_fails_at_once(&mut self, this: Id) -> Option<Id> {
         let function = self.function;
         let test = function.first_test(this)?;
@@ -127,12 +128,16 @@ impl Analysis<'_, '_, '_> {
         let step = self.steps.get(&counter).filter(|_| counter > this)?.clone();
         let strides = step.atoms().any(|atom| self.prover.oracle.is_grid_size(atom));
         let is_bound = function[condition].op == Op::Compare(wanted);
-        if !(strides && is_bound && self.describe_early(this, limit, 0)) {
+        if !(is_bound && self.describe_early(this, limit, 0)) {
             return None;
         }
         let rounds = self.prover.find(&Meaning::Iteration(this))?;
         let (second, limit) =
             (self.form(counter).exact.substitute(rounds, &1.into()), self.exact(limit));
-        self.prover.is_at_most(&limit, &second).then_some(test)
+        let fails = match strides {
+            true => self.prover.is_at_most(&limit, &second),
+            false => self.prover.is_always_at_most(&limit, &second),
+        };
+        fails.then_some(test)
     }
 }

@@ -12,7 +12,7 @@ mod prover;
 
 pub(super) use bounds::{Verdict, Visit};
 pub(super) use polynomial::{Atom, Monomial, Polynomial, gcd};
-pub(super) use prover::{Meaning, Prover};
+pub(super) use prover::{Grounds, Meaning, Prover};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::assumptions::Oracle;

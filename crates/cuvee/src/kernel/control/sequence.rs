@@ -92,7 +92,7 @@ impl Sequence for Forever {
     type Item = ();
 
     fn begin(self, loops: &mut Loops) {
-        build::begin_loop(true);
+        build::begin_loop(cuvee_ir::Unroll::Auto);
         loops.on_close(|| _ = build::end());
     }
 }

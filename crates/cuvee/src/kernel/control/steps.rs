@@ -3,7 +3,7 @@
 use std::ops::{Range, RangeInclusive};
 
 use cuvee_ir::build::{self, Variable};
-use cuvee_ir::{Line, Refusal, Type};
+use cuvee_ir::{Line, Refusal, Type, Unroll};
 
 use super::{Loops, Sequence};
 use crate::kernel::{AnyInteger, Integer, IntoVal, Number, Val};
@@ -128,7 +128,7 @@ impl<T: Integer> Sequence for Steps<T> {
     fn begin(self, loops: &mut Loops) -> Val<T> {
         let counter = Variable::new(self.start.value());
         let exit = build::begin_block();
-        build::begin_loop(true);
+        build::begin_loop(Unroll::Auto);
         let (index, bound, step) = (counter.get(), self.bound.value(), self.step.value());
         build::jump_if(if self.is_inclusive { index.gt(bound) } else { index.ge(bound) }, exit);
         loops.on_close(move || {

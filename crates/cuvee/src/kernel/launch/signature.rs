@@ -51,6 +51,8 @@ pub struct Signature {
     pub(super) status: StructParameter,
     pub(super) types: Vec<TypeId>,
     pub(super) words: Vec<Word>,
+    /// What reports call each number, by its offset.
+    pub(super) names: Vec<(u32, String)>,
 }
 
 /// Something that a kernel can take.
@@ -82,7 +84,8 @@ pub trait Parameter {
 impl Signature {
     pub(super) fn new(block: Block, strided: StridedViews) -> Self {
         let status = build::struct_parameter(8, 8);
-        Self { block, strided, status, types: Vec::new(), words: vec![Word::Ignored; 2] }
+        let (types, words, names) = (Vec::new(), vec![Word::Ignored; 2], Vec::new());
+        Self { block, strided, status, types, words, names }
     }
 
     /// Declares the next parameter, and reads it.
@@ -97,7 +100,9 @@ impl Signature {
         build::next_field(ty)
     }
 
-    fn scalar(&mut self, ty: Type) -> Value {
+    fn scalar(&mut self, ty: Type, name: String) -> Value {
+        let offset = (4 * self.words.len() as u32).next_multiple_of(ty.bytes());
+        self.names.push((offset, name));
         let word = if ty.is_float() { Word::Ignored } else { Word::Integer };
         if ty.bytes() == 8 {
             return self.wide(ty, [word; 2]);
@@ -111,13 +116,13 @@ impl Signature {
     }
 
     /// Reads the address of a parameter of type `P`, and the length and stride of each axis.
-    fn layout<P: 'static, const D: usize>(&mut self) -> (Value, [(Value, Value); D]) {
+    fn layout<P: 'static, const D: usize>(&mut self, name: &str) -> (Value, [(Value, Value); D]) {
         let is_strided = self.strided.contains(self.types.len());
         self.types.push(TypeId::of::<P>());
         let address = self.wide(Type::U64, [Word::LowAddress, Word::Ignored]);
         let axes = std::array::from_fn(|axis| {
-            let len = self.scalar(Type::U64);
-            (len, if axis + 1 < D || is_strided { self.scalar(Type::U64) } else { size(1) })
+            let mut field = |field| self.scalar(Type::U64, format!("{name}.{field}[{axis}]"));
+            (field("shape"), if axis + 1 < D || is_strided { field("strides") } else { size(1) })
         });
         (address, axes)
     }
@@ -127,7 +132,7 @@ impl Signature {
         name: &'static str,
         kind: MemoryKind,
     ) -> View<T, D, A> {
-        let (address, axes) = self.layout::<View<T, D, A>, D>();
+        let (address, axes) = self.layout::<View<T, D, A>, D>(name);
         // SAFETY: a launch goes ahead only if `Packed` lists the same types, and for this one it has
         // packed the address and axes of memory that it borrows, mutably for an output.
         View::new(unsafe {
@@ -139,13 +144,13 @@ impl Signature {
 impl<T: Traceable> Parameter for T {
     type OnDevice = T::Val;
 
-    fn declare(signature: &mut Signature, _: &'static str) -> T::Val {
+    fn declare(signature: &mut Signature, name: &'static str) -> T::Val {
         const {
             let fits = size_of::<T>() <= MOST_PARAMETER_BYTES;
             assert!(fits, "a kernel's parameters hold 4 KiB at most: pass this one in a buffer");
         };
         signature.types.push(TypeId::of::<T>());
-        T::Val::from_leaves(&mut |ty| signature.scalar(ty))
+        T::Val::from_leaves(&mut |ty| signature.scalar(ty, name.into()))
     }
 }
 
@@ -167,7 +172,7 @@ impl<T: Traceable + Pod> Parameter for SegmentsMut<T> {
 
     fn declare(signature: &mut Signature, name: &'static str) -> Self {
         let offsets = signature.parameter::<Slice<u32>>(name);
-        let (address, [elements]) = signature.layout::<Self, 1>();
+        let (address, [elements]) = signature.layout::<Self, 1>(name);
         let axes = [((offsets.len() - 1).value(), size(0)), elements];
         let declare = || Path::declare::<T>(name, MemoryKind::Output, Some(address), &axes);
         // SAFETY: as for a view. The rows overlap, but `SegmentsMut` limits each to its segment, and

@@ -53,7 +53,8 @@ impl Trace {
         });
         let deciding_bits = deciding_bits.collect();
         let checked = Checked::new(function).map_err(|refusal| Error::invalid(name, refusal))?;
-        let Signature { types, status, .. } = signature;
+        let Signature { types, status, names, .. } = signature;
+        let checked = checked.with_names(names);
         Ok(Self { name, settings, checked, types, deciding_bits, status })
     }
 

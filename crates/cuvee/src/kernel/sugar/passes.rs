@@ -4,8 +4,7 @@
 
 use std::iter;
 
-use cuvee_ir::Refusal;
-use cuvee_ir::build;
+use cuvee_ir::{Refusal, Unroll, build};
 
 use crate::kernel::control::Repeat;
 use crate::kernel::{Carrier, Sequence};
@@ -39,6 +38,12 @@ impl<S: Sequence> OnDevice<S> {
         let (repeat, item) = Repeat::begin(sequence, variables);
         (self.variables, self.repeat) = (Some(repeat.variables()), Some(repeat));
         Some(item)
+    }
+
+    /// What `#[unroll(ROUNDS)]` does, once the loop has begun.
+    pub fn unroll_by<const ROUNDS: usize>(&self) {
+        const { assert!(ROUNDS >= 1 && ROUNDS <= 128, "#[unroll(..)] takes a number from 1 to 128") };
+        build::set_unroll(if ROUNDS == 1 { Unroll::Never } else { Unroll::By(ROUNDS as u8) });
     }
 
     pub fn restorer(&mut self) -> Carrier {
@@ -87,7 +92,7 @@ impl<I: Iterator> OnHost<I> {
             );
             build::refuse(refusal.at(line, "it is unrolled here"));
             // A `loop` has no value to go on with, so the threads must get no further.
-            build::begin_loop(false);
+            build::begin_loop(Unroll::Never);
             build::end();
             return None;
         }

@@ -1,5 +1,6 @@
 //! Holds the macros to their promise: a body gives the values that it gives as plain Rust.
 #![forbid(unsafe_code)]
+#![allow(clippy::all, reason = "the bodies are odd on purpose, to try each form of the language")]
 
 /// For each body, a test that it gives the same as plain Rust and on the device.
 macro_rules! agree {
@@ -25,6 +26,7 @@ mod messages;
 mod numbers;
 mod random;
 mod refusals;
+mod unrolling;
 
 use std::fmt::Debug;
 use std::sync::Arc;

@@ -80,3 +80,24 @@ fn the_fast_functions_are_near_the_accurate_ones() {
     let difference = |a: Val<u32>, _| a.cast::<f64>().fast_sin() - a.cast::<f64>().sin();
     assert!(run::<f64>(difference).unwrap().iter().all(|&difference| difference == 0.0));
 }
+
+/// For each type, a test of its quotients and remainders by constants, which become multiplications.
+macro_rules! by_constants {
+    ($($name:ident: $ty:ty, $($divisor:expr),*;)*) => {agree! {$(
+        fn $name(a: u32, b: u32) -> [[$ty; 2]; 9] {
+            let x = ((a as u64) << 32 | b as u64).rotate_left(a & 32) as $ty;
+            let x = if a == 1 { <$ty>::MIN } else if a == 2 { <$ty>::MAX } else { x };
+            [$([x / $divisor, x % $divisor]),*]
+        }
+    )*}};
+}
+
+by_constants! {
+    u8_divides_by_constants: u8, 1, 2, 3, 7, 10, 127, 128, 129, 255;
+    i8_divides_by_constants: i8, 1, 2, 3, -2, -7, 64, 127, -127, -128;
+    i16_divides_by_constants: i16, 1, 2, 7, -3, -16, 1000, 32767, -32767, -32768;
+    u32_divides_by_constants: u32, 1, 3, 7, 14, 32, 641, 0x7fff_ffff, 0x8000_0001, u32::MAX;
+    i32_divides_by_constants: i32, 1, 2, 7, -3, -32, 641, i32::MAX, -i32::MAX, i32::MIN;
+    u64_divides_by_constants: u64, 1, 3, 7, 14, 1 << 40, 274_177, (1 << 63) - 1, (1 << 63) + 1, u64::MAX;
+    i64_divides_by_constants: i64, 1, 2, 7, -3, -(1 << 40), 1_000_000_007, i64::MAX, -i64::MAX, i64::MIN;
+}
