@@ -8,3 +8,5 @@ mod language;
 #[path = "../runtime/support/process.rs"]
 #[allow(dead_code)]
 mod process;
+mod refusals;
+mod textbook;
