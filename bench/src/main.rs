@@ -8,6 +8,8 @@ mod peers;
 mod race;
 mod report;
 mod size;
+#[path = "../twins/mod.rs"]
+mod twins;
 
 use std::fs::File;
 use std::panic::{AssertUnwindSafe, catch_unwind};

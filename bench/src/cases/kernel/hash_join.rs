@@ -7,8 +7,8 @@ use super::kernel_race::{KernelRace, size_in_tiles, twin};
 use crate::data::random;
 use crate::peers::Gpu;
 use crate::race::Timings;
+use crate::twins::{self, hash_join::EMPTY};
 
-const EMPTY: u64 = u64::MAX;
 const NO_MATCH: u32 = u32::MAX;
 const PROBES_A_ROW: usize = 4;
 
@@ -31,6 +31,7 @@ pub fn hash_join(gpu: &Gpu, rows: usize) -> Timings {
     let build = twin.kernel::<fn(*const u32, u32, *mut u64, u32)>("build")?;
     let probe = twin.kernel::<fn(*const u32, u32, *const u64, u32, *mut u32)>("probe")?;
     let mut twin_table = DeviceBuffer::<u64>::zeroed(stream, 1 << bits)?;
+    let mut table = DeviceBuffer::<u64>::zeroed(stream, 1 << bits)?;
     let grid = |threads: u32| Launch::new(threads.div_ceil(256), 256);
 
     let mut race = KernelRace::new(gpu, wanted.len(), &is_right);
@@ -42,6 +43,11 @@ pub fn hash_join(gpu: &Gpu, rows: usize) -> Timings {
             build.launch(stream, grid(n), (&build_keys, n, &mut twin_table, bits))?;
             probe.launch(stream, grid(probes), (&probe_keys, probes, &twin_table, bits, matches))
         }
+    })?;
+    race.enter("cuvee", |matches| {
+        table.fill(stream, EMPTY)?;
+        twins::hash_join::build(stream, &build_keys, &mut table, bits)?;
+        twins::hash_join::probe(stream, &probe_keys, &table, bits, matches)
     })?;
     race.run()
 }

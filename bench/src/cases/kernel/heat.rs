@@ -6,6 +6,7 @@ use super::kernel_race::{KernelRace, size_in_tiles, twin};
 use crate::data::{fraction, random};
 use crate::peers::Gpu;
 use crate::race::Timings;
+use crate::twins;
 
 /// With this and temperatures of 16 bits, the result is exact in any order of operations.
 const RATE: f32 = 0.125;
@@ -26,5 +27,9 @@ pub fn heat(gpu: &Gpu, side: usize) -> Timings {
     let mut race = KernelRace::new(gpu, side * side, &is_right);
     // SAFETY: it reads within the plate, and each block writes its own tile.
     race.enter("cuda", |next| unsafe { twin.launch(stream, grid, (&plate, next, n, RATE)) })?;
+    race.enter("cuvee", |next| {
+        let (plate, next) = (plate.as_matrix(side, side)?, next.as_matrix_mut(side, side)?);
+        twins::heat::heat(stream.grid((n / 32, n / 32)), plate, next, RATE)
+    })?;
     race.run()
 }

@@ -5,6 +5,7 @@ use cuvee::Launch;
 use super::kernel_race::{KernelRace, is_sampled, size_in_tiles, twin};
 use crate::peers::Gpu;
 use crate::race::Timings;
+use crate::twins;
 
 const LEFT: f32 = -2.0;
 const TOP: f32 = -1.25;
@@ -36,6 +37,16 @@ pub fn mandelbrot(gpu: &Gpu, side: usize) -> Timings {
     // SAFETY: each thread writes its own pixel.
     race.enter("cuda", |counts| unsafe {
         twin.launch(stream, grid, (counts, n, LEFT, TOP, pitch, LIMIT))
+    })?;
+    race.enter("cuvee", |counts| {
+        twins::mandelbrot::mandelbrot(
+            stream,
+            counts.as_matrix_mut(side, side)?,
+            LEFT,
+            TOP,
+            pitch,
+            LIMIT,
+        )
     })?;
     race.run()
 }

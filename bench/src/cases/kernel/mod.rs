@@ -1,4 +1,4 @@
-//! Users' own kernels. Each case has a twin in `twins/`: the same algorithm in unchecked CUDA C++,
+//! Users' own kernels. `twins/` has each in safe Rust, and the same algorithm in unchecked CUDA C++,
 //! which is the contender `cuda`. Cuvee launches the twins too, so that only the kernels differ.
 
 mod hash_join;

@@ -6,6 +6,7 @@ use super::kernel_race::{KernelRace, is_sampled, is_within, size_in_tiles, twin}
 use crate::data::{fraction, random};
 use crate::peers::Gpu;
 use crate::race::Timings;
+use crate::twins;
 
 /// A position and a mass, or a pull and a zero.
 type Quad = [f32; 4];
@@ -40,6 +41,9 @@ pub fn nbody(gpu: &Gpu, count: usize) -> Timings {
     // SAFETY: it reads `n` bodies, and each thread writes its own body's pull.
     race.enter("cuda", |pulls| unsafe {
         twin.launch(stream, grid, (&bodies, pulls, n, SOFTENING))
+    })?;
+    race.enter("cuvee", |pulls| {
+        twins::nbody::nbody(stream.grid(n / 256), &bodies, pulls, SOFTENING)
     })?;
     race.run()
 }

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use bytemuck::{cast_slice, pod_collect_to_vec};
+use cuvee::kernel::{Definition, Grid, Packed, Slice, SliceMut};
 use cuvee::{DeviceBuffer, Launch};
 use serde_json::json;
 
@@ -10,6 +11,7 @@ use crate::data::{fraction, random};
 use crate::peers::Gpu;
 use crate::peers::pytorch::Job;
 use crate::race::Timings;
+use crate::twins;
 
 /// With this and inputs of 16 bits, the result is exact whether or not the operations are fused.
 const A: f32 = 2.5;
@@ -55,6 +57,7 @@ fn against_twin(gpu: &Gpu, len: usize, name: &'static str, calls: usize) -> Timi
     let mut race = KernelRace::of_batches(gpu, calls, len, &is_right);
     // SAFETY: it touches `4 * quads` elements of each buffer.
     race.enter(name, |z| unsafe { twin.launch(stream, grid, (A, &x, &y, z, quads)) })?;
+    race.enter("cuvee", |z| twins::saxpy::saxpy(stream, A, &x, &y, z))?;
     race.run()
 }
 
@@ -63,7 +66,30 @@ pub fn first(gpu: &Gpu, len: usize) -> Timings {
     let inputs = Inputs::new(len);
     let is_right = |i, z: f32| z == inputs.z(i);
 
-    let race = KernelRace::of_batches(gpu, 1, len, &is_right);
+    let [x, y] = inputs.upload(gpu)?;
+
+    let mut race = KernelRace::of_batches(gpu, 1, len, &is_right);
+    race.enter("cuvee", |z| {
+        // No cache, in this process or on disk, has seen a kernel of this name.
+        let now = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
+        let (name, mut packed) = (format!("saxpy_{}", now.as_nanos()).leak(), Packed::new());
+        let factor = std::hint::black_box(A);
+        let saxpy = Definition::new(name, 256, move |signature| {
+            let grid = signature.parameter::<Grid>("grid");
+            let [x, y] = ["x", "y"].map(|name| signature.parameter::<Slice<f32>>(name));
+            twins::saxpy::scale_and_add(
+                grid,
+                factor,
+                x,
+                y,
+                signature.parameter::<SliceMut<f32>>("z"),
+            );
+        });
+        packed.push::<Slice<f32>>(&x);
+        packed.push::<Slice<f32>>(&y);
+        packed.push::<SliceMut<f32>>(z);
+        saxpy.launch(&gpu.cuvee, packed)
+    })?;
     let job = Job {
         name: "first_saxpy",
         styles: &["triton"],

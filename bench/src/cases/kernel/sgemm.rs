@@ -6,6 +6,7 @@ use super::kernel_race::{KernelRace, is_sampled, is_within, size_in_tiles, twin}
 use crate::data::{fraction, random};
 use crate::peers::Gpu;
 use crate::race::Timings;
+use crate::twins;
 
 pub fn sgemm(gpu: &Gpu, side: usize) -> Timings {
     let (stream, n) = (&gpu.cuvee, size_in_tiles(side, 128, 1 << 15)?);
@@ -27,5 +28,9 @@ pub fn sgemm(gpu: &Gpu, side: usize) -> Timings {
     let mut race = KernelRace::new(gpu, cells, &is_right);
     // SAFETY: it reads within both matrices, and each block writes its own tile.
     race.enter("cuda", |c| unsafe { twin.launch(stream, grid, (&a, &b, c, n)) })?;
+    race.enter("cuvee", |c| {
+        let (a, b) = (a.as_matrix(side, side)?, b.as_matrix(side, side)?);
+        twins::sgemm::sgemm(stream.grid((n / 128, n / 128)), a, b, c.as_matrix_mut(side, side)?)
+    })?;
     race.run()
 }

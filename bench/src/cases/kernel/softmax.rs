@@ -7,6 +7,7 @@ use super::kernel_race::{KernelRace, is_within, size_in_tiles, twin};
 use crate::data::{fraction, random};
 use crate::peers::Gpu;
 use crate::race::Timings;
+use crate::twins;
 
 /// The kernels get it at run time.
 const WIDTH: usize = 4096;
@@ -30,6 +31,13 @@ pub fn softmax(gpu: &Gpu, rows: usize) -> Timings {
     // SAFETY: each block reads and writes its own row.
     race.enter("cuda", |shares| unsafe {
         twin.launch(stream, grid, (&logits, shares, WIDTH as u32))
+    })?;
+    race.enter("cuvee", |shares| {
+        twins::softmax::softmax(
+            stream,
+            logits.as_matrix(rows, WIDTH)?,
+            shares.as_matrix_mut(rows, WIDTH)?,
+        )
     })?;
     race.run()
 }

@@ -7,6 +7,7 @@ use super::kernel_race::{KernelRace, is_within, size_in_tiles, twin};
 use crate::data::{fraction, random, scramble};
 use crate::peers::Gpu;
 use crate::race::Timings;
+use crate::twins;
 
 type Spmv = fn(*const u32, *const u32, *const f32, *const f32, *mut f32, u32);
 
@@ -64,5 +65,6 @@ pub fn spmv(gpu: &Gpu, rows: usize) -> Timings {
     race.enter("cuda", |y| unsafe {
         twin.launch(stream, grid, (&starts, &columns, &values, &x, y, n))
     })?;
+    race.enter("cuvee", |y| twins::spmv::spmv(stream, &starts, &columns, &values, &x, y))?;
     race.run()
 }
