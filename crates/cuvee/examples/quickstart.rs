@@ -1,8 +1,18 @@
-//! Loads a kernel that nvcc compiled, runs it on a million values, reduces the result on the GPU
-//! and checks it against the host.
+//! Runs a kernel that is written in Rust on a million values, reduces the result on the GPU, and
+//! checks both against the host.
+
+#![forbid(unsafe_code)]
 
 use cuvee::algorithm::prelude::*;
-use cuvee::{Device, DeviceBuffer, Launch, Library};
+use cuvee::kernel::prelude::*;
+use cuvee::{Device, DeviceBuffer};
+
+#[kernel]
+fn saxpy(grid: Grid, a: f32, x: &[f32], y: &mut [f32]) {
+    for i in grid.share(0..y.len()) {
+        y[i] += a * x[i];
+    }
+}
 
 fn main() -> cuvee::Result<()> {
     let device = Device::new(0)?;
@@ -14,11 +24,8 @@ fn main() -> cuvee::Result<()> {
     let x = DeviceBuffer::from_slice(&stream, &host_x)?;
     let mut y = DeviceBuffer::from_slice(&stream, &host_y)?;
 
-    // The signature reads like the C declaration, and is checked against the loaded code.
-    let library = Library::from_bytes(include_bytes!("kernels/saxpy.fatbin"))?;
-    let saxpy = library.kernel::<fn(f32, *const f32, *mut f32, u32)>("saxpy")?;
-    // SAFETY: saxpy touches the first n elements of x and y.
-    unsafe { saxpy.launch(&stream, Launch::for_elements(x.len()), (2.0, &x, &mut y, n)) }?;
+    // The first call checks the kernel for races and stray accesses, and compiles it.
+    saxpy(&stream, 2.0, &x, &mut y)?;
 
     // One fused launch, ordered after saxpy although the stream differs.
     let dot = x.iter().zip(&y).map(|(a, b)| a * b).sum(&other_stream)?;

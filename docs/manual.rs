@@ -1,0 +1,8 @@
+//! The pages whose code blocks are whole programs.
+#![cfg(doctest)]
+
+#[doc = include_str!("../README.md")]
+struct Readme;
+
+#[doc = include_str!("writing-kernels.md")]
+struct WritingKernels;
