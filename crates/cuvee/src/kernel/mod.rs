@@ -1,4 +1,53 @@
-//! Kernels that are written in Rust.
+//! Kernels in safe Rust, which need no toolkit and no `unsafe`.
+//!
+//! ```
+//! use cuvee::kernel::prelude::*;
+//! use cuvee::{Device, DeviceBuffer};
+//!
+//! #[kernel(threads = 128)]
+//! fn row_sums(block: Block, x: Matrix<f32>, sums: SliceMut<f32>) {
+//!     for r in block.claim(0..x.rows()) {
+//!         let mut own = 0.0;
+//!         for c in block.share(0..x.columns()) {
+//!             own += x[(r, c)];
+//!         }
+//!         let total = block.sum(own);
+//!         if block.rank() == 0 {
+//!             sums[r] = total;
+//!         }
+//!     }
+//! }
+//!
+//! let stream = Device::new(0)?.new_stream()?;
+//! let x = DeviceBuffer::from_slice(&stream, &[1.0, 2.0, 3.0, 40.0, 50.0, 60.0])?;
+//! let mut sums = DeviceBuffer::<f32>::zeroed(&stream, 2)?;
+//! row_sums(&stream, x.as_matrix(2, 3)?, &mut sums)?;
+//! assert_eq!(sums.to_vec(&stream)?, [6.0, 150.0]);
+//! # Ok::<(), cuvee::Error>(())
+//! ```
+//!
+//! The body runs once, on the host, over symbolic [`Val`]s, and what it does to them is the kernel.
+//! That is checked before it is compiled. It is refused, with the lines at fault, if two threads
+//! could race or some could miss a barrier. An index that cannot be shown to be in range is checked
+//! as the kernel runs: the access is skipped, and the error comes back from the next wait or read.
+//! `row_sums::check()` does all the checks with no device, and lists those that are left.
+//!
+//! A launch is queued, ordered and captured like any other work. It chooses its own grid from the
+//! loops that hand out its work, unless it is given one.
+//!
+//! | For | Start at |
+//! |---|---|
+//! | What a kernel can take | [`Parameter`] |
+//! | Buffers with shapes and strides | [`View`] and [`Cell`] in the kernel, [`Strided`] on the host |
+//! | Outputs that are new, or ragged | [`Unwritten`], [`SegmentsMut`] |
+//! | Thread and block indices | [`Grid`], [`Block`], [`Warp`] |
+//! | Handing out work | [`Team::share`], [`Group::claim`], [`View::cells`], [`View::tiles`] |
+//! | Shared and local memory | [`Block::shared`], [`local`] |
+//! | Barriers, votes, reductions, scans and sorts | [`Group`] |
+//! | Atomics | [`View::atomic`] |
+//! | Grids, clusters and other options | [`LaunchOptions`] |
+//! | The PTX, and the checks that are left | [`Report`] |
+//! | Kernels that are put together as the program runs | [`Definition`] |
 
 mod cache;
 pub mod control;

@@ -1,12 +1,17 @@
 //! Kernels in safe Rust.
 
+mod atomics;
 mod collectives;
+mod driver_calls;
 #[allow(dead_code)]
 mod fixtures;
 
 mod language;
+mod launches;
 #[path = "../runtime/support/process.rs"]
 #[allow(dead_code)]
 mod process;
 mod refusals;
 mod textbook;
+mod teams;
+mod views;

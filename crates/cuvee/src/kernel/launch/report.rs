@@ -8,6 +8,22 @@ use cuvee_ir::checked::{Note, Specialised};
 ///
 /// It describes the variant for the best arguments: those that are aligned, contiguous and in range.
 /// A launch with others compiles another variant, which may keep more checks.
+///
+/// ```
+/// use cuvee::kernel::{Target, prelude::*};
+///
+/// #[kernel]
+/// fn gather(grid: Grid, table: Slice<f32>, indices: Slice<u32>, out: SliceMut<f32>) {
+///     for (i, cell) in out.cells(grid) {
+///         *cell = table[indices[i]];
+///     }
+/// }
+///
+/// let report = gather::check()?;
+/// println!("{report}");
+/// assert!(report.ptx(Target::Sm90).contains(".entry gather"));
+/// # Ok::<(), cuvee::Error>(())
+/// ```
 pub struct Report {
     pub(super) ir: String,
     /// One for each target, oldest first.

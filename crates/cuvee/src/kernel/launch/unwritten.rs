@@ -31,6 +31,22 @@ impl<T: Pod, A: Access, Extra> Buffer<MaybeUninit<T>, A, Extra> {
     ///
     /// Whatever the kernel does not write is zero. Where its checks show that it writes every
     /// element, no time goes on zeroing them first.
+    ///
+    /// ```
+    /// # use cuvee::{Device, DeviceBuffer, kernel::prelude::*};
+    /// # let stream = Device::new(0)?.new_stream()?;
+    /// #[kernel]
+    /// fn squares(grid: Grid, out: SliceMut<usize>) {
+    ///     for (i, cell) in out.cells(grid) {
+    ///         *cell = i * i;
+    ///     }
+    /// }
+    ///
+    /// let new = DeviceBuffer::<usize>::uninit(&stream, 4)?;
+    /// let out = new.written_by(&stream, |out| squares(&stream, out))?;
+    /// assert_eq!(out.to_vec(&stream)?, [0, 1, 4, 9]);
+    /// # Ok::<(), cuvee::Error>(())
+    /// ```
     pub fn written_by(
         self,
         stream: &Stream,

@@ -66,6 +66,23 @@ impl Block {
     ///
     /// Two threads may reach one element, if one of them writes it, only with a
     /// [`sync`](Group::sync) between them or through an atomic view.
+    ///
+    /// ```
+    /// # use cuvee::{Device, DeviceBuffer, kernel::prelude::*};
+    /// # let stream = Device::new(0)?.new_stream()?;
+    /// #[kernel(threads = 4)]
+    /// fn reverse(block: Block, x: SliceMut<u32>) {
+    ///     let (staged, t) = (block.shared::<[u32; 4]>(), block.thread().x);
+    ///     staged[t] = x[t];
+    ///     block.sync();
+    ///     x[t] = staged[3 - t];
+    /// }
+    ///
+    /// let mut x = DeviceBuffer::from_slice(&stream, &[1_u32, 2, 3, 4])?;
+    /// reverse(&stream, &mut x)?;
+    /// assert_eq!(x.to_vec(&stream)?, [4, 3, 2, 1]);
+    /// # Ok::<(), cuvee::Error>(())
+    /// ```
     #[doc(alias = "__shared__")]
     #[track_caller]
     pub fn shared<T: Traceable + Pod>(self) -> Cell<T> {

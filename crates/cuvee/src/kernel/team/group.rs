@@ -44,6 +44,21 @@ pub(super) mod sealed {
 /// All its threads must reach each of these calls together, `claim` aside. A kernel in which some
 /// might not is refused. Values may be numbers, tuples, arrays or structs. Only [`sync`](Self::sync)
 /// promises to order the threads' accesses to memory.
+///
+/// ```
+/// # use cuvee::{Device, DeviceBuffer, kernel::prelude::*};
+/// # let stream = Device::new(0)?.new_stream()?;
+/// #[kernel(threads = 4)]
+/// fn sorted_sums(block: Block, x: SliceMut<u32>) {
+///     let sorted = block.sort(x[block.rank()], |a, b| a < b);
+///     x[block.rank()] = block.inclusive_sum(sorted);
+/// }
+///
+/// let mut x = DeviceBuffer::from_slice(&stream, &[300_u32, 1, 4000, 20])?;
+/// sorted_sums(&stream, &mut x)?;
+/// assert_eq!(x.to_vec(&stream)?, [1, 21, 321, 4321]);
+/// # Ok::<(), cuvee::Error>(())
+/// ```
 pub trait Group: Team + sealed::Exchange {
     /// Hands each value of a range to one of the grid's blocks or warps. All of that one's threads
     /// get it, so they can work on it together.

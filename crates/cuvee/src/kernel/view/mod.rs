@@ -26,6 +26,24 @@ use super::{Carrier, Carry, Traceable, Val, at_caller};
 ///
 /// A view is `Copy`, and any thread may index it anywhere. What keeps that safe is the checks of the
 /// whole kernel: it is refused unless its index arithmetic shows that no two threads race.
+///
+/// ```
+/// # use cuvee::{Device, DeviceBuffer, kernel::prelude::*};
+/// # let stream = Device::new(0)?.new_stream()?;
+/// #[kernel(threads = (32, 8))]
+/// fn blur_rows(grid: Grid, image: Matrix<f32>, blurred: MatrixMut<f32>) {
+///     for ((r, c), cell) in blurred.cells(grid) {
+///         let row = image[r].masked();
+///         *cell = (row[c - 1] + row[c] + row[c + 1]) / 3.0;
+///     }
+/// }
+///
+/// let image = DeviceBuffer::from_slice(&stream, &[3.0, 6.0, 9.0])?;
+/// let mut blurred = DeviceBuffer::<f32>::zeroed(&stream, 3)?;
+/// blur_rows(&stream, image.as_matrix(1, 3)?, blurred.as_matrix_mut(1, 3)?)?;
+/// assert_eq!(blurred.to_vec(&stream)?, [3.0, 6.0, 5.0]);
+/// # Ok::<(), cuvee::Error>(())
+/// ```
 pub struct View<T, const D: usize, A> {
     pub(super) path: Path,
     ty: PhantomData<(T, A)>,
@@ -78,6 +96,23 @@ impl<T: Traceable, const D: usize> View<T, D, ReadWrite> {
     /// The same elements, for atomic accesses at any index.
     ///
     /// Plain and atomic accesses to one element still race, unless a barrier lies between them.
+    ///
+    /// ```
+    /// # use cuvee::{Device, DeviceBuffer, kernel::prelude::*};
+    /// # let stream = Device::new(0)?.new_stream()?;
+    /// #[kernel]
+    /// fn count(grid: Grid, digits: Slice<u8>, counts: SliceMut<u32>) {
+    ///     for i in grid.share(0..digits.len()) {
+    ///         counts.atomic()[digits[i]].fetch_add(1);
+    ///     }
+    /// }
+    ///
+    /// let digits = DeviceBuffer::from_slice(&stream, &[2_u8, 0, 2])?;
+    /// let mut counts = DeviceBuffer::<u32>::zeroed(&stream, 3)?;
+    /// count(&stream, &digits, &mut counts)?;
+    /// assert_eq!(counts.to_vec(&stream)?, [1, 0, 2]);
+    /// # Ok::<(), cuvee::Error>(())
+    /// ```
     pub fn atomic(self) -> View<T, D, Atomic> {
         View::new(self.path)
     }

@@ -13,6 +13,23 @@ impl<T: Traceable, A: Readable> View<T, 1, A> {
     ///
     /// They must all be in range. For a length that `N` does not divide, read through
     /// [`masked`](Self::masked), which gives zeros for the elements past the end.
+    ///
+    /// ```
+    /// # use cuvee::{Device, DeviceBuffer, kernel::prelude::*};
+    /// # let stream = Device::new(0)?.new_stream()?;
+    /// #[kernel]
+    /// fn copy(grid: Grid, from: Slice<f32>, to: SliceMut<f32>) {
+    ///     for i in grid.share((0..to.len()).step_by(4)) {
+    ///         to.masked().store(i, from.masked().load::<4>(i));
+    ///     }
+    /// }
+    ///
+    /// let from = DeviceBuffer::from_slice(&stream, &[1.0, 2.0, 3.0, 4.0, 5.0])?;
+    /// let mut to = DeviceBuffer::<f32>::zeroed(&stream, 5)?;
+    /// copy(&stream, &from, &mut to)?;
+    /// assert_eq!(to.to_vec(&stream)?, [1.0, 2.0, 3.0, 4.0, 5.0]);
+    /// # Ok::<(), cuvee::Error>(())
+    /// ```
     #[track_caller]
     pub fn load<const N: usize>(self, first: impl IntoIndex) -> [T::Val; N] {
         const { assert!(N > 0, "a load moves at least one element") };

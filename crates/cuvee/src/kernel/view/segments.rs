@@ -17,6 +17,27 @@ use crate::kernel::{Carrier, Carry, Group, Sequence, Steps, Traceable, Val, at_c
 /// [`Offsets::cut`](crate::kernel::Offsets::cut).
 ///
 /// An input needs nothing of the kind: any [`slice`](super::View::slice) of it may be read.
+///
+/// ```
+/// # use cuvee::{Device, DeviceBuffer, kernel::prelude::*};
+/// # let stream = Device::new(0)?.new_stream()?;
+/// use cuvee::kernel::{Offsets, SegmentsMut};
+///
+/// #[kernel]
+/// fn label(warp: Warp, out: SegmentsMut<usize>) {
+///     for (number, segment) in out.each_segment(warp) {
+///         for (_, cell) in segment.cells(warp) {
+///             *cell = number;
+///         }
+///     }
+/// }
+///
+/// let offsets = Offsets::new(&stream, &[0, 2, 2, 5])?;
+/// let mut out = DeviceBuffer::<usize>::zeroed(&stream, 5)?;
+/// label(&stream, offsets.cut(&mut out)?)?;
+/// assert_eq!(out.to_vec(&stream)?, [0, 0, 2, 2, 2]);
+/// # Ok::<(), cuvee::Error>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct SegmentsMut<T> {
     rows: Path,
