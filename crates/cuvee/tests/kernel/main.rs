@@ -12,6 +12,6 @@ mod launches;
 #[allow(dead_code)]
 mod process;
 mod refusals;
-mod textbook;
 mod teams;
+mod textbook;
 mod views;

@@ -261,7 +261,7 @@ fn warps_write_segments_of_any_length() {
     fn number(warp: Warp, out: SegmentsMut<u32>) {
         for (s, segment) in out.each_segment(warp) {
             for (i, cell) in segment.cells(warp) {
-                *cell = (1000 * s + i) as u32;
+                *cell = (1000 * s + out.start(s) + i) as u32;
             }
         }
     }
@@ -270,7 +270,7 @@ fn warps_write_segments_of_any_length() {
     let offsets = Offsets::new(&stream, &starts).unwrap();
     let mut expected = vec![0; 78];
     for (s, ends) in (0..).zip(starts.windows(2)) {
-        (ends[0]..ends[1]).for_each(|at| expected[at as usize] = 1000 * s + at - ends[0]);
+        (ends[0]..ends[1]).for_each(|at| expected[at as usize] = 1000 * s + at);
     }
     assert_eq!(output(&stream, 78, |out| number(&stream, offsets.cut(out)?)), expected);
 }

@@ -172,11 +172,12 @@ impl<T: Traceable + Pod> Parameter for SegmentsMut<T> {
 
     fn declare(signature: &mut Signature, name: &'static str) -> Self {
         let offsets = signature.parameter::<Slice<u32>>(name);
-        let (address, [elements]) = signature.layout::<Self, 1>(name);
-        let axes = [((offsets.len() - 1).value(), size(0)), elements];
+        let (address, _) = signature.layout::<Self, 1>(name);
+        let any_offset = (build::constant(Type::U64, 1_u64 << u32::BITS), size(1));
+        let axes = [((offsets.len() - 1).value(), size(0)), any_offset, any_offset];
         let declare = || Path::declare::<T>(name, MemoryKind::Output, Some(address), &axes);
-        // SAFETY: as for a view. The rows overlap, but `SegmentsMut` limits each to its segment, and
-        // for this type `Packed` has taken offsets that never fall.
+        // SAFETY: as for a view. These axes overlap and pass its end, but `SegmentsMut` limits each
+        // row to its segment, and `Packed` has taken offsets that never fall and end in the memory.
         Self::new(unsafe { build::trusted(declare) }, offsets)
     }
 }

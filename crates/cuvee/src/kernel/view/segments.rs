@@ -1,15 +1,15 @@
 //! Outputs that are cut into segments of different lengths.
 //!
-//! To the checks this is a matrix with a row for each segment, and a stride of zero between rows.
-//! Each row may be reached only between its own two offsets, so different rows share no element,
-//! and the rules for a matrix's rows hold for segments too.
+//! To the checks this has three axes: the segment's number, with a stride of zero, its start, and
+//! the place within it. A segment may be reached only from its own start and up to its own length.
+//! So each element has one index along each axis, and the rules for a matrix's rows hold here too.
 
 use std::fmt;
 use std::marker::PhantomData;
 
 use cuvee_ir::build;
 
-use super::path::Path;
+use super::path::{Path, size};
 use super::{IntoIndex, Slice, SliceMut, Subscript};
 use crate::kernel::{Carrier, Carry, Group, Sequence, Steps, Traceable, Val, at_caller};
 
@@ -46,7 +46,7 @@ pub struct SegmentsMut<T> {
 }
 
 impl<T: Traceable> SegmentsMut<T> {
-    /// Row `i` of `rows` must be reached only from `offsets[i]` up to `offsets[i + 1]`.
+    /// Row `i` of `rows` is reached only at `offsets[i]`, and for the length up to `offsets[i + 1]`.
     pub(in crate::kernel) fn new(rows: Path, offsets: Slice<u32>) -> Self {
         Self { rows: rows.pinned(), offsets, ty: PhantomData }
     }
@@ -57,16 +57,22 @@ impl<T: Traceable> SegmentsMut<T> {
         Val::from_value(self.rows.len(0))
     }
 
-    /// One segment, whose [`origin`](super::View::origin) is its offset. In a `#[kernel]` this is
-    /// also `segments[number]`.
+    /// Where a segment starts in the whole list.
+    #[track_caller]
+    pub fn start(self, number: impl IntoIndex) -> Val<usize> {
+        at_caller(|| self.offsets.at(number).get().cast())
+    }
+
+    /// One segment. In a `#[kernel]` this is also `segments[number]`.
     #[track_caller]
     pub fn segment(self, number: impl IntoIndex) -> SliceMut<T> {
         at_caller(|| {
             let number = number.into_index();
-            let [start, end] = [number, number + 1].map(|at| self.offsets.at(at).get());
+            let [start, end] = [number, number + 1].map(|at| self.start(at));
             // Past the last segment the end reads as zero.
-            let [start, len] = [start, end.max(start) - start].map(|it| it.into_index().value());
-            SliceMut::new(self.rows.index(0, number.value()).narrow(0, start, len))
+            let len = end.max(start) - start;
+            let row = self.rows.index(0, number.value()).index(0, start.value());
+            SliceMut::new(row.narrow(0, size(0), len.value()))
         })
     }
 
