@@ -11,6 +11,8 @@ use serde::Serialize;
 
 /// Each was printed in full when it happened, so the text repeats only this many of a kind.
 const MOST_LISTED: usize = 20;
+/// In bytes.
+const LONGEST_NAME: usize = 200;
 
 #[derive(Default, Serialize)]
 pub struct Summary {
@@ -40,12 +42,20 @@ impl Summary {
     }
 }
 
+/// The readable form of a C++ symbol. That of a library's template can fill a screen, and is cut.
+fn demangle(symbol: &str) -> Option<String> {
+    let symbol = cpp_demangle::Symbol::new(symbol).ok().filter(|_| symbol.starts_with("_Z"))?;
+    let mut name = symbol.demangle().ok()?;
+    if name.len() > LONGEST_NAME {
+        name.truncate(name.floor_char_boundary(LONGEST_NAME));
+        name.push_str("...");
+    }
+    Some(name)
+}
+
 /// A report with the C++ names in it made readable. Reports put names between backticks.
 fn demangled(report: &str) -> String {
-    let readable = |part: &str| {
-        let symbol = cpp_demangle::Symbol::new(part).ok().filter(|_| part.starts_with("_Z"));
-        symbol.and_then(|symbol| symbol.demangle().ok()).unwrap_or_else(|| part.to_owned())
-    };
+    let readable = |part: &str| demangle(part).unwrap_or_else(|| part.to_owned());
     report.split('`').map(readable).collect::<Vec<_>>().join("`")
 }
 

@@ -101,8 +101,9 @@ impl Drop for PageSet {
 pub(crate) struct GlobalRaces {
     sets: Box<[Mutex<PageSet>]>,
     clusters: u64,
-    /// For each cluster, the time of its latest fence or release. All flags count as one.
-    published: OnceLock<Box<[AtomicU32]>>,
+    /// For each cluster, the times before which its reads and its writes are visible. All flags count
+    /// as one.
+    published: OnceLock<Box<[[AtomicU32; 2]]>>,
 }
 
 impl GlobalRaces {
@@ -118,15 +119,24 @@ impl GlobalRaces {
         set.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    fn times_of(&self, cluster: u64) -> &[AtomicU32; 2] {
+        let all = || (0..self.clusters).map(|_| Default::default()).collect();
+        &self.published.get_or_init(all)[(cluster % MOST_PUBLISHERS) as usize]
+    }
+
     /// Makes what `cluster` did before `time` visible to the clusters that poll.
     pub fn publish(&self, cluster: u64, time: u32) {
-        let times = self.published.get_or_init(|| (0..self.clusters).map(|_| 0.into()).collect());
-        times[(cluster % MOST_PUBLISHERS) as usize].fetch_max(time, SeqCst);
+        self.times_of(cluster).iter().for_each(|limit| _ = limit.fetch_max(time, SeqCst));
+    }
+
+    /// The same for its reads alone. A read that has its value needs no fence: no later write can
+    /// change it. Thrust's in-place algorithms count on that.
+    pub fn publish_reads(&self, cluster: u64, time: u32) {
+        self.times_of(cluster)[0].fetch_max(time, SeqCst);
     }
 
     pub fn is_published(&self, access: &Record) -> bool {
-        let index = (u64::from(access.cluster) % MOST_PUBLISHERS) as usize;
-        let time = self.published.get().map_or(0, |times| times[index].load(SeqCst));
+        let time = self.times_of(access.cluster.into())[usize::from(access.writes)].load(SeqCst);
         access.time < time || time == u32::MAX
     }
 }

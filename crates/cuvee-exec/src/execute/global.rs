@@ -50,6 +50,9 @@ impl Machine<'_, '_> {
     #[inline(never)]
     pub fn check_global(&self, access: &Access, at: &Located<'_>, write: Write) -> Checked {
         let (races, clocks) = (&self.grid.races, &self.shared.clocks);
+        if access.order != Order::Weak && matches!(write, Write::Row(_) | Write::Staged) {
+            races.publish_reads(self.place.cluster, clocks.now);
+        }
         let ordering = Ordering {
             clocks,
             horizon: clocks.horizon(self.place.rank),

@@ -91,6 +91,20 @@ fn a_released_flag_orders_what_came_before_it_and_nothing_after() {
 }
 
 #[test]
+fn a_flag_with_no_fence_orders_earlier_reads_but_not_earlier_writes() {
+    let body = |first: &str| {
+        format!(
+            "setp.eq.u32 p, block, 0; {first} bar.sync 0; @p st.volatile.global.u32 [base], 1; @p ret;
+            WAIT: ld.volatile.global.u32 a, [base]; setp.eq.u32 q, a, 0; @q bra WAIT;
+            st.global.u32 [base+4], 7;"
+        )
+    };
+    let launch = Launch { threads: 1, ..shape(2, 1) };
+    assert_eq!(run(&body("@p ld.global.u32 b, [base+4];"), launch).words()[1], 7);
+    run(&body("@p st.global.u32 [base+4], 5;"), launch).fault(GlobalRace, 4, "a write by block");
+}
+
+#[test]
 fn reports_name_both_source_lines() {
     let report = |first: &str, second: &str, kind| {
         let body = format!(".loc 1 10 5\n{first}\n.loc 1 20 9\n{second}");
