@@ -26,6 +26,18 @@ fn rows(driver: &Driver, side: Side, pitch: usize, rows_per_slice: usize) -> Row
     Rows { address, pitch, rows_per_slice, pageable }
 }
 
+/// The legacy streams of the other contexts between whose device memory a copy moves. A copy without a
+/// stream takes its place in those too.
+fn peer_streams(driver: &Driver, transfer: &Transfer, own: Id<Context>) -> Vec<Id<Stream>> {
+    let Source::Memory(from) = transfer.from else { return Vec::new() };
+    if driver.is_on_host(&from) || driver.is_on_host(&transfer.to) {
+        return Vec::new();
+    }
+    let allocations = [from, transfer.to].map(|side| driver.memory.find(side.address));
+    let owners = allocations.into_iter().flatten().map(|it| it.context).filter(|&it| it != own);
+    owners.filter_map(|owner| Some(driver.contexts.get(owner).ok()?.legacy_stream)).collect()
+}
+
 fn submit(driver: &mut Locked, mut transfer: Transfer, queue: Queue) -> Result {
     let stream = driver.stream(queue.unwrap_or(Id::NULL))?;
     let bytes = transfer.len()?;
@@ -51,7 +63,15 @@ fn submit(driver: &mut Locked, mut transfer: Transfer, queue: Queue) -> Result {
         let earlier = driver.enqueue_marker(stream, Vec::new())?;
         wait_for(driver, context, &[earlier])?;
     }
+    let peers = if queue.is_none() { peer_streams(driver, &transfer, context) } else { Vec::new() };
+    for &peer in &peers {
+        let earlier = driver.enqueue_marker(peer, Vec::new())?;
+        driver.enqueue_marker(stream, vec![earlier])?;
+    }
     let end = driver.submit(stream, Work::Transfer(transfer))?;
+    for peer in peers {
+        driver.enqueue_marker(peer, end.iter().cloned().collect())?;
+    }
     if waits { wait_for(driver, context, end.as_slice()) } else { Ok(()) }
 }
 

@@ -35,6 +35,23 @@ fn a_write_and_a_read_on_two_streams_race_whichever_runs_first() {
 }
 
 #[test]
+fn a_copy_between_devices_without_a_stream_is_ordered_on_both() {
+    let (_, source_context) = private_device(DeviceConfig::default());
+    let from = allocate(4);
+    let hold = control::hold(null_mut());
+    fill(from, 7, 1, null_mut());
+    let (_, target_context) = private_device(DeviceConfig::default());
+    let to = allocate(4);
+    ok!(cuMemcpyPeer(to, target_context, from, source_context, 4));
+    ok!(cuCtxSetCurrent(source_context));
+    fill(from, 8, 1, null_mut());
+    drop(hold);
+    ok!(cuCtxSynchronize());
+    ok!(cuCtxSetCurrent(target_context));
+    assert_eq!(download(to, null_mut()), [7]);
+}
+
+#[test]
 fn every_way_of_ordering_two_streams_is_silent() {
     extern "C" fn raise(flag: *mut c_void) {
         word(flag as u64).store(1, SeqCst);
