@@ -9,11 +9,13 @@ use xshell::{Shell, cmd};
 /// The runtime's types that differ from the driver's.
 const RUNTIME_TYPES: &str = "dim3|cuda(DeviceProp|FuncAttributes|PointerAttributes|KernelNodeParams\
     |Memcpy3D(Peer)?Parms|MemcpyNodeParams|PitchedPtr|Pos|Extent|LaunchConfig_st|MemcpyKind\
-    |MemoryType|ChannelFormat(Desc|Kind))";
+    |MemoryType|ChannelFormat(Desc|Kind)|Resource(Desc.*|Type)\
+    |Texture(Desc|AddressMode|FilterMode|ReadMode))";
 
 /// The runtime's names for the driver's types, where the types above use them.
 const SHARED_TYPES: &str = "use cuvee_sys::{CUarray as cudaArray_t, CUlaunchAttribute as \
-    cudaLaunchAttribute, CUstream as cudaStream_t, CUuuid as cudaUUID_t};";
+    cudaLaunchAttribute, CUmipmappedArray as cudaMipmappedArray_t, CUstream as cudaStream_t, \
+    CUuuid as cudaUUID_t};";
 
 pub fn run(shell: &Shell) -> Result<()> {
     let include = crate::toolkit()?.join("include");
@@ -33,7 +35,12 @@ pub fn run(shell: &Shell) -> Result<()> {
     };
 
     bindgen("cuda.h")
-        .args(["--allowlist-type", "CU.*|cu.*", "--allowlist-var", "CU_.*|CUDA_VERSION"])
+        .args([
+            "--allowlist-type",
+            "CU.*|cu.*",
+            "--allowlist-var",
+            "CU_.*|CUDA_(VERSION|ARRAY3D_.*)",
+        ])
         .args(["-o", "crates/cuvee-sys/src/types.rs"])
         .run()?;
     // The option declares every older signature and per-thread variant too.
@@ -45,12 +52,22 @@ pub fn run(shell: &Shell) -> Result<()> {
     let header = "cuda_runtime_api.h";
     bindgen(header)
         .args(["--allowlist-type", RUNTIME_TYPES, "--no-recursive-allowlist"])
+        .args(["--default-non-copy-union-style", "manually_drop"])
         .args(["--no-prepend-enum-name", "--raw-line", SHARED_TYPES])
         .args(["-o", "crates/cuvee-libcudart/src/types.rs", "--", "-I"])
         .arg(&include)
         .run()?;
     let runtime = preprocess(header, "-DCUDA_API_PER_THREAD_DEFAULT_STREAM")?;
-    let others = ["cudaProfilerStart", "cudaProfilerStop", "__cudaLaunchKernel_ptsz"];
+    // Other headers declare these. Many programs link OpenGL's calls, and can also run without a window.
+    let others = [
+        "__cudaLaunchKernel_ptsz",
+        "cudaGLGetDevices",
+        "cudaGLSetGLDevice",
+        "cudaGraphicsGLRegisterBuffer",
+        "cudaGraphicsGLRegisterImage",
+        "cudaProfilerStart",
+        "cudaProfilerStop",
+    ];
     let names = functions(&runtime, "cudaError_t").chain(others);
     let text = notice(header) + &exports(names) + &statuses(&runtime);
     Ok(shell.write_file("crates/cuvee-libcudart/src/symbols.rs", text)?)

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::AtomicBool;
 
-use crate::{ByteSet, Fault, Findings, Heap, Kernel, Region, limits};
+use crate::{ByteSet, Fault, Findings, Heap, Kernel, Region, Textures, limits};
 
 /// One run of a kernel.
 #[derive(Clone, Copy)]
@@ -33,6 +33,8 @@ pub struct Launch<'a> {
     pub findings: Option<&'a Findings>,
     /// Where `malloc` allocates. Without one it returns null.
     pub heap: Option<&'a Heap>,
+    /// The texture and surface objects that the kernel may use.
+    pub textures: Option<&'a Textures>,
     /// Setting this flag ends the launch with [`FaultKind::Cancelled`](crate::FaultKind::Cancelled).
     pub cancel: Option<&'a AtomicBool>,
 }
@@ -54,6 +56,7 @@ impl<'a> Launch<'a> {
             track_accesses: true,
             findings: None,
             heap: None,
+            textures: None,
             cancel: None,
         }
     }

@@ -41,6 +41,7 @@ mod parse;
 mod program;
 mod simd;
 mod tensor_map;
+mod texture;
 
 pub use check::{ByteSet, Shadow};
 pub use execute::{Findings, Heap};
@@ -50,3 +51,4 @@ pub use memory::{Memory, Permission, Region, RegionList};
 pub use parse::{Kernel, Module, Param, ParseError, Variable, VariableSpace};
 pub use program::Program;
 pub use tensor_map::TensorMap;
+pub use texture::{AddressMode, Channel, Sampler, Texels, Texture, Textures};

@@ -30,6 +30,8 @@ pub const BLOCK_THREADS: u32 = 1024;
 pub const CLUSTER_BLOCKS: u32 = 16;
 /// Blocks in a cooperative launch.
 pub const COOPERATIVE_BLOCKS: u64 = 8192;
+/// Grids that kernels have launched, and that wait to run.
+pub const WAITING_GRIDS: usize = 1 << 16;
 /// Bytes that one launch prints; further output is dropped, as on a GPU whose buffer is full.
 pub const PRINTED_BYTES: usize = 64 << 20;
 /// Bytes of global memory for which the check for races remembers a launch's accesses at one time.

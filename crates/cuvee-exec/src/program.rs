@@ -67,18 +67,13 @@ impl Program {
         self.code(kernel).map(drop)
     }
 
-    /// Runs a kernel to its end or its first fault.
+    /// Runs a kernel, and any that it launches, to the end or the first fault.
     pub fn run(&self, kernel: usize, launch: &Launch<'_>, memory: &dyn Memory) -> Outcome {
-        let run = |code| match launch.misfit(&self.module.kernels()[kernel]) {
-            Some(why) => Err(self.fault_at_entry(kernel, FaultKind::BadLaunch, why)),
-            None => self.contain(kernel, || Ok(execute::run(self, kernel, code, launch, memory))),
-        };
-        self.code(kernel)
-            .and_then(run)
+        self.contain(kernel, || Ok(execute::run(self, kernel, launch, memory)))
             .unwrap_or_else(|fault| Outcome { fault: Some(fault), ..Outcome::default() })
     }
 
-    fn code(&self, kernel: usize) -> Result<&Code, Fault> {
+    pub(crate) fn code(&self, kernel: usize) -> Result<&Code, Fault> {
         let code = self.kernels[kernel]
             .get_or_init(|| self.contain(kernel, || decode::kernel(self, kernel)));
         code.as_ref().map_err(Clone::clone)

@@ -14,7 +14,8 @@ use crate::{Code, Image, ImageError, fatbin, ptx};
 const ARCHIVE_MAGIC: &[u8] = b"!<arch>\n";
 
 /// Stands in for `libcudadevrt.a`, which nvcc and Numba add to their links.
-const DEVICE_RUNTIME: &str = include_str!("device_runtime.ptx");
+const DEVICE_RUNTIME: [&str; 2] =
+    [include_str!("device_runtime/groups.ptx"), include_str!("device_runtime/launches.ptx")];
 /// The name of its source, which is part of the names of its kernels.
 const DEVICE_RUNTIME_SOURCE: &[u8] = b"cuda_device_runtime";
 
@@ -64,7 +65,7 @@ impl Linker {
     pub fn finish(&self) -> Result<String, ImageError> {
         let mut modules: Vec<_> = self.objects.iter().map(|text| Module::split(text)).collect();
         let mut members: Vec<_> = self.members.iter().map(|text| Module::split(text)).collect();
-        members.push(Module::split(DEVICE_RUNTIME));
+        members.extend(DEVICE_RUNTIME.map(Module::split));
         while let Some(index) = needed_member(&modules, &members) {
             modules.push(members.remove(index));
         }

@@ -65,6 +65,8 @@ cuvee_sys::export_symbols! {
     cudaFuncSetAttribute;
     cudaFuncSetCacheConfig;
     cudaFuncSetSharedMemConfig;
+    cudaGLGetDevices;
+    cudaGLSetGLDevice;
     cudaGetChannelDesc;
     cudaGetDevice;
     cudaGetDeviceCount;
@@ -165,6 +167,8 @@ cuvee_sys::export_symbols! {
     cudaGraphRemoveDependencies;
     cudaGraphRetainUserObject;
     cudaGraphUpload cudaGraphUpload_ptsz;
+    cudaGraphicsGLRegisterBuffer;
+    cudaGraphicsGLRegisterImage;
     cudaGraphicsMapResources;
     cudaGraphicsResourceGetMappedMipmappedArray;
     cudaGraphicsResourceGetMappedPointer;

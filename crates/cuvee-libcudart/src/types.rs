@@ -1,5 +1,5 @@
 // Generated from cuda_runtime_api.h by `cargo xtask bindings`.
-use cuvee_sys::{CUarray as cudaArray_t, CUlaunchAttribute as cudaLaunchAttribute, CUstream as cudaStream_t, CUuuid as cudaUUID_t};
+use cuvee_sys::{CUarray as cudaArray_t, CUlaunchAttribute as cudaLaunchAttribute, CUmipmappedArray as cudaMipmappedArray_t, CUstream as cudaStream_t, CUuuid as cudaUUID_t};
 
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
@@ -149,6 +149,110 @@ pub struct cudaMemcpy3DPeerParms {
     pub extent: cudaExtent,
 }
 impl Default for cudaMemcpy3DPeerParms {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+pub const cudaResourceTypeArray: cudaResourceType = 0;
+pub const cudaResourceTypeMipmappedArray: cudaResourceType = 1;
+pub const cudaResourceTypeLinear: cudaResourceType = 2;
+pub const cudaResourceTypePitch2D: cudaResourceType = 3;
+pub type cudaResourceType = ::core::ffi::c_uint;
+#[repr(C)]
+pub struct cudaResourceDesc {
+    pub resType: cudaResourceType,
+    pub res: cudaResourceDesc__bindgen_ty_1,
+    pub flags: ::core::ffi::c_uint,
+}
+#[repr(C)]
+pub union cudaResourceDesc__bindgen_ty_1 {
+    pub array: ::core::mem::ManuallyDrop<cudaResourceDesc__bindgen_ty_1__bindgen_ty_1>,
+    pub mipmap: ::core::mem::ManuallyDrop<cudaResourceDesc__bindgen_ty_1__bindgen_ty_2>,
+    pub linear: ::core::mem::ManuallyDrop<cudaResourceDesc__bindgen_ty_1__bindgen_ty_3>,
+    pub pitch2D: ::core::mem::ManuallyDrop<cudaResourceDesc__bindgen_ty_1__bindgen_ty_4>,
+    pub reserved: ::core::mem::ManuallyDrop<
+        cudaResourceDesc__bindgen_ty_1__bindgen_ty_5,
+    >,
+}
+#[repr(C)]
+pub struct cudaResourceDesc__bindgen_ty_1__bindgen_ty_1 {
+    pub array: cudaArray_t,
+}
+impl Default for cudaResourceDesc__bindgen_ty_1__bindgen_ty_1 {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+pub struct cudaResourceDesc__bindgen_ty_1__bindgen_ty_2 {
+    pub mipmap: cudaMipmappedArray_t,
+}
+impl Default for cudaResourceDesc__bindgen_ty_1__bindgen_ty_2 {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct cudaResourceDesc__bindgen_ty_1__bindgen_ty_3 {
+    pub devPtr: *mut ::core::ffi::c_void,
+    pub desc: cudaChannelFormatDesc,
+    pub sizeInBytes: usize,
+}
+impl Default for cudaResourceDesc__bindgen_ty_1__bindgen_ty_3 {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct cudaResourceDesc__bindgen_ty_1__bindgen_ty_4 {
+    pub devPtr: *mut ::core::ffi::c_void,
+    pub desc: cudaChannelFormatDesc,
+    pub width: usize,
+    pub height: usize,
+    pub pitchInBytes: usize,
+}
+impl Default for cudaResourceDesc__bindgen_ty_1__bindgen_ty_4 {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct cudaResourceDesc__bindgen_ty_1__bindgen_ty_5 {
+    pub reserved: [::core::ffi::c_int; 32usize],
+}
+impl Default for cudaResourceDesc__bindgen_ty_1 {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+impl Default for cudaResourceDesc {
     fn default() -> Self {
         let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
         unsafe {
@@ -330,6 +434,43 @@ pub struct cudaLaunchConfig_st {
     pub numAttrs: ::core::ffi::c_uint,
 }
 impl Default for cudaLaunchConfig_st {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+pub const cudaAddressModeWrap: cudaTextureAddressMode = 0;
+pub const cudaAddressModeClamp: cudaTextureAddressMode = 1;
+pub const cudaAddressModeMirror: cudaTextureAddressMode = 2;
+pub const cudaAddressModeBorder: cudaTextureAddressMode = 3;
+pub type cudaTextureAddressMode = ::core::ffi::c_uint;
+pub const cudaFilterModePoint: cudaTextureFilterMode = 0;
+pub const cudaFilterModeLinear: cudaTextureFilterMode = 1;
+pub type cudaTextureFilterMode = ::core::ffi::c_uint;
+pub const cudaReadModeElementType: cudaTextureReadMode = 0;
+pub const cudaReadModeNormalizedFloat: cudaTextureReadMode = 1;
+pub type cudaTextureReadMode = ::core::ffi::c_uint;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct cudaTextureDesc {
+    pub addressMode: [cudaTextureAddressMode; 3usize],
+    pub filterMode: cudaTextureFilterMode,
+    pub readMode: cudaTextureReadMode,
+    pub sRGB: ::core::ffi::c_int,
+    pub borderColor: [f32; 4usize],
+    pub normalizedCoords: ::core::ffi::c_int,
+    pub maxAnisotropy: ::core::ffi::c_uint,
+    pub mipmapFilterMode: cudaTextureFilterMode,
+    pub mipmapLevelBias: f32,
+    pub minMipmapLevelClamp: f32,
+    pub maxMipmapLevelClamp: f32,
+    pub disableTrilinearOptimization: ::core::ffi::c_int,
+    pub seamlessCubemap: ::core::ffi::c_int,
+}
+impl Default for cudaTextureDesc {
     fn default() -> Self {
         let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
         unsafe {

@@ -197,6 +197,17 @@ macro_rules! with_entry_points {
             cuMemcpy3DPeerAsync = cuMemcpy3DPeerAsync @ 4000 (copy: *const CUDA_MEMCPY3D_PEER, stream: CUstream);
             cuMemcpyBatchAsync_v2 = cuMemcpyBatchAsync_v2 @ 13000 (dsts: *mut CUdeviceptr, srcs: *mut CUdeviceptr, sizes: *mut usize, count: usize, attrs: *mut CUmemcpyAttributes, attrs_indices: *mut usize, num_attrs: usize, stream: CUstream);
 
+            // Arrays, textures and surfaces
+            cuArrayCreate = cuArrayCreate_v2 @ 3020 (array: *mut CUarray, descriptor: *const CUDA_ARRAY_DESCRIPTOR);
+            cuArray3DCreate = cuArray3DCreate_v2 @ 3020 (array: *mut CUarray, descriptor: *const CUDA_ARRAY3D_DESCRIPTOR);
+            cuArrayGetDescriptor = cuArrayGetDescriptor_v2 @ 3020 (descriptor: *mut CUDA_ARRAY_DESCRIPTOR, array: CUarray);
+            cuArray3DGetDescriptor = cuArray3DGetDescriptor_v2 @ 3020 (descriptor: *mut CUDA_ARRAY3D_DESCRIPTOR, array: CUarray);
+            cuArrayDestroy = cuArrayDestroy @ 2000 (array: CUarray);
+            cuTexObjectCreate = cuTexObjectCreate @ 5000 (texture: *mut CUtexObject, resource: *const CUDA_RESOURCE_DESC, sampling: *const CUDA_TEXTURE_DESC, view: *const CUDA_RESOURCE_VIEW_DESC);
+            cuTexObjectDestroy = cuTexObjectDestroy @ 5000 (texture: CUtexObject);
+            cuSurfObjectCreate = cuSurfObjectCreate @ 5000 (surface: *mut CUsurfObject, resource: *const CUDA_RESOURCE_DESC);
+            cuSurfObjectDestroy = cuSurfObjectDestroy @ 5000 (surface: CUsurfObject);
+
             // Modules
             cuModuleLoadData = cuModuleLoadData @ 2000 (module: *mut CUmodule, image: *const c_void);
             cuModuleLoadDataEx = cuModuleLoadDataEx @ 2010 (module: *mut CUmodule, image: *const c_void, num_options: c_uint, options: *mut CUjit_option, option_values: *mut *mut c_void);

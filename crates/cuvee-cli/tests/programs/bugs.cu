@@ -19,12 +19,12 @@ int main(int, char** arguments) {
     cudaMalloc(&values, 64 * sizeof(int));
     cudaMalloc(&unwritten, 64 * sizeof(int));
     for (char** bug = arguments + 1; *bug; bug++) {
-        cudaArray_t array;
+        cudaMipmappedArray_t array;
         cudaChannelFormatDesc format = cudaCreateChannelDesc<int>();
         if (!strcmp(*bug, "overrun")) demo::overrun<<<1, 65>>>(values);
         if (!strcmp(*bug, "race")) demo::rotate<<<1, 64>>>(values);
         if (!strcmp(*bug, "unwritten")) demo::copy<<<1, 64>>>(values, unwritten);
-        if (!strcmp(*bug, "array")) cudaMallocArray(&array, &format, 8);
+        if (!strcmp(*bug, "array")) cudaMallocMipmappedArray(&array, &format, {8}, 2);
         if (!strcmp(*bug, "late")) atexit([] { demo::overrun<<<1, 1>>>(nullptr); });
         if (!strcmp(*bug, "print")) printf("last %d\n", download(values + 63));
     }

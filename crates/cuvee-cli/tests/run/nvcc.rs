@@ -107,8 +107,8 @@ fn findings_fail_a_program_that_ignores_errors() {
     assert_eq!(bugs.run(&exempt, &all[1..]).expect(0, &["0 findings"]).output, "last 7\n");
     bugs.run(&exempt, &["overrun"]).expect(1, &["out of bounds"]);
 
-    bugs.run(&[], &["array"]).expect(1, &["does not implement cudaMallocArray"]);
-    bugs.run(&["--exempt", "cudaMallocArray"], &["array"]).expect(0, &["cudaMallocArray"]);
+    bugs.run(&[], &["array"]).expect(1, &["does not implement cudaMallocMipmappedArray"]);
+    bugs.run(&["--exempt", "cudaMallocMipmappedArray"], &["array"]).expect(0, &["Mipmapped"]);
 }
 
 #[test]

@@ -8,6 +8,7 @@ pub(super) const MAX_BLOCK: [u32; 3] = [1024, 1024, 64];
 pub(super) const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65_535, 65_535];
 pub(super) const DEFAULT_SHARED_BYTES: usize = 48 << 10;
 pub(super) const PITCH_ALIGNMENT: usize = 512;
+pub(super) const TEXTURE_PITCH_ALIGNMENT: usize = 32;
 pub(super) const MAX_PERSISTING_BYTES: usize = 32_768_000;
 
 /// What one multiprocessor holds at once.
@@ -78,8 +79,10 @@ pub fn cuDeviceGetAttribute(
         CUdevice_attribute_enum_CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY
         | CUdevice_attribute_enum_CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK
         | CUdevice_attribute_enum_CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR => 65_536,
-        CUdevice_attribute_enum_CU_DEVICE_ATTRIBUTE_WARP_SIZE
-        | CUdevice_attribute_enum_CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT => 32,
+        CUdevice_attribute_enum_CU_DEVICE_ATTRIBUTE_WARP_SIZE => 32,
+        CUdevice_attribute_enum_CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT => {
+            TEXTURE_PITCH_ALIGNMENT as c_int
+        }
         CUdevice_attribute_enum_CU_DEVICE_ATTRIBUTE_MAX_PITCH => c_int::MAX,
         CUdevice_attribute_enum_CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT
         | CUdevice_attribute_enum_CU_DEVICE_ATTRIBUTE_SURFACE_ALIGNMENT => PITCH_ALIGNMENT as c_int,
@@ -131,8 +134,10 @@ pub fn cuDeviceGetAttribute(
         | CUdevice_attribute_enum_CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED
         | CUdevice_attribute_enum_CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR
         | CUdevice_attribute_enum_CU_DEVICE_ATTRIBUTE_MEM_SYNC_DOMAIN_COUNT => 1,
-        // The rest are features that it lacks, such as textures, and their sizes.
-        _ if (1..CUdevice_attribute_enum_CU_DEVICE_ATTRIBUTE_MAX).contains(&attribute) => 0,
+        // The rest are features that it lacks, such as mipmaps, and their sizes.
+        _ if (1..CUdevice_attribute_enum_CU_DEVICE_ATTRIBUTE_MAX).contains(&attribute) => {
+            texture_limit(attribute).unwrap_or(0) as c_int
+        }
         _ => return Err(INVALID_VALUE),
     })
 }

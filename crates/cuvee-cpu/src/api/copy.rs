@@ -83,9 +83,16 @@ fn copy(driver: &mut Locked, to: Side, from: Side, bytes: usize, queue: Queue) -
 /// The copy of a box of up to three dimensions.
 pub(super) fn box_copy(driver: &Driver, it: &CUDA_MEMCPY3D) -> Result<Transfer> {
     let (width, height, depth) = (it.WidthInBytes, it.Height, it.Depth);
-    let side = |memory_type, host: u64, device: u64, [x, y, z, pitch, slice]: [usize; 5]| {
+    let side = |memory_type, (host, mut device, array): (u64, u64, CUarray), place: [usize; 5]| {
+        let [x, y, z, mut pitch, mut slice] = place;
         let fits =
             |start: usize, len, whole| start.checked_add(len).is_some_and(|end| end <= whole);
+        if memory_type == CUmemorytype_enum_CU_MEMORYTYPE_ARRAY {
+            let texels = driver.arrays.get(Id::new(array as u64))?.texels;
+            let [_, rows, slices] = texels.size.map(|side| side as usize);
+            (device, pitch, slice) = (texels.address, texels.pitch as usize, rows);
+            valid(fits(x, width, pitch) && fits(y, height, rows) && fits(z, depth, slices))?;
+        }
         let is_one_row = height <= 1 && depth <= 1;
         valid(is_one_row && (pitch == 0 || width <= pitch) || fits(x, width, pitch))?;
         valid(depth <= 1 || fits(y, height, slice))?;
@@ -94,7 +101,9 @@ pub(super) fn box_copy(driver: &Driver, it: &CUDA_MEMCPY3D) -> Result<Transfer> 
             |base: u64| offset().and_then(|it| base.checked_add(it as u64)).ok_or(INVALID_VALUE);
         let side = match memory_type {
             CUmemorytype_enum_CU_MEMORYTYPE_HOST => Any(from(host)?),
-            CUmemorytype_enum_CU_MEMORYTYPE_DEVICE => Known(from(device)?),
+            CUmemorytype_enum_CU_MEMORYTYPE_DEVICE | CUmemorytype_enum_CU_MEMORYTYPE_ARRAY => {
+                Known(from(device)?)
+            }
             CUmemorytype_enum_CU_MEMORYTYPE_UNIFIED => Any(from(device)?),
             _ => return Err(INVALID_VALUE),
         };
@@ -102,14 +111,12 @@ pub(super) fn box_copy(driver: &Driver, it: &CUDA_MEMCPY3D) -> Result<Transfer> 
     };
     let from = side(
         it.srcMemoryType,
-        it.srcHost as u64,
-        it.srcDevice,
+        (it.srcHost as u64, it.srcDevice, it.srcArray),
         [it.srcXInBytes, it.srcY, it.srcZ, it.srcPitch, it.srcHeight],
     )?;
     let to = side(
         it.dstMemoryType,
-        it.dstHost as u64,
-        it.dstDevice,
+        (it.dstHost as u64, it.dstDevice, it.dstArray),
         [it.dstXInBytes, it.dstY, it.dstZ, it.dstPitch, it.dstHeight],
     )?;
     Ok(Transfer { to, from: Source::Memory(from), width, height, depth })
@@ -127,8 +134,8 @@ fn as_box(it: CUDA_MEMCPY2D) -> CUDA_MEMCPY3D {
         };
     }
     with_fields!(
-        srcXInBytes srcY srcMemoryType srcHost srcDevice srcPitch
-        dstXInBytes dstY dstMemoryType dstHost dstDevice dstPitch WidthInBytes Height
+        srcXInBytes srcY srcMemoryType srcHost srcDevice srcArray srcPitch
+        dstXInBytes dstY dstMemoryType dstHost dstDevice dstArray dstPitch WidthInBytes Height
     )
 }
 

@@ -1,6 +1,7 @@
 //! One safe function for each entry point, with the driver's name and the driver's answers.
 #![allow(non_snake_case, non_upper_case_globals, clippy::too_many_arguments)]
 
+mod array;
 mod attribute;
 mod capture;
 mod checker;
@@ -28,14 +29,16 @@ mod runnable;
 mod sharing;
 mod stream;
 mod tensor_map;
+mod texture;
 mod user_object;
 mod virtual_memory;
 
 pub use {
-    attribute::*, capture::*, checker::*, context::*, copy::*, device::*, event::*, function::*,
-    graph::*, host_memory::*, launch::*, launch_attribute::*, legacy_launch::*, library::*,
-    limit::*, link::*, memory::*, module::*, node::*, node_query::*, occupancy::*, pointer::*,
-    pool::*, runnable::*, sharing::*, stream::*, tensor_map::*, user_object::*, virtual_memory::*,
+    array::*, attribute::*, capture::*, checker::*, context::*, copy::*, device::*, event::*,
+    function::*, graph::*, host_memory::*, launch::*, launch_attribute::*, legacy_launch::*,
+    library::*, limit::*, link::*, memory::*, module::*, node::*, node_query::*, occupancy::*,
+    pointer::*, pool::*, runnable::*, sharing::*, stream::*, tensor_map::*, texture::*,
+    user_object::*, virtual_memory::*,
 };
 
 use crate::argument::{ImageBytes, ImagePointer, In, Out};

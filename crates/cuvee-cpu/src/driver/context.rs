@@ -3,7 +3,7 @@
 use super::{Driver, Id, Stream, announce_progress, thread};
 use crate::check::Clock;
 use crate::status::{CONTEXT_IS_DESTROYED, Failure, INVALID_CONTEXT, Result, require};
-use cuvee_exec::Heap;
+use cuvee_exec::{Heap, Textures};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -34,6 +34,8 @@ pub struct Context {
     pub retired: Clock,
     /// What kernels' `malloc` draws on, from the first launch on.
     pub heap: Option<Arc<Heap>>,
+    /// Its texture and surface objects. A running kernel keeps those that it started with.
+    pub textures: Arc<Textures>,
 }
 
 impl Driver {
@@ -53,6 +55,7 @@ impl Driver {
             drains: 0,
             retired: Clock::default(),
             heap: None,
+            textures: Arc::default(),
         };
         self.contexts.insert(id, context);
     }
@@ -67,6 +70,7 @@ impl Driver {
             self.unload_module(module);
         }
         self.events.retain(|event| event.context != id);
+        self.arrays.retain(|array| array.context != id);
         for start in self.memory.owned_by(id) {
             self.free(start);
         }

@@ -67,10 +67,10 @@ impl Launch {
         driver.modules.get(self.module).map_err(|_| INVALID_PC.because(unloaded()))?;
         let context = driver.streams[stream].context;
         let config = driver.config_of(context).clone();
-        let Context { heap, limits, cancelled, .. } = &mut driver.contexts[context];
+        let Context { heap, limits, cancelled, textures, .. } = &mut driver.contexts[context];
         let heap_bytes = limits[CUlimit_enum_CU_LIMIT_MALLOC_HEAP_SIZE as usize];
         let heap = heap.get_or_insert_with(|| Arc::new(Heap::new(heap_bytes))).clone();
-        let cancelled = cancelled.clone();
+        let (cancelled, textures) = (cancelled.clone(), textures.clone());
         let is_checked = !config.exempts(&self.kernel().name);
         let findings = Findings::default();
         let launch = cuvee_exec::Launch {
@@ -83,6 +83,7 @@ impl Launch {
             check_unwritten: config.check_unwritten && is_checked,
             track_accesses: if is_checked { config.check_races } else { config.check_unwritten },
             heap: Some(&heap),
+            textures: Some(&textures),
             cancel: Some(&cancelled),
             ..cuvee_exec::Launch::new(self.shape.grid, self.shape.block, &self.parameters)
         };

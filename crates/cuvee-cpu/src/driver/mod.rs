@@ -4,6 +4,7 @@
 
 mod allocation;
 mod allocator;
+mod array;
 mod capture;
 mod code;
 mod context;
@@ -29,6 +30,7 @@ mod work;
 mod worker;
 
 pub use allocation::{Allocation, Kind, State};
+pub use array::Array;
 pub use capture::{Capture, Tail};
 pub use code::{Code, Function, LaunchSettings, Library, Module};
 pub use context::Context;
@@ -61,6 +63,7 @@ pub struct Driver {
     pub streams: Registry<Stream>,
     pub events: Registry<Event>,
     pub memory: memory::AddressSpace,
+    pub arrays: Registry<Array>,
     pub pools: Registry<Pool>,
     pub libraries: Registry<Library>,
     pub modules: Registry<Module>,

@@ -7,6 +7,7 @@ mod op;
 mod scalar;
 mod slot;
 mod task;
+mod texture;
 mod vector;
 pub(crate) mod window;
 
@@ -18,6 +19,7 @@ pub(crate) use op::*;
 pub(crate) use scalar::*;
 pub(crate) use slot::{Row, Slot};
 pub(crate) use task::*;
+pub(crate) use texture::*;
 pub(crate) use vector::{Flip, Test, Vector};
 
 use crate::parse::Position;
@@ -41,6 +43,12 @@ pub(crate) enum Builtin {
     AssertFailed,
     Malloc,
     Free,
+    /// The two halves of a launch from a kernel, before and after it stores the parameters.
+    DescribeChild,
+    LaunchChild,
+    LastError {
+        clears: bool,
+    },
 }
 
 pub(crate) enum Callee {

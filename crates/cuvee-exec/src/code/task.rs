@@ -1,6 +1,7 @@
-//! Work for the tensor cores and the copy engine, which takes more operands than an [`Op`](super::Op) holds.
+//! Work for the tensor cores, the copy engine and the texture units, which takes more operands than an
+//! [`Op`](super::Op) holds.
 
-use super::{Access, Scalar, Slot};
+use super::{Access, Scalar, Slot, TextureOp};
 use crate::number::dot::Product;
 
 pub(crate) struct Task {
@@ -11,9 +12,15 @@ pub(crate) struct Task {
 
 pub(crate) enum Action {
     /// `ldmatrix`, from the address `src[0]`. Each register holds an 8 by 8 matrix.
-    LoadMatrices { access: Access, transposed: bool },
+    LoadMatrices {
+        access: Access,
+        transposed: bool,
+    },
     /// `stmatrix`, of `src[1..]`.
-    StoreMatrices { access: Access, transposed: bool },
+    StoreMatrices {
+        access: Access,
+        transposed: bool,
+    },
     /// `movmatrix`
     Transpose,
     /// The warp's part of a product. `src` is a predicate for adding C, and then A, B and C.
@@ -24,22 +31,33 @@ pub(crate) enum Action {
         tracked: Option<Vec<u32>>,
     },
     /// `cp.async`: writes its size at `src[0]`, as `src[2]` bytes from `src[1]` and then zeros.
-    Copy { to: Access, from: Access },
+    Copy {
+        to: Access,
+        from: Access,
+    },
     /// `src` is the two addresses, the barrier's, a mask of blocks, and the size or the coordinates.
     Bulk(BulkCopy),
     /// Closes the thread's current group.
     Commit(Queue),
     /// Finishes all but the `newest` groups. With `only_reads`, their stores may still be under way.
-    Wait { queue: Queue, newest: u32, only_reads: bool },
+    Wait {
+        queue: Queue,
+        newest: u32,
+        only_reads: bool,
+    },
     /// Arrives at the barrier at `src[0]` when the thread's earlier copies are finished.
     ArriveAfterCopies(Access),
     /// Finishes what the barrier at `src[0]` waits for, unless the phase is over whose parity is this
     /// bit of `src[1]`.
-    Hasten { barrier: Access, bit: u32 },
+    Hasten {
+        barrier: Access,
+        bit: u32,
+    },
     /// `fence.proxy.async`
     ProxyFence,
     /// `wgmma.fence`
     ProductFence,
+    Texture(TextureOp),
 }
 
 /// Where A or B is.

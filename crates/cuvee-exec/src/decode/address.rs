@@ -64,7 +64,7 @@ impl Lowering<'_, '_, '_> {
     ) -> Lowered<(Access, Slot)> {
         let inner = match self.operand(index)? {
             Operand::Address(inner) => &**inner,
-            Operand::Tensor(parts) => &parts[0],
+            Operand::Indexed(parts) => &parts[0],
             _ => return invalid(&format!("operand {} must be an address in brackets", index + 1)),
         };
         let (base, offset) = match *inner {

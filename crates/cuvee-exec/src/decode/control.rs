@@ -13,6 +13,10 @@ pub(super) fn builtin(name: &str) -> Option<Builtin> {
         "__assertfail" => Builtin::AssertFailed,
         "malloc" | "__cuda_syscall_aligned_malloc" => Builtin::Malloc,
         "free" => Builtin::Free,
+        "__cudaCDP2GetParameterBufferV2" => Builtin::DescribeChild,
+        "__cudaCDP2LaunchDeviceV2" | "__cudaCDP2LaunchDeviceV2_ptsz" => Builtin::LaunchChild,
+        "__cudaCDP2GetLastError" => Builtin::LastError { clears: true },
+        "__cudaCDP2PeekAtLastError" => Builtin::LastError { clears: false },
         _ => return None,
     })
 }

@@ -45,7 +45,7 @@ impl Lowering<'_, '_, '_> {
             return invalid("it copies between global and shared memory");
         }
         let mut end = |index: usize| {
-            let is_map = matches!(self.operand(index)?, Operand::Tensor(_));
+            let is_map = matches!(self.operand(index)?, Operand::Indexed(_));
             let space = if is_map { Space::Generic } else { spaces[index] };
             let (access, base) = self.access(index, space, Order::Weak, (Type::U32, words))?;
             Ok((Access { asynchronous: true, ..access }, base))
@@ -88,7 +88,7 @@ impl Lowering<'_, '_, '_> {
         if is_tensor {
             let axes = usize::from(self.modifiers.one_of("1d 2d 3d 4d 5d")?.as_bytes()[0] - b'0');
             match self.operand((to.space == Space::Shared).into())? {
-                Operand::Tensor(parts) if parts.len() == axes + 1 => {
+                Operand::Indexed(parts) if parts.len() == axes + 1 => {
                     for coordinate in &parts[1..] {
                         src.push(self.value(coordinate, Type::U32)?);
                     }

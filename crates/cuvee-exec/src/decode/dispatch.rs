@@ -50,9 +50,8 @@ impl Lowering<'_, '_, '_> {
             "mma" | "wmma" | "wgmma" | "ldmatrix" | "stmatrix" | "movmatrix" => {
                 self.tensor(operation)
             }
-            "tex" | "tld4" | "txq" | "suld" | "sust" | "sured" | "suq" | "istypep" => {
-                unsupported("textures and surfaces need a GPU")
-            }
+            "tex" | "tld4" => self.fetch(operation == "tld4"),
+            "suld" | "sust" => self.surface(operation == "suld"),
             "tensormap" => self.tensor_map(),
             _ => unsupported("the instruction is not implemented"),
         }

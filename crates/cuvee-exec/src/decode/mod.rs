@@ -25,6 +25,7 @@ mod registers;
 mod special;
 mod synchronize;
 mod tensor;
+mod texture;
 mod video;
 
 use std::collections::HashMap;

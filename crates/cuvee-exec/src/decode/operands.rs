@@ -60,6 +60,20 @@ impl<'a> Lowering<'_, '_, 'a> {
         }
     }
 
+    /// The slots of a vector operand.
+    pub fn fragment(
+        &mut self,
+        index: usize,
+        count: usize,
+        ty: Type,
+        written: bool,
+    ) -> Lowered<Vec<Slot>> {
+        let slot = |operand: &Operand<'_>, this: &mut Self| {
+            if written { this.target(operand, ty) } else { this.value(operand, ty) }
+        };
+        self.elements(index, count)?.iter().map(|operand| slot(operand, self)).collect()
+    }
+
     pub fn immediate(&mut self, index: usize) -> Lowered<u64> {
         match self.operand(index)? {
             Operand::Number(Number::Integer(value)) => Ok(*value),

@@ -1,4 +1,4 @@
-//! `printf`, `assert`, `malloc` and `free`.
+//! The functions that the driver supplies on a GPU: `printf`, `assert`, `malloc`, `free` and launches.
 
 use super::machine::Machine;
 use super::printf::{self, Arguments};
@@ -59,29 +59,25 @@ impl Arguments for Reader<'_, '_, '_> {
 impl Machine<'_, '_> {
     pub fn call_builtin(&mut self, builtin: Builtin, call: &Call, lane: usize) -> Checked {
         let base = self.warp.frame().base;
+        // The widest argument is a `dim3`.
         let word = |place: &std::ops::Range<u32>| {
-            base + place.start..base + place.end.min(place.start + 8)
+            base + place.start..base + place.end.min(place.start + 16)
         };
-        let mut arguments = [[0; 8]; 4];
+        let mut arguments = [[0; 16]; 4];
         for (argument, place) in arguments.iter_mut().zip(&call.params) {
             let bytes = self.warp.stack.bytes(lane, word(place));
             argument[..bytes.len()].copy_from_slice(bytes);
         }
-        let result = self.run_builtin(builtin, arguments.map(u64::from_le_bytes), lane)?;
+        let result = self.run_builtin(builtin, arguments.map(u128::from_le_bytes), lane)?;
         if let Some(place) = call.results.first() {
             let bytes = self.warp.stack.bytes(lane, word(place));
-            bytes.copy_from_slice(&result.to_le_bytes()[..bytes.len()]);
+            bytes.copy_from_slice(&u128::from(result).to_le_bytes()[..bytes.len()]);
         }
         Ok(())
     }
 
-    fn run_builtin(
-        &mut self,
-        builtin: Builtin,
-        [a, b, c, d]: [u64; 4],
-        lane: usize,
-    ) -> Checked<u64> {
-        let heap = self.grid.launch.heap;
+    fn run_builtin(&mut self, builtin: Builtin, arguments: [u128; 4], lane: usize) -> Checked<u64> {
+        let (heap, [a, b, c, d]) = (self.grid.launch.heap, arguments.map(|wide| wide as u64));
         let mut reader = Reader { machine: self, lane, next: b, taken: 0 };
         match builtin {
             Builtin::Print if a == 0 => Ok(u64::MAX),
@@ -104,6 +100,9 @@ impl Machine<'_, '_> {
                 self.shared.clocks.acquire_published(self.cluster_warp());
                 Ok(address)
             }
+            Builtin::DescribeChild => self.describe_child(arguments, lane),
+            Builtin::LaunchChild => self.launch_child(a, b, lane),
+            Builtin::LastError { clears } => Ok(self.last_error(clears, lane)),
             Builtin::Free => {
                 self.publish(true);
                 if a == 0 || heap.is_some_and(|heap| heap.free(a)) {

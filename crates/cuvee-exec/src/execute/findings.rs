@@ -12,7 +12,7 @@ use crate::{Fault, FaultKind};
 /// The races and reads of unwritten memory that a launch went on after: the first of each kind at
 /// each operation.
 #[derive(Debug, Default)]
-pub struct Findings(Mutex<HashMap<(u32, FaultKind), Fault>>);
+pub struct Findings(Mutex<HashMap<(usize, u32, FaultKind), Fault>>);
 
 impl Findings {
     /// The findings, in the order of their lines.
@@ -31,7 +31,7 @@ impl Machine<'_, '_> {
         let Some(findings) = self.grid.launch.findings else { return Err(problem) };
         let mut found = findings.0.lock().unwrap_or_else(PoisonError::into_inner);
         found
-            .entry((self.warp.pc, problem.kind))
+            .entry((self.grid.kernel_index, self.warp.pc, problem.kind))
             .or_insert_with(|| self.grid.fault(self.place.block, self.index, self.warp, *problem));
         Ok(())
     }

@@ -1,8 +1,10 @@
 //! What all host threads of a launch share.
 
+use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
+use super::children::Children;
 use crate::check::GlobalRaces;
 use crate::code::{Code, Field};
 use crate::number::extend;
@@ -27,6 +29,7 @@ pub(super) struct Grid<'g> {
     /// Where `cooperative_groups` keeps the grid's barrier.
     workspace: [AtomicU64; 8],
     pub races: GlobalRaces,
+    pub children: Mutex<Children>,
     pub stopped: AtomicBool,
 }
 
@@ -77,6 +80,7 @@ impl<'g> Grid<'g> {
             params,
             workspace: Default::default(),
             races: GlobalRaces::new(clusters),
+            children: Mutex::default(),
             stopped: AtomicBool::new(false),
         }
     }

@@ -16,6 +16,7 @@ impl Machine<'_, '_> {
             | Action::StoreMatrices { .. }
             | Action::Transpose
             | Action::Multiply { .. } => return self.run_with_whole_warp(task, mask),
+            Action::Texture(ref op) => self.run_texture_op(op, task, mask)?,
             // There is nothing to order or to wait for.
             _ if self.shared.flights.is_none() => {}
             Action::Copy { ref to, ref from } => self.copy_small(to, from, src, mask)?,

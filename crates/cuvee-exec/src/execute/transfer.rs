@@ -188,10 +188,14 @@ impl Machine<'_, '_> {
             (value as u64, (value >> 64) as u64);
     }
 
+    pub fn staged(&self, lane: usize) -> u128 {
+        u128::from(self.host.staging[1][lane]) << 64 | u128::from(self.host.staging[0][lane])
+    }
+
     /// One lane's load of at most 16 bytes.
     pub fn peek(&mut self, access: &Access, lane: usize, address: u64) -> Checked<u128> {
         self.stage(lane, 0);
         self.read_staged(access, &[address; 32], 1 << lane)?;
-        Ok(u128::from(self.host.staging[1][lane]) << 64 | u128::from(self.host.staging[0][lane]))
+        Ok(self.staged(lane))
     }
 }

@@ -10,12 +10,12 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 use std::thread::{self, Scope};
 use std::time::{Duration, Instant};
 
+use super::children::Children;
 use super::cluster::{Cluster, Progress};
 use super::grid::Grid;
 use super::registers::Values;
 use crate::check::{Ledger, Regions};
-use crate::code::Code;
-use crate::{Fault, FaultKind, Launch, Memory, Outcome, Program, limits};
+use crate::{Fault, FaultKind, Launch, Memory, Program, limits};
 
 /// A launch that ends sooner is not worth starting threads for.
 const ALONE_FOR: Duration = Duration::from_micros(200);
@@ -26,7 +26,6 @@ static CORES: LazyLock<usize> =
     LazyLock::new(|| thread::available_parallelism().map_or(1, Into::into));
 
 /// What a launch has printed, each piece with its cluster.
-#[derive(Default)]
 struct Printed {
     pieces: Vec<(u64, Vec<u8>)>,
     bytes: usize,
@@ -53,10 +52,11 @@ impl Host<'_> {
     }
 }
 
-struct Crew<'g> {
+/// What the host threads of one grid share.
+struct Workers<'g> {
     grid: Grid<'g>,
     memory: &'g dyn Memory,
-    ledger: Ledger,
+    ledger: &'g Ledger,
     printed: Mutex<Printed>,
     /// The fault of the lowest cluster that has had one.
     fault: Mutex<Option<(u64, Box<Fault>)>>,
@@ -64,34 +64,40 @@ struct Crew<'g> {
     threads: AtomicUsize,
 }
 
-pub(crate) fn run(
+/// Runs one grid, adds what it prints to `printed`, and gives the grids that it has launched.
+pub(super) fn run_grid(
     program: &Program,
     kernel: usize,
-    code: &Code,
     launch: &Launch<'_>,
     memory: &dyn Memory,
-) -> Outcome {
-    let crew = Crew {
+    ledger: &Ledger,
+    printed: &mut Vec<u8>,
+) -> Result<Children, Fault> {
+    let code = program.code(kernel)?;
+    if let Some(why) = launch.misfit(&program.module().kernels()[kernel]) {
+        return Err(program.fault_at_entry(kernel, FaultKind::BadLaunch, why));
+    }
+    let workers = Workers {
         grid: Grid::new(program, kernel, code, launch),
         memory,
-        ledger: Ledger::default(),
-        printed: Mutex::default(),
+        ledger,
+        printed: Mutex::new(Printed { pieces: Vec::new(), bytes: printed.len() }),
         fault: Mutex::new(None),
         next_cluster: AtomicU64::new(0),
         threads: AtomicUsize::new(1),
     };
-    thread::scope(|scope| crew.work(Some(scope)));
-    let mut pieces = crew.printed.into_inner().unwrap_or_else(PoisonError::into_inner).pieces;
+    thread::scope(|scope| workers.work(Some(scope)));
+    let mut pieces = into_inner(workers.printed).pieces;
     pieces.sort_by_key(|piece| piece.0);
-    Outcome {
-        fault: crew
-            .fault
-            .into_inner()
-            .unwrap_or_else(PoisonError::into_inner)
-            .map(|(_, fault)| *fault),
-        footprints: if launch.track_accesses { crew.ledger.into_footprints() } else { Vec::new() },
-        printed: pieces.into_iter().flat_map(|piece| piece.1).collect(),
+    printed.extend(pieces.into_iter().flat_map(|piece| piece.1));
+    match into_inner(workers.fault) {
+        Some((_, fault)) => Err(*fault),
+        None => Ok(into_inner(workers.grid.children)),
     }
+}
+
+fn into_inner<T>(mutex: Mutex<T>) -> T {
+    mutex.into_inner().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Stops the other threads if this one panics, since they may be waiting for its blocks.
@@ -105,7 +111,7 @@ impl Drop for StopOnPanic<'_> {
     }
 }
 
-impl<'g> Crew<'g> {
+impl<'g> Workers<'g> {
     fn recruit<'s>(&'s self, scope: &'s Scope<'s, '_>) {
         let wanted = if self.grid.launch.threads == 0 { *CORES } else { self.grid.launch.threads };
         let unclaimed = self.grid.clusters.saturating_sub(self.next_cluster.load(Relaxed));
@@ -142,7 +148,7 @@ impl<'g> Crew<'g> {
 
     fn host(&self) -> Host<'_> {
         let launch = self.grid.launch;
-        let ledger = (launch.track_accesses || launch.check_races).then_some(&self.ledger);
+        let ledger = (launch.track_accesses || launch.check_races).then_some(self.ledger);
         let mut regions = Regions::new(
             self.memory,
             ledger,

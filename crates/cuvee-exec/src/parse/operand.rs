@@ -51,7 +51,7 @@ impl<'a> FunctionParser<'_, 'a> {
                 let mut parts = self.enclosed("]")?.into_iter();
                 let empty = || self.cursor.error(next.offset, "the address is empty".into());
                 match (parts.next().ok_or_else(empty)?, parts.next()) {
-                    (map, Some(Operand::Vector(at))) => Operand::Tensor([vec![map], at].concat()),
+                    (map, Some(Operand::Vector(at))) => Operand::Indexed([vec![map], at].concat()),
                     (base, _) => Operand::Address(Box::new(base)),
                 }
             }

@@ -78,10 +78,10 @@ pub(crate) enum Operand<'a> {
     Sum(Register, u64),
     /// An index into [`Body::labels`].
     Label(u32),
-    /// `[base + offset]`. Texture instructions may put more in the brackets; that is dropped.
+    /// `[base + offset]`. Texture instructions may put a sampler in the brackets; that is dropped.
     Address(Box<Operand<'a>>),
-    /// `[map, {x, y}]`: the address, and then the coordinates.
-    Tensor(Vec<Operand<'a>>),
+    /// `[map, {x, y}]`: a tensor map's address or a texture's handle, and then the coordinates.
+    Indexed(Vec<Operand<'a>>),
     /// `{a, b}`, a vector register, or the halves of a 128-bit one.
     Vector(Vec<Operand<'a>>),
     /// `(a, b)` in a call.

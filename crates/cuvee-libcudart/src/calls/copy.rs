@@ -16,15 +16,31 @@ fn memory_types(kind: cudaMemcpyKind) -> Result<[CUmemorytype; 2]> {
     })
 }
 
-pub(super) fn of_box(it: cudaMemcpy3DParms) -> Result<CUDA_MEMCPY3D> {
-    let [srcMemoryType, dstMemoryType] = memory_types(it.kind)?;
+/// With an array on either side, the width counts its texels, and so does the array's own offset.
+pub(super) fn of_box(mut it: cudaMemcpy3DParms) -> Result<CUDA_MEMCPY3D> {
+    let mut texel_bytes = 1;
+    for (array, place) in [(it.srcArray, &mut it.srcPos), (it.dstArray, &mut it.dstPos)] {
+        if !array.is_null() {
+            texel_bytes = ArrayInfo::of(array)?.texel_bytes();
+            place.x = place.x.saturating_mul(texel_bytes);
+        }
+    }
+    it.extent.width = it.extent.width.saturating_mul(texel_bytes);
+    of_byte_box(it)
+}
+
+pub(super) fn of_byte_box(it: cudaMemcpy3DParms) -> Result<CUDA_MEMCPY3D> {
     let cudaExtent { width, height, depth } = it.extent;
-    valid(it.srcArray.is_null() && it.dstArray.is_null())?;
-    let has_rows = height > 1 || depth > 1;
-    require(
-        !has_rows || width <= it.srcPtr.pitch.min(it.dstPtr.pitch),
-        cudaErrorInvalidPitchValue,
-    )?;
+    let side = |memory_type, array: CUarray, rows: cudaPitchedPtr| {
+        if !array.is_null() {
+            return valid(rows.ptr.is_null()).map(|()| CUmemorytype_enum_CU_MEMORYTYPE_ARRAY);
+        }
+        let has_rows = height > 1 || depth > 1;
+        require(!has_rows || width <= rows.pitch, cudaErrorInvalidPitchValue).map(|()| memory_type)
+    };
+    let [from, to] = memory_types(it.kind)?;
+    let srcMemoryType = side(from, it.srcArray, it.srcPtr)?;
+    let dstMemoryType = side(to, it.dstArray, it.dstPtr)?;
     Ok(CUDA_MEMCPY3D {
         srcXInBytes: it.srcPos.x,
         srcY: it.srcPos.y,
@@ -32,6 +48,7 @@ pub(super) fn of_box(it: cudaMemcpy3DParms) -> Result<CUDA_MEMCPY3D> {
         srcMemoryType,
         srcHost: it.srcPtr.ptr,
         srcDevice: it.srcPtr.ptr as u64,
+        srcArray: it.srcArray,
         srcPitch: it.srcPtr.pitch,
         srcHeight: it.srcPtr.ysize,
         dstXInBytes: it.dstPos.x,
@@ -40,6 +57,7 @@ pub(super) fn of_box(it: cudaMemcpy3DParms) -> Result<CUDA_MEMCPY3D> {
         dstMemoryType,
         dstHost: it.dstPtr.ptr,
         dstDevice: it.dstPtr.ptr as u64,
+        dstArray: it.dstArray,
         dstPitch: it.dstPtr.pitch,
         dstHeight: it.dstPtr.ysize,
         WidthInBytes: width,
@@ -142,7 +160,7 @@ pub(super) fn from_symbol(
     of_bytes(to, in_symbol(symbol, bytes, offset, [kind, cudaMemcpyDeviceToHost])?, bytes, kind)
 }
 
-fn copy(request: Result<CUDA_MEMCPY3D>, queue: Queue) -> Result {
+pub(super) fn copy(request: Result<CUDA_MEMCPY3D>, queue: Queue) -> Result {
     match queue {
         None => driver!(cuMemcpy3D(&request?)),
         Some(stream) => driver!(cuMemcpy3DAsync(&request?, stream)),

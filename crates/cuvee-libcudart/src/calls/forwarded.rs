@@ -88,6 +88,10 @@ pub use bound::{
     cuMemPrefetchAsync_v2 as cudaMemPrefetchAsync,
     cuMemcpyBatchAsync_v2 as cudaMemcpyBatchAsync,
 
+    // Textures
+    cuSurfObjectDestroy as cudaDestroySurfaceObject,
+    cuTexObjectDestroy as cudaDestroyTextureObject,
+
     // Libraries
     cuLibraryEnumerateKernels as cudaLibraryEnumerateKernels,
     cuLibraryGetGlobal as cudaLibraryGetGlobal,

@@ -102,15 +102,3 @@ calls! {
         attributes.set(it)
     }
 }
-
-/// It returns no status, so it cannot be a stub. A program then hears that arrays are missing.
-#[unsafe(no_mangle)]
-extern "C" fn cudaCreateChannelDesc(
-    x: c_int,
-    y: c_int,
-    z: c_int,
-    w: c_int,
-    f: cudaChannelFormatKind,
-) -> cudaChannelFormatDesc {
-    cudaChannelFormatDesc { x, y, z, w, f }
-}

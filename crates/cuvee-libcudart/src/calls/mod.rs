@@ -26,6 +26,8 @@ macro_rules! with_and_without_stream {
     };
 }
 
+mod array;
+mod array_copy;
 mod copy;
 mod device;
 mod forwarded;
@@ -33,9 +35,13 @@ mod function;
 mod graph;
 mod memory;
 mod properties;
+mod texture;
 
 pub use crate::status::{cudaGetLastError, cudaPeekAtLastError};
-pub use {copy::*, device::*, forwarded::*, function::*, graph::*, memory::*, properties::*};
+pub use {
+    array::*, array_copy::*, copy::*, device::*, forwarded::*, function::*, graph::*, memory::*,
+    properties::*, texture::*,
+};
 
 use crate::context::{self, bind, start};
 use crate::registration;

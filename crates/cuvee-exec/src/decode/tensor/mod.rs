@@ -5,10 +5,10 @@ mod wgmma;
 mod wmma;
 
 use super::lowering::Lowering;
-use super::{Action, Collective, Factor, Kind, Lowered, Order, Slot, invalid, unsupported};
+use super::{Action, Collective, Factor, Kind, Lowered, Order, invalid, unsupported};
 use crate::number::dot::{Element, Product};
 use crate::number::{Format, Rounding};
-use crate::parse::{Operand, Type};
+use crate::parse::Type;
 
 impl Lowering<'_, '_, '_> {
     /// Waits for the whole warp, which every one of these instructions needs.
@@ -51,20 +51,6 @@ impl Lowering<'_, '_, '_> {
             self.task(Action::StoreMatrices { access, transposed }, Vec::new(), src);
         }
         Ok(())
-    }
-
-    /// The slots of a vector operand.
-    fn fragment(
-        &mut self,
-        index: usize,
-        count: usize,
-        ty: Type,
-        written: bool,
-    ) -> Lowered<Vec<Slot>> {
-        let slot = |operand: &Operand<'_>, this: &mut Self| {
-            if written { this.target(operand, ty) } else { this.value(operand, ty) }
-        };
-        self.elements(index, count)?.iter().map(|operand| slot(operand, self)).collect()
     }
 
     fn element(&mut self) -> Option<Element> {
