@@ -1,6 +1,7 @@
 use bytemuck::Pod;
 
 use super::call::Call;
+use super::columns::{Columns, Plain, Stored, store};
 use super::iter::Kind;
 use super::launch::ChainGrid;
 use super::lookup::fail_if;
@@ -8,7 +9,7 @@ use super::reduce::Host;
 use super::skeleton::Skeleton;
 use super::submit::{Mode, allocate};
 use super::trace::{Role, close, routine};
-use super::{DeviceIterator, Integer, Submit, Symbolic, Traceable, Unscanned, Val, val};
+use super::{DeviceIterator, Integer, Submit, Symbolic, Unscanned, Val, val};
 use crate::{DeviceBuffer, DeviceSlice, Element, Result};
 
 /// Two sequences, in the form that `S` asks for.
@@ -22,13 +23,29 @@ pub trait Collect: DeviceIterator {
     where
         Self::Item: Symbolic<Host: Pod>,
     {
+        self.collect_columns::<S, Plain>(stream)
+    }
+
+    /// Like [`collect`](Self::collect), with a buffer for each of the [`Columns`] of a tuple.
+    ///
+    /// ```
+    /// # use cuvee::{Device, algorithm::prelude::*};
+    /// # let stream = Device::new(0)?.new_stream()?;
+    /// let table = range(1..4u32).map(|i| (i * i, i.cast::<f32>() / 2.0, i.gt(1).cast::<u8>()));
+    /// let (squares, halves, mask) = table.collect_columns(&stream)?;
+    /// assert_eq!(squares.to_vec(&stream)?, [1, 4, 9]);
+    /// assert_eq!(halves.to_vec(&stream)?, [0.5, 1.0, 1.5]);
+    /// assert_eq!(mask.to_vec(&stream)?, [0, 1, 1]);
+    /// # Ok::<(), cuvee::Error>(())
+    /// ```
+    #[track_caller]
+    fn collect_columns<S: Submit, Form>(self, stream: S) -> Result<Stored<Self::Item, Form, S>>
+    where
+        Self::Item: Columns<Form>,
+    {
         let mut call = Call::new("collect");
         close(self.trace(&mut call));
-        let mut output = allocate::<S, Host<Self>>(stream, call.most_items()?)?;
-        call.output::<Host<Self>>(&mut output);
-        let results = call.run(stream, Self::Kind::STORE)?;
-        // SAFETY: the kernel writes as many items as its results say.
-        unsafe { stream.buffer(output, &results, 0) }
+        store::<Self::Item, Form, S>(call, stream, Self::Kind::STORE)
     }
 
     /// The two halves of each item in two new buffers.
@@ -39,9 +56,7 @@ pub trait Collect: DeviceIterator {
         A: Symbolic<Host: Pod>,
         B: Symbolic<Host: Pod>,
     {
-        let mut call = Call::new("unzip");
-        close(self.trace(&mut call));
-        two_outputs(call, stream, Self::Kind::STORE, 0)
+        self.collect_columns::<S, (Plain, Plain)>(stream)
     }
 
     /// The items for which `predicate` holds and the others, each in their order.
@@ -57,7 +72,14 @@ pub trait Collect: DeviceIterator {
         let mut call = Call::new("partition");
         let item = self.trace(&mut call);
         close((item, predicate(item)));
-        two_outputs(call, stream, Skeleton::Partition, 1)
+        let allocate = || allocate::<S, Host<Self>>(stream, call.most_items()?);
+        let (mut first, mut second) = (allocate()?, allocate()?);
+        let mut call = call;
+        call.output::<Host<Self>>(&mut first);
+        call.output::<Host<Self>>(&mut second);
+        let results = call.run(stream, Skeleton::Partition)?;
+        // SAFETY: the kernel writes as many items to each as its results say.
+        unsafe { Ok((stream.buffer(first, &results, 0)?, stream.buffer(second, &results, 1)?)) }
     }
 
     /// Writes the items to the start of `output`, and gives their number.
@@ -152,24 +174,4 @@ fn check_index<I: Integer>(index: Val<I>, len: usize) -> Val<usize> {
     let (index, len) = (index.cast::<usize>(), val(len));
     fail_if(index.ge(len), index, len);
     index
-}
-
-/// Runs a kernel with two outputs. The second's length is in slot `second_slot` of the results.
-pub(super) fn two_outputs<S: Submit, A: Traceable + Pod, B: Traceable + Pod>(
-    call: Call<'_>,
-    stream: S,
-    skeleton: Skeleton,
-    second_slot: usize,
-) -> Result<Buffers<S, A, B>> {
-    let most = call.most_items()?;
-    let (mut first, mut second) =
-        (allocate::<S, A>(stream, most)?, allocate::<S, B>(stream, most)?);
-    let mut call = call;
-    call.output::<A>(&mut first);
-    call.output::<B>(&mut second);
-    let results = call.run(stream, skeleton)?;
-    // SAFETY: the kernel writes as many items to each as its results say.
-    unsafe {
-        Ok((stream.buffer(first, &results, 0)?, stream.buffer(second, &results, second_slot)?))
-    }
 }

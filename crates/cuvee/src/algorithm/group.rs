@@ -1,22 +1,25 @@
 use bytemuck::Pod;
 
 use super::call::Call;
-use super::collect::{Buffers, two_outputs};
+use super::collect::Buffers;
+use super::columns::{Columns, Plain, Stored, store};
 use super::iter::starts_run;
 use super::launch::ChainGrid;
 use super::lookup::fail_if;
 use super::reduce::{Host, start};
 use super::results::invalid;
 use super::skeleton::{Skeleton, segments};
-use super::submit::allocate;
 use super::trace::{Role, close, length, routine};
-use super::{DeviceIterator, Exact, Integer, Submit, Symbolic, Val, val};
+use super::{DeviceIterator, Integer, Positioned, Submit, Symbolic, Val, val};
 use crate::{DeviceSlice, Result};
+
+/// The buffers of the keys, and those of the totals.
+type Groups<K, KeyForm, V, Form, S> = (Stored<K, KeyForm, S>, Stored<V, Form, S>);
 
 /// Ends a chain in one value for each group of consecutive items.
 ///
 /// Each operation must be associative, and need not commute.
-pub trait Group: DeviceIterator<Kind = Exact> {
+pub trait Group: DeviceIterator {
     /// For each run of `(key, value)` items with equal keys: its first key, and its values
     /// combined. Sort by key first to get one result for each distinct key.
     ///
@@ -39,15 +42,45 @@ pub trait Group: DeviceIterator<Kind = Exact> {
         op: impl FnOnce(V, V) -> V,
     ) -> Result<Buffers<S, K::Host, V::Host>>
     where
-        Self: DeviceIterator<Item = (K, V)>,
+        Self: DeviceIterator<Item = (K, V), Kind: Positioned>,
         K: Symbolic<Host: Pod>,
         V: Symbolic<Host: Pod>,
+    {
+        self.reduce_columns_by_key::<S, K, V, Plain, Plain>(stream, op)
+    }
+
+    /// Like [`reduce_by_key`](Self::reduce_by_key), for keys and values that may be tuples. Each of
+    /// their [`Columns`] gets a buffer, so one pass computes several aggregates.
+    ///
+    /// ```
+    /// # use cuvee::{Device, DeviceBuffer, algorithm::prelude::*};
+    /// # let stream = Device::new(0)?.new_stream()?;
+    /// let shops = DeviceBuffer::from_slice(&stream, b"aab")?;
+    /// let sales = DeviceBuffer::from_slice(&stream, &[2.5f32, 4.0, 1.0])?;
+    /// let rows = shops.iter().zip(sales.iter().map(|sale| (val(1u32), sale, sale)));
+    /// let (_, (counts, totals, best)) =
+    ///     rows.reduce_columns_by_key(&stream, |a, b| (a.0 + b.0, a.1 + b.1, a.2.max(b.2)))?;
+    /// assert_eq!(counts.to_vec(&stream)?, [2, 1]);
+    /// assert_eq!(totals.to_vec(&stream)?, [6.5, 1.0]);
+    /// assert_eq!(best.to_vec(&stream)?, [4.0, 1.0]);
+    /// # Ok::<(), cuvee::Error>(())
+    /// ```
+    #[track_caller]
+    fn reduce_columns_by_key<S: Submit, K, V, KeyForm, Form>(
+        self,
+        stream: S,
+        op: impl FnOnce(V, V) -> V,
+    ) -> Result<Groups<K, KeyForm, V, Form, S>>
+    where
+        Self: DeviceIterator<Item = (K, V), Kind: Positioned>,
+        K: Columns<KeyForm>,
+        V: Columns<Form>,
     {
         let mut call = Call::new("reduce_by_key");
         let (key, value) = self.trace(&mut call);
         close((starts_run(key), value, key));
         routine(Role::Combine, |(a, b)| op(a, b));
-        two_outputs(call, stream, Skeleton::Runs, 0)
+        store::<(K, V), (KeyForm, Form), S>(call, stream, Skeleton::Runs)
     }
 
     /// For each pair of neighbours in `offsets`: `initial` combined with the items from the first
@@ -72,12 +105,28 @@ pub trait Group: DeviceIterator<Kind = Exact> {
         op: impl FnOnce(Self::Item, Self::Item) -> Self::Item,
     ) -> Result<S::Buffer<Host<Self>>>
     where
-        Self::Item: Symbolic<Host: Pod>,
+        Self: DeviceIterator<Item: Symbolic<Host: Pod>, Kind: Positioned>,
+    {
+        self.reduce_columns_of_segments::<S, I, Plain>(stream, offsets, initial, op)
+    }
+
+    /// Like [`reduce_segments`](Self::reduce_segments), with a buffer for each of the [`Columns`] of
+    /// a tuple.
+    #[track_caller]
+    fn reduce_columns_of_segments<S: Submit, I: Integer, Form>(
+        self,
+        stream: S,
+        offsets: &DeviceSlice<I>,
+        initial: Host<Self>,
+        op: impl FnOnce(Self::Item, Self::Item) -> Self::Item,
+    ) -> Result<Stored<Self::Item, Form, S>>
+    where
+        Self: DeviceIterator<Item: Columns<Form>, Kind: Positioned>,
     {
         let Some(segments) = offsets.len().checked_sub(1) else {
             return Err(invalid("reduce_segments", "there must be one more offset than segments"));
         };
-        let mut output = allocate::<S, Host<Self>>(stream, segments)?;
+        let mut output = Self::Item::allocate(stream, segments)?;
         let mut call = start("reduce_segments", self, op);
         routine(Role::Settings, |()| {
             let (offsets, count, zero) = (offsets.lookup(), val(segments), Val::constant(0));
@@ -96,14 +145,15 @@ pub trait Group: DeviceIterator<Kind = Exact> {
                 val(initial),
             )
         });
-        call.output::<Host<Self>>(&mut output);
+        Self::Item::bind(&mut output, &mut call);
         let multiprocessors = stream.stream().device().multiprocessor_count()? as usize;
         let blocks = segments::blocks(call.most_items()? + segments, multiprocessors);
         let grid = ChainGrid::Given { blocks, shared_bytes: 0 };
         let results = call.run_on(stream.stream(), S::MODE, Skeleton::Segments, grid)?;
+        drop(call);
         // SAFETY: the kernel writes an element for each segment, and publishes their number.
-        unsafe { stream.buffer(output, &results, 0) }
+        unsafe { Self::Item::finish(output, stream, &results, 0) }
     }
 }
 
-impl<I: DeviceIterator<Kind = Exact>> Group for I {}
+impl<I: DeviceIterator> Group for I {}

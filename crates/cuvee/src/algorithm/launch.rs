@@ -152,6 +152,11 @@ impl ChainGrid {
             }
             // A graph that is updated for another length should keep its nodes.
             (_, words @ 1..) if blocks > 1 || stream.is_capturing() => {
+                if geometry.counts_tags
+                    && let Some(mut scratch) = scratch::for_replays(stream, words)?
+                {
+                    return launch(Some(&mut scratch), scratch::COUNTED_TAG, blocks);
+                }
                 scratch::with(stream, words, |scratch, tag| launch(Some(scratch), tag, blocks))
             }
             _ => launch(None, scratch::FIRST_TAG, blocks),

@@ -23,6 +23,7 @@
 
 mod call;
 mod collect;
+mod columns;
 mod destination;
 mod device_scalar;
 mod device_vec;
@@ -35,6 +36,7 @@ mod kernel_parameters;
 mod launch;
 mod lookup;
 mod parts;
+pub mod random;
 mod reduce;
 mod result_copier;
 mod results;
@@ -48,13 +50,14 @@ mod trace;
 mod update;
 
 pub use collect::Collect;
+pub use columns::Columns;
 pub use device_scalar::DeviceScalar;
 pub use device_vec::DeviceVec;
 pub use group::Group;
 pub use histogram::Histogram;
 pub use iter::{
-    DeviceIterator, Exact, Filtered, IntoDeviceIterator, Iter, Map, Scanned, Shared, Unscanned,
-    range, repeat, repeat_n,
+    DeviceIterator, Exact, Filtered, IntoDeviceIterator, Iter, Map, Positioned, Scanned, Shared,
+    Unscanned, range, repeat, repeat_n,
 };
 pub use lookup::Lookup;
 pub use reduce::Reduce;
@@ -69,8 +72,8 @@ pub use crate::kernel::{
 /// The traits that give chains their methods, and what closures need.
 pub mod prelude {
     pub use super::{
-        Collect, DeviceIterator, Group, Histogram, Reduce, Search, Val, range, repeat, repeat_n,
-        val,
+        Collect, DeviceIterator, Group, Histogram, Reduce, Search, Val, random, range, repeat,
+        repeat_n, val,
     };
-    pub use crate::kernel::on_device;
+    pub use crate::kernel::{Philox, on_device};
 }

@@ -1,7 +1,9 @@
 use super::call::Call;
 use super::skeleton::{Reduction, Skeleton};
 use super::trace::{Role, close, routine};
-use super::{DeviceIterator, Exact, Number, Submit, Symbolic, Traceable, Unscanned, Val, val};
+use super::{
+    DeviceIterator, Number, Positioned, Scalar, Submit, Symbolic, Traceable, Unscanned, Val, val,
+};
 use crate::Result;
 
 /// The host's type for the items of a chain.
@@ -69,6 +71,24 @@ pub trait Reduce: DeviceIterator<Kind: Unscanned> {
         deliver("count", self.map(|_| Val::constant(1_usize)), stream, Reduction::Sum)
     }
 
+    /// The number of items that are not zero or `false`. This is how to count a mask, whose
+    /// [`sum`](Self::sum) would wrap at 256.
+    ///
+    /// ```
+    /// # use cuvee::{Device, algorithm::prelude::*};
+    /// # let stream = Device::new(0)?.new_stream()?;
+    /// let mask = range(0..1000).mask(|i| i.lt(700)).collect(&stream)?;
+    /// assert_eq!(mask.iter().count_nonzero(&stream)?, 700);
+    /// # Ok::<(), cuvee::Error>(())
+    /// ```
+    #[track_caller]
+    fn count_nonzero<S: Submit, T: Scalar>(self, stream: S) -> Result<S::Scalar<usize>>
+    where
+        Self: DeviceIterator<Item = Val<T>>,
+    {
+        self.filter(|item| item.ne(Val::default())).count(stream)
+    }
+
     /// Whether `predicate` holds for any item.
     #[track_caller]
     fn any<S: Submit>(
@@ -97,7 +117,7 @@ pub trait Reduce: DeviceIterator<Kind: Unscanned> {
         predicate: impl FnOnce(Self::Item) -> Val<bool>,
     ) -> Result<S::Scalar<Option<usize>>>
     where
-        Self: DeviceIterator<Kind = Exact>,
+        Self: DeviceIterator<Kind: Positioned>,
     {
         let found = self.map(predicate).enumerate().filter(|(_, holds)| holds).map(|(i, _)| i);
         deliver("position", found, stream, Reduction::First)
@@ -125,7 +145,7 @@ pub trait Reduce: DeviceIterator<Kind: Unscanned> {
     #[track_caller]
     fn argmin<S: Submit, T: Number>(self, stream: S) -> Result<S::Scalar<Option<usize>>>
     where
-        Self: DeviceIterator<Item = Val<T>, Kind = Exact>,
+        Self: DeviceIterator<Item = Val<T>, Kind: Positioned>,
     {
         deliver("argmin", self.enumerate(), stream, Reduction::Min)
     }
@@ -134,7 +154,7 @@ pub trait Reduce: DeviceIterator<Kind: Unscanned> {
     #[track_caller]
     fn argmax<S: Submit, T: Number>(self, stream: S) -> Result<S::Scalar<Option<usize>>>
     where
-        Self: DeviceIterator<Item = Val<T>, Kind = Exact>,
+        Self: DeviceIterator<Item = Val<T>, Kind: Positioned>,
     {
         deliver("argmax", self.enumerate(), stream, Reduction::Max)
     }

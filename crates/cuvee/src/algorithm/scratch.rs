@@ -14,9 +14,21 @@ const FEWEST_KEPT_WORDS: usize = 1 << 13;
 /// The tag of the first launch on cleared words.
 pub(crate) const FIRST_TAG: u32 = 1;
 
+/// In place of a tag, this tells a kernel to take the one after that in its first word, and to leave
+/// its own there.
+pub(crate) const COUNTED_TAG: u32 = 0;
+
 struct KeptWords {
     words: DeviceBuffer<u64>,
     last_tag: u32,
+}
+
+/// Cleared words for a kernel that counts its own tags, if `stream` is one of a graph's. They are
+/// cleared now and not by the graph, which then needs no node for that.
+pub(crate) fn for_replays(stream: &Stream, words: usize) -> Result<Option<DeviceBuffer<u64>>> {
+    // Another library's capture would not order its replays after the clearing.
+    let clear = |_| DeviceBuffer::zeroed(&*stream.device().new_stream()?, words);
+    stream.recording().map(clear).transpose()
 }
 
 /// Calls `launch` with at least `words` words, and a tag that none of them carries.

@@ -53,6 +53,7 @@ mod cache;
 pub mod control;
 mod inline;
 mod launch;
+mod philox;
 pub mod raw;
 #[doc(hidden)]
 pub mod sugar;
@@ -67,6 +68,7 @@ pub use cuvee_macros::{Traceable, device, kernel};
 pub use inline::ptx;
 pub use launch::{Argument, Definition, Packed, Parameter, Report, Signature};
 pub use launch::{LaunchOptions, Offsets, Queue, Segmented, Strided, Unwritten};
+pub use philox::Philox;
 pub use team::{Block, Grid, Group, Portion, Team, Warp, Xyz};
 pub(crate) use val::leaves;
 #[doc(hidden)]
@@ -92,6 +94,6 @@ pub mod prelude {
     pub use super::{
         AtomicSlice, Matrix, MatrixMut, SegmentsMut, Slice, SliceMut, Tensor, TensorMut,
     };
-    pub use super::{Block, Grid, Group, Sequence, Subscript, Team, Warp};
+    pub use super::{Block, Grid, Group, Philox, Sequence, Subscript, Team, Warp};
     pub use super::{Float, Integer, Number, Traceable, Val, device, kernel, on_device, val};
 }

@@ -96,3 +96,23 @@ fn a_buffer_whose_length_no_replay_changes_follows_each_replay() {
     index.fill(&stream, 1).and_then(|()| graph.replay(&stream)).unwrap();
     assert_holds(&stream, &buffer, [6]);
 }
+
+#[test]
+fn a_captured_reduction_is_one_node() {
+    let stream = stream();
+    for len in [1, 100_000] {
+        let mut x = DeviceBuffer::<u32>::zeroed(&stream, len).unwrap();
+        let (mut graph, (sum, place)) = Graph::capture(stream.device(), |capture| {
+            let later = capture.deferred();
+            Ok((x.iter().sum(later)?, x.iter().position(later, |x| x.gt(0))?))
+        })
+        .unwrap();
+        assert_eq!(graph.node_count().unwrap(), 2);
+        for first in [0, len - 1, len / 2, len] {
+            x.fill(&stream, 0).and_then(|()| x[first..].fill(&stream, 3)).unwrap();
+            graph.replay(&stream).unwrap();
+            assert_eq!(sum.read(&stream).unwrap() as usize, 3 * (len - first));
+            assert_eq!(place.read(&stream).unwrap(), (first < len).then_some(first));
+        }
+    }
+}

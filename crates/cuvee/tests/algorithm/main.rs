@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod closures;
+mod columns;
 mod cpu_only;
 mod deferred;
 mod elementwise;
@@ -15,6 +16,7 @@ mod misuse;
 #[path = "../runtime/support/process.rs"]
 #[allow(dead_code)]
 mod process;
+mod random;
 mod reduce;
 mod scan;
 mod scatter;

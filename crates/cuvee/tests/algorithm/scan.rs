@@ -97,3 +97,25 @@ fn a_scanned_chain_can_gather_and_unzip() {
     assert_holds(&stream, &sums, [0, 1, 3]);
     assert_holds(&stream, &picked, [10, 20, 40]);
 }
+
+#[test]
+fn a_scan_by_key_starts_afresh_with_each_run() {
+    let (stream, mut rng) = (stream(), fastrand::Rng::with_seed(21));
+    for_each_input::<u16>(&stream, |keys, device| {
+        let maps = crate::support::random(&mut rng, keys.len());
+        let maps = Vec::from_iter(maps.into_iter().map(Affine::odd));
+        let on_device = crate::support::upload(&stream, &maps);
+        let pairs = Vec::from_iter(keys.iter().copied().zip(maps));
+        let runs = || pairs.chunk_by(|a, b| a.0 == b.0);
+        let totals =
+            |from, run: &[(u16, Affine)]| running(from, run.iter().map(|it| it.1), Affine::then);
+
+        let inclusive = device.iter().zip(&on_device).inclusive_scan_by_key(AffineVal::then);
+        let expected = runs().flat_map(|run| totals(run[0].1, &run[1..]));
+        assert_holds(&stream, &inclusive.collect(&stream).unwrap(), expected);
+        let exclusive =
+            device.iter().zip(&on_device).exclusive_scan_by_key(Affine::DOUBLE, AffineVal::then);
+        let expected = runs().flat_map(|run| totals(Affine::DOUBLE, &run[..run.len() - 1]));
+        assert_holds(&stream, &exclusive.collect(&stream).unwrap(), expected);
+    });
+}

@@ -35,9 +35,7 @@ impl<I: DeviceIterator, U, F: FnOnce(I::Item) -> U, K: Kind> DeviceIterator for 
 
 pub(super) struct Zip<A, B>(pub A, pub B);
 
-impl<A: DeviceIterator<Kind = Exact>, B: DeviceIterator<Kind = Exact>> DeviceIterator
-    for Zip<A, B>
-{
+impl<A: DeviceIterator, B: DeviceIterator> DeviceIterator for Zip<A, B> {
     type Item = (A::Item, B::Item);
     type Kind = Exact;
 
@@ -51,7 +49,7 @@ impl<A: DeviceIterator<Kind = Exact>, B: DeviceIterator<Kind = Exact>> DeviceIte
 
 pub(super) struct Rev<I>(pub I);
 
-impl<I: DeviceIterator<Kind = Exact>> DeviceIterator for Rev<I> {
+impl<I: DeviceIterator> DeviceIterator for Rev<I> {
     type Item = I::Item;
     type Kind = Exact;
 

@@ -40,8 +40,20 @@ impl Kind for Scanned {
 }
 
 /// [`Exact`] or [`Filtered`]: a chain that can be filtered and reduced.
-#[diagnostic::on_unimplemented(message = "a scanned chain must be collected before this")]
+#[diagnostic::on_unimplemented(
+    message = "collect this chain first: a `{Self}` chain can only be mapped and stored",
+    label = "put `.collect(stream.deferred())?.iter()` before this"
+)]
 pub trait Unscanned: Kind {}
 
 impl Unscanned for Exact {}
 impl Unscanned for Filtered {}
+
+/// [`Exact`]: a chain whose items know their positions, so that it can be zipped, scanned and grouped.
+#[diagnostic::on_unimplemented(
+    message = "collect this chain first: the items of a `{Self}` chain have no positions",
+    label = "put `.collect(stream.deferred())?.iter()` before this"
+)]
+pub trait Positioned: Unscanned {}
+
+impl Positioned for Exact {}

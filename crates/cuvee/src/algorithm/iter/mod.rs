@@ -9,8 +9,10 @@ mod sources;
 pub use adaptors::Map;
 pub(crate) use adaptors::starts_run;
 use adaptors::{Rev, Zip, keep_if};
-pub use kinds::{Exact, Filtered, Kind, Scanned, Unscanned};
+pub use kinds::{Exact, Filtered, Kind, Positioned, Scanned, Unscanned};
+use scan::Scan;
 pub use shared::Shared;
+pub(crate) use sources::Generated;
 pub use sources::{IntoDeviceIterator, Iter, range, repeat, repeat_n};
 
 use super::call::Call;
@@ -43,7 +45,7 @@ pub trait DeviceIterator: Sized {
         other: O,
     ) -> impl DeviceIterator<Item = (Self::Item, O::Item), Kind = Exact>
     where
-        Self: DeviceIterator<Kind = Exact>,
+        Self: DeviceIterator<Kind: Positioned>,
     {
         Zip(self, other.into_device_iter())
     }
@@ -51,7 +53,7 @@ pub trait DeviceIterator: Sized {
     /// Pairs each item with its index, which comes first.
     fn enumerate(self) -> impl DeviceIterator<Item = (Val<usize>, Self::Item), Kind = Exact>
     where
-        Self: DeviceIterator<Kind = Exact>,
+        Self: DeviceIterator<Kind: Positioned>,
     {
         Map::new(self, |item| (position(), item))
     }
@@ -59,7 +61,7 @@ pub trait DeviceIterator: Sized {
     /// The items from last to first.
     fn rev(self) -> impl DeviceIterator<Item = Self::Item, Kind = Exact>
     where
-        Self: DeviceIterator<Kind = Exact>,
+        Self: DeviceIterator<Kind: Positioned>,
     {
         Rev(self)
     }
@@ -93,6 +95,15 @@ pub trait DeviceIterator: Sized {
         self.with(table).map(|(index, table)| table.at(index))
     }
 
+    /// Replaces each item by one if `predicate` holds, and else by zero. A buffer can hold that, and
+    /// [`count_nonzero`](super::Reduce::count_nonzero) counts it.
+    fn mask(
+        self,
+        predicate: impl FnOnce(Self::Item) -> Val<bool>,
+    ) -> impl DeviceIterator<Item = Val<u8>, Kind = Self::Kind> {
+        self.map(|item| predicate(item).cast())
+    }
+
     /// Keeps the items for which `predicate` holds, in their order.
     fn filter(
         self,
@@ -107,7 +118,7 @@ pub trait DeviceIterator: Sized {
     /// Keeps the first of each run of equal items, as `Vec::dedup` does.
     fn dedup(self) -> impl DeviceIterator<Item = Self::Item, Kind = Filtered>
     where
-        Self: DeviceIterator<Item: Symbolic, Kind = Exact>,
+        Self: DeviceIterator<Item: Symbolic, Kind: Positioned>,
     {
         self.dedup_by_key(|item| item)
     }
@@ -118,7 +129,7 @@ pub trait DeviceIterator: Sized {
         key: impl FnOnce(Self::Item) -> K,
     ) -> impl DeviceIterator<Item = Self::Item, Kind = Filtered>
     where
-        Self: DeviceIterator<Item: Copy, Kind = Exact>,
+        Self: DeviceIterator<Item: Copy, Kind: Positioned>,
     {
         Map::new(self, |item| keep_if(starts_run(key(item)), item))
     }
@@ -139,9 +150,9 @@ pub trait DeviceIterator: Sized {
         op: impl FnOnce(Self::Item, Self::Item) -> Self::Item,
     ) -> impl DeviceIterator<Item = Self::Item, Kind = Scanned>
     where
-        Self: DeviceIterator<Item: Symbolic, Kind = Exact>,
+        Self: DeviceIterator<Item: Symbolic, Kind: Positioned>,
     {
-        Map::new(self, |item| scan::with_operation(item, None, op))
+        Map::new(self, |item| Scan::of(item).with(op).inclusive())
     }
 
     /// Replaces each item by the combination of `initial` and the items before it.
@@ -151,24 +162,57 @@ pub trait DeviceIterator: Sized {
         op: impl FnOnce(Self::Item, Self::Item) -> Self::Item,
     ) -> impl DeviceIterator<Item = Self::Item, Kind = Scanned>
     where
-        Self: DeviceIterator<Item: Symbolic, Kind = Exact>,
+        Self: DeviceIterator<Item: Symbolic, Kind: Positioned>,
     {
-        Map::new(self, move |item| scan::with_operation(item, Some(initial), op))
+        Map::new(self, move |item| Scan::of(item).with(op).exclusive(initial))
     }
 
     /// Replaces each item by the [`sum`](super::Reduce::sum) of the items up to and with it.
     fn inclusive_sum(self) -> impl DeviceIterator<Item = Self::Item, Kind = Scanned>
     where
-        Self: DeviceIterator<Item: Symbolic, Kind = Exact>,
+        Self: DeviceIterator<Item: Symbolic, Kind: Positioned>,
     {
-        Map::new(self, scan::inclusive_sum)
+        Map::new(self, |item| Scan::of(item).inclusive())
     }
 
     /// Replaces each item by the [`sum`](super::Reduce::sum) of the items before it.
     fn exclusive_sum(self) -> impl DeviceIterator<Item = Self::Item, Kind = Scanned>
     where
-        Self: DeviceIterator<Item: Symbolic, Kind = Exact>,
+        Self: DeviceIterator<Item: Symbolic, Kind: Positioned>,
     {
-        Map::new(self, scan::exclusive_sum)
+        Map::new(self, |item| Scan::of(item).exclusive_from_zero())
+    }
+
+    /// Replaces each `(key, value)` by the [`inclusive_scan`](Self::inclusive_scan) of the values,
+    /// which starts afresh with each run of equal keys.
+    ///
+    /// ```
+    /// # use cuvee::{Device, DeviceBuffer, algorithm::prelude::*};
+    /// # let stream = Device::new(0)?.new_stream()?;
+    /// let accounts = DeviceBuffer::from_slice(&stream, b"aaabb")?;
+    /// let balances = accounts.iter().zip(range(1..6)).inclusive_scan_by_key(|a, b| a + b);
+    /// assert_eq!(balances.collect(&stream)?.to_vec(&stream)?, [1, 3, 6, 4, 9]);
+    /// # Ok::<(), cuvee::Error>(())
+    /// ```
+    fn inclusive_scan_by_key<K: Symbolic, V: Symbolic>(
+        self,
+        op: impl FnOnce(V, V) -> V,
+    ) -> impl DeviceIterator<Item = V, Kind = Scanned>
+    where
+        Self: DeviceIterator<Item = (K, V), Kind: Positioned>,
+    {
+        Map::new(self, |item| Scan::by_key(item).with(op).inclusive())
+    }
+
+    /// The same for an [`exclusive_scan`](Self::exclusive_scan). Each run starts from `initial`.
+    fn exclusive_scan_by_key<K: Symbolic, V: Symbolic>(
+        self,
+        initial: V::Host,
+        op: impl FnOnce(V, V) -> V,
+    ) -> impl DeviceIterator<Item = V, Kind = Scanned>
+    where
+        Self: DeviceIterator<Item = (K, V), Kind: Positioned>,
+    {
+        Map::new(self, move |item| Scan::by_key(item).with(op).exclusive(initial))
     }
 }

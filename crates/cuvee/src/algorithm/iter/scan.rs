@@ -1,31 +1,46 @@
 //! A scan closes the chain's routine and opens `Finish`, in which later adaptors go on.
 
-use crate::algorithm::trace::{Role, close, open, routine};
+use std::marker::PhantomData;
+
+use super::starts_run;
+use crate::algorithm::trace::{Role, close, open, record, routine};
 use crate::algorithm::{Symbolic, val};
 use crate::kernel::raw::build::from_bits;
 
-/// An inclusive scan, or an exclusive one from `initial`.
-pub(super) fn with_operation<V: Symbolic>(
-    item: V,
-    initial: Option<V::Host>,
-    op: impl FnOnce(V, V) -> V,
-) -> V {
-    close(item);
-    routine(Role::Combine, |(a, b)| op(a, b));
-    if let Some(initial) = initial {
-        routine(Role::Seed, |()| val(initial));
+/// A scan whose items have been traced. Unless it is given an operation, it adds.
+pub(super) struct Scan<V>(PhantomData<V>);
+
+impl<V: Symbolic> Scan<V> {
+    pub fn of(item: V) -> Self {
+        close(item);
+        Self(PhantomData)
     }
-    let (before, with_item): (V, V) = open(Role::Finish);
-    if initial.is_some() { before } else { with_item }
-}
 
-pub(super) fn inclusive_sum<V: Symbolic>(item: V) -> V {
-    close(item);
-    open::<(V, V)>(Role::Finish).1
-}
+    pub fn by_key((key, value): (impl Symbolic, V)) -> Self {
+        close((starts_run(key), value));
+        record(|recording| recording.trace.is_keyed = true);
+        Self(PhantomData)
+    }
 
-pub(super) fn exclusive_sum<V: Symbolic>(item: V) -> V {
-    close(item);
-    routine(Role::Seed, |()| V::from_leaves(&mut |ty| from_bits(ty, 0)));
-    open::<(V, V)>(Role::Finish).0
+    pub fn with(self, op: impl FnOnce(V, V) -> V) -> Self {
+        routine(Role::Combine, |(a, b)| op(a, b));
+        self
+    }
+
+    pub fn inclusive(self) -> V {
+        open::<(V, V)>(Role::Finish).1
+    }
+
+    pub fn exclusive(self, initial: V::Host) -> V {
+        self.exclusive_from(|| val(initial))
+    }
+
+    pub fn exclusive_from_zero(self) -> V {
+        self.exclusive_from(|| V::from_leaves(&mut |ty| from_bits(ty, 0)))
+    }
+
+    fn exclusive_from(self, initial: impl FnOnce() -> V) -> V {
+        routine(Role::Seed, |()| initial());
+        open::<(V, V)>(Role::Finish).0
+    }
 }

@@ -1,10 +1,10 @@
 use bytemuck::Pod;
 
 use crate::AsDeviceSlice;
-use crate::algorithm::{DeviceScalar, DeviceVec, Lookup, Traceable};
+use crate::algorithm::{DeviceScalar, DeviceVec, Lookup, Traceable, Val, val};
 
 /// What [`with`](super::DeviceIterator::with) can hand to every item: a slice, a buffer or a [`DeviceVec`] as
-/// a [`Lookup`], or a [`DeviceScalar`] as its value.
+/// a [`Lookup`], or a [`DeviceScalar`] or a seed as its value.
 pub trait Shared {
     /// What the closure sees.
     type Item;
@@ -34,5 +34,13 @@ impl<T: Traceable> Shared for &DeviceScalar<T> {
 
     fn share(self) -> T::Val {
         self.val()
+    }
+}
+
+impl Shared for u64 {
+    type Item = Val<u64>;
+
+    fn share(self) -> Val<u64> {
+        val(self)
     }
 }

@@ -42,9 +42,21 @@ impl<T: Traceable + Pod> DeviceIterator for Iter<'_, T> {
 }
 
 /// Items that a closure computes from nothing. Without a length it fits whatever it is zipped with.
-struct Generated<F> {
+pub(crate) struct Generated<F> {
     len: Option<usize>,
     item: F,
+    problem: Option<&'static str>,
+}
+
+impl<F> Generated<F> {
+    pub fn new(len: Option<usize>, item: F) -> Self {
+        Self { len, item, problem: None }
+    }
+
+    /// With a problem, the call that ends the chain gives it as an error.
+    pub fn unless(self, problem: Option<&'static str>) -> Self {
+        Self { problem, ..self }
+    }
 }
 
 impl<U, F: FnOnce() -> U> DeviceIterator for Generated<F> {
@@ -57,6 +69,9 @@ impl<U, F: FnOnce() -> U> DeviceIterator for Generated<F> {
     {
         if let Some(len) = self.len {
             call.require_len(len);
+        }
+        if let Some(problem) = self.problem {
+            call.fail(problem);
         }
         (self.item)()
     }
@@ -72,12 +87,12 @@ impl<U, F: FnOnce() -> U> DeviceIterator for Generated<F> {
 /// ```
 pub fn range<T: Integer>(range: Range<T>) -> impl DeviceIterator<Item = Val<T>, Kind = Exact> {
     let len = (range.end.to_i128() - range.start.to_i128()).max(0) as usize;
-    Generated { len: Some(len), item: move || position().cast::<T>() + range.start }
+    Generated::new(Some(len), move || position().cast::<T>() + range.start)
 }
 
 /// The same value for as long as whatever it is zipped with.
 pub fn repeat<T: Traceable>(value: T) -> impl DeviceIterator<Item = T::Val, Kind = Exact> {
-    Generated { len: None, item: move || val(value) }
+    Generated::new(None, move || val(value))
 }
 
 /// The same value `len` times.
@@ -85,14 +100,15 @@ pub fn repeat_n<T: Traceable>(
     value: T,
     len: usize,
 ) -> impl DeviceIterator<Item = T::Val, Kind = Exact> {
-    Generated { len: Some(len), item: move || val(value) }
+    Generated::new(Some(len), move || val(value))
 }
 
 /// What [`zip`](DeviceIterator::zip) accepts: an [`Exact`] chain, or a reference to a slice, a
 /// buffer or a [`DeviceVec`].
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a chain, a device buffer or a device slice",
-    note = "upload host data with `DeviceBuffer::from_slice`; a pinned buffer has `.on_device()`"
+    note = "upload host data with `DeviceBuffer::from_slice`; a pinned buffer has `.on_device()`",
+    note = "a chain that has been filtered or scanned must be collected first"
 )]
 pub trait IntoDeviceIterator {
     /// The item of the chain.

@@ -3,7 +3,7 @@
 use std::iter::zip;
 use std::rc::Rc;
 
-use super::{Partial, both, choose};
+use super::{Partial, both, cast_all, choose};
 use crate::kernel::raw::build::{constant, from_bits, lane};
 use crate::kernel::raw::{Binary, Shuffle, Type, Value, WARP_SIZE, WarpReduction};
 
@@ -53,7 +53,7 @@ impl Operation<'_> {
 
     /// Values in the types that the operation works in.
     pub fn widen(&self, values: &[Value]) -> Partial {
-        Partial::certain(zip(values, &self.types).map(|(value, &ty)| value.cast(ty)).collect())
+        Partial::certain(cast_all(values, &self.types))
     }
 
     /// The combination of no items.

@@ -15,6 +15,11 @@ pub(crate) fn both(a: Option<Value>, b: Option<Value>) -> Option<Value> {
     a.into_iter().chain(b).reduce(|a, b| a & b)
 }
 
+/// As many of the values as there are types, converted to those.
+pub(crate) fn cast_all(values: &[Value], types: &[Type]) -> Vec<Value> {
+    zip(values, types).map(|(value, &ty)| value.cast(ty)).collect()
+}
+
 pub(crate) fn choose(condition: Value, a: &[Value], b: &[Value]) -> Vec<Value> {
     zip(a, b).map(|(&a, &b)| condition.select(a, b)).collect()
 }

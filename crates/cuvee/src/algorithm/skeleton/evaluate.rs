@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use super::Frame;
 use super::frame::Binding;
-use super::inline::Inlined;
-use crate::algorithm::parts::{Operation, Partial, both, choose, load_bytes};
+use super::inline::{Inlined, Neighbours};
+use crate::algorithm::parts::{Operation, Partial, both, cast_all, choose, load_bytes};
 use crate::algorithm::trace::{BufferUse, Hole, Role};
 use crate::kernel::raw::build::constant;
 use crate::kernel::raw::{Id, Type, Value};
@@ -19,6 +19,14 @@ pub(super) struct Place {
     pub offset: u32,
     /// Whether the position is in range, unless that is certain.
     pub live: Option<Value>,
+    /// A power of two that `base` is a multiple of.
+    pub align: u32,
+}
+
+impl Place {
+    pub fn at(position: Value, live: Option<Value>) -> Self {
+        Self { base: position, offset: 0, live, align: 1 }
+    }
 }
 
 /// What a routine gives for one place.
@@ -38,11 +46,11 @@ pub(super) type Fields = Vec<Vec<Value>>;
 impl Frame {
     /// The results of a routine that has no place in the sequence.
     pub fn call(&self, role: Role, inputs: &[Value]) -> Vec<Value> {
-        self.call_at(role, inputs, Place { base: self.len, offset: 0, live: None }).values
+        self.call_at(role, inputs, Place::at(self.len, None)).values
     }
 
     pub fn call_at(&self, role: Role, inputs: &[Value], place: Place) -> Item {
-        Inlined::new(self, role, inputs, self.recorded.clone(), place).finish(None)
+        Inlined::new(self, role, inputs, self.recorded.clone(), place).finish(Neighbours::default())
     }
 
     /// The chain's items, from columns that are loaded already. Each `run` of them is consecutive.
@@ -51,26 +59,25 @@ impl Frame {
         let start = |(fields, place)| Inlined::new(self, Role::Chain, &[], fields, place);
         let mut copies: Vec<_> = loaded.into_iter().map(start).collect();
         let for_each =
-            |copies: &mut [Inlined<'_>],
-             step: &mut dyn FnMut(&mut Inlined<'_>, Option<&Inlined<'_>>)| {
+            |copies: &mut [Inlined<'_>], step: &mut dyn FnMut(&mut Inlined<'_>, Neighbours<'_>)| {
                 for i in 0..copies.len() {
                     let (earlier, rest) = copies.split_at_mut(i);
                     let previous =
                         if i % run == 0 { before_runs[i / run].as_ref() } else { earlier.last() };
-                    step(&mut rest[0], previous);
+                    step(&mut rest[0], Neighbours { previous, twin: earlier.last() });
                 }
             };
         // The items meet at each search, so that they can wait for its loads together.
         for (id, hole) in self.holes_of_chain() {
             let Hole::Search(buffer) = hole else { continue };
-            for_each(&mut copies, &mut |copy, previous| copy.advance(id, previous));
+            for_each(&mut copies, &mut |copy, neighbours| copy.advance(id, neighbours));
             let operands: Vec<_> = copies.iter().map(Inlined::next_operands).collect();
             let keys: Vec<_> = operands.iter().map(|operands| operands[1]).collect();
             let found = self.count_before(buffer, &keys, operands[0][2]);
             zip(&mut copies, found).for_each(|(copy, index)| copy.skip(index));
         }
         let mut items = Vec::new();
-        for_each(&mut copies, &mut |copy, previous| items.push(copy.finish(previous)));
+        for_each(&mut copies, &mut |copy, neighbours| items.push(copy.finish(neighbours)));
         items
     }
 
@@ -85,10 +92,9 @@ impl Frame {
     fn before(&self, place: Place) -> Option<Inlined<'_>> {
         let (needed, _) = self.holes_of_chain().find(|&(_, hole)| hole == Hole::Previous)?;
         let position = place.base + place.offset;
-        let place =
-            Place { base: position - 1, offset: 0, live: both(place.live, Some(position.ne(0))) };
+        let place = Place::at(position - 1, both(place.live, Some(position.ne(0))));
         let mut copy = Inlined::new(self, Role::Chain, &[], self.fields_at(place), place);
-        copy.advance(needed, None);
+        copy.advance(needed, Neighbours::default());
         Some(copy)
     }
 
@@ -108,8 +114,7 @@ impl Frame {
     /// take the values of the chain's first item.
     pub fn make_real(&self, items: &mut [Item]) {
         if self.needs_real_inputs(Role::Combine) {
-            let place =
-                Place { base: constant(Type::U64, 0), offset: 0, live: Some(self.len.ne(0)) };
+            let place = Place::at(constant(Type::U64, 0), Some(self.len.ne(0)));
             let first = self.chain(vec![(self.fields_at(place), place)], 1).remove(0);
             for item in items {
                 if let Some(live) = item.place.live {
@@ -127,21 +132,27 @@ impl Frame {
 
     /// The operation that the call traced, or else addition.
     pub fn operation(&self) -> Operation<'_> {
-        if self.trace.routine(Role::Combine).is_none() {
-            let fields = self.trace.result_types(Role::Chain);
-            return Operation::addition(fields.into_iter().map(total_type).collect());
+        match self.trace.routine(Role::Combine) {
+            Some(_) => self.traced_operation(Role::Combine),
+            None => addition(&self.trace.combined_types()),
         }
-        let apply = |a: &[Value], b: &[Value], are_real| {
-            let place =
-                Place { base: self.len, offset: 0, live: both(are_real, Some(self.len.ne(0))) };
-            self.call_at(Role::Combine, &[a, b].concat(), place).values
+    }
+
+    /// A routine of two items. A field that it only adds is added in the type that a sum would use.
+    pub fn traced_operation(&self, role: Role) -> Operation<'_> {
+        let fields = self.trace.result_types(role);
+        let is_widened = |&i: &usize| fields[i].is_half() && self.trace.only_adds(role, i);
+        let widened: Vec<_> = (0..fields.len()).filter(is_widened).collect();
+        let mut types = fields.clone();
+        widened.iter().for_each(|&i| types[i] = Type::F32);
+        let apply = move |a: &[Value], b: &[Value], are_real| {
+            let place = Place::at(self.len, both(are_real, Some(self.len.ne(0))));
+            let inputs = [cast_all(a, &fields), cast_all(b, &fields)].concat();
+            let mut results = self.call_at(role, &inputs, place).values;
+            widened.iter().for_each(|&i| results[i] = a[i] + b[i]);
+            results
         };
-        Operation {
-            types: self.trace.result_types(Role::Combine),
-            identity: None,
-            apply: Rc::new(apply),
-            of_warp: None,
-        }
+        Operation { types, identity: None, apply: Rc::new(apply), of_warp: None }
     }
 
     /// What comes before the first item.
@@ -154,9 +165,13 @@ impl Frame {
 
     /// A total in the types of the items.
     pub fn narrow(&self, total: &Partial) -> Vec<Value> {
-        let types = self.trace.result_types(Role::Chain);
-        zip(&total.values, types).map(|(value, ty)| value.cast(ty)).collect()
+        cast_all(&total.values, &self.trace.combined_types())
     }
+}
+
+/// Adds up items of these types, field by field.
+pub(super) fn addition(fields: &[Type]) -> Operation<'static> {
+    Operation::addition(fields.iter().copied().map(total_type).collect())
 }
 
 /// What a field is added up in. A 16-bit float would stop growing after a few thousand items.

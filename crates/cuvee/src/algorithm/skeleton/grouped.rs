@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Frame;
 use crate::algorithm::parts::{Operation, Partial, choose};
 use crate::kernel::raw::build::{ballot, lane};
-use crate::kernel::raw::{Shuffle, Type, Value, WARP_SIZE};
+use crate::kernel::raw::{Binary, Shuffle, Type, Value, WARP_SIZE};
 
 /// A lane's consecutive items.
 pub(super) struct Grouped<'a> {
@@ -63,16 +63,31 @@ impl Frame {
     ) -> (Value, Partial) {
         let of_warp = Partial::certain([vec![starts.cast(Type::U64)], total].concat());
         let (mut before, ()) = self.look_back(&by_group(operation), &of_warp, || {});
-        (before.present.expect("there is no seed").select(before.values.remove(0), 0), before)
+        (
+            before
+                .present
+                .expect("the operation has no identity")
+                .select(before.values.remove(0), 0),
+            before,
+        )
     }
 }
 
 /// Combines a number of starts, and the total since the last of them.
 pub(super) fn by_group<'a>(operation: &'a Operation<'_>) -> Operation<'a> {
-    let apply = |a: &[Value], b: &[Value], are_real| {
+    restarting(operation, Binary::Add, Type::U64)
+}
+
+/// Combines a mark that is zero unless there has been a start, and the total since the last one.
+pub(super) fn restarting<'a>(
+    operation: &'a Operation<'_>,
+    marks: Binary,
+    ty: Type,
+) -> Operation<'a> {
+    let apply = move |a: &[Value], b: &[Value], are_real| {
         let total = choose(b[0].ne(0), &b[1..], &(operation.apply)(&a[1..], &b[1..], are_real));
-        [vec![a[0] + b[0]], total].concat()
+        [vec![a[0].binary(marks, b[0])], total].concat()
     };
-    let types = [&[Type::U64], &operation.types[..]].concat();
+    let types = [&[ty], &operation.types[..]].concat();
     Operation { types, identity: None, apply: Rc::new(apply), of_warp: None }
 }

@@ -20,6 +20,15 @@ pub(super) struct Inlined<'f> {
     holes: Holes<'f>,
 }
 
+/// Other copies of the same routine, which have been made at least as far.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Neighbours<'a> {
+    /// The one for the item before this.
+    pub previous: Option<&'a Inlined<'a>>,
+    /// Any other, whose values this one takes wherever it would compute the same.
+    pub twin: Option<&'a Inlined<'a>>,
+}
+
 /// What the holes of one copy are filled from.
 struct Holes<'f> {
     frame: &'f Frame,
@@ -49,11 +58,30 @@ impl<'f> Inlined<'f> {
         Self { rewriter: Rewriter::new(&frame.trace.closures), rest: routine.body.clone(), holes }
     }
 
-    /// Copies the statements before `end`. `previous` is the copy for the item before this one.
-    pub fn advance(&mut self, end: Id, previous: Option<&Inlined<'_>>) {
-        let Self { rewriter, rest, holes } = self;
-        rewriter.copy(rest.start..end, &mut |rewriter, id| holes.replace(rewriter, id, previous));
-        rest.start = end;
+    /// Copies the statements before `end`.
+    pub fn advance(&mut self, end: Id, Neighbours { previous, twin }: Neighbours<'_>) {
+        let source = self.rewriter.source;
+        for id in source.statements(self.rest.start..end) {
+            match twin.filter(|twin| build::is_reachable() && self.repeats(twin, id)) {
+                Some(twin) => self.rewriter.define(id, twin.rewriter.value(id)),
+                None => self.rewriter.copy(id..id.next(), &mut |rewriter, id| {
+                    self.holes.replace(rewriter, id, previous)
+                }),
+            }
+        }
+        self.rest.start = end;
+    }
+
+    /// Whether a statement has the value that it has in another copy.
+    fn repeats(&self, twin: &Inlined<'_>, id: Id) -> bool {
+        let source = self.rewriter.source;
+        if let Some(Hole::Group(bits)) = self.holes.frame.trace.hole(id) {
+            let group = |place: Place| (place.base.id(), place.offset >> bits);
+            let (own, other) = (self.holes.place, twin.holes.place);
+            return own.align >> bits != 0 && group(own) == group(other);
+        }
+        let is_same = |&id: &Id| self.rewriter.value(id).id() == twin.rewriter.value(id).id();
+        source[id].op.is_pure() && source.operands(id).iter().all(is_same)
     }
 
     /// Takes `value` in place of the next statement.
@@ -68,8 +96,8 @@ impl<'f> Inlined<'f> {
     }
 
     /// Copies what is left, and gives the results.
-    pub fn finish(&mut self, previous: Option<&Inlined<'_>>) -> Item {
-        self.advance(self.rest.end, previous);
+    pub fn finish(&mut self, neighbours: Neighbours<'_>) -> Item {
+        self.advance(self.rest.end, neighbours);
         let (Holes { frame, fields, place, kept, .. }, mut values) =
             (&self.holes, self.next_operands());
         let failed = self.holes.failed.map(Variable::get);
@@ -194,6 +222,12 @@ impl Holes<'_> {
         match (hole, operands) {
             (Hole::Input(number), []) => self.inputs[number as usize],
             (Hole::Position, []) => place.base + place.offset,
+            (Hole::Group(bits), []) => (place.base + place.offset) >> bits,
+            (Hole::PlaceInGroup(bits), []) => {
+                let known = (place.align >> bits != 0).then(|| constant(Type::U32, place.offset));
+                known.unwrap_or_else(|| place.base.cast(Type::U32) + place.offset)
+                    & ((1 << bits) - 1)
+            }
             (Hole::IsFirst, []) if place.offset > 0 => constant(Type::Bool, false),
             (Hole::IsFirst, []) => place.base.eq(0),
             (Hole::Length, []) => frame.len,

@@ -79,7 +79,7 @@ pub(super) fn lookback_geometry(operation: &Operation<'_>, tile: Tile) -> Geomet
 }
 
 impl Frame {
-    /// The seed and the totals of all earlier warps of the grid, combined, from this warp's total in
+    /// The totals of all earlier warps of the grid, combined, from this warp's total in
     /// its lane 0. `meanwhile` runs while the totals of other blocks are on their way.
     pub fn look_back<R>(
         &self,
@@ -131,9 +131,6 @@ impl Frame {
 
         let oldest_first = by_warp.of(!lane & (WARPS - 1));
         let before_block = operation.reduce_lanes(oldest_first, WARPS).shuffle(Shuffle::Index, 0);
-        (
-            operation.combine(&self.seed(operation), &operation.combine(&before_block, &in_block)),
-            done_meanwhile,
-        )
+        (operation.combine(&before_block, &in_block), done_meanwhile)
     }
 }

@@ -3,6 +3,7 @@
 //! A warp is the unit of work: it loads a [`Tile`] of consecutive items in wide accesses,
 //! evaluates the chain on each, and then does what its skeleton is for.
 
+mod elements;
 mod evaluate;
 mod frame;
 mod grouped;
@@ -22,6 +23,7 @@ mod select;
 mod store;
 mod window;
 
+use elements::Elements;
 use evaluate::Item;
 use frame::Frame;
 pub(super) use frame::{ChainArguments, ChainParameters};
@@ -108,6 +110,8 @@ pub(crate) struct Geometry {
     pub most_blocks: u32,
     /// The tagged words through which the blocks of a grid talk to each other.
     pub scratch_words_per_block: u32,
+    /// Whether it understands [`COUNTED_TAG`](super::scratch::COUNTED_TAG).
+    pub counts_tags: bool,
     /// The tagged words that it publishes.
     pub result_words: u32,
     /// Whether it can report an error.
@@ -123,6 +127,7 @@ impl Geometry {
             blocks_per_multiprocessor: None,
             most_blocks: i32::MAX as u32,
             scratch_words_per_block: 0,
+            counts_tags: false,
             result_words: 0,
             fallible: false,
         }

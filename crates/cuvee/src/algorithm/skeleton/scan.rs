@@ -1,14 +1,15 @@
 //! Scans in one pass.
 //!
 //! `Finish` is given the combination before each item, which means something only if there is a
-//! seed, and the combination with it.
+//! seed, and the combination with it. A scan by key starts each run from the seed.
 
+use super::grouped::restarting;
 use super::lookback::{THREADS, dismiss_idle_blocks, lookback_geometry};
 use super::{Budget, Frame, Geometry, Item};
 use crate::algorithm::parts::{Operation, Partial, tagged};
 use crate::algorithm::trace::Role;
 use crate::kernel::raw::build::lane;
-use crate::kernel::raw::{Shuffle, WARP_SIZE};
+use crate::kernel::raw::{Binary, Shuffle, Type, WARP_SIZE};
 
 const RESIDENT_BLOCKS: u32 = 4;
 const BUDGET: Budget = Budget { items: 32, bytes: 128, holds_items: true };
@@ -17,7 +18,9 @@ pub(super) fn generate(frame: &Frame) -> Geometry {
     let tile = frame.fit_tile(BUDGET);
     dismiss_idle_blocks(frame, tile);
     frame.publish_length(frame.len);
-    let operation = frame.operation();
+    let (of_values, is_keyed) = (frame.operation(), frame.trace.is_keyed);
+    let operation =
+        if is_keyed { restarting(&of_values, Binary::Or, Type::U32) } else { of_values.clone() };
     // Totals of several words need the registers of one block to keep from spilling.
     frame.launch_bounds(
         THREADS,
@@ -44,7 +47,7 @@ pub(super) fn generate(frame: &Frame) -> Geometry {
         }
         pairs
     };
-    let (before_warp, pairs) = if frame.trace.routine(Role::Combine).is_none() {
+    let (before_warp, pairs) = if frame.trace.routine(Role::Combine).is_none() && !is_keyed {
         // Addition commutes, so the warp can give its total first, and scan while that travels.
         let of_warp = operation.reduce_lanes(operation.combine_all(&of_runs), WARP_SIZE);
         frame.look_back(&operation, &of_warp, || in_warp(scan_rows(&operation, of_runs).0))
@@ -53,8 +56,17 @@ pub(super) fn generate(frame: &Frame) -> Geometry {
         frame.look_back(&operation, &of_warp, || in_warp(before_runs))
     };
 
+    let seed = frame.seed(&of_values);
+    let before_warp = if is_keyed { before_warp } else { operation.combine(&seed, &before_warp) };
     let finish = |(item, pair): (&Item, [Partial; 2])| {
-        let totals = pair.map(|part| frame.narrow(&operation.combine(&before_warp, &part)));
+        let mut totals = pair.map(|part| operation.combine(&before_warp, &part));
+        if is_keyed {
+            totals.iter_mut().for_each(|total| _ = total.values.remove(0));
+            if frame.trace.routine(Role::Seed).is_some() {
+                totals[0] = of_values.combine(&seed, &totals[0].clone().only_if(!item.values[0]));
+            }
+        }
+        let totals = totals.map(|total| frame.narrow(&total));
         frame.call_at(Role::Finish, &totals.concat(), item.place)
     };
     let results: Vec<_> = items.iter().zip(pairs).map(finish).collect();

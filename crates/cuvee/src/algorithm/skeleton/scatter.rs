@@ -59,7 +59,7 @@ fn write_winners(frame: &Frame, tile: Tile, marks: &Winners) {
         let slot = first + turn * THREADS;
         let [narrow, wide] = marks.of(slot, slot.lt(output.len)).map(|(at, ty)| at.load(ty));
         let mark = narrow.cast(Type::U64) | wide;
-        let place = Place { base: mark - 1, offset: 0, live: Some(mark.ne(0)) };
+        let place = Place::at(mark - 1, Some(mark.ne(0)));
         (output.element(slot).when(mark.ne(0)), (frame.fields_at(place), place))
     };
     // All the loads come before the first store, so that they overlap.

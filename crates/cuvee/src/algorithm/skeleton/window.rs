@@ -41,11 +41,14 @@ impl Frame {
         let widest = columns.iter().chain(&outputs).max().map_or(4, |&bytes| bytes.max(1));
         let held = self.trace.result_types(Role::Chain).iter().map(|ty| ty.bytes().max(4)).sum();
         let held = if budget.holds_items { held } else { 0 };
-        let item_bytes = [columns.iter().sum(), outputs.iter().sum(), held, 1u32];
-        let items = (budget.bytes / item_bytes.into_iter().fold(1, u32::max))
+        let item_bytes =
+            [columns.iter().sum(), outputs.iter().sum(), held].into_iter().fold(1, u32::max);
+        // Items that share most of their work go to one thread, unless they would not fit.
+        let least_run = if item_bytes <= VECTOR_BYTES { self.trace.group_len() } else { 1 };
+        let items = (budget.bytes / item_bytes)
             .min(MOST_UNROLLED_OPERATIONS / (self.trace.operations() as u32).max(1))
-            .clamp(1, budget.items);
-        let run = 1 << (VECTOR_BYTES / widest).clamp(1, items).ilog2();
+            .clamp(least_run, budget.items);
+        let run = 1 << (VECTOR_BYTES / widest).clamp(least_run, items).ilog2();
         Tile { threads: WARP_SIZE, run, rows: 1 << (items / run).ilog2() }
     }
 
@@ -75,7 +78,7 @@ impl Window {
         let offset = row * self.tile.row_items() + column;
         let is_before_end = self.lane_count.map(|count| count.gt(offset));
         let live = both(is_before_end, self.lane_skip.map(|skip| skip.le(offset)));
-        Place { base: self.lane_start, offset, live }
+        Place { base: self.lane_start, offset, live, align: self.tile.run }
     }
 
     /// The same window with only the items from `from` to `to` live. Those must be in range.

@@ -67,6 +67,11 @@ holes! {
     12 Write(buffer),
     /// `[fails, index, len]`: reports an index out of range, if the item has been kept.
     13 Fail,
+    /// The index of the item without so many low bits. What follows from it alone is computed once
+    /// for the items that share it.
+    14 Group(bits),
+    /// Those low bits, as a `U32`. They are often a constant.
+    15 PlaceInGroup(bits),
 }
 
 impl Hole {
@@ -96,4 +101,15 @@ pub(crate) fn position() -> Val<usize> {
         true => length() - Val::constant(1) - position,
         false => position,
     }
+}
+
+/// The quotient and the remainder of the item's [`position`] by `2^bits`.
+pub(crate) fn position_in_groups(bits: u32) -> (Val<usize>, Val<u32>) {
+    if record(|recording| recording.is_reversed) {
+        let position = position().value();
+        let rest = position.cast(Type::U32) & ((1 << bits) - 1);
+        return (Val::from_value(position >> bits), Val::from_value(rest));
+    }
+    let group = Val::from_value(Hole::Group(bits).leave(Type::U64, &[]));
+    (group, Val::from_value(Hole::PlaceInGroup(bits).leave(Type::U32, &[])))
 }

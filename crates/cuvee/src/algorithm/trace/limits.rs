@@ -20,7 +20,8 @@ impl TracedCall {
     pub fn problem(&self) -> Option<String> {
         let (trace, closures) = (&self.trace, &self.trace.closures);
         let is_sum = trace.skeleton.combines() && trace.routine(Role::Combine).is_none();
-        let combined = trace.result_types(if is_sum { Role::Chain } else { Role::Combine });
+        let combined =
+            if is_sum { trace.combined_types() } else { trace.result_types(Role::Combine) };
         let (fields, operations) = (combined.len(), trace.operations());
         let bytes = 4 * self.host_words.len() + BUFFER_BYTES * trace.buffers.len();
         Some(if let Some(id) = closures.ids().find(|&id| !self.allows(id)) {
@@ -30,7 +31,7 @@ impl TracedCall {
                 closures.line(id)
             )
         } else if is_sum && combined.contains(&Type::Bool) {
-            "a bool cannot be summed: cast it to a number, or filter and count".into()
+            "a bool cannot be summed: use `count_nonzero`, or cast it to a number".into()
         } else if bytes > MOST_PASSED_BYTES {
             format!(
                 "the closures use {bytes} bytes of host values, and a chain takes \

@@ -10,13 +10,13 @@ mod recorder;
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
-pub(crate) use hole::{Hole, fields_of, length, position};
+pub(crate) use hole::{Hole, fields_of, length, position, position_in_groups};
 pub(crate) use recorder::{TracedCall, Tracer, close, open, record, routine};
 
 use super::Traceable;
 use super::skeleton::Skeleton;
 use crate::algorithm::parts::VECTOR_BYTES;
-use crate::kernel::raw::{Function, Id, Op, Type};
+use crate::kernel::raw::{Binary, Function, Id, Op, Type};
 
 /// Everything that decides the text of a kernel.
 #[derive(Clone, Default, PartialEq, Eq)]
@@ -26,6 +26,8 @@ pub(crate) struct ChainTrace {
     pub closures: Function,
     pub routines: Vec<Routine>,
     pub buffers: Vec<BufferLayout>,
+    /// Whether a scan starts afresh with each run of keys. An item's first value says if it starts one.
+    pub is_keyed: bool,
     /// Whether some source has a length that the host knows.
     pub has_host_length: bool,
     /// Whether the kernel can report an error even if no closure [can fail](Self::can_fail).
@@ -50,6 +52,33 @@ impl ChainTrace {
     pub fn result_types(&self, role: Role) -> Vec<Type> {
         let results = self.routine(role).map(|routine| self.closures.operands(routine.body.end));
         results.into_iter().flatten().map(|&id| self.closures[id].ty).collect()
+    }
+
+    /// The types of the values that a scan or a reduction combines.
+    pub fn combined_types(&self) -> Vec<Type> {
+        let mut types = self.result_types(Role::Chain);
+        types.drain(..usize::from(self.is_keyed));
+        types
+    }
+
+    /// Whether a routine of two items gives the sum of their fields with this number.
+    pub fn only_adds(&self, role: Role, field: usize) -> bool {
+        let closures = &self.closures;
+        let results = closures.operands(self.routine(role).expect("it was traced").body.end);
+        let sum = closures.original(results[field]);
+        let is_term = |input: usize| {
+            let mut terms = closures.operands(sum).iter().map(|&id| closures.original(id));
+            terms.any(|id| self.hole(id) == Some(Hole::Input(input as u32)))
+        };
+        closures[sum].op == Op::Binary(Binary::Add)
+            && is_term(field)
+            && is_term(results.len() + field)
+    }
+
+    /// How many neighbouring items share a [`Hole::Group`].
+    pub fn group_len(&self) -> u32 {
+        let bits = |id| if let Some(Hole::Group(bits)) = self.hole(id) { bits } else { 0 };
+        1 << self.closures.ids().map(bits).max().unwrap_or(0)
     }
 
     /// The hole that an instruction is, if it is one.

@@ -110,6 +110,7 @@ impl Tracer {
         recording.trace.buffers.clear();
         recording.extents.clear();
         (recording.trace.fallible, recording.is_reversed) = (false, false);
+        recording.trace.is_keyed = false;
         recording.open = Some((Role::Chain, build::position()));
         let held = ACTIVE.with_borrow_mut(|active| active.replace(recording));
         Self { session, held, is_active: true }

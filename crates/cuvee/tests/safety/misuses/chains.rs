@@ -45,12 +45,21 @@ fn an_output_of_another_type(
 
 fn collecting_bools(on: &Stream, words: &Words) {
     let odd = words.iter().map(|x| x.eq(1));
-    either!(E0277, odd.collect(on), odd.map(|odd| odd.cast::<u8>()).collect(on));
+    either!(E0277, odd.collect(on), odd.mask(|odd| odd).collect(on));
+}
+
+fn grouping_what_was_filtered(on: &Stream, words: &Words) {
+    let pairs = words.iter().zip(words);
+    either!(
+        E0277,
+        pairs.filter(|(key, _)| key.gt(0)).reduce_by_key(on, |a, b| a + b),
+        pairs.reduce_by_key(on, |a, b| a + b)
+    );
 }
 
 fn zipping_what_was_filtered(words: &Words) {
     let kept = words.iter().filter(|x| x.gt(0));
-    either!(E0271, kept.zip(words), kept.with(words));
+    either!(E0277, kept.zip(words), kept.with(words));
 }
 
 fn branching_on_the_host(x: Val<u32>) {

@@ -6,6 +6,7 @@ use super::{Budget, Frame, Geometry, Item, Window};
 use crate::algorithm::parts::{
     Accumulator, Operation, Partial, Tile, WarpTotals, tagged, types_of,
 };
+use crate::algorithm::scratch::{COUNTED_TAG, FIRST_TAG};
 use crate::kernel::raw::build::{
     any_lane, block_index, constant, grid_size, if_then, lane, sync_block, thread_index,
     warp_index, while_loop,
@@ -21,7 +22,7 @@ const BUDGET: Budget = Budget { items: 64, bytes: 64, holds_items: false };
 
 /// A warp reads the [`EarlyExitFlag`] in one of so many rounds, as all of them read the same word.
 const ROUNDS_PER_LOOK: u32 = 4;
-/// The scratch starts with that word, and one that keeps the entries after it aligned.
+/// The scratch starts with the last tag, if the kernel counts those, and then that word.
 const FLAG_WORDS: u32 = 2;
 
 /// How the warps go through the tiles.
@@ -47,7 +48,12 @@ pub(super) fn generate(frame: &Frame, reduction: Reduction) -> Geometry {
     let tile = frame.fit_tile(BUDGET);
     let tile = if walk == Walk::Ordered { tile.flattened() } else { tile };
 
-    let of_warp = reduce_tiles(frame, operation, tile, (reduction, walk));
+    let head = frame.scratch.with(Access::Relaxed(Scope::Device));
+    let counts_tags = frame.tag.eq(COUNTED_TAG);
+    let last_tag = head.when(counts_tags).load(Type::U32);
+    let tag = counts_tags.select((last_tag + 1).max(FIRST_TAG), frame.tag);
+
+    let of_warp = reduce_tiles(frame, operation, tile, (reduction, walk), tag);
     let warp_totals = || WarpTotals::new(operation, &of_warp, THREADS / WARP_SIZE);
     let of_warps = warp_totals();
     of_warps.post_from(0, &of_warp);
@@ -61,21 +67,23 @@ pub(super) fn generate(frame: &Frame, reduction: Reduction) -> Geometry {
 
     let total = Accumulator::new(of_block.clone());
     if_then(blocks.gt(1), || {
-        tagged::write(entry(block).when(thread.eq(0)), &of_block.parts(), frame.tag, Scope::Device);
+        tagged::write(entry(block).when(thread.eq(0)), &of_block.parts(), tag, Scope::Device);
         if_then(is_last_block, || {
             let wanted = thread.lt(blocks);
-            let parts =
-                tagged::wait(entry(thread), &types_of(&of_block.parts()), frame.tag, wanted);
+            let parts = tagged::wait(entry(thread), &types_of(&of_block.parts()), tag, wanted);
             let part = operation.settle(of_block.with_parts(parts).only_if(wanted));
             total.set(&warp_totals().reduce(part));
         });
     });
     if_then(is_last_block & thread.eq(0), || {
+        // Every block has read the last tag by now. The flag must not last until its tag comes again.
+        head.when(counts_tags).store_vector(&[tag.cast(Type::U64), constant(Type::U64, 0)]);
         let total = operation.combine(&frame.seed(operation), &total.get());
         frame.publish(constant(Type::Bool, true), &reduction.finish(frame, total));
     });
     Geometry {
         blocks_per_multiprocessor: Some(RESIDENT_BLOCKS),
+        counts_tags: true,
         scratch_words_per_block: entry_words + FLAG_WORDS,
         ..Geometry::tiled(THREADS, tile)
     }
@@ -87,6 +95,7 @@ fn reduce_tiles(
     operation: &Operation<'_>,
     tile: Tile,
     (reduction, walk): (Reduction, Walk),
+    tag: Value,
 ) -> Partial {
     let keeps_order = walk == Walk::Ordered;
     let warps = (grid_size() * (THREADS / WARP_SIZE)).cast(Type::U64);
@@ -122,7 +131,7 @@ fn reduce_tiles(
             let flag = (walk == Walk::UntilFound)
                 .then(|| EarlyExitFlag::ask(frame, round.get(), after.lt(end)));
             add(Window::whole(tile, next.get() << shift));
-            let is_over = flag.map(|flag| flag.settles(frame.tag, operation, &total.get()));
+            let is_over = flag.map(|flag| flag.settles(tag, operation, &total.get()));
             next.set(is_over.map_or(after, |is_over| is_over.select(end, after)));
             round.set(round.get() + 1);
         },
@@ -141,7 +150,7 @@ struct EarlyExitFlag {
 impl EarlyExitFlag {
     /// Starts to read the word, if this warp has more rounds. Only then need there be any scratch.
     fn ask(frame: &Frame, round: Value, has_more: Value) -> Self {
-        let word = frame.scratch.with(Access::Relaxed(Scope::Device));
+        let word = frame.scratch.offset(tagged::WORD_BYTES).with(Access::Relaxed(Scope::Device));
         let word = word.when(has_more & lane().eq(0));
         let looks = ((round + warp_index()) % ROUNDS_PER_LOOK).eq(0);
         Self { word, round, heard: word.when(looks).load(Type::U64) }

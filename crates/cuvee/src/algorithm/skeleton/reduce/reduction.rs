@@ -68,7 +68,9 @@ impl Reduction {
     /// The fields of the result.
     pub(super) fn finish(self, frame: &Frame, total: Partial) -> Vec<Value> {
         match self {
-            Self::Traced if frame.trace.routine(Role::Seed).is_none() => total.as_maybe(),
+            Self::Traced if frame.trace.routine(Role::Seed).is_none() => {
+                Partial { values: frame.narrow(&total), ..total }.as_maybe()
+            }
             Self::Sum | Self::Traced | Self::Any | Self::All => frame.narrow(&total),
             Self::First => vec![total.value().ne(u64::MAX), total.value()],
             Self::Min | Self::Max => {

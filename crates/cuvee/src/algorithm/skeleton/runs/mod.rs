@@ -13,12 +13,12 @@ use self::stage::Stage;
 use super::grouped::{Grouped, by_group};
 use super::lookback::{THREADS, dismiss_idle_blocks, lookback_geometry};
 use super::store::LARGEST_STAGED_ITEM;
-use super::{Budget, Frame, Geometry, Item};
+use super::{Budget, Elements, Frame, Geometry, Item};
 use crate::algorithm::parts::{
-    Accumulator, Operation, Partial, Tile, VECTOR_BYTES, running_sum, store_bytes, word,
+    Accumulator, Operation, Partial, Tile, VECTOR_BYTES, running_sum, size_of_all, word,
 };
 use crate::kernel::raw::build::{self, if_then, lane, reserve_shared, warp_index};
-use crate::kernel::raw::{Address, Shuffle, Type, Value, Variable, WARP_SIZE};
+use crate::kernel::raw::{Shuffle, Type, Value, Variable, WARP_SIZE};
 
 const BUDGET: Budget = Budget { items: 16, bytes: 128, holds_items: false };
 const MOST_TILES: u32 = 4;
@@ -26,14 +26,15 @@ const MOST_TILES: u32 = 4;
 pub(super) fn generate(frame: &Frame) -> Geometry {
     let lane = lane();
     let tile = frame.fit_tile(BUDGET).flattened();
-    let [keys, totals] = frame.outputs()[..] else { unreachable!() };
-    let item_bytes = keys.layout.bytes + totals.layout.bytes;
+    let operation = frame.operation();
+    let [keys, totals] = Elements::of(&frame.outputs()).split_off(operation.types.len());
+    let item_bytes = size_of_all(&keys.types()) + size_of_all(&operation.types);
     // Wide items make short tiles and a dear look-back, and gain more from room than from warps.
     let resident = if item_bytes <= VECTOR_BYTES { 3 } else { 2 };
     frame.launch_bounds(THREADS, resident);
     let is_staged = item_bytes <= LARGEST_STAGED_ITEM;
-    let [staged_keys, staged_totals] =
-        [keys, totals].map(|output| Stage::new(output, build::dynamic_shared(), tile.run));
+    let [staged_keys, staged_totals] = [&keys.types(), &operation.types]
+        .map(|types| Stage::new(types, build::dynamic_shared(), tile.run));
     let stage_bytes = |slots| staged_keys.bytes(slots) + staged_totals.bytes(slots);
     let room = if is_staged { frame.trace.most_shared_bytes / resident } else { 0 };
     let rows = (room / stage_bytes(THREADS * tile.run).max(1)).clamp(1, MOST_TILES);
@@ -41,11 +42,11 @@ pub(super) fn generate(frame: &Frame) -> Geometry {
     // Each warp has a spare slot, for the total of the last run.
     let first_slot = warp_index() * (share.items() + 1);
     let slots = THREADS / WARP_SIZE * (share.items() + 1);
+    let shared_bytes = if is_staged { stage_bytes(slots) } else { 0 };
     let staged_totals = staged_totals.offset(staged_keys.bytes(slots));
 
     dismiss_idle_blocks(frame, share);
     frame.publish(frame.is_first_thread() & frame.len.eq(0), &[frame.len]);
-    let operation = frame.operation();
     let warp_start = frame.window_of_warp(share, THREADS).start;
     let warp_end = (warp_start + share.items()).min(frame.len);
     let [tile_start, next_slot, first_bits] =
@@ -58,7 +59,7 @@ pub(super) fn generate(frame: &Frame) -> Geometry {
         next_slot.set(scanned.slots[1].shuffle(Shuffle::Index, WARP_SIZE - 1));
         if is_staged {
             let places = |slot| [staged_keys.slot(slot), staged_totals.slot(slot)];
-            scanned.write(frame, &operation, &scanned.before_lane, places);
+            scanned.write(&operation, &scanned.before_lane, places);
         }
         tile_start.set(start + tile.items());
         scanned
@@ -78,27 +79,27 @@ pub(super) fn generate(frame: &Frame) -> Geometry {
     frame.publish(is_last_warp & lane.eq(0), &[first_run + starts.cast(Type::U64)]);
     let places = |slot: Value| {
         let run = first_run + (slot - first_slot).cast(Type::U64);
-        [keys.element(run), totals.element(run - 1).when(run.ne(0))]
+        [keys.index(run), totals.index(run - 1).when(run.ne(0))]
     };
     if is_staged {
         let ends = starts + is_last_warp.cast(Type::U32);
         if_then(ends.gt(0), || {
             // The first total is of a run that earlier warps began, and may have all the items of.
             let rest =
-                Partial::certain(staged_totals.read(first_slot, lane.eq(0))).only_if(lane.eq(0));
+                operation.widen(&staged_totals.read(first_slot, lane.eq(0))).only_if(lane.eq(0));
             let total =
                 operation.combine(&before_warp, &rest.only_if((first_bits.get() & 1).eq(0)));
-            store_bytes(places(first_slot)[1].when(lane.eq(0)), &total.values, totals.layout.align);
-            staged_keys.copy_out(first_slot, first_run, starts);
-            staged_totals.copy_out(first_slot + 1, first_run, ends - 1);
+            places(first_slot)[1].when(lane.eq(0)).store(&total.values);
+            staged_keys.copy_out(first_slot, &keys, first_run, starts);
+            staged_totals.copy_out(first_slot + 1, &totals, first_run, ends - 1);
         });
     } else {
         let only_tile = only_tile.expect("without a stage there is room for one");
         let before_warp = before_warp.only_if(only_tile.slots[0].eq(first_slot));
         let before_lane = operation.combine(&before_warp, &only_tile.before_lane);
-        only_tile.write(frame, &operation, &before_lane, places);
+        only_tile.write(&operation, &before_lane, places);
     }
-    reserve_shared(if is_staged { stage_bytes(slots) } else { 0 });
+    reserve_shared(shared_bytes);
     lookback_geometry(&by_group(&operation), share)
 }
 
@@ -127,6 +128,10 @@ impl ScannedTile {
         let window = frame.window(tile, start);
         let mut items = window.items_after(frame, || window.prefetch_ahead(frame));
         frame.make_real(&mut items);
+        for item in &mut items {
+            let widened = operation.widen(&item.values[1..]).values;
+            item.values[1..=widened.len()].copy_from_slice(&widened);
+        }
         let live_items =
             (frame.len - window.lane_start.min(frame.len)).min(tile.run + 1).cast(Type::U32);
         let flag =
@@ -144,28 +149,25 @@ impl ScannedTile {
     /// Writes the key of each start, and the total before it, to the places of its slot.
     fn write(
         &self,
-        frame: &Frame,
         operation: &Operation<'_>,
         before_lane: &Partial,
-        places: impl Fn(Value) -> [Address; 2],
+        places: impl Fn(Value) -> [Elements; 2],
     ) {
         let [mut slot, end_slot] = self.slots;
-        let [keys, totals] = frame.outputs()[..] else { unreachable!() };
-        let write_total = |at, total: &[Value]| store_bytes(at, total, totals.layout.align);
         let runs = runs(operation, &self.items, self.start_bits);
         if_then(self.start_bits.ne(0), || {
             runs.walk(before_lane, |i, starts, total| {
                 let [key_at, total_at] = places(slot).map(|place| place.when(starts));
-                store_bytes(key_at, &self.items[i].values[1 + total.len()..], keys.layout.align);
-                write_total(total_at, total);
+                key_at.store(&self.items[i].values[1 + total.len()..]);
+                total_at.store(total);
                 slot = starts.select(slot + 1, slot);
             });
         });
         // No start follows the last run, so the lane with the last item ends it.
         if_then(self.live_items.gt(0) & self.live_items.le(self.items.len()), || {
             let after = |items: usize| places(end_slot)[1].when(self.live_items.eq(items));
-            let total = runs.walk(before_lane, |i, _, total| write_total(after(i), total));
-            write_total(after(self.items.len()), &total);
+            let total = runs.walk(before_lane, |i, _, total| after(i).store(total));
+            after(self.items.len()).store(&total);
         });
     }
 }

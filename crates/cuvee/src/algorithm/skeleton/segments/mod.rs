@@ -14,8 +14,8 @@ use self::exchange::{RunningTotals, StartMarks};
 use self::stretch::Offsets;
 use super::grouped::{Grouped, by_group};
 use super::lookback::{THREADS, lookback_geometry};
-use super::{Budget, Frame, Geometry};
-use crate::algorithm::parts::{Accumulator, Partial, store_bytes, word};
+use super::{Budget, Elements, Frame, Geometry};
+use crate::algorithm::parts::{Accumulator, Partial, word};
 use crate::algorithm::trace::Role;
 use crate::kernel::raw::build::{self, ballot, block_index, for_range, if_then, lane, warp_index};
 use crate::kernel::raw::{Type, Value, Variable, WARP_SIZE};
@@ -46,11 +46,12 @@ pub(super) fn generate(frame: &Frame) -> Geometry {
     let [offsets, segments, first, last, ref initial @ ..] = settings[..] else { unreachable!() };
     frame.publish_length(segments);
     let buffer = frame.table(offsets.known_bits().expect("it is a constant") as u32);
-    let (offsets, output) = (Offsets { buffer, segments, first, last }, frame.outputs()[0]);
+    let (offsets, output) =
+        (Offsets { buffer, segments, first, last }, Elements::of(&frame.outputs()));
     let [from, to] = offsets.stretch();
-    let initial = Partial::certain(initial.to_vec());
+    let initial = operation.widen(initial);
     let deliver = |segment: Value, guard: Value, total: Partial| {
-        store_bytes(output.element(segment).when(guard), &total.values, output.layout.align);
+        output.index(segment).when(guard).store(&total.values);
     };
 
     let (marks, totals) = (StartMarks::new(tile), RunningTotals::new(tile, &operation.types));
@@ -81,7 +82,8 @@ pub(super) fn generate(frame: &Frame) -> Geometry {
         let mut items =
             frame.window(tile, start).only(from.item, to.item).items_after(frame, mark_ends);
         frame.make_real(&mut items);
-        let values = items.iter().map(|item| &item.values[..]).collect();
+        let widened: Vec<_> = items.iter().map(|item| operation.widen(&item.values)).collect();
+        let values = widened.iter().map(|item| &item.values[..]).collect();
         let groups = Grouped { operation: &operation, start_bits: marks.take(), values };
         let (before_lane, after_warp) = groups.scan(&carried.get());
         carried.set(&Partial::certain(after_warp));

@@ -1,0 +1,208 @@
+//! Random numbers that are a function of a seed and a counter.
+
+use std::f64::consts::FRAC_PI_2;
+
+use cuvee_ir::Type;
+use cuvee_ir::build::{self, Value};
+
+use super::val::{from_each, leaves};
+use super::{Carrier, Carry, Float, Integer, IntoIndex, IntoVal, Number, Steps, Val, at_caller};
+
+// The constants of Philox4x32-10, from Salmon and others, "Parallel random numbers: as easy as
+// 1, 2, 3" (2011).
+const MULTIPLIERS: [u32; 2] = [0xd251_1f53, 0xcd9e_8d57];
+const KEY_STEPS: [u32; 2] = [0x9e37_79b9, 0xbb67_ae85];
+const ROUNDS: usize = 10;
+
+/// A generator of random numbers, for kernels and the closures of algorithms.
+///
+/// It is Philox4x32-10, which keeps no state in memory. A seed has 2^64 independent *sequences*, each
+/// of 2^64 *blocks* of 128 bits. Give each item its own sequence, and the results are the same, bit for
+/// bit, on any device and with any grid. It is not for cryptography.
+///
+/// Each draw starts a new block, so drawing an array costs less than drawing its numbers singly.
+///
+/// ```
+/// # use cuvee::{Device, algorithm::prelude::*};
+/// # let stream = Device::new(0)?.new_stream()?;
+/// let (seed, darts) = (7, 100_000u32);
+/// let hits = range(0..darts).filter(|dart| {
+///     let [x, y] = Philox::new(seed, dart).uniforms::<f32, 2>();
+///     (x * x + y * y).lt(1.0)
+/// });
+/// let pi = 4.0 * hits.count(&stream)? as f64 / f64::from(darts);
+/// assert!((pi - std::f64::consts::PI).abs() < 0.02);
+/// # Ok::<(), cuvee::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+#[doc(alias = "curand", alias = "Rng")]
+pub struct Philox {
+    seed: Val<u64>,
+    sequence: Val<u64>,
+    block: Val<u64>,
+}
+
+impl Philox {
+    /// The start of one of a seed's sequences.
+    #[track_caller]
+    pub fn new(seed: impl IntoVal<u64>, sequence: impl IntoIndex) -> Self {
+        Self {
+            seed: seed.into_val(),
+            sequence: sequence.into_index().cast(),
+            block: Val::default(),
+        }
+    }
+
+    /// The same sequence, so many blocks further on. It costs one addition.
+    #[must_use]
+    #[track_caller]
+    pub fn skip(self, blocks: impl IntoIndex) -> Self {
+        Self { block: self.block + blocks.into_index().cast::<u64>(), ..self }
+    }
+
+    /// The next block. The counter is its number and then the sequence, and the key is the seed.
+    #[track_caller]
+    pub fn bits(&mut self) -> [Val<u32>; 4] {
+        at_caller(|| {
+            let [[mut a, mut b], [mut c, mut d], mut key] =
+                [self.block, self.sequence, self.seed].map(|wide| wide.value().split());
+            for _ in 0..ROUNDS {
+                let [[a_low, a_high], [c_low, c_high]] =
+                    [a.mul_wide(MULTIPLIERS[0]), c.mul_wide(MULTIPLIERS[1])].map(Value::split);
+                [a, b, c, d] = [c_high ^ b ^ key[0], c_low, a_high ^ d ^ key[1], a_low];
+                key = [key[0] + KEY_STEPS[0], key[1] + KEY_STEPS[1]];
+            }
+            self.block += Val::constant(1);
+            from_each([a, b, c, d])
+        })
+    }
+
+    /// A number from 0 up to, and not including, 1. It is any multiple of half the type's `EPSILON`
+    /// with equal chance.
+    #[track_caller]
+    pub fn uniform<T: Float>(&mut self) -> Val<T> {
+        self.uniforms::<T, 1>()[0]
+    }
+
+    /// Several [`uniform`](Self::uniform) numbers. A block gives four, or two of `f64`.
+    #[track_caller]
+    pub fn uniforms<T: Float, const N: usize>(&mut self) -> [Val<T>; N] {
+        at_caller(|| from_each(self.words(word_for::<T>(), N).into_iter().map(fraction::<T>)))
+    }
+
+    /// A normally distributed number, with a mean of 0 and a variance of 1. Its magnitude is at most
+    /// 6.8, or 9.5 for `f64`.
+    #[track_caller]
+    pub fn normal<T: Float>(&mut self) -> Val<T> {
+        self.normals::<T, 1>()[0]
+    }
+
+    /// Several independent [`normal`](Self::normal) numbers. A block gives four, or two of `f64`.
+    #[track_caller]
+    pub fn normals<T: Float, const N: usize>(&mut self) -> [Val<T>; N] {
+        at_caller(|| {
+            let words = self.words(word_for::<T>(), N.next_multiple_of(2));
+            let normals = words.chunks(2).flat_map(|pair| box_muller(pair[0], pair[1]));
+            from_each(normals.map(|normal| normal.cast(T::TYPE)))
+        })
+    }
+
+    /// An integer in a range, or its start if it is empty. No value is likelier than another by more
+    /// than one part in 2^32.
+    #[track_caller]
+    pub fn integer<T: Integer>(&mut self, range: impl Into<Steps<T>>) -> Val<T> {
+        self.integers::<T, 1>(range)[0]
+    }
+
+    /// Several of [`integer`](Self::integer). A block gives two, or one of 64 bits.
+    #[track_caller]
+    pub fn integers<T: Integer, const N: usize>(
+        &mut self,
+        range: impl Into<Steps<T>>,
+    ) -> [Val<T>; N] {
+        at_caller(|| {
+            let range = range.into();
+            let (start, step) = (range.start(), range.step());
+            let span = range.end().max(start).abs_diff(start);
+            let count = span.div_ceil(step.cast::<T::Unsigned>()).value().cast(Type::U64);
+            // The value is the whole part of the count times a fraction with far more bits than it has.
+            let words_each = 1 + usize::from(size_of::<T>() == 8);
+            let scale = |fraction: &[Value]| match *fraction {
+                [high, low] => {
+                    let carries = (high * count).gt(!low.mul_high(count));
+                    high.mul_high(count) + carries.cast(Type::U64)
+                }
+                _ => fraction[0].mul_high(count),
+            };
+            let words = self.words(Type::U64, N * words_each);
+            let pick = |words| start.value() + scale(words).cast(T::TYPE) * step.value();
+            from_each(words.chunks(words_each).map(pick))
+        })
+    }
+
+    /// So many `U32`s or `U64`s, from as many blocks as that takes.
+    fn words(&mut self, ty: Type, count: usize) -> Vec<Value> {
+        let halves = ty.bytes() as usize / 4;
+        let blocks = (0..(count * halves).div_ceil(4)).flat_map(|_| leaves(self.bits()));
+        let all: Vec<_> = blocks.collect();
+        let word = |parts: &[Value]| parts[1..].iter().fold(parts[0], |low, &high| low.join(high));
+        all.chunks(halves).take(count).map(word).collect()
+    }
+}
+
+impl Carry for Philox {
+    fn carry(&mut self, carrier: &mut Carrier) {
+        for part in [&mut self.seed, &mut self.sequence, &mut self.block] {
+            part.carry(carrier);
+        }
+    }
+}
+
+/// The random integer that one float is made from.
+fn word_for<T: Number>() -> Type {
+    Type::unsigned(T::TYPE.bytes().max(4))
+}
+
+/// The float that a word's arithmetic is done in.
+fn float_for(word: Value) -> Type {
+    if word.ty() == Type::U64 { Type::F64 } else { Type::F32 }
+}
+
+/// As many of the word's top bits as a `T` has digits, as a fraction of one.
+fn fraction<T: Float>(word: Value) -> Value {
+    let digits = match T::TYPE {
+        Type::BF16 => 8,
+        Type::F16 => 11,
+        Type::F32 => f32::MANTISSA_DIGITS,
+        _ => f64::MANTISSA_DIGITS,
+    };
+    let whole = (word >> (word.ty().bits() - digits)).cast(float_for(word));
+    (whole * 0.5f64.powi(digits as i32)).cast(T::TYPE)
+}
+
+/// A point whose two coordinates are normal and independent.
+fn box_muller(for_radius: Value, for_angle: Value) -> [Value; 2] {
+    let (ty, bits) = (float_for(for_radius), for_radius.ty().bits());
+    let unit = 0.5f64.powi(bits as i32);
+    // Half a unit keeps the logarithm finite.
+    let chance = for_radius.cast(ty).mul_add(unit, unit / 2.0);
+    let radius = (chance.math(cuvee_ir::Math::Ln, None) * -2).sqrt();
+
+    // The top bit picks a half of the circle, so the angle is within a quarter turn of zero, where
+    // short series give its sine and cosine.
+    let radius = (radius.to_bits() ^ for_angle & 1u64 << (bits - 1)).bitcast(ty);
+    let signed = if ty == Type::F64 { Type::I64 } else { Type::I32 };
+    let angle = (for_angle << 1).cast(signed).cast(ty) * (FRAC_PI_2 * 2.0 * unit);
+    let square = angle * angle;
+    let series = |last_power: i32| {
+        let coefficient = |power: i32| {
+            let sign = if power % 4 < 2 { 1.0 } else { -1.0 };
+            sign / (1..=power).map(f64::from).product::<f64>()
+        };
+        let lower = (0..=last_power - 2).rev().step_by(2);
+        let last = build::constant(ty, coefficient(last_power));
+        lower.fold(last, |sum, power| sum.mul_add(square, coefficient(power)))
+    };
+    let last_power = if ty == Type::F64 { 22 } else { 12 };
+    [radius * series(last_power), radius * angle * series(last_power - 1)]
+}
