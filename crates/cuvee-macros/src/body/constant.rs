@@ -8,9 +8,11 @@ use super::{Translator, bare};
 use crate::types::{is_among, is_primitive, name_of};
 
 /// The methods of numbers whose arguments are numbers. If either side is on the device, both go there.
-const NUMERIC_METHODS: [&str; 28] = [
+const NUMERIC_METHODS: [&str; 30] = [
     "abs_diff",
     "atan2",
+    "checked_add",
+    "checked_sub",
     "clamp",
     "copysign",
     "div_ceil",

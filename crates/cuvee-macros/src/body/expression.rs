@@ -233,6 +233,11 @@ impl Translator<'_> {
     /// A function of a number type, such as `f32::max`, as the one of its `Val`.
     fn function_of_number(&self, function: &Expr) -> Option<TokenStream> {
         let Expr::Path(syn::ExprPath { qself: None, path, .. }) = function else { return None };
+        if let Some(name) = path.segments.last().filter(|it| is_among(&it.ident, &["min", "max"]))
+            && owner(path).is_some_and(|module| module == "cmp")
+        {
+            return Some(quote_spanned!(name.span()=> __cuvee::Val::#name));
+        }
         let (ty, name) =
             (owner(path).filter(|it| self.types.is_number_name(it))?, path.segments.last()?);
         let outer = path.segments.iter().take(path.segments.len() - 2);

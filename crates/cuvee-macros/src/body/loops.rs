@@ -98,7 +98,7 @@ impl Translator<'_> {
             let (mark, variables) = (this.scope.mark(), this.watch());
             let (mut pattern, kind) = item
                 .map_or_else(|| (parse_quote!(()), Kind::Owned), |(it, kind)| (it.clone(), kind));
-            let prologue = this.bind(&mut pattern, kind);
+            let prologue = this.bind_item(&mut pattern, kind);
             let body = this.exit(span, Target::Pass(label), |this| this.block(body, Want::Plain));
             this.scope.close(mark);
             this.diverges = item.is_none();

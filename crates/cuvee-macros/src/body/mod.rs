@@ -173,7 +173,7 @@ impl<'t> Translator<'t> {
                 kind = self.kind_of_type(&typed.ty);
                 self.types.map(&mut typed.ty);
             }
-            prologue.extend(self.bind(input, kind));
+            prologue.extend(self.bind_item(input, kind));
         }
         let is_inferred = matches!(closure.output, ReturnType::Default);
         let is_lifted = self.types.map_output(&mut translated.output) || is_inferred;

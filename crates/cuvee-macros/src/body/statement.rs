@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Attribute, Block, Expr, Local, Pat, Stmt, Type};
+use syn::{Attribute, Block, Expr, Local, Pat, PatIdent, Stmt, Type};
 
 use super::loops::is_unroll;
 use super::scope::{Kind, Use, for_each_binding};
@@ -24,6 +24,25 @@ fn attributes(expression: &Expr) -> &[Attribute] {
         Expr::Unsafe(it) => &it.attrs,
         Expr::While(it) => &it.attrs,
         _ => &[],
+    }
+}
+
+/// Takes the `&`s from the names in a pattern, and adds a statement for each.
+fn strip_references(pattern: &mut Pat, statements: &mut TokenStream) {
+    match pattern {
+        Pat::Tuple(it) => it.elems.iter_mut().for_each(|part| strip_references(part, statements)),
+        Pat::Reference(it) if it.mutability.is_none() => {
+            let mut inner = (*it.pat).clone();
+            let mut own = TokenStream::new();
+            strip_references(&mut inner, &mut own);
+            if let Pat::Ident(PatIdent { by_ref: None, subpat: None, ident: name, .. }) = &inner {
+                statements.extend(quote_spanned! {name.span()=>
+                    #own let #name = *__cuvee::Probe::new(&#name, false).referent();
+                });
+                *pattern = inner;
+            }
+        }
+        _ => {}
     }
 }
 
@@ -150,6 +169,15 @@ impl Translator<'_> {
         });
         let lift = |name: &syn::Ident| quote_spanned!(name.span()=> let mut #name = __cuvee::Probe::new(#name, false).lifted(););
         names.iter().map(lift).collect()
+    }
+
+    /// As [`bind`](Self::bind), for an item of a loop or a closure. A list gives values where Rust's
+    /// gives references, so `&name` becomes a `*`, which takes either.
+    pub(super) fn bind_item(&mut self, pattern: &mut Pat, kind: Kind) -> TokenStream {
+        let mut statements = TokenStream::new();
+        strip_references(pattern, &mut statements);
+        statements.extend(self.bind(pattern, kind));
+        statements
     }
 
     pub(super) fn kind_of_type(&self, ty: &Type) -> Kind {

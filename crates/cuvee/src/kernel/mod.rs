@@ -79,6 +79,7 @@ pub use view::{Access, Atomic, Cell, IntoIndex, ReadOnly, ReadWrite, Readable, S
 pub use view::{
     AtomicSlice, Matrix, MatrixMut, SegmentsMut, Slice, SliceMut, Tensor, TensorMut, View,
 };
+pub use view::{Indexed, Iter, Places};
 
 /// Puts all that `record` records down to the caller's line, which a closure cannot pass on.
 #[track_caller]
@@ -95,5 +96,7 @@ pub mod prelude {
         AtomicSlice, Matrix, MatrixMut, SegmentsMut, Slice, SliceMut, Tensor, TensorMut,
     };
     pub use super::{Block, Grid, Group, Philox, Sequence, Subscript, Team, Warp};
-    pub use super::{Float, Integer, Number, Traceable, Val, device, kernel, on_device, val};
+    pub use super::{
+        Float, Integer, Maybe, Number, Traceable, Val, device, kernel, on_device, val,
+    };
 }

@@ -125,7 +125,8 @@ impl Carrier {
         let refusal = Refusal::new(
             "something that only the host knows depends on a branch or loop on the device",
             "Which buffer or variable is meant, the length of a Vec and whether an Option is Some \
-             must be the same for all threads. Choose between the numbers in them.",
+             must be the same for all threads. Choose between the numbers in them, and use a `Maybe` \
+             for an Option that differs.",
         );
         build::refuse(refusal.at(self.line, "it differs between the ways through this"));
     }

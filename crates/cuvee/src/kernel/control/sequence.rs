@@ -2,11 +2,11 @@
 
 use std::ops::Add;
 
-use cuvee_ir::Line;
 use cuvee_ir::build::{self, Variable};
+use cuvee_ir::{Line, Unroll};
 
-use super::{Carrier, Carry, Enumerate, Filter, Map};
-use crate::kernel::Val;
+use super::{Carrier, Carry, Enumerate, Filter, Join, Map};
+use crate::kernel::{Maybe, Number, Symbolic, Val};
 
 /// Items that a thread goes through in a loop on the device, such as [`Steps`](super::Steps).
 ///
@@ -44,6 +44,73 @@ pub trait Sequence: Sized {
     {
         let line = build::here();
         self.fold(S::default(), |sum, item| build::at_line(line, || sum + item))
+    }
+
+    /// The number of items.
+    #[track_caller]
+    fn count(self) -> Val<usize> {
+        self.map(|_| Val::constant(1_usize)).sum()
+    }
+
+    /// The least item, unless there is none. A NaN loses to a number.
+    #[track_caller]
+    fn min<T: Number>(self) -> Maybe<Val<T>>
+    where
+        Self: Sequence<Item = Val<T>>,
+    {
+        self.reduce(Val::min)
+    }
+
+    /// The greatest item, unless there is none. A NaN loses to a number.
+    #[track_caller]
+    fn max<T: Number>(self) -> Maybe<Val<T>>
+    where
+        Self: Sequence<Item = Val<T>>,
+    {
+        self.reduce(Val::max)
+    }
+
+    /// Combines the items in order, unless there are none.
+    #[track_caller]
+    fn reduce(self, combine: impl Fn(Self::Item, Self::Item) -> Self::Item) -> Maybe<Self::Item>
+    where
+        Self::Item: Symbolic,
+    {
+        self.fold(Maybe::none(), |so_far, item| {
+            Maybe::some(so_far.map(|earlier| combine(earlier, item)).unwrap_or(item))
+        })
+    }
+
+    /// The first item for which a condition holds. The loop ends there.
+    #[track_caller]
+    fn find(self, condition: impl Fn(&Self::Item) -> Val<bool>) -> Maybe<Self::Item>
+    where
+        Self::Item: Symbolic,
+    {
+        let mut found = Join::begin();
+        let (repeat, item) = Repeat::begin(self.filter(condition), Carrier::saving());
+        found.leave(Maybe::some(item), Carrier::saving());
+        let _ = repeat.end(Carrier::saving());
+        found.leave(Maybe::none(), Carrier::saving());
+        found.end().map_or_else(Maybe::none, |(found, _)| found)
+    }
+
+    /// How many items come before the first for which a condition holds.
+    #[track_caller]
+    fn position(self, condition: impl Fn(Self::Item) -> Val<bool>) -> Maybe<Val<usize>> {
+        self.map(condition).enumerate().find(|pair| pair.1).map(|pair| pair.0)
+    }
+
+    /// Whether a condition holds for any item. The loop ends at the first.
+    #[track_caller]
+    fn any(self, condition: impl Fn(Self::Item) -> Val<bool>) -> Val<bool> {
+        self.map(condition).find(|&holds| holds).is_some()
+    }
+
+    /// Whether a condition holds for every item. The loop ends at the first for which it fails.
+    #[track_caller]
+    fn all(self, condition: impl Fn(Self::Item) -> Val<bool>) -> Val<bool> {
+        !self.any(|item| !condition(item))
     }
 
     /// Pairs each item with the number of items that this thread has had before it.
@@ -92,7 +159,7 @@ impl Sequence for Forever {
     type Item = ();
 
     fn begin(self, loops: &mut Loops) {
-        build::begin_loop(cuvee_ir::Unroll::Auto);
+        build::begin_loop(Unroll::Auto);
         loops.on_close(|| _ = build::end());
     }
 }

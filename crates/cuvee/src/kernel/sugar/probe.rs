@@ -8,7 +8,7 @@ use std::ops::{Deref, DerefMut};
 use cuvee_ir::build;
 
 use super::{OnDevice, OnHost};
-use crate::kernel::{Carrier, Carry, IntoVal, Scalar, Sequence, Traceable, Val, val};
+use crate::kernel::{Carrier, Carry, IntoVal, Scalar, Sequence, Symbolic, Traceable, Val, val};
 
 /// A value, with the methods for the most particular types.
 pub struct Probe<T>(Second<T>);
@@ -114,6 +114,8 @@ methods! {
     Probe[S: Sequence] S: passes -> OnDevice<S> = |_, sequence| OnDevice::new(sequence);
     Last[I: IntoIterator] I: passes -> OnHost<I::IntoIter> = |_, items| OnHost::new(items);
 
+    // A list gives its elements as values, where Rust's gives references.
+    Third[V: Symbolic] &V: referent -> Loaded<V> = |_, value| Loaded(*value);
     Last['a, P: Deref] &'a P: referent -> &'a P::Target = |_, pointer| pointer;
 }
 

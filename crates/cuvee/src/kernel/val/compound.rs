@@ -1,9 +1,9 @@
-//! Tuples, arrays and `Option`s of symbolic values.
+//! Tuples and arrays of symbolic values.
 
 use cuvee_ir::Type;
 use cuvee_ir::build::Value;
 
-use super::{IntoVal, Symbolic, Traceable, Val};
+use super::{Symbolic, Traceable};
 
 macro_rules! tuple {
     ($($part:ident $number:tt)*) => {
@@ -74,56 +74,5 @@ unsafe impl<V: Symbolic, const N: usize> Symbolic for [V; N] {
 
     fn for_each_leaf(self, visit: &mut dyn FnMut(Value)) {
         self.into_iter().for_each(|element| element.for_each_leaf(visit));
-    }
-}
-
-/// A symbolic `Option`, such as a [`min`](crate::algorithm::Reduce::min) that stayed on
-/// the device.
-#[derive(Clone, Copy, Debug)]
-pub struct Maybe<V> {
-    pub(crate) is_some: Val<bool>,
-    pub(crate) value: V,
-}
-
-impl<V: Symbolic> Maybe<V> {
-    /// Whether there is a value.
-    #[track_caller]
-    pub fn is_some(self) -> Val<bool> {
-        self.is_some
-    }
-
-    /// The value, or `default` where there is none.
-    #[track_caller]
-    pub fn unwrap_or(self, default: impl IntoVal<V::Host>) -> V {
-        self.is_some.select(self.value, default)
-    }
-}
-
-// SAFETY: the fields are a flag and those of `T`. Only options of pointers and non-zero integers
-// are `Pod`, and those are not traceable, so the order in memory does not matter.
-unsafe impl<T: Traceable> Traceable for Option<T> {
-    type Val = Maybe<T::Val>;
-
-    fn from_fields(next: &mut dyn FnMut(Type) -> u64) -> Self {
-        let (is_some, value) = <(bool, T)>::from_fields(next);
-        is_some.then_some(value)
-    }
-
-    fn for_each_field(self, visit: &mut dyn FnMut(Type, u64)) {
-        (self.is_some(), self.unwrap_or_else(|| T::from_fields(&mut |_| 0))).for_each_field(visit);
-    }
-}
-
-// SAFETY: the leaves are a flag and those of `V`, as the fields are.
-unsafe impl<V: Symbolic> Symbolic for Maybe<V> {
-    type Host = Option<V::Host>;
-
-    fn from_leaves(next: &mut dyn FnMut(Type) -> Value) -> Self {
-        let (is_some, value) = Symbolic::from_leaves(next);
-        Self { is_some, value }
-    }
-
-    fn for_each_leaf(self, visit: &mut dyn FnMut(Value)) {
-        (self.is_some, self.value).for_each_leaf(visit);
     }
 }

@@ -1,7 +1,7 @@
 use cuvee_ir::Type;
 use cuvee_ir::build::{self, Value, Variable};
 
-use super::{Integer, IntoVal, Val};
+use super::{Integer, IntoVal, Maybe, Val};
 
 /// An integer of any type, on the host or the device, as indices and the amounts of shifts are.
 #[diagnostic::on_unimplemented(message = "`{Self}` is not an integer")]
@@ -212,6 +212,20 @@ impl<T: Integer> Val<T> {
     #[track_caller]
     pub fn rotate_right(self, amount: impl IntoVal<u32>) -> Self {
         Val::from_value(rotate_left(self.value, -amount.into_val().value))
+    }
+
+    /// As [`u32::checked_add`].
+    #[track_caller]
+    pub fn checked_add(self, other: impl IntoVal<T>) -> Maybe<Self> {
+        let other = other.into_val();
+        (self + other).eq(self.saturating_add(other)).then_some(self + other)
+    }
+
+    /// As [`u32::checked_sub`].
+    #[track_caller]
+    pub fn checked_sub(self, other: impl IntoVal<T>) -> Maybe<Self> {
+        let other = other.into_val();
+        (self - other).eq(self.saturating_sub(other)).then_some(self - other)
     }
 
     /// As [`u32::saturating_add`].

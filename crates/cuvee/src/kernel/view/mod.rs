@@ -3,6 +3,7 @@
 mod access;
 mod atomic;
 mod cell;
+mod iter;
 mod neighbours;
 mod path;
 mod pieces;
@@ -15,6 +16,7 @@ use std::marker::PhantomData;
 pub use access::{Access, Atomic, ReadOnly, ReadWrite, Readable};
 pub use cell::{Cell, local};
 use cuvee_ir::build;
+pub use iter::{Indexed, Iter, Places};
 pub(super) use path::{Path, size};
 pub use segments::SegmentsMut;
 pub use subscript::{IntoIndex, Subscript};

@@ -26,6 +26,7 @@ mod messages;
 mod numbers;
 mod random;
 mod refusals;
+mod slices;
 mod unrolling;
 
 use std::fmt::Debug;
