@@ -56,6 +56,11 @@ impl Assumptions {
     }
 }
 
+pub(super) struct Checkpoint {
+    ranges: BTreeMap<Polynomial, (i128, i128)>,
+    granted: usize,
+}
+
 /// Answers questions about the arguments, and keeps the answers that are relied on.
 pub(super) struct Oracle<'a> {
     /// The launch at hand. With none, whatever usual arguments could meet is taken to hold.
@@ -119,6 +124,18 @@ impl<'a> Oracle<'a> {
         } else {
             self.assumptions.keep_positive(&(&-polynomial + 1));
         }
+    }
+
+    /// The answers so far, to [go back](Self::roll_back) to if what is tried next comes to nothing.
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint { ranges: self.assumptions.ranges.clone(), granted: self.granted.len() }
+    }
+
+    /// Forgets what has been found positive or not since. Nothing that was concluded from that may
+    /// be kept.
+    pub fn roll_back(&mut self, Checkpoint { ranges, granted }: Checkpoint) {
+        self.assumptions.ranges = ranges;
+        self.granted.truncate(granted);
     }
 
     /// Asks, and keeps the answer.

@@ -148,14 +148,16 @@ impl Checked {
         }
         let mut analysis = Analysis::new(&prepared, &mut oracle, false);
         let optional = analysis.prover.oracle.granted.len();
-        let ownership =
-            Ownership::prove(&mut analysis, self.demands(Guarantee::RacesBetweenBlocks))?;
-        let mut found = races::simulate(
-            &mut analysis,
-            &uniformity,
-            &ownership,
-            self.demands(Guarantee::RacesInBlock),
-        )?;
+        let mut rule_out_races = |is_thorough| {
+            let [between, within] =
+                [Guarantee::RacesBetweenBlocks, Guarantee::RacesInBlock].map(|it| self.demands(it));
+            let ownership = Ownership::prove(&mut analysis, between, is_thorough)?;
+            Ok(races::simulate(&mut analysis, &uniformity, &ownership, within))
+        };
+        let mut found = match rule_out_races(false)? {
+            Ok(found) => found,
+            Err(_) => rule_out_races(true)??,
+        };
         let required = &analysis.prover.oracle.granted[optional..];
         let mut requirements: Vec<_> =
             required.iter().map(|it| notes::inequality(&analysis, &self.names, it)).collect();

@@ -6,6 +6,7 @@ mod driver_calls;
 #[allow(dead_code)]
 mod fixtures;
 
+mod in_place;
 mod language;
 mod launches;
 #[path = "../runtime/support/process.rs"]

@@ -13,7 +13,7 @@ use crate::{Function, Refusal, WARP_SIZE};
 
 /// A thread of an earlier touch and another of a later one that may reach the same element.
 pub fn find(earlier: &Touch, since: Pending, later: &Touch) -> Option<[usize; 2]> {
-    let could_race = earlier.array == later.array
+    let could_race = (earlier.array, earlier.part) == (later.array, later.part)
         && (earlier.writes || later.writes)
         && !(earlier.is_atomic && later.is_atomic);
     if !could_race {

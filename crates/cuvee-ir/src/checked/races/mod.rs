@@ -8,7 +8,10 @@
 mod bases;
 mod conflict;
 mod congruence;
+mod digits;
+mod mirror;
 mod ownership;
+mod parts;
 mod simulation;
 mod state;
 mod touch;

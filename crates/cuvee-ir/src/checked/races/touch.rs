@@ -47,6 +47,8 @@ pub struct Anchor {
 pub struct Touch {
     pub access: Id,
     pub array: MemoryId,
+    /// The part of the array that it keeps to, if the array has been split.
+    pub part: Option<usize>,
     pub writes: bool,
     pub is_atomic: bool,
     pub threads: ThreadSet,
@@ -95,6 +97,7 @@ impl Sources<'_> {
         Touch {
             access: access.id,
             array: access.array.id,
+            part: self.ownership.parts.get(&access.id).copied(),
             writes: access.writes,
             is_atomic: access.is_atomic,
             threads,

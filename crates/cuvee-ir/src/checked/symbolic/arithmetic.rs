@@ -255,6 +255,16 @@ impl Analysis<'_, '_, '_> {
 
     fn division(&mut self, id: Id, dividend: Id, divisor: Polynomial, part: Part) -> Form {
         let (value, is_signed) = (self.exact(dividend), self.function[id].ty.is_signed());
+        let is_quotient = self.function[id].op != Op::Binary(Binary::Rem);
+        if self.is_host[id.index()]
+            && is_quotient
+            && !is_signed
+            && let Some(by @ 1..) = divisor.as_constant()
+            && self.function.constant(self.function.operands(id)[1]).is_some()
+            && self.is_named(dividend, &value)
+        {
+            return self.host_quotient(id, &value, by);
+        }
         let is_natural = !self.is_host[id.index()]
             && (!is_signed || self.prover.is_at_most(&0.into(), &value))
             && self.prover.is_at_most(&1.into(), &divisor);
@@ -263,6 +273,22 @@ impl Analysis<'_, '_, '_> {
         }
         self.findings.never_wraps.insert(id);
         self.divide(id, value, divisor, part)
+    }
+
+    /// Whether a polynomial is the host's own name for a value, and so equal to it anywhere.
+    fn is_named(&mut self, id: Id, value: &Polynomial) -> bool {
+        *value == Atom::Host(self.prover.oracle.program().import(self.function, id)).into()
+    }
+
+    /// An unsigned value of the host over a constant, as in `x.len() / 2`.
+    fn host_quotient(&mut self, id: Id, dividend: &Polynomial, divisor: i128) -> Form {
+        let meaning = Meaning::Host(self.prover.oracle.program().import(self.function, id));
+        let interval = (0, self.function[id].ty.range().1 / divisor);
+        let atom = self.prover.atom(meaning, interval, |own| {
+            let left = dividend - &(own * divisor);
+            vec![&-&left + (divisor - 1), left]
+        });
+        Form::of(atom.into())
     }
 
     /// The quotient or the remainder. A constant divisor takes out the terms that it divides, so
@@ -274,9 +300,11 @@ impl Analysis<'_, '_, '_> {
             Some(divisor) => value.divide(&Monomial::default(), divisor),
             None => (0.into(), value),
         };
-        let (Some((low, high)), Some((_, largest)), false) =
-            (self.prover.interval(&rest), self.prover.interval(&divisor), self.is_host[id.index()])
-        else {
+        // The interval of a product of lengths overflows, but an operand lies within its type.
+        let (of_type, interval) = (self.function[id].ty.range(), |it| self.prover.interval(it));
+        let largest = interval(&divisor).unwrap_or(of_type).1;
+        let of_rest = interval(&rest).or(constant.is_none().then_some(of_type));
+        let (Some((low, high)), false) = (of_rest, self.is_host[id.index()]) else {
             return self.unknown(id);
         };
         if constant.is_some_and(|divisor| low >= 0 && high < divisor) {

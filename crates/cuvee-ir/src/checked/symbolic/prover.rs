@@ -222,7 +222,9 @@ impl<'o, 'a> Prover<'o, 'a> {
         depth: u32,
         search: &mut Search<'_>,
     ) -> bool {
-        let ((of_goal, goal_factor), (of_fact, fact_factor)) = (&goal.terms()[0], &fact.terms()[0]);
+        let (of_goal, goal_factor) = &goal.terms()[0];
+        // A bound that is too large for a polynomial is lost, and has no terms.
+        let Some((of_fact, fact_factor)) = fact.terms().first() else { return false };
         let (a, b): (Monomial, _) = (of_fact.without(of_goal), of_goal.without(of_fact));
         let mut factors = a.atoms().iter().chain(b.atoms());
         if !factors.all(|&atom| self.search(&Polynomial::from(atom) + 1, depth, search)) {
