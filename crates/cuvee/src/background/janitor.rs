@@ -1,7 +1,8 @@
 //! Runs the clean-up that `Drop` cannot: what must wait for the device, or may block.
 
 use super::{exit, fork, watcher};
-use crate::stream::{Point, in_host_closure};
+use crate::device::in_host_closure;
+use crate::stream::Point;
 use crate::sync::{Condvar, Mutex, MutexGuard, now, unpoison};
 use std::cell::Cell;
 use std::collections::{BTreeSet, VecDeque};

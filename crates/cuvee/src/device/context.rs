@@ -3,9 +3,9 @@
 use super::LimitObserver;
 use crate::background::{Owner, fork, outside_host_closure};
 use crate::driver::{self, Handle, ask, call};
-use crate::stream::in_host_closure;
 use crate::sync::Mutex;
 use crate::{Error, ErrorKind, Result, sys};
+use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicI64};
 use std::sync::{Arc, OnceLock, RwLock};
@@ -115,6 +115,20 @@ impl Context {
     pub fn reaches(&self, other: &Self) -> bool {
         self.raw() == other.raw() || self.peers.lock().iter().any(|peer| peer.get() == other.raw())
     }
+}
+
+thread_local! {
+    static IN_HOST_CLOSURE: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Whether this thread is running a host closure, and so must not call the driver.
+#[inline]
+pub(crate) fn in_host_closure() -> bool {
+    IN_HOST_CLOSURE.get()
+}
+
+pub(crate) fn set_in_host_closure(is_inside: bool) {
+    IN_HOST_CLOSURE.set(is_inside);
 }
 
 /// Refuses where the driver may not be called: in a host closure, and in the child of a `fork`.

@@ -4,15 +4,16 @@ mod attribute;
 mod borrow;
 mod context;
 mod limit;
-mod memory;
-mod reclaim;
+mod memory_info;
 mod sync_policy;
 
 pub use attribute::{Attribute, attributes};
-pub(crate) use context::{Context, refuse_in_host_closure, relax_capture_mode};
+pub(crate) use context::{
+    Context, in_host_closure, refuse_in_host_closure, relax_capture_mode, set_in_host_closure,
+};
 pub use limit::ContextLimit;
 pub(crate) use limit::LimitObserver;
-pub use memory::MemoryInfo;
+pub use memory_info::MemoryInfo;
 pub use sync_policy::SyncPolicy;
 
 use crate::append_list::Locals;
@@ -45,7 +46,8 @@ pub type CudaContext = Device;
 
 struct Shared {
     locals: Locals,
-    caches: memory::Caches,
+    /// The default resources. They are apart from the rest, so that an allocation searches no list.
+    memory_locals: Locals,
     context: Arc<Context>,
 }
 
@@ -75,8 +77,8 @@ impl Device {
     }
 
     fn from_context(context: Context) -> Arc<Self> {
-        let (locals, caches) = Default::default();
-        let shared = Arc::new(Shared { locals, caches, context: Arc::new(context) });
+        let (locals, memory_locals) = Default::default();
+        let shared = Arc::new(Shared { locals, memory_locals, context: Arc::new(context) });
         Arc::new(Self { shared, _owner: Owner::default() })
     }
 
@@ -137,6 +139,12 @@ impl Device {
     #[inline]
     pub fn local<T: Default + Send + Sync + 'static>(&self) -> &T {
         self.shared.locals.get()
+    }
+
+    /// Like `local`, for the default resources.
+    #[inline]
+    pub(crate) fn memory_local<T: Default + Send + Sync + 'static>(&self) -> &T {
+        self.shared.memory_locals.get()
     }
 }
 

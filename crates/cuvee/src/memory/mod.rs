@@ -10,6 +10,7 @@ mod element;
 mod host_buffer;
 mod huge_pages;
 mod mailbox;
+mod peers;
 mod property;
 mod region;
 mod register;

@@ -1,21 +1,11 @@
 //! Closures that run on the host, in stream order.
 
 use super::{Operation, Point, Stream};
+use crate::device::set_in_host_closure;
 use crate::driver::call;
 use crate::{Result, sys};
-use std::cell::Cell;
 use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-
-thread_local! {
-    static IN_HOST_CLOSURE: Cell<bool> = const { Cell::new(false) };
-}
-
-/// Whether this thread is running a host closure, and so must not call the driver.
-#[inline]
-pub(crate) fn in_host_closure() -> bool {
-    IN_HOST_CLOSURE.get()
-}
 
 struct Pending {
     before: Point,
@@ -58,7 +48,7 @@ impl Stream {
 unsafe extern "C" fn run(_: sys::CUstream, status: sys::CUresult, pending: *mut c_void) {
     // SAFETY: the caller hands the box over.
     let pending = unsafe { Box::from_raw(pending.cast::<Pending>()) };
-    IN_HOST_CLOSURE.set(true);
+    set_in_host_closure(true);
     // The panic hook has reported a panic, and it must not unwind into the driver.
     drop(catch_unwind(AssertUnwindSafe(move || {
         let Pending { before, closure } = *pending;
@@ -67,5 +57,5 @@ unsafe extern "C" fn run(_: sys::CUstream, status: sys::CUresult, pending: *mut 
             closure();
         }
     })));
-    IN_HOST_CLOSURE.set(false);
+    set_in_host_closure(false);
 }

@@ -14,7 +14,6 @@ pub(crate) use backend::DriverStream;
 pub(crate) use capturing::{Recorder, capture_on_this_thread, is_capturing_on_this_thread};
 pub use event::Event;
 pub use finished::Finished;
-pub(crate) use host_closure::in_host_closure;
 pub(crate) use step::{Holds, WaitingReplay, would_interrupt};
 pub use step::{Sequence, Step};
 pub(crate) use submit::{Operation, UseList};

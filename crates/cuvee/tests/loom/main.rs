@@ -21,14 +21,14 @@ use cuvee::{Error, ErrorKind, Result};
 mod stream {
     pub type Point = crate::ordering::Point<crate::mock::Mock>;
     pub type Timeline = crate::ordering::Timeline<crate::mock::Mock>;
-
-    pub fn in_host_closure() -> bool {
-        false
-    }
 }
 
 mod device {
     pub fn relax_capture_mode() {}
+
+    pub fn in_host_closure() -> bool {
+        false
+    }
 
     pub fn refuse_in_host_closure() -> crate::Result<()> {
         Ok(())

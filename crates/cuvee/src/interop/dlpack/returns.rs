@@ -31,7 +31,7 @@ thread_local! {
 /// helper still gives back every tensor that nobody comes for.
 /// [`finish_drops`](crate::finish_drops) does not wait for another thread that is in this call.
 pub fn call_due_deleters() {
-    if background::fork::is_child() || crate::stream::in_host_closure() || IS_CALLER.replace(true) {
+    if background::fork::is_child() || crate::device::in_host_closure() || IS_CALLER.replace(true) {
         return;
     }
     HAS_CALLER.store(true, Relaxed);

@@ -2,6 +2,7 @@
 
 mod allocator;
 mod cache;
+mod defaults;
 mod erased;
 mod limit;
 mod managed;
@@ -9,6 +10,7 @@ mod pinned;
 mod plain;
 mod pool;
 mod quick_pinned;
+mod reclaim;
 mod shelves;
 mod statistics;
 

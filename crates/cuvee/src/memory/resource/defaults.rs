@@ -1,13 +1,11 @@
-//! A device's default memory resources, and its reach into its peers' memory.
+//! A device's default memory resources.
 
-use super::{Context, Device, attributes};
-use crate::driver::{Handle, ask, call};
 use crate::memory::virtual_memory::{PAGE_BYTES, VirtualMemory};
 use crate::memory::{
     Access, Allocator, CacheUsage, DriverPool, Managed, ManagedMemory, MemoryResource, OnDevice,
     Pinned, PlainMemory, QuickPinned, Resource, Source,
 };
-use crate::{Error, ErrorKind, Result, debug, sys};
+use crate::{Device, Result, attributes, debug};
 use std::sync::{Arc, OnceLock};
 
 /// The share of the GPU's memory that may sit unused in its cache.
@@ -19,7 +17,7 @@ const MAX_CACHED_MANAGED_BYTES: usize = 256 << 20;
 const LEAST_BYTES_FOR_PAGES: usize = 256 << 20;
 
 #[derive(Default)]
-pub(super) struct Caches {
+struct Caches {
     device: OnceLock<(Cached<OnDevice>, Option<Arc<DriverPool>>)>,
     pinned: OnceLock<Cached<Pinned>>,
     managed: OnceLock<Cached<Managed>>,
@@ -41,39 +39,7 @@ impl<A: Access> Cached<A> {
     }
 }
 
-/// How much memory a GPU has, counting every process.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct MemoryInfo {
-    /// Bytes that nobody has allocated. What cuvee has cached is not among them.
-    pub free: usize,
-    /// All its bytes.
-    pub total: usize,
-}
-
-impl Context {
-    pub fn memory_info(&self) -> Result<MemoryInfo> {
-        let _entered = self.enter_relaxed()?;
-        let mut info = MemoryInfo { free: 0, total: 0 };
-        // SAFETY: the call only writes its answers.
-        unsafe { call!(cuMemGetInfo(&mut info.free, &mut info.total)) }?;
-        Ok(info)
-    }
-
-    pub fn total_bytes(&self) -> Result<usize> {
-        match self.total_bytes.get() {
-            Some(&total) => Ok(total),
-            None => self.memory_info().map(|info| *self.total_bytes.get_or_init(|| info.total)),
-        }
-    }
-}
-
 impl Device {
-    /// The GPU's free and total memory.
-    #[doc(alias = "cuMemGetInfo")]
-    pub fn memory_info(&self) -> Result<MemoryInfo> {
-        self.context().memory_info()
-    }
-
     /// The default resource for device memory. It keeps freed memory for reuse, up to a quarter of
     /// the GPU's, and more while the program comes back for it every few seconds.
     #[inline]
@@ -92,7 +58,7 @@ impl Device {
     /// It is an error on a device without concurrent managed access: see [`ManagedMemory::new`].
     pub fn managed_memory(&self) -> Result<&Resource<Managed>> {
         let upstream = ManagedMemory::new(self)?;
-        let cached = self.shared.caches.managed.get_or_init(|| {
+        let cached = self.memory_local::<Caches>().managed.get_or_init(|| {
             // Buffers on one page would drag each other between the host and the device.
             let source = Source::whole_blocks_of(Arc::new(upstream));
             // SAFETY: the source is managed memory.
@@ -103,7 +69,11 @@ impl Device {
 
     /// What [`memory`](Self::memory) has handed out, and what else it holds.
     pub fn memory_usage(&self) -> CacheUsage {
-        self.shared.caches.device.get().map(|(it, _)| it.allocator.usage()).unwrap_or_default()
+        self.memory_local::<Caches>()
+            .device
+            .get()
+            .map(|(it, _)| it.allocator.usage())
+            .unwrap_or_default()
     }
 
     /// What [`pinned_memory`](Self::pinned_memory) has handed out, and what else it holds.
@@ -115,13 +85,16 @@ impl Device {
     /// libraries and processes can have it. It waits for the work that still uses that memory.
     pub fn trim(&self) -> Result<()> {
         self.pinned_memory().trim()?;
-        self.shared.caches.managed.get().map_or(Ok(()), |managed| managed.resource.trim())?;
+        self.memory_local::<Caches>()
+            .managed
+            .get()
+            .map_or(Ok(()), |managed| managed.resource.trim())?;
         self.memory()?.trim()
     }
 
     #[inline]
     fn device_cache(&self) -> Result<&(Cached<OnDevice>, Option<Arc<DriverPool>>)> {
-        self.shared.caches.device.get().map_or_else(|| self.make_device_cache(), Ok)
+        self.memory_local::<Caches>().device.get().map_or_else(|| self.make_device_cache(), Ok)
     }
 
     #[cold]
@@ -140,7 +113,7 @@ impl Device {
             (None, Some(pool)) => blocks_of(pool.clone()),
             (None, None) => blocks_of(Arc::new(PlainMemory::new(self))),
         };
-        Ok(self.shared.caches.device.get_or_init(|| {
+        Ok(self.memory_local::<Caches>().device.get_or_init(|| {
             // SAFETY: each of these sources is device memory.
             let cached = unsafe { Cached::new(source, total / CACHED_FRACTION, total) };
             super::reclaim::register(self.cu_device(), &cached.allocator);
@@ -150,7 +123,7 @@ impl Device {
 
     #[inline]
     fn pinned_cache(&self) -> &Cached<Pinned> {
-        self.shared.caches.pinned.get_or_init(|| {
+        self.memory_local::<Caches>().pinned.get_or_init(|| {
             let upstream = QuickPinned::new(self);
             let capacity = upstream.capacity();
             let source = Source::slabs_of(Arc::new(upstream));
@@ -159,40 +132,13 @@ impl Device {
         })
     }
 
-    /// Whether this GPU's kernels could use the memory of `peer`.
-    #[doc(alias = "cuDeviceCanAccessPeer")]
-    pub fn can_access_peer(&self, peer: &Self) -> Result<bool> {
-        super::refuse_in_host_closure()?;
-        // SAFETY: the call only writes its answer.
-        let answer: i32 =
-            unsafe { ask!(cuDeviceCanAccessPeer(self.cu_device(), peer.cu_device())) }?;
-        Ok(answer != 0)
-    }
-
-    /// Lets this GPU's kernels use buffers from the default or plain memory of `peer`. Copies
-    /// between GPUs work without it, though more slowly.
-    #[doc(alias = "cuCtxEnablePeerAccess")]
-    pub fn enable_peer_access(&self, peer: &Self) -> Result<()> {
-        if self.context().reaches(peer.context()) {
-            return Ok(());
+    /// Opens the default device memory to the kernels of `peer`.
+    pub(crate) fn share_default_memory_with(&self, peer: &Self) -> Result<()> {
+        let (cached, pool) = self.device_cache()?;
+        pool.iter().try_for_each(|pool| pool.share_with(peer))?;
+        match cached.allocator.source() {
+            Source::Pages(pages) => pages.share_with(peer.cu_device()),
+            Source::Slabs(_) => Ok(()),
         }
-        if !self.can_access_peer(peer)? {
-            let message = format!("device {} has no path to {}", self.ordinal(), peer.ordinal());
-            return Err(Error::new(ErrorKind::Unsupported, "Device::enable_peer_access", message));
-        }
-        let _entered = self.context().enter()?;
-        // SAFETY: both contexts are live.
-        match unsafe { call!(cuCtxEnablePeerAccess(peer.cu_ctx(), 0)) } {
-            Err(error) if error.0 == sys::cudaError_enum_CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED => {
-            }
-            other => other?,
-        }
-        let (cached, pool) = peer.device_cache()?;
-        pool.iter().try_for_each(|pool| pool.share_with(self))?;
-        if let Source::Pages(pages) = cached.allocator.source() {
-            pages.share_with(self.cu_device())?;
-        }
-        self.context().peers.lock().push(Handle::new(peer.cu_ctx()));
-        Ok(())
     }
 }

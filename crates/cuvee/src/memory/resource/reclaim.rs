@@ -1,6 +1,6 @@
 //! Making room when the driver runs out of memory.
 
-use super::{Context, MemoryInfo};
+use crate::device::{Context, MemoryInfo};
 use crate::driver::{self, NoReclaim, ask};
 use crate::memory::{Allocator, OnDevice};
 use crate::sync::Mutex;
@@ -45,7 +45,7 @@ impl Context {
         }
     }
 
-    fn give_all_back(&self) -> Result<()> {
+    pub(super) fn give_all_back(&self) -> Result<()> {
         crate::finish_drops();
         allocators_of(Some(self.device)).iter().try_for_each(|it| it.give_all_back())
     }
