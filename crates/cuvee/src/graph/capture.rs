@@ -65,6 +65,7 @@ impl Capture {
                            from outside, where it ran once; queue it on the closure's argument";
             return Err(Error::new(ErrorKind::Capture, "Graph::capture", message));
         }
+        footprint.prepare(device)?;
         Ok((template, footprint, returned))
     }
 

@@ -1,15 +1,15 @@
 //! All that a graph does to memory, as if it were one operation.
 
-use super::Scratch;
 use super::scratch::{Overwritten, Share};
+use super::{Scratch, move_records};
 use crate::driver::call;
 use crate::memory::{Guest, Region, SharedAllocation, Use};
 use crate::ordering::Kind;
 use crate::status::{GraphStatus, Status};
 use crate::stream::{Operation, WaitingReplay, would_interrupt};
-use crate::{Error, ErrorKind, Result, Stream, sys};
+use crate::{Device, Error, ErrorKind, Result, Stream, sys};
 use smallvec::SmallVec;
-use std::{ops::Range, sync::Arc};
+use std::ops::Range;
 
 /// An allocation that a graph keeps alive.
 pub(super) struct Kept {
@@ -24,21 +24,28 @@ pub(super) struct Footprint {
     uses: Vec<(usize, Range<usize>, Kind)>,
     /// The writes among `uses` that a replay may not make in full.
     partial_writes: Vec<(usize, Range<usize>)>,
-    status: Option<Arc<GraphStatus>>,
+    status: Option<GraphStatus>,
     shares: Vec<Share>,
     pub scratch: Scratch,
 }
 
 impl Footprint {
-    pub fn new(scratch: Scratch, shares: Vec<Share>, status: Option<Arc<GraphStatus>>) -> Self {
-        Self {
-            kept: Vec::new(),
-            uses: Vec::new(),
-            partial_writes: Vec::new(),
-            status,
-            shares,
-            scratch,
+    pub fn new(scratch: Scratch, shares: Vec<Share>, status: Option<GraphStatus>) -> Self {
+        let turn = status.as_ref().map(|status| status.turn().clone());
+        let (kept, uses, partial_writes) = Default::default();
+        let mut this = Self { kept, uses, partial_writes, status, shares, scratch };
+        if let Some(allocation) = turn {
+            this.add(
+                Kept { allocation, initialises: None, guest: None },
+                vec![(0..1, Kind::Write)],
+            );
         }
+        this
+    }
+
+    /// Loads the code that a replay may need, since loading waits for the device.
+    pub fn prepare(&self, device: &Device) -> Result<()> {
+        self.status.iter().try_for_each(|_| move_records::KERNEL.on(device).map(drop))
     }
 
     pub fn add(&mut self, kept: Kept, uses: Vec<(Range<usize>, Kind)>) {
@@ -83,27 +90,33 @@ impl Footprint {
     ) -> Result<bool> {
         let uses = || self.uses().chain(in_arenas.iter().flat_map(Overwritten::uses));
         let refusal = |message| Error::new(ErrorKind::Capture, "Graph::replay", message);
-        let mut waiting = None;
+        let (timeline, mut waiting) = (stream.timeline()?, None);
         loop {
             let status = self.status.as_ref().map(Status::Replay);
             let operation =
                 Operation { status, reaches_any_device: true, ..Operation::using(uses()) };
-            let (mut is_excluded, mut is_stale) = (false, false);
+            let (mut is_excluded, mut is_stale, mut unmoved) = (false, false, None);
             let queued = stream.submit(operation, |raw| {
                 is_stale = in_arenas.iter().any(Overwritten::is_stale);
                 is_excluded = would_interrupt(uses());
-                if is_stale || is_excluded {
+                if !is_stale && !is_excluded {
+                    unmoved = self.status.as_ref().filter(|status| !status.begin_replay(&timeline));
+                }
+                if is_stale || is_excluded || unmoved.is_some() {
                     return Err(refusal(
                         "memory that it uses is lent, or in a `Step` or a `Sequence`; replay it after that",
                     ));
                 }
                 in_arenas.iter().for_each(Overwritten::spoil);
                 self.clear_partial_results(raw)?;
-                self.status.iter().for_each(|status| status.begin_replay());
                 launch(raw).inspect(|()| self.note_written())
             });
             if is_stale {
                 return Ok(false);
+            }
+            if let Some(status) = unmoved {
+                move_records::queue(status, stream)?;
+                continue;
             }
             if is_excluded && waiting.is_none() {
                 waiting = WaitingReplay::new(uses());

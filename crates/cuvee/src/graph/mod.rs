@@ -3,6 +3,7 @@
 mod adopted;
 mod capture;
 mod footprint;
+mod move_records;
 mod recording;
 mod scratch;
 

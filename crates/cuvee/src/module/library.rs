@@ -1,7 +1,7 @@
 //! Code loaded for every device.
 
 use super::library_ref::on_any_device;
-use super::{Function, Kernel, LibraryRef, Symbol, load, track_code};
+use super::{Function, Kernel, LibraryRef, Symbol, exempt_unless_it_has_symbols, load, track_code};
 use crate::driver::{Handle, ask, call};
 use crate::launch::{Repeats, Signature};
 use crate::memory::SharedAllocation;
@@ -54,6 +54,7 @@ impl Library {
         })?);
         // SAFETY: it runs once nothing holds the code and no launch of it is unfinished.
         let code = track_code(None, move || drop(unsafe { call!(cuLibraryUnload(raw.get())) }));
+        exempt_unless_it_has_symbols(&code, &image);
         let library = Self { raw, code };
         // The driver accepts any image here, and looks at it only when it is first used.
         on_any_device(|device| {

@@ -1,5 +1,6 @@
 //! Loaded code: modules, libraries, their kernels and their symbols.
 
+mod built_in;
 mod function;
 mod kernel;
 mod library;
@@ -12,6 +13,7 @@ mod names;
 mod occupancy;
 mod symbol;
 
+pub(crate) use built_in::BuiltIn;
 pub use function::Function;
 pub use kernel::Kernel;
 pub use library::Library;
@@ -24,6 +26,7 @@ pub use symbol::Symbol;
 
 use crate::device::Context;
 use crate::memory::{Block, HostUser, Location, SharedAllocation};
+use cuvee_image::{Image, Kind};
 use std::sync::Arc;
 
 /// Loaded code, tracked as an allocation that spans all addresses. A launch is a shared write of all
@@ -43,9 +46,21 @@ fn track_loan(context: Option<&Arc<Context>>) -> SharedAllocation {
 }
 
 fn track(code: Block) -> SharedAllocation {
-    let code = SharedAllocation::of(code, HostUser::NOBODY);
-    code.provenance.exempt();
-    code
+    SharedAllocation::of(code, HostUser::NOBODY)
+}
+
+/// A read of a symbol gets the errors of the launches that may have written it. That costs each
+/// launch that can fail a little, which code without symbols is spared.
+fn exempt_unless_it_has_symbols(code: &SharedAllocation, image: &Image) {
+    // A variable's state space is a word of its own, while an instruction's follows its name.
+    let mut words = image.as_bytes().split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'.');
+    let declares = |word: &[u8]| {
+        let names = |space: &[u8]| word.windows(space.len()).any(|part| part == space);
+        word.starts_with(b".") && (names(b".global") || names(b".const"))
+    };
+    if image.kind() == Kind::Ptx && !words.any(declares) {
+        code.provenance.exempt();
+    }
 }
 
 fn all_addresses(context: Option<&Arc<Context>>) -> Block {

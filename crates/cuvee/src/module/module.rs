@@ -1,6 +1,8 @@
 //! Code loaded for one device.
 
-use super::{Function, Kernel, Symbol, load, names, track_code, track_loan};
+use super::{
+    Function, Kernel, Symbol, exempt_unless_it_has_symbols, load, names, track_code, track_loan,
+};
 use crate::device::Context;
 use crate::driver::{self, Handle, ask, call};
 use crate::launch::{Repeats, Signature};
@@ -29,10 +31,12 @@ impl Module {
     /// Loads PTX, a cubin or a fatbin, at any alignment.
     #[doc(alias = "cuModuleLoadData")]
     pub fn from_bytes(device: &Device, image: &[u8]) -> Result<Arc<Self>> {
-        let raw = Handle::new(load::module(device.context(), &load::image_from_bytes(image)?)?);
+        let image = load::image_from_bytes(image)?;
+        let raw = Handle::new(load::module(device.context(), &image)?);
         // SAFETY: it runs once nothing holds the code and no launch of it is unfinished.
         let module =
             Self::new(raw, device, move || drop(unsafe { call!(cuModuleUnload(raw.get())) }));
+        exempt_unless_it_has_symbols(&module.code, &image);
         Repeats::prepare(device.context()).map(|()| module)
     }
 

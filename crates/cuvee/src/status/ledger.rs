@@ -8,8 +8,8 @@ use crate::sync::{BriefMutex, Mutex};
 use crate::{Device, Result};
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
 /// A stream that nobody waits for asks the driver how far it is after this many outcomes.
 const POLL_EVERY: usize = 128;
@@ -23,6 +23,8 @@ pub(crate) struct Ledger {
     is_open: AtomicBool,
     is_poll_due: AtomicBool,
     is_enrolled: AtomicBool,
+    /// The last position that the program has been given a way to wait for.
+    wait_point: AtomicU64,
     lists: BriefMutex<Lists>,
 }
 
@@ -48,6 +50,16 @@ impl Ledger {
     #[inline]
     pub fn is_open(&self) -> bool {
         self.is_open.load(Acquire)
+    }
+
+    /// Notes that the program may wait for the operations up to `position`, and for no later one.
+    #[inline]
+    pub fn note_wait_point(&self, position: u64) {
+        self.wait_point.fetch_max(position, Relaxed);
+    }
+
+    pub(super) fn has_wait_point_from(&self, position: u64) -> bool {
+        self.wait_point.load(Relaxed) >= position
     }
 
     /// The outcome of the operation at `position`.
@@ -149,6 +161,7 @@ impl Ledger {
     pub fn begin_reading(&self, start: u64, end: u64) -> Reading {
         let mut reading = Reading { end, outcomes: Causes::new(), needs_end: false };
         if self.is_open() {
+            self.note_wait_point(end);
             let lists = self.lists.lock();
             let latest =
                 lists.unchecked.iter().rev().take_while(|entry| entry.last_position > start);

@@ -16,7 +16,7 @@ pub(crate) use ledger::{Ledger, Ledgers, Reading};
 pub(crate) use outcome::Status;
 pub(crate) use provenance::{Provenance, note_operation};
 pub use record::StatusRecord;
-pub(crate) use replayed::GraphStatus;
+pub(crate) use replayed::{GraphStatus, Move};
 
 use failure::Failure;
 use outcome::{Check, Outcome};

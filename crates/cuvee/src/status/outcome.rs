@@ -1,9 +1,10 @@
 //! Whether an operation, or one whose results it uses, has failed.
 
 use super::failure::DAWN;
+use super::replayed::Series;
 use super::{Failure, GraphStatus, StatusRecord};
+use crate::Result;
 use crate::sync::Mutex;
-use crate::{Error, Result};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use std::sync::{Arc, OnceLock};
@@ -12,13 +13,14 @@ use std::sync::{Arc, OnceLock};
 #[derive(Clone, Copy)]
 pub(crate) enum Status<'a> {
     Launch(&'a StatusRecord),
-    Replay(&'a Arc<GraphStatus>),
+    Replay(&'a GraphStatus),
 }
 
 /// Where to look once that operation has finished.
 pub(super) enum Check {
     Launch(StatusRecord),
-    Replay(Arc<GraphStatus>, u64),
+    /// With its number in the series.
+    Replay(Arc<Series>, u64),
 }
 
 impl<'a> Status<'a> {
@@ -32,16 +34,16 @@ impl<'a> Status<'a> {
     pub(super) fn check(self) -> Check {
         match self {
             Self::Launch(record) => Check::Launch(record.clone()),
-            Self::Replay(graph) => Check::Replay(graph.clone(), graph.latest_replay()),
+            Self::Replay(graph) => graph.check_of_latest_replay(),
         }
     }
 }
 
 impl Check {
-    fn error(&self) -> Option<Error> {
+    fn failure(&self) -> Option<Arc<Failure>> {
         match self {
-            Self::Launch(record) => record.error(),
-            Self::Replay(graph, replay) => graph.error_of(*replay),
+            Self::Launch(record) => record.error().map(Failure::new).map(Arc::new),
+            Self::Replay(series, replay) => series.failure_after(*replay),
         }
     }
 }
@@ -52,6 +54,7 @@ pub(super) type Causes = SmallVec<[Arc<Outcome>; 2]>;
 pub(super) struct Outcome {
     /// On the clock of [`Failure`].
     pub queued_at: u64,
+    is_replay: bool,
     /// Emptied when the failures are known, so that outcomes form no long chains.
     evidence: Mutex<(Option<Check>, Causes)>,
     /// Those that it inherits, and then its own.
@@ -60,7 +63,24 @@ pub(super) struct Outcome {
 
 impl Outcome {
     pub fn new(queued_at: u64, check: Option<Check>, causes: Causes) -> Self {
-        Self { queued_at, evidence: Mutex::new((check, causes)), failures: OnceLock::new() }
+        let is_replay = matches!(check, Some(Check::Replay(..)));
+        let evidence = Mutex::new((check, causes));
+        Self { queued_at, is_replay, evidence, failures: OnceLock::new() }
+    }
+
+    /// Notes that an operation which reports to `user` depends on this one.
+    #[inline]
+    pub fn note_use_by(&self, user: Option<Status<'_>>) {
+        if self.is_replay
+            && let Some(Check::Replay(series, _)) = &self.evidence.lock().0
+            && !matches!(user, Some(Status::Replay(graph)) if graph.has(series))
+        {
+            series.close();
+        }
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.known_failures().next().is_some()
     }
 
     fn known_failures(&self) -> impl Iterator<Item = &Arc<Failure>> {
@@ -101,7 +121,7 @@ impl Outcome {
             let mut seen = FxHashSet::default();
             let distinct = inherited.filter(|failure| seen.insert(Arc::as_ptr(failure)));
             let mut failures: Vec<_> = distinct.take(most).cloned().collect();
-            failures.extend(check.as_ref().and_then(Check::error).map(Failure::new).map(Arc::new));
+            failures.extend(check.as_ref().and_then(Check::failure));
             failures
         });
         *check = None;

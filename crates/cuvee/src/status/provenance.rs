@@ -13,6 +13,9 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
+/// How many failed shared writes of one range are remembered.
+const MOST_FAILED_WRITERS: usize = 64;
+
 #[derive(Default)]
 pub(crate) struct Provenance {
     /// Whether `writers` has any. Work that conflicts over the memory sees each change in order.
@@ -55,15 +58,41 @@ impl Provenance {
     #[inline]
     fn note_write(&self, range: Range<usize>, kind: Kind, outcome: Option<&Arc<Outcome>>) {
         if !self.is_exempt.load(Relaxed) && (outcome.is_some() || self.is_suspect()) {
-            self.change_writers(range, kind, outcome);
+            match kind {
+                Kind::Write => self.replace_writers(range, outcome),
+                _ => self.add_writer(range, outcome),
+            }
         }
     }
 
-    fn change_writers(&self, range: Range<usize>, kind: Kind, outcome: Option<&Arc<Outcome>>) {
+    /// Notes a use that takes the place of no earlier write. A long run of them stays linear.
+    fn add_writer(&self, range: Range<usize>, outcome: Option<&Arc<Outcome>>) {
+        let mut writers = self.writers.lock();
+        let is_latest_sound = writers.last().is_some_and(|(_, last)| !last.may_spoil(DAWN));
+        if is_latest_sound || writers.len() == writers.capacity() {
+            // A read returns only the first failure, so a loop that keeps failing needs few of them.
+            let mut failed = 0;
+            writers.retain(|(written, earlier)| {
+                let is_repeat = *written == range && earlier.has_failed();
+                failed += usize::from(is_repeat);
+                earlier.may_spoil(DAWN) && !(is_repeat && failed > MOST_FAILED_WRITERS)
+            });
+            let len = writers.len();
+            writers.reserve(len);
+        }
+        let is_new = |outcome: &&Arc<Outcome>| {
+            writers.last().is_none_or(|(at, last)| *at != range || !Arc::ptr_eq(last, outcome))
+        };
+        if let Some(outcome) = outcome.filter(is_new) {
+            writers.push((range, outcome.clone()));
+        }
+        self.is_suspect.store(!writers.is_empty(), Relaxed);
+    }
+
+    fn replace_writers(&self, range: Range<usize>, outcome: Option<&Arc<Outcome>>) {
         let mut writers = self.writers.lock();
         // A loop nearly always writes the same range again.
-        if let ([(written, earlier)], Some(outcome), Kind::Write) =
-            (&mut writers[..], outcome, kind)
+        if let ([(written, earlier)], Some(outcome)) = (&mut writers[..], outcome)
             && *written == range
         {
             if !Arc::ptr_eq(earlier, outcome) {
@@ -74,7 +103,7 @@ impl Provenance {
         let mut far_side = Vec::new();
         writers.retain_mut(|(written, earlier)| {
             // A write has inherited from what it overlaps, if it depends on that at all.
-            if kind == Kind::Write && overlap(written, &range) {
+            if overlap(written, &range) {
                 if range.end < written.end {
                     far_side.push((range.end..written.end, earlier.clone()));
                 }
@@ -122,6 +151,7 @@ pub(crate) fn note_operation<'a>(
             provenance.list_writers(&use_.region.range(), time, &mut causes);
         }
     }
+    causes.iter().for_each(|cause| cause.note_use_by(status));
     let outcome = (status.is_some() || !causes.is_empty()).then(|| {
         let ledger = &timeline.backend.ledger;
         ledger.enrol_in(device);

@@ -5,10 +5,10 @@ use crate::ordering::Kind;
 use crate::sync::BriefMutex;
 use crate::{Error, Result, Stream, sys};
 use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::{Acquire, Release};
 use std::{fmt, panic::Location, sync::Arc};
 
-const RECORD_BYTES: usize = StatusRecord::WORDS * 8;
+pub(super) const RECORD_BYTES: usize = StatusRecord::WORDS * 8;
 const PAGE_BYTES: usize = 4096;
 
 type Describe = dyn Fn([u64; StatusRecord::WORDS]) -> Error + Send + Sync;
@@ -102,7 +102,7 @@ impl StatusRecord {
             let offset = std::mem::replace(next, *next + RECORD_BYTES);
             return Ok(Self { page: page.clone(), offset, describe, site });
         }
-        let page = new_page(stream)?;
+        let page = empty_records(stream, PAGE_BYTES)?;
         let full = current.lock().replace((page.clone(), RECORD_BYTES));
         drop(full);
         Ok(Self { page, offset: 0, describe, site })
@@ -119,24 +119,31 @@ impl StatusRecord {
         Region { allocation: self.page.borrow_arc(), offset: self.offset, bytes: RECORD_BYTES }
     }
 
+    /// Whether `next` lies right after it.
+    pub(super) fn is_followed_by(&self, next: &Self) -> bool {
+        self.page.id() == next.page.id() && self.offset + RECORD_BYTES == next.offset
+    }
+
     /// A launch's use of the page, which keeps it from being reused and orders no other launch.
     #[inline]
     pub(crate) fn as_use(&self) -> Use<'_> {
         self.page.first(PAGE_BYTES).used_as(Kind::SharedWrite)
     }
 
-    fn words(&self) -> &[AtomicU64; Self::WORDS] {
+    pub(super) fn words(&self) -> &RecordWords {
         // SAFETY: the record is this long and aligned, and kernels' accesses to it are atomic.
         unsafe { &*self.region().host_pointer().cast() }
     }
 
     /// The error that a kernel has finished writing, if any.
+    #[inline]
     pub(super) fn error(&self) -> Option<Error> {
-        if matches!(self.words()[0].load(Acquire), 0 | Self::CLAIMED) {
-            return None;
-        }
-        let error = (self.describe)(self.words().each_ref().map(|word| word.load(Relaxed)));
-        Some(error.explain(format!("The work was queued at {}.", self.site)))
+        read_report(self.words()).map(|report| self.error_for(report))
+    }
+
+    #[cold]
+    pub(super) fn error_for(&self, report: [u64; Self::WORDS]) -> Error {
+        (self.describe)(report).explain(format!("The work was queued at {}.", self.site))
     }
 
     /// The first error in a graph's records. It empties them, so that a later replay can write them.
@@ -146,11 +153,25 @@ impl StatusRecord {
     }
 }
 
+pub(super) type RecordWords = [AtomicU64; StatusRecord::WORDS];
+
+/// The words of a record that a kernel has finished writing.
+#[inline]
+pub(super) fn read_report(words: &RecordWords) -> Option<[u64; StatusRecord::WORDS]> {
+    match words[0].load(Acquire) {
+        0 | StatusRecord::CLAIMED => None,
+        code => {
+            Some([code, words[1].load(Acquire), words[2].load(Acquire), words[3].load(Acquire)])
+        }
+    }
+}
+
+/// Pinned memory for `bytes` of empty records.
 #[cold]
-fn new_page(stream: &Stream) -> Result<SharedAllocation> {
-    let page = staging(stream, PAGE_BYTES)?;
+pub(super) fn empty_records(stream: &Stream, bytes: usize) -> Result<SharedAllocation> {
+    let page = staging(stream, bytes)?;
     // SAFETY: the page is this long, and nothing else uses it yet.
-    unsafe { page.first(PAGE_BYTES).host_pointer().write_bytes(0, PAGE_BYTES) };
+    unsafe { page.first(bytes).host_pointer().write_bytes(0, bytes) };
     // The host never waits for this memory, so its launches need no event.
     page.set_host_user(HostUser::NOBODY);
     page.tenancy.assume_init();

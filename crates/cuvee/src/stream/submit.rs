@@ -117,6 +117,9 @@ impl Stream {
                 let Operation { status, is_download, .. } = operation;
                 note_operation((&self.device, timeline), uses.clone(), status, is_download);
             }
+            if operation.needs_event {
+                timeline.backend.ledger.note_wait_point(timeline.queued() + 1);
+            }
             Ok(follow_up.needs_event | operation.needs_event)
         })?;
         timeline.backend.ledger.trim_if_due(timeline);

@@ -87,6 +87,27 @@ fn work_that_could_fail_asks_little_of_the_driver() {
     });
 }
 
+#[test]
+fn replays_that_could_fail_are_one_launch_each_in_a_row_or_after_a_wait() {
+    on_cpu(|| {
+        let stream = stream();
+        let [table, mut token, mut y] =
+            [(); 3].map(|()| DeviceBuffer::<u32>::zeroed(&stream, 1).unwrap());
+        let (mut graph, ()) = cuvee::Graph::capture(stream.device(), |capture| {
+            y.update_with(capture.deferred(), token.iter().gather(&table), |y, v| y + v).map(drop)
+        })
+        .unwrap();
+        let watch = Watch::this_thread();
+        for round in 0..300 {
+            token.copy_from_slice(&stream, &[0]).and_then(|()| graph.replay(&stream)).unwrap();
+            if round > 280 {
+                y.to_vec(&stream).unwrap();
+            }
+        }
+        assert_eq!(["cuGraphLaunch", "cuLaunch"].map(|it| watch.count_prefixed(it)), [300, 0]);
+    });
+}
+
 /// Under WDDM a launch would not start before the first query.
 #[test]
 fn a_wait_for_a_value_asks_the_driver_at_once_where_that_may_hold_launches_back() {

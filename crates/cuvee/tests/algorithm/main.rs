@@ -10,6 +10,9 @@ mod fill;
 mod graph;
 mod group;
 mod histogram;
+#[allow(dead_code)]
+#[path = "../runtime/support/hold.rs"]
+mod hold;
 mod large;
 mod maths;
 mod misuse;

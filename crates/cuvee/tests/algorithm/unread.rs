@@ -1,11 +1,15 @@
 //! Errors whose receipts nobody reads.
 
+use cuvee::algorithm::DeviceVec;
 use cuvee::algorithm::prelude::*;
 use cuvee::graph::Scratch;
 use cuvee::memory::Pitched;
-use cuvee::{DeviceBuffer, DeviceSlice, Graph, PinnedHostBuffer, Result, Stream};
+use cuvee::{
+    DeviceBuffer, DeviceSlice, Graph, Launch, Module, PinnedHostBuffer, Result, Stream, Uses,
+};
 use pollster::block_on;
 
+use crate::hold::Hold;
 use crate::support::{assert_holds, assert_refused, stream, upload};
 
 const CAUSE: &str = "index 7 is out of range for length 2";
@@ -282,4 +286,123 @@ fn a_replay_passes_on_its_inputs_error_and_not_that_of_a_graph_in_its_scratch() 
     fail(&s, &mut input);
     good.replay(&other).unwrap();
     assert_refused(copy.to_vec(&other), CAUSE);
+}
+
+/// A graph that looks a token up in `[1, 2]`, with the token and the result.
+fn decoding_graph(on: &Stream) -> (Graph, DeviceBuffer<i32>, DeviceVec<u32>) {
+    let (table, token) = (upload(on, &[1u32, 2]), upload(on, &[0]));
+    let look_up = |on: &Stream| token.iter().gather(&table).collect(on.deferred());
+    let (graph, out) = Graph::capture(on.device(), |capture| look_up(capture)).unwrap();
+    (graph, token, out)
+}
+
+const TOKENS: [i32; 7] = [0, 7, 1, 8, 9, 0, 1];
+
+#[track_caller]
+fn assert_answers(token: i32, answer: Result<()>) {
+    match token {
+        0 | 1 => answer.unwrap(),
+        _ => assert_refused(answer, &format!("index {token} is")),
+    }
+}
+
+#[test]
+fn held_replays_on_several_streams_each_report_to_their_own() {
+    crate::process::isolated(|| {
+        let streams = TOKENS.map(|_| stream());
+        let (mut graph, mut token, _out) = decoding_graph(&streams[0]);
+        for is_backwards in [false, true] {
+            let hold = Hold::new(&streams[0]);
+            let mut replays = Vec::from_iter(TOKENS.into_iter().zip(&streams));
+            for (id, on) in &replays {
+                token.copy_from_slice(on, &[*id]).and_then(|()| graph.replay(on)).unwrap();
+            }
+            drop(hold);
+            if is_backwards {
+                replays.reverse();
+            }
+            replays.into_iter().for_each(|(id, on)| assert_answers(id, on.synchronize()));
+        }
+    });
+}
+
+#[test]
+fn held_replays_on_one_stream_each_report_to_what_follows_them() {
+    type Answer = Box<dyn FnOnce() -> Result<()>>;
+    let followers: [fn(&Stream, &DeviceVec<u32>) -> Answer; 3] = [
+        |on, _| {
+            let finished = on.finished();
+            Box::new(|| block_on(finished))
+        },
+        |on, _| {
+            let event = on.record_event().unwrap();
+            Box::new(move || event.synchronize())
+        },
+        |on, out| {
+            let length = out.len().read_async(on);
+            Box::new(|| block_on(length).map(drop))
+        },
+    ];
+    crate::process::isolated(|| {
+        let s = stream();
+        let (mut graph, mut token, out) = decoding_graph(&s);
+        for follow in followers {
+            let hold = Hold::new(&s);
+            let answers = TOKENS.map(|id| {
+                token.copy_from_slice(&s, &[id]).and_then(|()| graph.replay(&s)).unwrap();
+                (id, follow(&s, &out))
+            });
+            drop(hold);
+            let_finish(&s);
+            answers.into_iter().for_each(|(id, answer)| assert_answers(id, answer()));
+            s.synchronize().unwrap();
+        }
+    });
+}
+
+#[test]
+fn a_copy_of_what_a_held_replay_wrote_does_not_get_the_next_ones_error() {
+    crate::process::isolated(|| {
+        let s = stream();
+        let (table, mut token, mut out) =
+            (upload(&s, &[1u32, 2]), upload(&s, &[1]), upload(&s, &[0u32]));
+        let (mut graph, ()) = Graph::capture(s.device(), |capture| {
+            token.iter().gather(&table).write_to(capture.deferred(), &mut out).map(drop)
+        })
+        .unwrap();
+        let hold = Hold::new(&s);
+        graph.replay(&s).unwrap();
+        let good = DeviceBuffer::copy_of(&s, &out).unwrap();
+        token.copy_from_slice(&s, &[7]).and_then(|()| graph.replay(&s)).unwrap();
+        drop(hold);
+        let_finish(&s);
+        assert_holds(&stream(), &good, [2]);
+        assert_refused(s.synchronize(), CAUSE);
+    });
+}
+
+#[test]
+fn a_read_of_a_symbol_gets_the_error_of_a_launch_that_may_have_written_it() {
+    let ptx = ".version 7.0\n.target sm_75\n.address_size 64
+        .visible .global .u32 total;
+        .visible .entry store(.param .u32 value) {
+            .reg .u32 %value; ld.param.u32 %value, [value]; st.global.u32 [total], %value; ret;
+        }";
+    let (s, other) = (stream(), stream());
+    let module = Module::from_bytes(s.device(), ptx.as_bytes()).unwrap();
+    let store = module.kernel::<fn(u32)>("store").unwrap();
+    let store_after = |input: &DeviceBuffer<u32>| {
+        // SAFETY: it writes only its own symbol.
+        unsafe { store.launch_with(&s, Launch::new(1, 1), (5,), Uses::new().reads(input)) }.unwrap()
+    };
+    store_after(&failed(&s, 3));
+    (0..300).for_each(|_| store_after(&upload(&s, &[0])));
+    let total = module.global("total").unwrap();
+    assert_refused(total.read::<u32>(&other), CAUSE);
+    assert_eq!(total.read::<u32>(&other).unwrap(), 5);
+
+    store_after(&failed(&s, 3));
+    total.write(&s, 6u32).unwrap();
+    assert_eq!(total.read::<u32>(&other).unwrap(), 6);
+    assert_refused(s.synchronize(), CAUSE);
 }

@@ -3,14 +3,26 @@
 use crate::support::*;
 use cuvee::algorithm::Reduce;
 use cuvee::interop::GrowableBuffer;
-use cuvee::memory::{Cache, DriverPool, PlainMemory, Resource};
-use cuvee::{Buffer, DeviceBuffer, ErrorKind, Graph, Library, Module, Result, Stream, sys};
+use cuvee::memory::{Cache, DriverPool, PinnedMemory, PlainMemory, Resource};
+use cuvee::{
+    Buffer, DeviceBuffer, ErrorKind, Graph, Library, ManagedBuffer, Module, Result, Stream, sys,
+};
 use cuvee_cpu::control::Watch;
 
 /// Calls that take device memory without being allocations, each with the driver call that does.
 type Need = (&'static str, fn(&Stream) -> Result<()>);
 
-const NEEDS: [Need; 7] = [
+const NEEDS: [Need; 9] = [
+    ("cuMemHostAlloc", |stream| {
+        let uncached = Resource::new(PinnedMemory::new(stream.device()));
+        Buffer::<u8, _>::uninit_in(&uncached, 64 << 20).map(drop)
+    }),
+    ("cuMemAllocManaged", |stream| {
+        let mut managed = ManagedBuffer::<u32>::zeroed(stream.device(), 4)?;
+        kernels().add(stream, &mut managed, 1)?;
+        assert_eq!(managed.try_as_slice()?, [1; 4]);
+        Ok(())
+    }),
     ("cuLibraryLoadData", |_| Library::from_bytes(SYMBOLS_PTX).map(drop)),
     ("cuModuleLoadDataEx", |stream| Module::from_bytes(stream.device(), KERNELS_PTX).map(drop)),
     ("cuLaunchKernelEx", |stream| {
@@ -97,6 +109,7 @@ fn an_impossible_size_is_refused_with_every_cache_intact() {
             device.pinned_memory().clone().into_device_resource(),
             Resource::from_arc(own.clone()),
             Resource::new(PlainMemory::new(&device)),
+            Resource::new(PinnedMemory::new(&device)).into_device_resource(),
             Resource::new(DriverPool::new(&device, 0).unwrap()),
         ];
         for resource in &resources {

@@ -120,7 +120,10 @@ unsafe impl<R: MemoryResource> MemoryResource for Cache<R> {
 
 impl<R: MemoryResource> Drop for Cache<R> {
     fn drop(&mut self) {
-        let blocks = self.shelves.get_mut().evict_down_to(0);
-        self.give_back(blocks);
+        // In the child of a `fork`, a thread that is gone may hold the upstream's lock.
+        if !crate::background::fork::is_child() {
+            let blocks = self.shelves.get_mut().evict_down_to(0);
+            self.give_back(blocks);
+        }
     }
 }

@@ -8,6 +8,9 @@ use crate::memory::{Block, Location, Managed};
 use crate::{Device, Error, ErrorKind, Result, Stream, attributes, sys};
 use std::sync::Arc;
 
+/// What the driver should have free besides a new block, for its page tables.
+const HEADROOM_BYTES: usize = 64 << 20;
+
 /// Each block is one `cuMemAllocManaged`.
 #[doc(alias = "cuMemAllocManaged")]
 pub struct ManagedMemory(Arc<Context>);
@@ -32,6 +35,12 @@ unsafe impl MemoryResource for ManagedMemory {
     type Access = Managed;
 
     fn allocate(&self, bytes: usize, _: Option<&Stream>) -> Result<Block> {
+        // The driver takes device memory only when a kernel touches the block. If there is none by
+        // then it loses the context, so this is the last moment at which the cache can make room.
+        let free = self.0.memory_info()?.free;
+        if free < bytes.saturating_add(HEADROOM_BYTES) && bytes <= self.0.total_bytes()? {
+            self.0.give_all_back()?;
+        }
         let flags = sys::CUmemAttach_flags_enum_CU_MEM_ATTACH_GLOBAL;
         // SAFETY: the call only writes its answer.
         let address =

@@ -26,8 +26,8 @@ unsafe impl MemoryResource for PinnedMemory {
 
     fn allocate(&self, bytes: usize, _: Option<&Stream>) -> Result<Block> {
         let _entered = self.0.enter_relaxed()?;
-        // What is cached on the device takes none of the host's memory.
-        let _as_it_is = NoReclaim::begin();
+        // The device's page tables for it take device memory, so emptying that cache can help.
+        let _as_it_is = (bytes > self.capacity()).then(NoReclaim::begin);
         let flags = sys::CU_MEMHOSTALLOC_PORTABLE | sys::CU_MEMHOSTALLOC_DEVICEMAP;
         // SAFETY: the call only writes its answer.
         let pointer: Result<*mut c_void> = unsafe { ask!(cuMemHostAlloc(bytes, flags)) };

@@ -26,7 +26,7 @@ mod exit {
     }
 }
 
-mod fork {
+pub mod fork {
     pub fn is_child() -> bool {
         false
     }
