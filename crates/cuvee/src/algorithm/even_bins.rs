@@ -6,9 +6,12 @@
 
 use std::ops::Range;
 
-use num_bigint::{BigInt, BigUint};
+use smallvec::{SmallVec, smallvec};
 
 use super::{Number, Val, val};
+
+/// A number in 64-bit digits, the lowest first.
+type Digits = SmallVec<[u64; 3]>;
 
 /// The bin of `item`, and whether it is in `range`, which is finite and rises.
 pub(super) fn bin_of_integer<T: Number>(
@@ -20,63 +23,110 @@ pub(super) fn bin_of_integer<T: Number>(
     let least = if T::TYPE.is_signed() { -1_i128 << (bits - 1) } else { 0 };
     let [first, end] = [range.start, range.end]
         .map(|edge| (edge.ceil() as i128).clamp(least, least + (1 << bits)));
-    let most_offset = (end - first - 1).max(0) as u64;
-    let (halves, is_inside) = if bits <= 32 {
+    if first == end {
+        return (Val::constant(0), Val::constant(false));
+    }
+    let most_offset = (end - first - 1) as u64;
+    let (offset, is_inside) = if bits <= 32 {
         let offset = item.cast::<u32>() - first as u32;
-        (vec![offset], offset.le(most_offset as u32))
+        (offset.cast::<u64>(), offset.le(most_offset as u32))
     } else {
         let offset = item.cast::<u64>() - first as u64;
-        // A short range of wide items takes a third of the multiplications.
-        let high = (most_offset >> 32 != 0).then(|| (offset >> 32).cast());
-        (std::iter::once(offset.cast()).chain(high).collect(), offset.le(most_offset))
+        // A short range of wide items takes half of the multiplications.
+        let is_short = most_offset >> 32 == 0;
+        (if is_short { offset.cast::<u32>().cast() } else { offset }, offset.le(most_offset))
     };
-    // Ranges with whole edges need no more than these places, and so share a kernel.
-    let line = Line::new(range, bins, first, most_offset, 2 * halves.len());
-
-    let mut sum: Vec<Val<u32>> = line.intercept.into_iter().map(val).collect();
-    let slope: Vec<Val<u32>> = line.slope.into_iter().map(val).collect();
-    for (shift, half) in halves.into_iter().enumerate() {
-        let mut carry = Val::constant(0_u64);
-        for (digit, factor) in sum[shift..].iter_mut().zip(&slope) {
-            let total = half.cast::<u64>() * factor.cast::<u64>() + digit.cast::<u64>() + carry;
-            (*digit, carry) = (total.cast(), total >> 32);
+    let [slope, intercept] = line(range, bins, first, most_offset);
+    // A range that starts at a whole number has none, and that is the usual kind.
+    let has_intercept = intercept.iter().any(|&digit| digit != 0);
+    let addend = |place: usize| has_intercept.then(|| val(intercept[place]));
+    let (whole, mut carry) = (slope.len() - 1, None);
+    for (place, &digit) in slope[..whole].iter().enumerate() {
+        let factor = val(digit);
+        let mut high = Val::<u64>::from_value(offset.value().mul_high(factor.value()));
+        let mut low = None;
+        for term in addend(place).into_iter().chain(carry) {
+            let sum = low.unwrap_or_else(|| offset * factor) + term;
+            (low, high) = (Some(sum), high + sum.lt(term).cast::<u64>());
         }
+        carry = Some(high);
     }
-    let [low, high] = [2, 1].map(|from_end| sum[sum.len() - from_end].cast::<usize>());
-    (high << 32 | low, is_inside & val(first < end))
+    let terms = addend(whole).into_iter().chain(carry);
+    (terms.fold(offset * slope[whole], |sum, term| sum + term).cast(), is_inside)
 }
 
-/// Numbers in 32-bit digits, the lowest first. The last two digits are the whole part.
-struct Line {
-    slope: Vec<u32>,
-    intercept: Vec<u32>,
+/// The slope and the intercept, each with its whole part as its last digit.
+fn line(range: Range<f64>, bins: usize, first: i128, most_offset: u64) -> [Digits; 2] {
+    let edges = [range.start, range.end].map(as_odd_times_power_of_two);
+    // In units this fine, both edges and every item are whole numbers.
+    let unit = edges[0].1.min(edges[1].1).min(0);
+    // The sums wrap, at a length that has room for twice the width however the float was rounded.
+    let len = ((range.end - range.start).log2() as i32 - unit + 3) as usize / 64 + 1;
+    let in_units = |number: i128, exponent: i32| shifted(number, (exponent - unit) as usize, len);
+    let from_start = |number, exponent| {
+        let mut distance = in_units(number, exponent);
+        add(&mut distance, &in_units(-i128::from(edges[0].0), edges[0].1));
+        distance
+    };
+    let width = from_start(edges[1].0.into(), edges[1].1);
+    let top = width.iter().rposition(|&digit| digit != 0).expect("the range rises");
+    let needed_bits =
+        64 * (top + 2) - (width[top].leading_zeros() + most_offset.leading_zeros()) as usize;
+    [in_units(1, 0), from_start(first, 0)].map(|mut rest| {
+        let mut quotient: Digits = smallvec![0; needed_bits.div_ceil(64) + 1];
+        // Otherwise the range holds only one integer, and the slope does not matter.
+        if is_below(&rest, &width) {
+            let factors = [bins as u128].into_iter().chain(std::iter::repeat(1 << 64));
+            for (digit, factor) in quotient.iter_mut().rev().zip(factors) {
+                *digit = multiply_and_divide(&mut rest, factor, &width);
+            }
+            let round_up = shifted(rest.iter().any(|&digit| digit != 0).into(), 0, quotient.len());
+            add(&mut quotient, &round_up);
+        }
+        quotient
+    })
 }
 
-impl Line {
-    fn new(
-        range: Range<f64>,
-        bins: usize,
-        first: i128,
-        most_offset: u64,
-        least_places: usize,
-    ) -> Self {
-        let edges = [range.start, range.end].map(as_odd_times_power_of_two);
-        // In units this fine, both edges and every item are whole numbers.
-        let unit = edges[0].1.min(edges[1].1).min(0);
-        let [start, end] = edges.map(|(odd, exponent)| BigInt::from(odd) << (exponent - unit));
-        let (width, lead) = (end - &start, (BigInt::from(first) << -unit) - start);
-        let width = width.magnitude();
-        let needed_bits = (width * (u128::from(most_offset) + 1) - 1_u32).bits();
-        let places = least_places.max(needed_bits.div_ceil(32) as usize);
-        let digits_of = |distance: &BigUint| {
-            let scaled = (distance * bins) << (32 * places);
-            let mut digits = ((scaled + width - 1_u32) / width).to_u32_digits();
-            digits.resize(places + 2, 0);
-            digits
-        };
-        let one = BigUint::from(1_u32) << -unit;
-        Self { slope: digits_of(&one), intercept: digits_of(lead.magnitude()) }
+/// The lowest `len` digits of `number << shift`, in two's complement.
+fn shifted(number: i128, shift: usize, len: usize) -> Digits {
+    let digit = |place: usize| match (64 * place).checked_sub(shift) {
+        Some(down) => (number >> down.min(127)) as u64,
+        None => (number as u64).unbounded_shl((shift - 64 * place) as u32),
+    };
+    (0..len).map(digit).collect()
+}
+
+fn add(sum: &mut [u64], term: &[u64]) {
+    let mut carry = false;
+    for (digit, &term) in sum.iter_mut().zip(term) {
+        (*digit, carry) = digit.carrying_add(term, carry);
     }
+}
+
+fn is_below(a: &[u64], b: &[u64]) -> bool {
+    a.iter().rev().lt(b.iter().rev())
+}
+
+/// Returns `rest * factor / divisor`, and leaves the remainder in `rest`, which is below `divisor`.
+fn multiply_and_divide(rest: &mut Digits, factor: u128, divisor: &[u64]) -> u64 {
+    if let ([rest], &[divisor]) = (&mut rest[..], divisor) {
+        let (product, divisor) = (u128::from(*rest) * factor, u128::from(divisor));
+        *rest = (product % divisor) as u64;
+        return (product / divisor) as u64;
+    }
+    let add_and_reduce = |sum: &mut Digits, term: &[u64]| {
+        add(sum, term);
+        let (overflows, mut borrow) = (!is_below(sum, divisor), false);
+        for (digit, &part) in sum.iter_mut().zip(divisor).filter(|_| overflows) {
+            (*digit, borrow) = digit.borrowing_sub(part, borrow);
+        }
+        u64::from(overflows)
+    };
+    let multiplicand = std::mem::replace(rest, smallvec![0; divisor.len()]);
+    (0..=factor.ilog2()).rev().fold(0, |quotient, bit| {
+        let doubled = 2 * quotient + add_and_reduce(rest, &rest.clone());
+        doubled + if factor >> bit & 1 == 1 { add_and_reduce(rest, &multiplicand) } else { 0 }
+    })
 }
 
 /// The integer and the exponent whose product is `number`. The integer is odd, or both are zero.
