@@ -35,6 +35,8 @@ pub struct Launch<'a> {
     pub heap: Option<&'a Heap>,
     /// The texture and surface objects that the kernel may use.
     pub textures: Option<&'a Textures>,
+    /// Serves `cudaGraphSetConditional(handle, value)`, and says whether it knows the handle.
+    pub set_conditional: Option<&'a (dyn Fn(u64, u32) -> bool + Sync)>,
     /// Setting this flag ends the launch with [`FaultKind::Cancelled`](crate::FaultKind::Cancelled).
     pub cancel: Option<&'a AtomicBool>,
 }
@@ -57,6 +59,7 @@ impl<'a> Launch<'a> {
             findings: None,
             heap: None,
             textures: None,
+            set_conditional: None,
             cancel: None,
         }
     }

@@ -152,7 +152,6 @@ cuvee_sys::export_symbols! {
     cuGraphBatchMemOpNodeSetParams;
     cuGraphChildGraphNodeGetGraph;
     cuGraphClone;
-    cuGraphConditionalHandleCreate;
     cuGraphCreate;
     cuGraphDebugDotPrint;
     cuGraphDestroy;

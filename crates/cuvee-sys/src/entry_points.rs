@@ -314,6 +314,7 @@ macro_rules! with_entry_points {
 
             // Nodes of graphs
             cuGraphAddNode = cuGraphAddNode_v2 @ 12030 (node: *mut CUgraphNode, graph: CUgraph, dependencies: *const CUgraphNode, edge_data: *const CUgraphEdgeData, num_dependencies: usize, node_params: *mut CUgraphNodeParams);
+            cuGraphConditionalHandleCreate = cuGraphConditionalHandleCreate @ 12030 (handle: *mut CUgraphConditionalHandle, graph: CUgraph, ctx: CUcontext, default_value: c_uint, flags: c_uint);
             cuGraphNodeSetParams = cuGraphNodeSetParams @ 12020 (node: CUgraphNode, node_params: *mut CUgraphNodeParams);
             cuGraphExecNodeSetParams = cuGraphExecNodeSetParams @ 12020 (graph_exec: CUgraphExec, node: CUgraphNode, node_params: *mut CUgraphNodeParams);
             cuGraphDestroyNode = cuGraphDestroyNode @ 10000 (node: CUgraphNode);

@@ -11,6 +11,7 @@ pub(crate) struct Template {
     pub context: Arc<Context>,
     pub raw: Handle<sys::CUgraph_st>,
     pub may_have_clusters: bool,
+    pub has_conditionals: bool,
 }
 
 impl Template {
@@ -77,6 +78,12 @@ impl Executable {
     pub unsafe fn launch(&mut self, template: &Template, stream: sys::CUstream) -> Result<()> {
         let _same_stack = unpoison(template.context.limits.read());
         if self.context.stack_bytes()? < self.stack_bytes {
+            if template.has_conditionals {
+                // Such a graph can have only one instance. If the new one fails, the next launch
+                // comes here again.
+                let (context, raw) = (self.context.clone(), Handle::new(std::ptr::null_mut()));
+                *self = Self { context, raw, stack_bytes: usize::MAX };
+            }
             *self = Self::new(template)?;
         }
         // SAFETY: the graph is live, and the caller vouches for its work.
@@ -88,7 +95,8 @@ impl Executable {
         // The driver accepts a new size of cluster, but the kernel goes on reading the old one.
         let is_at_risk = (old.may_have_clusters || new.may_have_clusters)
             && attributes::CLUSTER_LAUNCH.of(&self.context)?;
-        if is_at_risk || self.update_in_place(new).is_err() {
+        let has_conditionals = old.has_conditionals || new.has_conditionals;
+        if is_at_risk || has_conditionals || self.update_in_place(new).is_err() {
             *self = Self::new(new)?;
         }
         Ok(())
@@ -106,6 +114,9 @@ impl Executable {
 impl Drop for Executable {
     fn drop(&mut self) {
         let raw = self.raw;
+        if raw.get().is_null() {
+            return;
+        }
         self.context.clone().clean_up(move || {
             // SAFETY: this was its only owner. The driver lets queued replays finish.
             drop(unsafe { call!(cuGraphExecDestroy(raw.get())) });

@@ -8,6 +8,7 @@ mod compile;
 mod device_copy;
 mod foreign;
 mod graph;
+mod graph_while;
 mod grow;
 mod host_buffers;
 mod launch;
@@ -47,6 +48,7 @@ pub const FAMILIES: &[Family] = &[
     ("graph_once", graph::replay_once, &["7", "300"]),
     ("capture", graph::capture, &["7", "3000"]),
     ("graph_update", graph::update, &["7", "3000"]),
+    ("graph_while", graph_while::count_down, &["2000"]),
     ("launch_wait", waits::launch_and_wait, &["[4KiB]"]),
     ("launch_borrowed", foreign::borrowed, &["[4KiB]"]),
     ("launch_lent", foreign::lent, &["[4KiB]"]),

@@ -30,7 +30,7 @@ pub fn cuGraphDestroyNode(driver: &mut Locked, node: Id<Node>) -> Result {
 }
 
 pub(super) fn clone_of(driver: &mut Driver, id: Id<Graph>) -> Result<Id<Graph>> {
-    require(!driver.graph(id)?.has_memory_nodes(), NOT_SUPPORTED)?;
+    require(!driver.graph(id)?.is_one_of_a_kind(), NOT_SUPPORTED)?;
     driver.clone_graph(id)
 }
 

@@ -5,6 +5,7 @@ mod array;
 mod attribute;
 mod capture;
 mod checker;
+mod conditional;
 mod context;
 mod copy;
 mod device;
@@ -34,11 +35,11 @@ mod user_object;
 mod virtual_memory;
 
 pub use {
-    array::*, attribute::*, capture::*, checker::*, context::*, copy::*, device::*, event::*,
-    function::*, graph::*, host_memory::*, launch::*, launch_attribute::*, legacy_launch::*,
-    library::*, limit::*, link::*, memory::*, module::*, node::*, node_query::*, occupancy::*,
-    pointer::*, pool::*, runnable::*, sharing::*, stream::*, tensor_map::*, texture::*,
-    user_object::*, virtual_memory::*,
+    array::*, attribute::*, capture::*, checker::*, conditional::*, context::*, copy::*, device::*,
+    event::*, function::*, graph::*, host_memory::*, launch::*, launch_attribute::*,
+    legacy_launch::*, library::*, limit::*, link::*, memory::*, module::*, node::*, node_query::*,
+    occupancy::*, pointer::*, pool::*, runnable::*, sharing::*, stream::*, tensor_map::*,
+    texture::*, user_object::*, virtual_memory::*,
 };
 
 use crate::argument::{ImageBytes, ImagePointer, In, Out};

@@ -11,6 +11,7 @@ pub(super) enum Description {
     Fill(In<CUDA_MEMSET_NODE_PARAMS>),
     Host(In<CUDA_HOST_NODE_PARAMS>),
     Child(Id<Graph>),
+    Conditional(Out<CUDA_CONDITIONAL_NODE_PARAMS>),
     Record(Id<Event>),
     Wait(Id<Event>),
     Allocate(Out<CUDA_MEM_ALLOC_NODE_PARAMS>),
@@ -39,8 +40,9 @@ impl Description {
             }
             CUgraphNodeType_enum_CU_GRAPH_NODE_TYPE_MEM_ALLOC => Self::Allocate(part.cast()),
             CUgraphNodeType_enum_CU_GRAPH_NODE_TYPE_MEM_FREE => Self::Free(handle.get()?),
-            other if other <= CUgraphNodeType_enum_CU_GRAPH_NODE_TYPE_CONDITIONAL => {
-                let lacking = "the CPU device has no conditional, semaphore or batched-value nodes";
+            CUgraphNodeType_enum_CU_GRAPH_NODE_TYPE_CONDITIONAL => Self::Conditional(part.cast()),
+            other if other < CUgraphNodeType_enum_CU_GRAPH_NODE_TYPE_CONDITIONAL => {
+                let lacking = "the CPU device has no semaphore or batched-value nodes";
                 return Err(NOT_SUPPORTED.because(lacking));
             }
             _ => return Err(INVALID_VALUE),
@@ -69,6 +71,7 @@ impl Description {
                 Work::Host(HostFunction::Plain(it.fn_.ok_or(INVALID_VALUE)?, it.userData as usize))
             }
             Self::Child(child) => Work::Child(clone_of(driver, child)?),
+            Self::Conditional(pointer) => conditional_work(driver, pointer)?,
             Self::Record(event) | Self::Wait(event) if event == Id::NULL => {
                 return Err(INVALID_VALUE);
             }
@@ -149,7 +152,10 @@ fn replacement(
     (old, context): (Arc<Task>, Id<Context>),
     description: Description,
 ) -> Result<Arc<Task>> {
-    valid(!matches!(description, Description::Allocate(_) | Description::Free(_)))?;
+    valid(!matches!(
+        description,
+        Description::Allocate(_) | Description::Free(_) | Description::Conditional(_)
+    ))?;
     let mut new = description.into_task(driver, context, graph)?;
     if node_type(&new.work) != node_type(&old.work) {
         driver.destroy_child_of(&new);

@@ -11,6 +11,9 @@ pub(super) fn node_type(work: &Work) -> CUgraphNodeType {
         Work::Transfer(_) => CUgraphNodeType_enum_CU_GRAPH_NODE_TYPE_MEMCPY,
         Work::Host(_) => CUgraphNodeType_enum_CU_GRAPH_NODE_TYPE_HOST,
         Work::Child(_) | Work::Embedded(_) => CUgraphNodeType_enum_CU_GRAPH_NODE_TYPE_GRAPH,
+        Work::Conditional(_) | Work::Decide(_) => {
+            CUgraphNodeType_enum_CU_GRAPH_NODE_TYPE_CONDITIONAL
+        }
         Work::Record(_) => CUgraphNodeType_enum_CU_GRAPH_NODE_TYPE_EVENT_RECORD,
         Work::Wait(_) => CUgraphNodeType_enum_CU_GRAPH_NODE_TYPE_WAIT_EVENT,
         Work::Allocate(_) => CUgraphNodeType_enum_CU_GRAPH_NODE_TYPE_MEM_ALLOC,
@@ -18,7 +21,7 @@ pub(super) fn node_type(work: &Work) -> CUgraphNodeType {
         Work::WaitValue { .. } | Work::WriteValue { .. } => {
             CUgraphNodeType_enum_CU_GRAPH_NODE_TYPE_BATCH_MEM_OP
         }
-        Work::Nothing | Work::Hold(_) | Work::Keep(_) => {
+        Work::Nothing | Work::Hold(_) | Work::Keep(_) | Work::Reset(_) => {
             CUgraphNodeType_enum_CU_GRAPH_NODE_TYPE_EMPTY
         }
     }

@@ -23,7 +23,7 @@ pub fn cuGraphInstantiateWithFlags(
     driver.check_health(graph.branches[0])?;
     driver.forbid_strict_captures()?;
     let is_taken = driver.runnables.iter().any(|(_, runnable)| runnable.source == source);
-    require(!is_taken || !graph.has_memory_nodes(), NOT_SUPPORTED)?;
+    require(!is_taken || !graph.is_one_of_a_kind(), NOT_SUPPORTED)?;
     let new = Runnable { graph, source, flags, last_launch: None };
     runnable.set_with(|| Ok(driver.runnables.add(new).raw()))
 }

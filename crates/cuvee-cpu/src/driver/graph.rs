@@ -1,6 +1,6 @@
 //! Graphs: their nodes and edges, and the graphs and objects that they own.
 
-use super::{Allocation, Context, Driver, Id, Task, Work};
+use super::{Allocation, Condition, Context, Driver, Id, Task, Work};
 use crate::status::{INVALID_VALUE, NOT_SUPPORTED, Result, require};
 use cuvee_sys::{CUlaunchAttributeID, CUlaunchAttributeValue};
 use std::cmp::Reverse;
@@ -30,6 +30,8 @@ pub struct Graph {
     pub nodes: Vec<Node>,
     /// The context of each branch.
     pub branches: Vec<Id<Context>>,
+    /// What the conditional handles that were made for it stand for.
+    pub conditions: Vec<Arc<Condition>>,
     /// The user objects that it holds, by handle, with the number of its references to each.
     pub objects: BTreeMap<u64, (Arc<UserObject>, u64)>,
 }
@@ -135,6 +137,11 @@ impl Graph {
         self.nodes.iter().any(|node| matches!(node.task.work, Work::Allocate(_) | Work::Free(_)))
     }
 
+    /// Whether it can have no clone, and only one instance at a time.
+    pub fn is_one_of_a_kind(&self) -> bool {
+        self.has_memory_nodes() || self.has_conditionals()
+    }
+
     /// For each node, whether it is one of these or comes before one of them.
     pub fn up_to(&self, ends: &[usize]) -> Vec<bool> {
         let (mut reached, mut pending) = (vec![false; self.nodes.len()], ends.to_vec());
@@ -191,9 +198,11 @@ impl Driver {
         let mut graph = self.graph(id)?.clone();
         graph.launch_order()?;
         for node in &mut graph.nodes {
-            if let Work::Child(child) = node.task.work {
-                node.task = Task::unbounded(Work::Embedded(self.snapshot(child)?));
-            }
+            node.task = Task::unbounded(match &node.task.work {
+                Work::Child(child) => Work::Embedded(self.snapshot(*child)?),
+                Work::Conditional(conditional) => Work::Decide(conditional.snapshot(self)?),
+                _ => continue,
+            });
         }
         Ok(graph)
     }
@@ -204,8 +213,10 @@ impl Driver {
     }
 
     pub fn destroy_child_of(&mut self, task: &Task) {
-        if let Work::Child(child) = task.work {
-            self.destroy_graph(child);
+        match &task.work {
+            Work::Child(child) => self.destroy_graph(*child),
+            Work::Conditional(node) => node.bodies.iter().for_each(|&it| self.destroy_graph(it)),
+            _ => {}
         }
     }
 }

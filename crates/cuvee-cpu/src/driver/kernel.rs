@@ -84,6 +84,7 @@ impl Launch {
             track_accesses: if is_checked { config.check_races } else { config.check_unwritten },
             heap: Some(&heap),
             textures: Some(&textures),
+            set_conditional: Some(&super::conditional::set_condition),
             cancel: Some(&cancelled),
             ..cuvee_exec::Launch::new(self.shape.grid, self.shape.block, &self.parameters)
         };

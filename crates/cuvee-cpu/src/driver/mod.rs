@@ -7,6 +7,7 @@ mod allocator;
 mod array;
 mod capture;
 mod code;
+mod conditional;
 mod context;
 mod device;
 mod finding;
@@ -33,6 +34,7 @@ pub use allocation::{Allocation, Kind, State};
 pub use array::Array;
 pub use capture::{Capture, Tail};
 pub use code::{Code, Function, LaunchSettings, Library, Module};
+pub use conditional::{Condition, Conditional};
 pub use context::Context;
 pub use device::Device;
 pub use finding::warn;
@@ -73,6 +75,7 @@ pub struct Driver {
     pub captures: Registry<Capture>,
     pub graphs: Registry<Graph>,
     pub runnables: Registry<Runnable>,
+    pub conditions: Registry<std::sync::Weak<Condition>>,
     pub user_objects: Registry<UserReferences>,
     pub links: Registry<crate::api::Link>,
     pub virtual_memory: crate::api::VirtualMemory,

@@ -21,13 +21,17 @@ impl Driver {
             (graph.clone(), flags & u64::from(AUTO_FREE) != 0, last_launch.clone());
         graph.branches.iter().try_for_each(|&context| self.check_health(context))?;
         self.hand_out_allocations(&graph, frees_on_launch)?;
-        let end = self.enqueue_graph(&graph, stream, last_launch.into_iter().collect())?;
+        let (after, conditions) = (Vec::from_iter(last_launch), graph.all_conditions());
+        if !conditions.is_empty() {
+            self.enqueue(stream, Task::unbounded(Work::Reset(conditions)), after.clone())?;
+        }
+        let end = self.enqueue_graph(&graph, stream, after)?;
         self.runnables[id].last_launch = Some(end);
         Ok(())
     }
 
     /// Queues a graph after a stream's work and these marks, and makes the stream wait for it.
-    fn enqueue_graph(
+    pub(super) fn enqueue_graph(
         &mut self,
         graph: &Graph,
         stream: Id<Stream>,

@@ -2,7 +2,8 @@
 
 use super::wait::{pause, wait_until};
 use super::{
-    Allocation, Event, Graph, Id, Kind, Launch, Locked, State, Stream, Transfer, UserObject, thread,
+    Allocation, Condition, Conditional, Event, Graph, Id, Kind, Launch, Locked, State, Stream,
+    Transfer, UserObject, thread,
 };
 use crate::check::{Access, Bounds, Clock, Stamp};
 use crate::status::{ILLEGAL_ADDRESS, Result};
@@ -40,10 +41,15 @@ pub enum Work {
     CapturedFree(u64),
     /// Keeps a graph's user objects alive until its launch is over.
     Keep(#[expect(dead_code, reason = "they are only dropped")] Vec<Arc<UserObject>>),
+    /// Gives a graph's conditions their defaults, as its launch starts.
+    Reset(Vec<Arc<Condition>>),
+    /// A conditional node within an instance.
+    Decide(Conditional<Graph>),
     // The rest are nodes, which a graph's launch turns into other work.
     Record(Id<Event>),
     Wait(Id<Event>),
     Child(Id<Graph>),
+    Conditional(Conditional<Id<Graph>>),
     /// A child within an instance, which has no handle.
     Embedded(Graph),
 }
@@ -60,9 +66,10 @@ impl Work {
         match self {
             Self::Kernel(launch) => return format!("kernel `{}`", launch.kernel().name),
             Self::Transfer(transfer) => transfer.name(),
-            Self::Nothing | Self::Keep(_) | Self::Record(_) => "an event",
+            Self::Nothing | Self::Keep(_) | Self::Reset(_) | Self::Record(_) => "an event",
             Self::Wait(_) => "a wait for an event",
             Self::Child(_) | Self::Embedded(_) => "a graph",
+            Self::Conditional(_) | Self::Decide(_) => "a conditional",
             Self::Host(_) => "a host function",
             Self::WaitValue { .. } => "a wait for a value",
             Self::WriteValue { .. } => "a write of a value",
@@ -122,9 +129,18 @@ impl Task {
             }
             _ if health.is_err() => Ok(()),
             Work::Nothing | Work::Host(_) | Work::Keep(_) => Ok(()),
-            Work::Record(_) | Work::Wait(_) | Work::Child(_) | Work::Embedded(_) => {
+            Work::Record(_)
+            | Work::Wait(_)
+            | Work::Child(_)
+            | Work::Embedded(_)
+            | Work::Conditional(_) => {
                 unreachable!("a graph's launch does not queue these")
             }
+            Work::Reset(conditions) => {
+                conditions.iter().for_each(|condition| condition.reset());
+                Ok(())
+            }
+            Work::Decide(conditional) => conditional.perform(driver, stream),
             Work::Transfer(transfer) => transfer.perform(driver, context, stamp, &self.bounds),
             Work::Kernel(launch) => launch.perform(driver, stream, stamp, &self.bounds),
             &Work::WaitValue { address, value, test } => {

@@ -49,6 +49,7 @@ pub(crate) enum Builtin {
     LastError {
         clears: bool,
     },
+    SetConditional,
 }
 
 pub(crate) enum Callee {

@@ -17,6 +17,7 @@ pub(super) fn builtin(name: &str) -> Option<Builtin> {
         "__cudaCDP2LaunchDeviceV2" | "__cudaCDP2LaunchDeviceV2_ptsz" => Builtin::LaunchChild,
         "__cudaCDP2GetLastError" => Builtin::LastError { clears: true },
         "__cudaCDP2PeekAtLastError" => Builtin::LastError { clears: false },
+        "cudaGraphSetConditional" => Builtin::SetConditional,
         _ => return None,
     })
 }

@@ -103,6 +103,13 @@ impl Machine<'_, '_> {
             Builtin::DescribeChild => self.describe_child(arguments, lane),
             Builtin::LaunchChild => self.launch_child(a, b, lane),
             Builtin::LastError { clears } => Ok(self.last_error(clears, lane)),
+            Builtin::SetConditional => {
+                if self.grid.launch.set_conditional.is_some_and(|set| set(a, b as u32)) {
+                    return Ok(0);
+                }
+                let why = format!("`cudaGraphSetConditional` of {a:#x}, which no graph has");
+                Err(problem(FaultKind::OutOfBounds, lane, why))
+            }
             Builtin::Free => {
                 self.publish(true);
                 if a == 0 || heap.is_some_and(|heap| heap.free(a)) {

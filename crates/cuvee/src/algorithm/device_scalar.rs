@@ -3,6 +3,7 @@ use std::marker::PhantomData;
 use super::results::{Results, decode};
 use super::trace::{BufferUse, fields_of, record};
 use super::{Traceable, val};
+use crate::graph::{Condition, ConditionSource};
 use crate::kernel::sugar::Pending;
 use crate::{Result, Stream};
 
@@ -79,5 +80,19 @@ impl<T: Traceable> Pending for DeviceScalar<T> {
 
     fn read_on_device(&self) -> T::Val {
         self.val()
+    }
+}
+
+impl Condition for DeviceScalar<bool> {
+    fn source(&self) -> Result<ConditionSource<'_>> {
+        Ok(match &self.results {
+            Results::Known(words) => ConditionSource::Constant(decode(words, self.first_word)),
+            Results::OnDevice(record) => {
+                // The value is the low half of its tagged word.
+                let tagged = &record.words[record.first_result() + self.first_word..];
+                let failure = record.fallible.then(|| &record.words[..1]);
+                ConditionSource::Memory { word: &tagged.cast()?[..1], failure }
+            }
+        })
     }
 }

@@ -17,8 +17,18 @@ pub struct Capture {
     /// The start of the capture, from which further streams branch.
     start: Point,
     branches: Mutex<Vec<Arc<Stream>>>,
-    recording: Arc<Recording>,
+    pub(super) recording: Arc<Recording>,
     pub(super) graph: Arc<u64>,
+}
+
+/// This mode leaves this and other threads free to allocate, load and wait.
+pub(super) const RELAXED: sys::CUstreamCaptureMode =
+    sys::CUstreamCaptureMode_enum_CU_STREAM_CAPTURE_MODE_RELAXED;
+
+/// What came of a capture's closure, and of the driver's capture around it.
+pub(super) struct Ended<R> {
+    pub outcome: std::thread::Result<Result<R>>,
+    pub graph: Result<sys::CUgraph>,
 }
 
 impl Capture {
@@ -35,31 +45,20 @@ impl Capture {
         let _entered = context.enter()?;
         let _no_synchronising = unpoison(context.captures.read());
         let recording = Arc::new(Recording::new(**graph, scratch.clone()));
-        let origin = Stream::for_capture(device, recording.clone())?;
-        // The relaxed mode leaves this and other threads free to allocate, load and wait.
-        let mode = sys::CUstreamCaptureMode_enum_CU_STREAM_CAPTURE_MODE_RELAXED;
-        // SAFETY: the stream is new, and the capture is ended below whatever happens.
-        unsafe { call!(cuStreamBeginCapture(origin.cu_stream(), mode)) }?;
-
-        let capture = origin.mark().map(|start| {
-            let (origin, recording) = (origin.clone(), recording.clone());
-            Self { origin, start, branches: Mutex::default(), recording, graph: graph.clone() }
-        });
-        let (outcome, has_run_work) = capture_on_this_thread(|| {
-            catch_unwind(AssertUnwindSafe(|| record(capture.as_ref().map_err(Error::clone)?)))
-        });
-
+        // SAFETY: the stream is new.
+        let begin = |raw| unsafe { call!(cuStreamBeginCapture(raw, RELAXED)) };
+        let (ended, has_run_work) =
+            capture_on_this_thread(|| Self::record(device, (&recording, graph), begin, record));
         let footprint = recording.end();
-        let joined = capture.as_ref().map_or(Ok(()), Self::join_branches);
-        let mut raw = std::ptr::null_mut();
-        // SAFETY: this stream began the capture, and the call writes its answer.
-        let ended = unsafe { call!(cuStreamEndCapture(origin.cu_stream(), &mut raw)) };
-        let (context, may_have_clusters) = (context.clone(), recording.may_have_clusters());
-        let template =
-            ended.map(|()| Template { context, raw: Handle::new(raw), may_have_clusters });
-        let returned = outcome.unwrap_or_else(|panic| resume_unwind(panic))?;
-        joined?;
-        let mut template = template?;
+        let Ended { outcome, graph } = ended?;
+        let template = graph.map(|raw| Template {
+            context: context.clone(),
+            raw: Handle::new(raw),
+            may_have_clusters: recording.may_have_clusters(),
+            has_conditionals: recording.has_conditionals(),
+        });
+        let returned = outcome.unwrap_or_else(|panic| resume_unwind(panic));
+        let (returned, footprint, mut template) = (returned?, footprint?, template?);
         if has_run_work && template.node_count()? == 0 {
             let message = "the graph would be empty: the closure queued all its work on a stream \
                            from outside, where it ran once; queue it on the closure's argument";
@@ -69,9 +68,36 @@ impl Capture {
         Ok((template, footprint, returned))
     }
 
+    /// Runs `record` on a new stream of the innermost scope, whose capture `begin` starts.
+    pub(super) fn record<R>(
+        device: &Arc<Device>,
+        (recording, graph): (&Arc<Recording>, &Arc<u64>),
+        begin: impl FnOnce(sys::CUstream) -> Result<()>,
+        record: impl FnOnce(&Self) -> Result<R>,
+    ) -> Result<Ended<R>> {
+        let origin = Stream::for_capture(device, recording.clone())?;
+        recording.add_stream(&*origin.timeline()?, None)?;
+        begin(origin.cu_stream())?;
+        let capture = origin.mark().map(|start| {
+            let (origin, recording) = (origin.clone(), recording.clone());
+            Self { origin, start, branches: Mutex::default(), recording, graph: graph.clone() }
+        });
+        let outcome =
+            catch_unwind(AssertUnwindSafe(|| record(capture.as_ref().map_err(Error::clone)?)));
+        // Another thread may still have one of the streams.
+        recording.retire_streams();
+        let joined = capture.as_ref().map_or(Ok(()), Self::join_branches);
+        let mut raw = std::ptr::null_mut();
+        // SAFETY: this stream began the capture, and the call writes its answer.
+        let ended = unsafe { call!(cuStreamEndCapture(origin.cu_stream(), &mut raw)) };
+        let outcome = outcome.map(|returned| returned.and_then(|it| joined.map(|()| it)));
+        Ok(Ended { outcome, graph: ended.map(|()| raw) })
+    }
+
     /// Another stream of this capture. Its work runs beside the rest, except where they conflict.
     pub fn new_stream(&self) -> Result<Arc<Stream>> {
         let branch = Stream::for_capture(self.device(), self.recording.clone())?;
+        self.recording.add_stream(&*branch.timeline()?, Some(&*self.timeline()?))?;
         self.branches.lock().push(branch.clone());
         branch.timeline()?.wait_for(&self.start)?;
         branch.mark()?;

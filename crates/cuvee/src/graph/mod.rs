@@ -2,6 +2,8 @@
 
 mod adopted;
 mod capture;
+mod condition;
+mod conditional;
 mod footprint;
 mod move_records;
 mod recording;
@@ -10,6 +12,7 @@ mod scratch;
 pub use crate::stream::{Sequence, Step};
 pub use adopted::Adopted;
 pub use capture::Capture;
+pub use condition::{Condition, ConditionSource};
 pub use scratch::Scratch;
 
 use crate::driver_graph::{Executable, Template};
@@ -78,7 +81,7 @@ impl Graph {
     /// Replaces its work with a new capture. On an error the graph is as it was.
     ///
     /// If only sizes, addresses and arguments differ, the driver's graph is changed in place, which
-    /// is quicker than making a new one. With clusters or lent work it is always made anew.
+    /// is quicker than making a new one. With clusters, lent work, branches or loops it is always made anew.
     #[doc(alias = "cuGraphExecUpdate")]
     pub fn update<R>(&mut self, record: impl FnOnce(&Capture) -> Result<R>) -> Result<R> {
         let (template, footprint, returned) =

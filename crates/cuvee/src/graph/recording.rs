@@ -2,6 +2,9 @@
 //!
 //! Inside a capture each allocation has a history of its own, which orders the capture's streams
 //! among themselves. The real history is left alone until a replay.
+//!
+//! The body of a branch or a loop is a scope with histories of its own again. When it ends, all that
+//! they hold becomes one operation of the scope around it, as a whole graph's does for a replay.
 
 use super::Scratch;
 use super::footprint::{Footprint, Kept};
@@ -9,7 +12,7 @@ use super::scratch::{Granted, Request, Share};
 use crate::memory::{Allocation, AnyResource, Guest, HostUser, Lease, SharedAllocation, Use};
 use crate::ordering::{Kind, WHOLE};
 use crate::status::GraphStatus;
-use crate::stream::{Recorder, Timeline, Tracker};
+use crate::stream::{Point, Recorder, Timeline, Tracker};
 use crate::sync::Mutex;
 use crate::{Error, ErrorKind, Result, StatusRecord};
 use rustc_hash::FxHashMap;
@@ -20,29 +23,99 @@ pub(super) struct Recording {
     graph: HostUser,
     scratch: Scratch,
     may_have_clusters: AtomicBool,
+    has_conditionals: AtomicBool,
     statuses: Mutex<Vec<StatusRecord>>,
-    /// Its use of the scratch's arenas. This is locked after `touched`.
+    /// Its use of the scratch's arenas. This is locked after `open`.
     shares: Mutex<Vec<Share>>,
-    /// By allocation id, or none once the capture has ended.
-    touched: Mutex<Option<FxHashMap<usize, Touched>>>,
+    /// None once the capture has ended.
+    open: Mutex<Option<Open>>,
+}
+
+#[derive(Default)]
+struct Open {
+    /// By allocation id.
+    touched: FxHashMap<usize, Touched>,
+    /// The capture itself, and then the bodies that are being recorded. Only the last takes work.
+    scopes: Vec<Scope>,
+    /// The first error that left a body, which is then in the driver's graph for good.
+    failure: Option<Error>,
+}
+
+#[derive(Default)]
+struct Scope {
+    /// The ids of its streams' timelines.
+    timelines: Vec<u64>,
+    /// By allocation id.
+    trackers: FxHashMap<usize, Tracker>,
+    /// The ids and generations of the buffers that a body gives their first contents.
+    initialised: Vec<(usize, u64)>,
+    /// A body's holds on earlier buffers, so that a loop's temporaries cannot take their place.
+    holds: Vec<Guest>,
 }
 
 struct Touched {
     kept: Kept,
-    inside: Tracker,
     is_in_arena: bool,
+    /// Whether it has its contents from a body that has ended, and that may never run.
+    has_left_its_body: bool,
 }
 
 impl Touched {
     fn new(allocation: SharedAllocation, guest: Option<Guest>) -> Self {
         let kept = Kept { allocation, initialises: None, guest };
-        Self { kept, inside: Tracker::default(), is_in_arena: false }
+        Self { kept, is_in_arena: false, has_left_its_body: false }
     }
 
     /// Whether this capture allocated it, and another has done so since.
     fn has_another_tenant(&self) -> bool {
         let Kept { allocation, initialises, guest } = &self.kept;
         guest.is_none() && *initialises != Some(allocation.tenancy.generation())
+    }
+}
+
+impl Scope {
+    /// Its work that uses a buffer.
+    fn work_on(&self, buffer: &Allocation) -> Vec<Point> {
+        let tracker = self.trackers.get(&buffer.id());
+        tracker.map(|it| it.conflicts(&WHOLE, Kind::Write)).unwrap_or_default()
+    }
+}
+
+impl Open {
+    fn innermost(&mut self) -> &mut Scope {
+        self.scopes.last_mut().expect("the capture itself is a scope")
+    }
+
+    fn admit(&mut self, timeline: &Timeline) -> Result<()> {
+        if self.innermost().timelines.contains(&timeline.id()) {
+            return Ok(());
+        }
+        Err(refuse(
+            "a branch or a loop takes work only on the argument of its closure, and on streams made \
+             from that, until the closure returns",
+        ))
+    }
+
+    /// Notes that a replay will write this generation of an allocation that it has touched.
+    fn initialise(&mut self, id: usize, generation: u64) {
+        let touched = self.touched.get_mut(&id).expect("the caller has touched it");
+        (touched.kept.initialises, touched.has_left_its_body) = (Some(generation), false);
+        if self.scopes.len() > 1 {
+            self.innermost().initialised.push((id, generation));
+        }
+    }
+
+    /// Adds an operation to the innermost scope.
+    fn submit(
+        &mut self,
+        timeline: &Arc<Timeline>,
+        uses: &[Use<'_>],
+        enqueue: impl FnOnce() -> Result<()>,
+    ) -> Result<u64> {
+        let trackers = &mut self.innermost().trackers;
+        uses.iter().for_each(|use_| _ = trackers.entry(use_.allocation().id()).or_default());
+        let claims = uses.iter().map(|use_| use_.claim(&trackers[&use_.allocation().id()]));
+        timeline.submit(claims, || enqueue().map(|()| true))
     }
 }
 
@@ -56,9 +129,10 @@ impl Recording {
             graph: HostUser(graph),
             scratch,
             may_have_clusters: AtomicBool::new(false),
+            has_conditionals: AtomicBool::new(false),
             statuses: Mutex::default(),
             shares: Mutex::default(),
-            touched: Mutex::new(Some(FxHashMap::default())),
+            open: Mutex::new(Some(Open { scopes: vec![Scope::default()], ..Open::default() })),
         }
     }
 
@@ -66,12 +140,73 @@ impl Recording {
         self.may_have_clusters.load(Relaxed)
     }
 
-    fn while_open<T>(
+    pub(super) fn has_conditionals(&self) -> bool {
+        self.has_conditionals.load(Relaxed)
+    }
+
+    fn while_open<T>(&self, work: impl FnOnce(&mut Open) -> Result<T>) -> Result<T> {
+        work(self.open.lock().as_mut().ok_or_else(|| refuse("this stream's capture has ended"))?)
+    }
+
+    /// Lets the innermost scope take work from `new`, if it takes that of `sibling`.
+    pub(super) fn add_stream(&self, new: &Timeline, sibling: Option<&Timeline>) -> Result<()> {
+        self.while_open(|open| {
+            sibling.into_iter().try_for_each(|sibling| open.admit(sibling))?;
+            open.innermost().timelines.push(new.id());
+            Ok(())
+        })
+    }
+
+    /// Lets the innermost scope take no more work.
+    pub(super) fn retire_streams(&self) {
+        self.open.lock().iter_mut().for_each(|open| open.innermost().timelines.clear());
+    }
+
+    /// Opens a scope inside that of `outer`, once `add_node` has made the node that it is the body of.
+    pub(super) fn begin_body<T>(
         &self,
-        work: impl FnOnce(&mut FxHashMap<usize, Touched>) -> Result<T>,
+        outer: &Timeline,
+        add_node: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
-        let mut touched = self.touched.lock();
-        work(touched.as_mut().ok_or_else(|| refuse("this stream's capture has ended"))?)
+        self.while_open(|open| {
+            open.admit(outer)?;
+            self.has_conditionals.store(true, Relaxed);
+            add_node().inspect(|_| open.scopes.push(Scope::default()))
+        })
+    }
+
+    /// Closes that scope. `place_node` puts its node after the work that `outer` now waits for.
+    pub(super) fn end_body(
+        &self,
+        outer: &Arc<Timeline>,
+        place_node: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        self.while_open(|open| {
+            let body = open.scopes.pop().expect("`begin_body` added it");
+            for (id, generation) in body.initialised {
+                let touched = open.touched.get_mut(&id).expect("the body has touched it");
+                touched.has_left_its_body |= touched.kept.allocation.tenancy.revoke(generation);
+            }
+            let kept = |(id, tracker): (&usize, &Tracker)| {
+                (open.touched[id].kept.allocation.clone(), tracker.footprint())
+            };
+            let footprints: Vec<_> = body.trackers.iter().map(kept).collect();
+            let uses = footprints.iter().flat_map(|(allocation, ranges)| {
+                let all = allocation.first(usize::MAX);
+                ranges.iter().map(move |(it, kind)| all.part(it.start, it.len()).used_as(*kind))
+            });
+            if open.scopes.len() > 1 {
+                open.innermost().holds.extend(body.holds);
+            }
+            open.submit(outer, &Vec::from_iter(uses), place_node).map(drop)
+        })
+    }
+
+    /// Makes the whole capture fail with this error, whatever its closure returns.
+    pub(super) fn fail(&self, error: &Error) {
+        if let Some(open) = &mut *self.open.lock() {
+            open.failure.get_or_insert_with(|| error.clone());
+        }
     }
 
     /// Whether another capture put this buffer on pages that this one writes.
@@ -81,19 +216,23 @@ impl Recording {
             && self.shares.lock().iter().any(|share| share.overwrites(allocation))
     }
 
-    pub(super) fn end(&self) -> Footprint {
-        let touched = self.touched.lock().take().unwrap_or_default();
+    pub(super) fn end(&self) -> Result<Footprint> {
+        let Open { mut touched, mut scopes, failure } = self.open.lock().take().unwrap_or_default();
         let status = GraphStatus::new(std::mem::take(&mut *self.statuses.lock()));
         let mut shares = std::mem::take(&mut *self.shares.lock());
         shares.iter_mut().for_each(Share::end_capture);
         let mut footprint = Footprint::new(self.scratch.clone(), shares, status);
-        for Touched { kept, inside, is_in_arena } in touched.into_values() {
+        if scopes.len() > 1 {
+            return Err(refuse("it ended before one of its branches or loops did"));
+        }
+        let trackers = scopes.pop().unwrap_or_default().trackers;
+        for (id, Touched { kept, is_in_arena, .. }) in touched.drain() {
             // A replay's use of an arena stands for all its temporaries there.
             if !(is_in_arena && kept.allocation.tenancy.is_free()) {
-                footprint.add(kept, inside.footprint());
+                footprint.add(kept, trackers.get(&id).map(Tracker::footprint).unwrap_or_default());
             }
         }
-        footprint
+        failure.map_or(Ok(footprint), Err)
     }
 }
 
@@ -105,18 +244,28 @@ impl Recorder for Recording {
         bytes: usize,
         align: usize,
     ) -> Result<Lease> {
-        self.while_open(|touched| {
-            let work_on = &|buffer: &Allocation| {
-                let touched = touched.get(&buffer.id());
-                touched.map(|it| it.inside.conflicts(&WHOLE, Kind::Write)).unwrap_or_default()
+        self.while_open(|open| {
+            open.admit(timeline)?;
+            let scopes = &open.scopes;
+            let request = Request {
+                resource,
+                layout: (bytes, align),
+                work_on: &|buffer| scopes.iter().flat_map(|it| it.work_on(buffer)).collect(),
+                adds_no_edge: &|buffer| {
+                    scopes[scopes.len() - 1].work_on(buffer).iter().all(|it| timeline.follows(it))
+                },
             };
-            let request = Request { resource, layout: (bytes, align), timeline, work_on };
             let Granted { lease, generation, follows } =
                 self.scratch.allocate(&request, &mut self.shares.lock())?;
-            let new = || Touched::new(lease.0.clone(), None);
-            let entry = touched.entry(lease.0.id()).or_insert_with(new);
-            (entry.kept.initialises, entry.is_in_arena) = (Some(generation), follows.is_some());
-            entry.inside.inherit(&follows.unwrap_or_default());
+            let (id, new) = (lease.0.id(), || Touched::new(lease.0.clone(), None));
+            open.touched.entry(id).or_insert_with(new).is_in_arena = follows.is_some();
+            open.initialise(id, generation);
+            open.innermost().trackers.entry(id).or_default();
+            for point in follows.unwrap_or_default() {
+                let has_it = |scope: &&mut Scope| scope.timelines.contains(&point.timeline.id());
+                let scope = open.scopes.iter_mut().find(has_it).expect("it came from a scope");
+                scope.trackers.entry(id).or_default().inherit(&[point]);
+            }
             Ok(lease)
         })
     }
@@ -136,26 +285,34 @@ impl Recorder for Recording {
                  this graph with `Capture::adopt`",
             ));
         }
-        self.while_open(|touched| {
+        self.while_open(|open| {
+            open.admit(timeline)?;
             for use_ in &uses {
-                let entry = touched.entry(use_.allocation().id()).or_insert_with(|| {
-                    let allocation = SharedAllocation::from_borrow(use_.region.allocation);
-                    Touched::new(allocation.clone(), Some(Guest::new(allocation)))
-                });
+                let id = use_.allocation().id();
+                let shared = || SharedAllocation::from_borrow(use_.region.allocation);
+                let new = || Touched::new(shared(), Some(Guest::new(shared())));
+                let entry = open.touched.entry(id).or_insert_with(new);
+                if entry.has_left_its_body {
+                    return Err(refuse(
+                        "this buffer was made or first filled in a branch or a loop, which may not \
+                         run; have that write into a buffer from before it",
+                    ));
+                }
                 if entry.has_another_tenant() || self.overwrites(&entry.kept) {
                     return Err(refuse(
                         "another thread's capture put this buffer in scratch memory that this \
                          graph overwrites; capture them one after the other",
                     ));
                 }
+                if open.scopes.len() > 1 && !open.innermost().trackers.contains_key(&id) {
+                    open.innermost().holds.push(Guest::new(shared()));
+                }
             }
-            let claims =
-                uses.iter().map(|use_| use_.claim(&touched[&use_.allocation().id()].inside));
-            let position = timeline.submit(claims, || enqueue().map(|()| true))?;
+            let position = open.submit(timeline, &uses, enqueue)?;
             self.statuses.lock().extend(status.cloned());
             for use_ in uses.iter().filter(|use_| use_.kind != Kind::Read) {
                 if let Some(generation) = use_.allocation().tenancy.expect_write() {
-                    let entry = touched.entry(use_.allocation().id());
+                    let entry = open.touched.entry(use_.allocation().id());
                     entry.and_modify(|written| written.kept.initialises = Some(generation));
                 }
             }
@@ -164,9 +321,10 @@ impl Recorder for Recording {
     }
 
     fn initialise(&self, allocation: &Allocation) -> Result<()> {
-        self.while_open(|touched| {
-            let entry = touched.entry(allocation.id());
-            entry.and_modify(|whole| whole.kept.initialises = Some(allocation.tenancy.renew()));
+        self.while_open(|open| {
+            if open.touched.contains_key(&allocation.id()) {
+                open.initialise(allocation.id(), allocation.tenancy.renew());
+            }
             Ok(())
         })
     }

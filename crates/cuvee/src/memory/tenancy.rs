@@ -87,6 +87,11 @@ impl Tenancy {
         generation
     }
 
+    /// Makes the buffer of `generation` unusable for good, and says whether it still had the memory.
+    pub fn revoke(&self, generation: u64) -> bool {
+        self.generation.compare_exchange(generation, generation + 1, Relaxed, Relaxed).is_ok()
+    }
+
     pub fn generation(&self) -> u64 {
         self.generation.load(Relaxed)
     }
@@ -139,7 +144,8 @@ impl Tenancy {
             return Ok(());
         }
         let message = "a capture made it, so it holds nothing until that graph is replayed, nor \
-                       after a replay of another graph that shares its scratch";
+                       after a replay of another graph that shares its scratch, nor outside the \
+                       branch or loop that it was made in";
         Err(Error::new(ErrorKind::Capture, "using a buffer", message))
     }
 }

@@ -10,7 +10,7 @@ pub(super) use share::{Overwritten, Share};
 
 use crate::memory::virtual_memory::PAGE_BYTES;
 use crate::memory::{Allocation, AnyResource, HostUser, Lease, SharedAllocation};
-use crate::stream::{Point, Timeline};
+use crate::stream::Point;
 use crate::sync::Mutex;
 use crate::{ErrorKind, Result};
 use arena::Arena;
@@ -60,9 +60,10 @@ pub(super) struct Request<'a> {
     pub resource: &'a AnyResource,
     /// The size and the alignment.
     pub layout: (usize, usize),
-    pub timeline: &'a Timeline,
     /// The captured work that uses an earlier buffer.
     pub work_on: &'a dyn Fn(&Allocation) -> Vec<Point>,
+    /// Whether the new buffer's stream comes after all that work already.
+    pub adds_no_edge: &'a dyn Fn(&Allocation) -> bool,
 }
 
 /// A buffer that a capture has allocated.
@@ -94,9 +95,7 @@ impl Scratch {
         request: &Request<'_>,
         shares: &mut Vec<Share>,
     ) -> Result<Granted> {
-        let &Request { resource, layout: (bytes, align), timeline, work_on } = request;
-        let adds_no_edge =
-            |block: &Allocation| work_on(block).iter().all(|it| timeline.follows(it));
+        let &Request { resource, layout: (bytes, align), adds_no_edge, .. } = request;
         let mut blocks = self.0.blocks.lock();
         if let Some((lease, generation)) = blocks.reuse(resource, request.layout, adds_no_edge) {
             return Ok(Granted { lease, generation, follows: None });
@@ -138,8 +137,7 @@ impl Scratch {
             shares.push(Share::new(arena));
             shares.len() - 1
         });
-        let (lease, generation, follows) =
-            shares[index].allocate(request.layout, request.timeline, request.work_on)?;
+        let (lease, generation, follows) = shares[index].allocate(request)?;
         Ok(Some(Granted { lease, generation, follows: Some(follows) }))
     }
 

@@ -1,11 +1,11 @@
 //! One capture's share of an arena, which its graph then keeps.
 
-use super::MOST_PASSED_OVER;
 use super::arena::{Arena, Placed};
 use super::layout::{self, Extents};
 use super::pages::MappedPage;
+use super::{MOST_PASSED_OVER, Request};
 use crate::memory::{Allocation, Lease, SharedAllocation, Use};
-use crate::stream::{Point, Timeline};
+use crate::stream::Point;
 use crate::sync::Mutex;
 use crate::{Result, background, sys};
 use rustc_hash::FxHashMap;
@@ -40,16 +40,11 @@ impl Share {
         Self { arena, id, pages, buffers, overlapped }
     }
 
-    /// A new buffer for `timeline`, its generation, and the captured work that it has to follow.
-    /// `work_on` gives the captured work that uses a buffer.
-    pub(super) fn allocate(
-        &mut self,
-        layout: (usize, usize),
-        timeline: &Timeline,
-        work_on: impl Fn(&Allocation) -> Vec<Point>,
-    ) -> Result<(Lease, u64, Vec<Point>)> {
+    /// A new buffer, its generation, and the captured work that it has to follow.
+    pub(super) fn allocate(&mut self, request: &Request<'_>) -> Result<(Lease, u64, Vec<Point>)> {
+        let &Request { layout, work_on, adds_no_edge, .. } = request;
         let would_add_edge = |(buffer, _): &&(SharedAllocation, Extents)| {
-            buffer.tenancy.is_free() && !work_on(buffer).iter().all(|it| timeline.follows(it))
+            buffer.tenancy.is_free() && !adds_no_edge(buffer)
         };
         let avoided = self.buffers.iter().rev().filter(would_add_edge).take(MOST_PASSED_OVER);
         let avoided: Vec<_> = avoided.flat_map(|(_, extents)| extents.clone()).collect();

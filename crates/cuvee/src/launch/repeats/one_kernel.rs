@@ -63,7 +63,12 @@ impl Pattern {
     pub fn new(context: &Arc<Context>) -> Result<Self> {
         // SAFETY: the call only writes its answer.
         let graph = Handle::new(unsafe { ask!(cuGraphCreate(0)) }?);
-        let template = Template { context: context.clone(), raw: graph, may_have_clusters: false };
+        let template = Template {
+            context: context.clone(),
+            raw: graph,
+            may_have_clusters: false,
+            has_conditionals: false,
+        };
         let module = load::module(context, &load::image_from_bytes(IDLE)?)?;
         // SAFETY: the module and the graph are new, and the node's value is the idle kernel's.
         unsafe {

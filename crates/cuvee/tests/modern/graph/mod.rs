@@ -1,6 +1,7 @@
 mod adopted;
 mod arena;
 mod borrowed;
+mod conditional;
 mod edges;
 mod foreign;
 mod misuse;

@@ -148,6 +148,25 @@ impl Generator {
         })
     }
 
+    /// Less than `most` work for the capture of `graph`.
+    fn body(&mut self, graph: Id, most: usize) -> Body {
+        let mut body = Body::new();
+        for _ in 0..self.rng.usize(..most) {
+            let is_nested = most > 3 && self.rng.u32(..6) == 0;
+            let work =
+                if is_nested { Some(self.repeat(graph, most - 4)) } else { self.work(Some(graph)) };
+            body.extend(work.map(|work| (self.rng.usize(..BRANCHES), work)));
+        }
+        body
+    }
+
+    fn repeat(&mut self, graph: Id, most: usize) -> Work {
+        let (first_inside, mut body) = (self.program.buffers, self.body(graph, most));
+        let inside = self.buffers.extract_if(.., |it| it.id >= first_inside);
+        body.extend(inside.map(|buffer| (0, Work::Drop(buffer.id))));
+        Work::Repeat(self.rng.u32(..4), body)
+    }
+
     fn capture(&mut self) -> Step {
         let (graph, shares_scratch) = match self.rng.bool().then(|| self.graphs.pop()).flatten() {
             Some(updated) => (updated.id, updated.shares_scratch),
@@ -159,11 +178,7 @@ impl Generator {
         if let Some(adopted) = self.buffers.iter_mut().find(|it| Some(it.id) == adopts) {
             adopted.adopted_by = Some(graph);
         }
-        let (first_output, mut body) = (self.program.buffers, Body::new());
-        for _ in 0..self.rng.usize(..10) {
-            let branch = self.rng.usize(..BRANCHES);
-            body.extend(self.work(Some(graph)).map(|work| (branch, work)));
-        }
+        let (first_output, mut body) = (self.program.buffers, self.body(graph, 10));
         let mut outputs: Vec<_> = self.buffers.extract_if(.., |it| it.id >= first_output).collect();
         // A replay of another graph in that scratch would end their validity.
         if shares_scratch {

@@ -6,7 +6,7 @@ use super::program::*;
 use super::{Rig, hold_briefly};
 use cuvee::algorithm::prelude::*;
 use cuvee::graph::{Capture, Scratch};
-use cuvee::{DeviceSlice, Graph, Result, Stream};
+use cuvee::{DeviceBuffer, DeviceSlice, Graph, Result, Stream};
 use std::pin::Pin;
 use std::sync::{Arc, Mutex, MutexGuard, RwLock};
 use std::task::{Context, Waker};
@@ -144,7 +144,21 @@ impl<'a> Machine<'a> {
         }
         let others: Vec<_> = (1..BRANCHES).map(|_| capture.new_stream()).collect::<Result<_>>()?;
         let branch = |index: usize| others.get(index).map_or(&**capture, |other| other);
-        body.iter().try_for_each(|(index, work)| self.queue(branch(*index), work))
+        body.iter().try_for_each(|(index, work)| match *work {
+            Work::Repeat(rounds, ref body) => self.repeat(capture, branch(*index), rounds, body),
+            _ => self.queue(branch(*index), work),
+        })
+    }
+
+    fn repeat(&self, capture: &Capture, branch: &Stream, rounds: u32, body: &Body) -> Result<()> {
+        let mut left = DeviceBuffer::from_slice(branch, &[rounds])?;
+        if rounds < 2 {
+            return capture.if_true(left, |inner| self.record(inner, None, body));
+        }
+        capture.while_true(true, |inner| {
+            self.record(inner, None, body)?;
+            left.update(inner, |left| left - 1).map(|()| left)
+        })
     }
 
     fn look(&self, stream: &Stream, how: Look, span: &Span) -> Result<()> {

@@ -35,6 +35,9 @@ impl Oracle {
                 let from = self.at(from).to_vec();
                 transfer(how, &from, self.at(to));
             }
+            Work::Repeat(rounds, ref body) => {
+                (0..rounds).flat_map(|_| body).for_each(|(_, work)| self.apply(work));
+            }
             Work::SetBias(bias) => self.bias = bias,
             Work::AddBias => {
                 add(self.buffers.get_mut(&BIASED).unwrap(), self.bias);

@@ -88,6 +88,8 @@ pub enum Work {
     Transfer(Transfer, Span, Span),
     SetBias(u32),
     AddBias,
+    /// Only in a capture: a loop of this many rounds, or for one round or none a branch.
+    Repeat(u32, Body),
 }
 
 /// Work, each with its branch of the capture.

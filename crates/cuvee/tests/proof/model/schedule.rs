@@ -38,6 +38,7 @@ impl Work {
             Self::Transfer(_, from, to) => {
                 [buffer(from.buffer, false), buffer(to.buffer, true)].concat()
             }
+            Self::Repeat(_, body) => body.iter().flat_map(|(_, work)| work.touches()).collect(),
             Self::SetBias(_) => vec![(Object::Symbols, true)],
             Self::AddBias => [buffer(BIASED, true), vec![(Object::Symbols, true)]].concat(),
         }

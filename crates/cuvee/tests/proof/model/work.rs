@@ -45,6 +45,7 @@ impl Machine<'_> {
             }
             Work::Transfer(how, ref from, ref to) => self
                 .reading(from, |from| self.writing(to, |to| self.transfer(stream, how, from, to))),
+            Work::Repeat(..) => unreachable!("only a capture has these"),
             Work::SetBias(bias) => self.rig.bias.write(stream, bias),
             Work::AddBias => self.with_mut(BIASED, |all| {
                 let (len, all) = (all.on_device().len(), all.on_device_mut());

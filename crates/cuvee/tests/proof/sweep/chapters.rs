@@ -195,6 +195,34 @@ pub fn graphs(device: &Arc<Device>) -> Result<()> {
     Ok(())
 }
 
+pub fn loops(device: &Arc<Device>) -> Result<()> {
+    let own = device.new_stream()?;
+    let mut flags = DeviceBuffer::from_slice(&own, &[1, 1, 0, 0])?;
+    let (mut graph, ()) = Graph::capture(device, |capture| {
+        capture.while_true(true, |body| {
+            let rest = DeviceBuffer::copy_of(&*body.new_stream()?, &flags[1..])?;
+            body.if_true(&rest[..1], |inner| flags[3..].copy_from_slice(inner, &[7]))?;
+            flags[..2].copy_from(body, &rest[..2]).map(|()| &flags[..1])
+        })
+    })?;
+    hold_briefly(&own)?;
+    graph.replay(&own)?;
+    drop(graph);
+    expect(&own, &flags, &[0, 0, 0, 7])
+}
+
+pub fn reports(device: &Arc<Device>) -> Result<()> {
+    let [own, borrowed] = two_streams(device)?;
+    let (table, mut y) =
+        (DeviceBuffer::from_slice(&own, &[0_u32, 2])?, DeviceBuffer::zeroed(&own, 2)?);
+    let (mut graph, _) = Graph::capture(device, |capture| {
+        y.update_with(capture.deferred(), range(0..2).gather(&table), |y, step| y + step)
+    })?;
+    hold_briefly(&own)?;
+    [&own, &borrowed, &own].into_iter().try_for_each(|stream| graph.replay(stream))?;
+    expect(&borrowed, &y, &[0, 6])
+}
+
 pub fn interop(device: &Arc<Device>) -> Result<()> {
     let ([own, borrowed], data) = (two_streams(device)?, words(10, 7));
     let mut growable = GrowableBuffer::new(device, 1 << 24)?;
