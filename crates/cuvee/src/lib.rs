@@ -43,6 +43,7 @@ mod append_list;
 mod background;
 #[cfg(feature = "compile")]
 pub mod compile;
+mod copy_ranges;
 mod debug;
 mod device;
 pub mod driver;
@@ -64,6 +65,7 @@ mod sync;
 
 pub use background::finish_drops;
 pub use bytemuck::{self, Pod, Zeroable};
+pub use copy_ranges::RangeCopy;
 pub use cuvee_sys as sys;
 pub use device::{
     Attribute, ContextLimit, CudaContext, Device, MemoryInfo, SyncPolicy, attributes,

@@ -5,6 +5,7 @@ mod await_work;
 mod churn;
 mod code;
 mod compile;
+mod copy_batch;
 mod device_copy;
 mod foreign;
 mod graph;
@@ -60,6 +61,9 @@ pub const FAMILIES: &[Family] = &[
     ("symbol", code::symbol, &["1", "30"]),
     ("copy", device_copy::copy::<0, 0>, &["1001", "300000007"]),
     ("copy/odd", device_copy::copy::<1, 6>, &["300000007"]),
+    ("copy_batch", copy_batch::pages::<32768, true>, &["1000"]),
+    ("copy_batch/small", copy_batch::pages::<1028, true>, &["30011"]),
+    ("copy_batch/device", copy_batch::pages::<32768, false>, &["10", "1000"]),
     ("zeroed", device_copy::zeroed, &["1001", "300000007"]),
     ("copy_2d", pitched::on_device::<3000, 4099>, &["9001"]),
     ("upload_2d", pitched::upload::<3000, 4099>, &["7", "9001"]),

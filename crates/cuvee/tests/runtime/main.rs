@@ -7,6 +7,7 @@ mod borrowing;
 mod buffers;
 mod cache;
 mod copies;
+mod copy_ranges;
 mod cpu_only;
 mod devices;
 mod drivers;

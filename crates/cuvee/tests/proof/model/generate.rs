@@ -117,7 +117,7 @@ impl Generator {
 
     fn transfer(&mut self, from: &Buffer, to: &Buffer) -> Work {
         use Transfer::*;
-        let how = self.pick([Copy, Copy, Copy, CopyByKernel, Rectangle, Mix, Scan, AddSum]);
+        let how = self.pick([Copy, Copy, Copy, CopyByKernel, Rectangle, Ranges, Mix, Scan, AddSum]);
         let mut sides = [0..from.len, 0..to.len];
         if from.id == to.id {
             sides = [0..to.len / 2, to.len / 2..to.len];

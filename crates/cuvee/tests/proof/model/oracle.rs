@@ -68,6 +68,10 @@ fn transfer(how: Transfer, from: &[u32], to: &mut [u32]) {
             let rows = to.chunks_exact_mut(3).zip(from.chunks_exact(3));
             rows.for_each(|(to, from)| to[..2].copy_from_slice(&from[..2]));
         }
+        Transfer::Ranges => {
+            let runs = to.chunks_exact_mut(7).rev().zip(from.chunks_exact(7));
+            runs.for_each(|(to, from)| to.copy_from_slice(from));
+        }
         Transfer::Mix => to.iter_mut().zip(from).for_each(|(to, from)| *to = (*to >> 1) ^ from),
         Transfer::Scan => {
             to.iter_mut().zip(from).fold(0_u32, |total, (to, &from)| {

@@ -71,6 +71,8 @@ pub enum Transfer {
     CopyByKernel,
     /// The first two of every three elements.
     Rectangle,
+    /// Each whole run of 7 elements goes to the place of the run that mirrors it.
+    Ranges,
     Mix,
     Scan,
     /// Adds the source's sum, which stays on the device.

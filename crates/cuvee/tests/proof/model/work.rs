@@ -7,7 +7,7 @@ use super::oracle::words;
 use super::program::*;
 use cuvee::algorithm::prelude::*;
 use cuvee::memory::Pitched;
-use cuvee::{DeviceSlice, Launch, Result, Stream, Uses, driver};
+use cuvee::{DeviceSlice, Launch, RangeCopy, Result, Stream, Uses, driver};
 
 type Words = DeviceSlice<u32>;
 
@@ -90,6 +90,10 @@ impl Machine<'_> {
             Transfer::Rectangle => {
                 let shape = Pitched { width: 2, height: len / 3, from_pitch: 3, to_pitch: 3 };
                 to.copy_2d_from(stream, from, shape)
+            }
+            Transfer::Ranges => {
+                let copy = |run| RangeCopy { from: run * 7, to: (len / 7 - 1 - run) * 7, len: 7 };
+                to.copy_ranges_from(stream, from, &Vec::from_iter((0..len / 7).map(copy)))
             }
             Transfer::Mix => to.update_with(later, from, |to, from| (to >> 1) ^ from).map(drop),
             Transfer::Scan => from.iter().inclusive_sum().write_to(later, to).map(drop),

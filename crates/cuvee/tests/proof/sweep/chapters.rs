@@ -90,7 +90,8 @@ pub fn copies(device: &Arc<Device>) -> Result<()> {
     large.copy_2d_to_slice(&own, &mut found, Pitched { from_pitch: 10, to_pitch: 2, ..corner })?;
     assert_eq!(found, [1, 0, 0, 4]);
     assert_same(&"the tail", &large[20..].to_vec(&own)?, &data[20..]);
-    Ok(())
+    large.copy_ranges_within(&own, &[RangeCopy { from: 30, to: 1, len: 2 }])?;
+    expect(&borrowed, &large[..3], &[1, data[30], data[31]])
 }
 
 pub fn streams(device: &Arc<Device>) -> Result<()> {
