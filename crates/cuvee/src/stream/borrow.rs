@@ -28,6 +28,8 @@ impl Drop for Timelines {
         for timeline in std::mem::take(&mut *self.0.lock()).into_values() {
             background::defer(vec![timeline.end()], move || {
                 if timeline.end().is_reached() {
+                    // An unchecked outcome holds its status record, whose history holds the timeline.
+                    timeline.backend.ledger.trim(&timeline);
                     timeline.retire();
                 }
             });

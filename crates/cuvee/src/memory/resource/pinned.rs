@@ -2,9 +2,9 @@
 
 use super::MemoryResource;
 use crate::device::Context;
-use crate::driver::{Handle, NoReclaim, ask, call};
+use crate::driver::{Handle, ask, call};
 use crate::memory::{Block, Location, Pinned};
-use crate::{Device, Result, Stream, sys};
+use crate::{Device, Error, ErrorKind, Result, Stream, sys};
 use std::{ffi::c_void, sync::Arc};
 
 /// Each block is one `cuMemHostAlloc`, which takes a millisecond or more.
@@ -26,8 +26,12 @@ unsafe impl MemoryResource for PinnedMemory {
 
     fn allocate(&self, bytes: usize, _: Option<&Stream>) -> Result<Block> {
         let _entered = self.0.enter_relaxed()?;
-        // The device's page tables for it take device memory, so emptying that cache can help.
-        let _as_it_is = (bytes > self.capacity()).then(NoReclaim::begin);
+        // Page tables for it take device memory, so a refusal by the driver empties that cache.
+        let total = self.capacity();
+        if bytes > total {
+            let message = format!("{bytes} bytes were to be pinned, and the host has {total}");
+            return Err(Error::new(ErrorKind::OutOfMemory, "allocating", message));
+        }
         let flags = sys::CU_MEMHOSTALLOC_PORTABLE | sys::CU_MEMHOSTALLOC_DEVICEMAP;
         // SAFETY: the call only writes its answer.
         let pointer: Result<*mut c_void> = unsafe { ask!(cuMemHostAlloc(bytes, flags)) };
