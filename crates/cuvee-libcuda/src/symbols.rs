@@ -152,6 +152,7 @@ cuvee_sys::export_symbols! {
     cuGraphBatchMemOpNodeSetParams;
     cuGraphChildGraphNodeGetGraph;
     cuGraphClone;
+    cuGraphConditionalHandleCreate;
     cuGraphCreate;
     cuGraphDebugDotPrint;
     cuGraphDestroy;
