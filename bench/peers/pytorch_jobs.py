@@ -20,6 +20,8 @@ Compute = Callable[..., Results]
 Run = Callable[[Sequence[Tensor]], list[Tensor]]
 # Of 4, 8, 16 and 32 MiB, this uploads fastest on an H100.
 PIECE_BYTES = 8 << 20
+# How many elements of an operator's result are sent back, and the `k` of its `top_k`.
+CHECKED, TOP = 1 << 20, 50
 # Exact division costs no time here, and without it some pixels differ.
 compiled = partial(
     torch.compile, dynamic=False, options={"eager_numerics.division_rounding": True}
@@ -159,12 +161,43 @@ def first_saxpy(inputs: Sequence[Tensor], a: float) -> list[Tensor]:
     return [z.cpu()]
 
 
+def operator(name: str, shape: list[int]) -> Run:
+    """One operator on a matrix that is on the device. It gives the end of each result."""
+    operators: dict[str, Callable[[Tensor], Sequence[Tensor]]] = {
+        "softmax": lambda x: [x.softmax(1)],
+        "layer_norm": lambda x: [torch.nn.functional.layer_norm(x, x.shape[1:])],
+        "sum": lambda x: [x.sum(1)],
+        "sum_columns": lambda x: [x.sum(0)],
+        "scan": lambda x: [x.cumsum(1)],
+        "transpose": lambda x: [x.T.contiguous()],
+        "top_k": lambda x: [x.topk(min(TOP, shape[1]), 1).values],
+        "uniform": lambda x: [x.uniform_()],
+        "normal": lambda x: [x.normal_()],
+    }
+    compute, matrix = operators[name], torch.empty(shape, device="cuda")
+    is_uploaded = False
+
+    def run(inputs: Sequence[Tensor]) -> list[Tensor]:
+        nonlocal is_uploaded
+        if inputs and not is_uploaded:
+            matrix.copy_(inputs[0].view(shape))
+            is_uploaded = True
+        results = compute(matrix)
+        ends = [result.view(-1)[-CHECKED:] for result in results]
+        torch.cuda.synchronize()
+        return ends
+
+    return run
+
+
 JOBS: dict[str, Compute] = {"kmeans": kmeans, "group_by": group_by, "edges": edges}
 
 
 def contender(style: str, job: str, settings: dict[str, Any]) -> Run:
     if job == "allocate":
         return allocation(**settings)
+    if job == "operator":
+        return operator(**settings)
     if job == "first_saxpy":
         return partial(first_saxpy, **settings)
     compute = JOBS[job]
@@ -184,7 +217,7 @@ def receive(size: int, type_name: str) -> Tensor:
 
 
 def reply(message: dict[str, Any], results: Sequence[Tensor] = ()) -> None:
-    arrays = [result.numpy().tobytes() for result in results]
+    arrays = [result.cpu().numpy().tobytes() for result in results]
     line = json.dumps({**message, "sizes": [len(array) for array in arrays]})
     sys.stdout.buffer.writelines([line.encode(), b"\n", *arrays])
     sys.stdout.buffer.flush()

@@ -1,9 +1,19 @@
 //! Sizes as case names spell them.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
-/// Reads `1000`, `2^20`, `4KiB`, `16MiB` or `1GiB`.
+/// The rows and the columns that a size such as `16384x4096` stands for.
+pub fn shape(size: usize) -> Result<[usize; 2]> {
+    ensure!(size >> 32 != 0, "the size must be a shape, such as 16384x4096");
+    Ok([size >> 32, size as u32 as usize])
+}
+
+/// Reads `1000`, `2^20`, `4KiB`, `16MiB` or `1GiB`, or a [`shape`].
 pub fn parse(text: &str) -> Result<usize> {
+    if let Some((rows, columns)) = text.split_once('x') {
+        let [rows, columns] = [u32::try_from(parse(rows)?)?, u32::try_from(parse(columns)?)?];
+        return Ok((rows as usize) << 32 | columns as usize);
+    }
     let size = match text.strip_prefix("2^") {
         Some(exponent) => exponent.parse().ok().and_then(|exponent| 2usize.checked_pow(exponent)),
         None => {

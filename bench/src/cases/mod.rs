@@ -4,6 +4,9 @@ mod chains;
 mod groups;
 mod job;
 mod kernel;
+mod order;
+mod random;
+mod rows;
 mod runtime;
 mod sorts;
 
@@ -24,6 +27,9 @@ const AREAS: &[&[Family]] = &[
     chains::FAMILIES,
     sorts::FAMILIES,
     groups::FAMILIES,
+    rows::FAMILIES,
+    order::FAMILIES,
+    random::FAMILIES,
     kernel::FAMILIES,
     job::FAMILIES,
 ];

@@ -34,6 +34,7 @@ const CONTENDERS: &[&str] = &[
     "blocking",
     "cold",
     "one-read",
+    "copy",
 ];
 
 pub struct Gpu {

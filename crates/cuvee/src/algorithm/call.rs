@@ -4,14 +4,16 @@ use std::panic::Location;
 
 use bytemuck::Pod;
 
+use super::arrangement::Arrangement;
+use super::iter::Length;
 use super::results::{invalid, unequal_lengths};
-use super::trace::{BufferUse, Hole, Tracer, fields_of, record};
-use super::{DeviceScalar, Symbolic, Traceable, Val, leaves};
-use crate::kernel::raw::Type;
+use super::trace::{BufferUse, Hole, Role, Tracer, fields_of, nest_since, record};
+use super::{DeviceIterator, Symbolic, Traceable, Val, leaves};
+use crate::kernel::raw::{Type, build};
 use crate::{DeviceSlice, Element, Error, Result, Uses};
 
 /// Past this, a grid could have more blocks than the hardware counts.
-const MOST_ITEMS: usize = 1 << 38;
+pub(super) const MOST_ITEMS: usize = 1 << 38;
 
 /// A chain that is being traced. Nothing outside the crate can name or make one, which seals the
 /// traits that mention it.
@@ -26,37 +28,95 @@ pub struct Call<'a> {
     host_len: Option<usize>,
     /// The least capacity of the others.
     capacity: Option<usize>,
+    /// Whether an adaptor has taken the lengths of the sources that are being traced, so that they
+    /// need not be the kernel's.
+    is_measured: bool,
+    /// Whether the device finds the length of the result, although the host knows that of the chain.
+    pub(super) finds_its_result: bool,
+    /// What the chain does with its items, if that decides the kernel.
+    pub(super) arrangement: Option<Arrangement>,
     /// Adaptors cannot fail, so the first error waits here for the end of the chain.
     error: Option<Error>,
 }
 
 impl<'a> Call<'a> {
+    pub(crate) const NEVER_ENDS: &'static str =
+        "the chain never ends: zip `repeat` with something, or use `repeat_n`";
+
     /// Starts tracing, with the chain's routine open.
     #[track_caller]
     pub(crate) fn new(operation: &'static str) -> Self {
         let (site, tracer, uses) = (Location::caller(), Tracer::start(), Uses::new());
-        Self { operation, site, tracer, uses, host_len: None, capacity: None, error: None }
+        let (host_len, capacity, arrangement, error) = (None, None, None, None);
+        Self {
+            operation,
+            site,
+            tracer,
+            uses,
+            host_len,
+            capacity,
+            is_measured: false,
+            finds_its_result: false,
+            arrangement,
+            error,
+        }
     }
 
     pub(crate) fn fail(&mut self, message: impl std::fmt::Display) {
-        self.error.get_or_insert_with(|| invalid(self.operation, message));
+        self.fail_with(invalid(self.operation, message));
+    }
+
+    pub(crate) fn fail_with(&mut self, error: Error) {
+        self.error.get_or_insert(error);
     }
 
     /// Requires the chain to have this many items.
     pub(crate) fn require_len(&mut self, len: usize) {
         let first = *self.host_len.get_or_insert(len);
-        if first != len && self.error.is_none() {
-            self.error = Some(unequal_lengths(self.operation, first as u64, len as u64));
+        if first != len {
+            self.fail_with(unequal_lengths(self.operation, first as u64, len as u64));
         }
     }
 
-    /// Requires the chain to have as many items as the device will find in `len`.
-    pub(crate) fn require_device_len(&mut self, len: &DeviceScalar<usize>, capacity: usize) {
-        if let Err(known) = len.capture(true) {
-            return self.require_len(known);
+    /// Requires the chain to have the length that `measure` gives, unless it is measured already.
+    pub(crate) fn require(&mut self, measure: impl FnOnce(&mut Self) -> Length) {
+        if self.is_measured {
+            return;
         }
-        record(|recording| recording.trace.fallible = true);
-        self.capacity = Some(self.capacity.map_or(capacity, |least| least.min(capacity)));
+        let start = build::position();
+        let length @ Length { most, on_device, .. } = measure(self);
+        if let Some(len) = on_device {
+            nest_since(start, Role::Length, len);
+            record(|recording| recording.trace.fallible = true);
+            self.capacity = Some(self.capacity.map_or(most, |least| least.min(most)));
+        } else if !length.is_endless {
+            self.require_len(most);
+        }
+    }
+
+    pub(crate) fn is_measured(&self) -> bool {
+        self.is_measured
+    }
+
+    /// Traces a chain whose [`length`](DeviceIterator::length) the caller has taken. The kernel must
+    /// evaluate it only at positions below that.
+    pub(crate) fn trace_measured<I: DeviceIterator + 'a>(&mut self, items: I) -> I::Item {
+        let was_measured = std::mem::replace(&mut self.is_measured, true);
+        let item = items.trace(self);
+        self.is_measured = was_measured;
+        item
+    }
+
+    /// The same for its item at `index`. Its sources look their elements up, so any index is safe.
+    pub(crate) fn trace_at<I: DeviceIterator + 'a>(
+        &mut self,
+        items: I,
+        index: Val<usize>,
+    ) -> I::Item {
+        let outer = record(|recording| recording.index.replace(index));
+        let item = self.trace_measured(items);
+        record(|recording| recording.index = outer);
+        item
     }
 
     /// The number of items, if the host knows it.
@@ -70,9 +130,7 @@ impl<'a> Call<'a> {
             return Err(error.clone());
         }
         let problem = match (self.host_len, self.capacity) {
-            (None, None) => {
-                "the chain never ends: zip `repeat` with something, or use `repeat_n`".into()
-            }
+            (None, None) => Self::NEVER_ENDS.into(),
             (Some(len), Some(most)) if len > most => {
                 format!("the lengths must be equal, but one is {len} and another at most {most}")
             }
@@ -94,9 +152,8 @@ impl<'a> Call<'a> {
         }))
     }
 
-    /// The item's element of `slice`, which is also the next output.
+    /// The item's element of `slice`, which is also the next output. The caller requires its length.
     pub(crate) fn in_place<T: Traceable + Pod>(&mut self, slice: &'a mut DeviceSlice<T>) -> T::Val {
-        self.require_len(slice.len());
         fields_of::<T>(self.write::<T, T>(BufferUse::InPlace, slice))
     }
 

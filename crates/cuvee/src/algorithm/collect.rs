@@ -1,5 +1,6 @@
 use bytemuck::Pod;
 
+use super::arrangement::Arrangement;
 use super::call::Call;
 use super::columns::{Columns, Plain, Stored, store};
 use super::iter::Kind;
@@ -8,8 +9,9 @@ use super::lookup::fail_if;
 use super::reduce::Host;
 use super::skeleton::Skeleton;
 use super::submit::{Mode, allocate};
-use super::trace::{Role, close, routine};
-use super::{DeviceIterator, Integer, Submit, Symbolic, Unscanned, Val, val};
+use super::trace::{Combiner, Hole, Role, close, routine};
+use super::{DeviceIterator, Integer, Number, Submit, Symbolic, Unscanned, Val, leaves, val};
+use crate::kernel::raw::Type;
 use crate::{DeviceBuffer, DeviceSlice, Element, Result};
 
 /// Two sequences, in the form that `S` asks for.
@@ -107,7 +109,8 @@ pub trait Collect: DeviceIterator {
         let mut call = Call::new("write_to");
         close(self.trace(&mut call));
         let (most, room) = (call.most_items()?, output.len());
-        if call.host_len().is_some() && !Self::Kind::MAY_DROP_ITEMS {
+        let drops_items = call.arrangement.is_some_and(Arrangement::may_drop_items);
+        if call.host_len().is_some() && !Self::Kind::MAY_DROP_ITEMS && !drops_items {
             call.require_len(room);
         } else if room < most {
             call.fail(format!("there may be {most} items, and the output has room for {room}"));
@@ -165,9 +168,77 @@ pub trait Collect: DeviceIterator {
         close(());
         Ok(S::scalar(&call.run(stream, Self::Kind::VISIT)?))
     }
+
+    /// Does `output[index] += value` for each `(index, value)`, atomically, for numbers of 32 or 64 bits.
+    ///
+    /// Floats are added in an order that varies from run to run, and a subnormal `f32` counts as zero.
+    /// For totals that repeat bit for bit, sort by index and [reduce](super::Group::reduce_by_key).
+    ///
+    /// ```
+    /// # use cuvee::{Device, DeviceBuffer, algorithm::prelude::*};
+    /// # let stream = Device::new(0)?.new_stream()?;
+    /// let mut totals = DeviceBuffer::from_slice(&stream, &[100u32, 0])?;
+    /// range(1..6u32).map(|i| (i % 2, i)).scatter_add(&stream, &mut totals)?;
+    /// assert_eq!(totals.to_vec(&stream)?, [106, 9]);
+    /// # Ok::<(), cuvee::Error>(())
+    /// ```
+    #[track_caller]
+    fn scatter_add<S: Submit, I: Integer, T: Number>(
+        self,
+        stream: S,
+        output: &mut DeviceSlice<T>,
+    ) -> Result<S::Scalar<()>>
+    where
+        Self: DeviceIterator<Item = (Val<I>, Val<T>)>,
+    {
+        accumulate("scatter_add", self, stream, output, Combiner::Sum)
+    }
+
+    /// Like [`scatter_add`](Self::scatter_add), keeping the lesser. Floats compare as in `total_cmp`.
+    #[track_caller]
+    fn scatter_min<S: Submit, I: Integer, T: Number>(
+        self,
+        stream: S,
+        output: &mut DeviceSlice<T>,
+    ) -> Result<S::Scalar<()>>
+    where
+        Self: DeviceIterator<Item = (Val<I>, Val<T>)>,
+    {
+        accumulate("scatter_min", self, stream, output, Combiner::Min)
+    }
+
+    /// Like [`scatter_add`](Self::scatter_add), keeping the greater. Floats compare as in `total_cmp`.
+    #[track_caller]
+    fn scatter_max<S: Submit, I: Integer, T: Number>(
+        self,
+        stream: S,
+        output: &mut DeviceSlice<T>,
+    ) -> Result<S::Scalar<()>>
+    where
+        Self: DeviceIterator<Item = (Val<I>, Val<T>)>,
+    {
+        accumulate("scatter_max", self, stream, output, Combiner::Max)
+    }
 }
 
 impl<I: DeviceIterator> Collect for I {}
+
+#[track_caller]
+fn accumulate<S: Submit, I: Integer, T: Number, C: DeviceIterator<Item = (Val<I>, Val<T>)>>(
+    operation: &'static str,
+    items: C,
+    stream: S,
+    output: &mut DeviceSlice<T>,
+    combiner: Combiner,
+) -> Result<S::Scalar<()>> {
+    const { assert!(size_of::<T>() >= 4, "atomic updates need a type of 32 or 64 bits") };
+    let mut call = Call::new(operation);
+    let (index, value) = items.trace(&mut call);
+    let operands = leaves((check_index(index, output.len()), value));
+    Hole::Accumulate(call.sink::<T>(output), combiner.number()).leave(Type::Bool, &operands);
+    close(());
+    Ok(S::scalar(&call.run(stream, C::Kind::VISIT)?))
+}
 
 /// The index, which makes the algorithm fail unless it is below `len`.
 fn check_index<I: Integer>(index: Val<I>, len: usize) -> Val<usize> {

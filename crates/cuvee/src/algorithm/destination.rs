@@ -62,7 +62,15 @@ impl Destination {
             StatusRecord::at(stream, site, Arc::new(describe))
         });
         let (device, is_replayed) = (stream.device().clone(), stream.is_capturing());
-        let record = Record { words, device, fallible, is_replayed, is_constant, operation };
+        let record = Record {
+            words,
+            device,
+            fallible,
+            is_replayed,
+            is_constant,
+            is_variable: false,
+            operation,
+        };
         Ok(Self::Record(record, status.transpose()?))
     }
 

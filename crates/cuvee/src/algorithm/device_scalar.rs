@@ -1,17 +1,40 @@
 use std::marker::PhantomData;
+use std::sync::Arc;
 
-use super::results::{Results, decode};
-use super::trace::{BufferUse, fields_of, record};
-use super::{Traceable, val};
+use super::call::Call;
+use super::iter::Length;
+use super::parts::tagged;
+use super::results::{Record, Results, decode, encode, invalid};
+use super::skeleton::Skeleton;
+use super::trace::{BufferUse, Hole, close, fields_of, record};
+use super::{Submit, Symbolic, Traceable, leaves, val};
 use crate::graph::{Condition, ConditionSource};
+use crate::kernel::raw::{Type, build};
 use crate::kernel::sugar::Pending;
-use crate::{Result, Stream};
+use crate::{DeviceBuffer, Result, Stream};
 
 /// A value that an algorithm left on the device, or the error that it met.
 ///
 /// The closure of another algorithm can use its [`val`](Self::val), and then inherits the error.
 /// It can be dropped unread: the error then comes back from the next wait on its stream.
-/// In a graph, each replay writes it anew.
+/// In a graph, each replay writes it anew. One that [`new`](Self::new) made is a variable, which can
+/// carry a value from one replay to the next.
+///
+/// ```
+/// # use cuvee::{Device, Graph, algorithm::{DeviceScalar, prelude::*}};
+/// # let stream = Device::new(0)?.new_stream()?;
+/// let mut seed = DeviceScalar::new(&stream, 7u64)?;
+/// let (mut graph, noise) = Graph::capture(stream.device(), |capture| {
+///     seed.update(capture, |seed| seed + 1)?;
+///     random::normal::<f32>(&seed, 100).collect(capture)
+/// })?;
+/// graph.replay(&stream)?;
+/// let first = noise.to_vec(&stream)?;
+/// graph.replay(&stream)?;
+/// assert_ne!(noise.to_vec(&stream)?, first);
+/// assert_eq!(seed.read(&stream)?, 9);
+/// # Ok::<(), cuvee::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct DeviceScalar<T> {
     pub(crate) results: Results,
@@ -20,8 +43,73 @@ pub struct DeviceScalar<T> {
 }
 
 impl<T: Traceable> DeviceScalar<T> {
-    pub(crate) fn new(results: Results, first_word: usize) -> Self {
+    pub(crate) fn of(results: Results, first_word: usize) -> Self {
         Self { results, first_word, value: PhantomData }
+    }
+
+    /// A variable on the device, which [`update`](Self::update) can write.
+    pub fn new(stream: &Stream, value: T) -> Result<Self> {
+        let words = Vec::from_iter(encode(value).into_iter().map(u64::from));
+        let record = Record {
+            words: DeviceBuffer::from_slice(stream, &words)?,
+            device: stream.device().clone(),
+            fallible: false,
+            is_replayed: stream.is_capturing(),
+            is_constant: false,
+            is_variable: true,
+            operation: "DeviceScalar::new",
+        };
+        Ok(Self::of(Results::OnDevice(Arc::new(record)), 0))
+    }
+
+    /// What `f` makes of the value, in one small launch. It can capture other scalars and buffers.
+    ///
+    /// A chain that uses the result can spare that launch by computing it in its own closure.
+    #[track_caller]
+    pub fn map<S: Submit, U: Symbolic>(
+        &self,
+        stream: S,
+        f: impl FnOnce(T::Val) -> U,
+    ) -> Result<S::Scalar<U::Host>> {
+        let mut call = Call::new("DeviceScalar::map");
+        call.require_len(1);
+        close(f(self.val()));
+        Ok(S::scalar(&call.run(stream, Skeleton::Single)?))
+    }
+
+    /// Replaces the value by what `f` makes of it. If that fails, the value stays as it is.
+    ///
+    /// It must be a variable that [`new`](Self::new) made, with no clone and no read in progress.
+    #[track_caller]
+    pub fn update<S: Submit>(
+        &mut self,
+        stream: S,
+        f: impl FnOnce(T::Val) -> T::Val,
+    ) -> Result<S::Scalar<()>> {
+        let mut call = Call::new("DeviceScalar::update");
+        call.require_len(1);
+        let words = tagged::to_words(&leaves(f(self.val())));
+        let variable = match &mut self.results {
+            Results::OnDevice(record) if record.is_variable => Arc::get_mut(record)
+                .ok_or("a clone or a pending read shares the value: drop that first"),
+            _ => Err(
+                "an algorithm's result cannot be written: make a variable with `DeviceScalar::new`",
+            ),
+        };
+        let variable = variable.map_err(|problem| invalid(call.operation, problem))?;
+        let sink = call.sink::<u64>(&mut variable.words);
+        for (index, word) in words.into_iter().enumerate() {
+            Hole::Write(sink)
+                .leave(Type::Bool, &[build::constant(Type::U64, index), word.cast(Type::U64)]);
+        }
+        close(());
+        Ok(S::scalar(&call.run(stream, Skeleton::Single)?))
+    }
+
+    /// Replaces the value of a variable by one from the host, as [`update`](Self::update) does.
+    #[track_caller]
+    pub fn write<S: Submit>(&mut self, stream: S, value: T) -> Result<S::Scalar<()>> {
+        self.update(stream, |_| val(value))
     }
 
     /// Waits for the value. If the host knew it all along, as it knows the length of a plain
@@ -44,7 +132,7 @@ impl<T: Traceable> DeviceScalar<T> {
     /// Outside the closure of an algorithm.
     #[track_caller]
     pub fn val(&self) -> T::Val {
-        match self.capture(false) {
+        match self.capture() {
             Ok(buffer) => fields_of::<T>(buffer),
             Err(known) => val(known),
         }
@@ -53,13 +141,13 @@ impl<T: Traceable> DeviceScalar<T> {
     /// Gives the call that is being traced the record of the value, and tells its number. If the
     /// host has the value already, it gives that instead.
     #[track_caller]
-    pub(super) fn capture(&self, is_length: bool) -> std::result::Result<u32, T> {
+    pub(super) fn capture(&self) -> std::result::Result<u32, T> {
         let source = match &self.results {
             Results::Known(words) => return Err(decode(words, self.first_word)),
             Results::OnDevice(source) => source,
         };
         let first_word = (source.first_result() + self.first_word) as u32;
-        let usage = BufferUse::Record { first_word, has_status: source.fallible, is_length };
+        let usage = BufferUse::Record { first_word, has_status: source.fallible };
         Ok(record(|recording| {
             recording.trace.fallible |= source.fallible;
             recording.capture::<T, u64>(usage, &source.words)
@@ -72,6 +160,16 @@ impl<T: Traceable> DeviceScalar<T> {
 
     pub(crate) fn varies_between_replays(&self) -> bool {
         matches!(&self.results, Results::OnDevice(record) if record.is_replayed && !record.is_constant)
+    }
+}
+
+impl DeviceScalar<usize> {
+    /// The value, as the length of a chain that has room for `most` items.
+    pub(super) fn as_length(&self, most: usize) -> Length {
+        match self.capture() {
+            Ok(buffer) => Length::new(most, Some(fields_of::<usize>(buffer).min(most))),
+            Err(known) => Length::known(known.min(most)),
+        }
     }
 }
 

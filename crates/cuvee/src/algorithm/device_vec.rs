@@ -1,5 +1,6 @@
 use bytemuck::Pod;
 
+use super::results::Results;
 use super::{DeviceScalar, Iter, Traceable};
 use crate::graph::Step;
 use crate::{DeviceBuffer, DeviceSlice, Result, Stream};
@@ -74,6 +75,12 @@ impl<T: Pod> DeviceVec<T> {
             return Ok(self.elements);
         }
         copy(stream, &self.elements)
+    }
+}
+
+impl<T: Pod> From<DeviceBuffer<T>> for DeviceVec<T> {
+    fn from(elements: DeviceBuffer<T>) -> Self {
+        Self { len: DeviceScalar::of(Results::known(elements.len()), 0), elements }
     }
 }
 

@@ -10,7 +10,7 @@ use super::reduce::{Host, start};
 use super::results::invalid;
 use super::skeleton::{Skeleton, segments};
 use super::trace::{Role, close, length, routine};
-use super::{DeviceIterator, Integer, Positioned, Submit, Symbolic, Val, val};
+use super::{DeviceIterator, Integer, Iter, Lookup, Positioned, Submit, Symbolic, Val, val};
 use crate::{DeviceSlice, Result};
 
 /// The buffers of the keys, and those of the totals.
@@ -107,33 +107,36 @@ pub trait Group: DeviceIterator {
     where
         Self: DeviceIterator<Item: Symbolic<Host: Pod>, Kind: Positioned>,
     {
-        self.reduce_columns_of_segments::<S, I, Plain>(stream, offsets, initial, op)
+        self.reduce_columns_of_segments::<S, I, Plain>(stream, offsets.iter(), initial, op)
     }
 
     /// Like [`reduce_segments`](Self::reduce_segments), with a buffer for each of the [`Columns`] of
-    /// a tuple.
+    /// a tuple. The offsets are the `iter()` of a slice or of a [`DeviceVec`](super::DeviceVec).
     #[track_caller]
     fn reduce_columns_of_segments<S: Submit, I: Integer, Form>(
         self,
         stream: S,
-        offsets: &DeviceSlice<I>,
+        offsets: Iter<'_, I>,
         initial: Host<Self>,
         op: impl FnOnce(Self::Item, Self::Item) -> Self::Item,
     ) -> Result<Stored<Self::Item, Form, S>>
     where
         Self: DeviceIterator<Item: Columns<Form>, Kind: Positioned>,
     {
-        let Some(segments) = offsets.len().checked_sub(1) else {
+        if offsets.elements.is_empty() && offsets.len.is_none() {
             return Err(invalid("reduce_segments", "there must be one more offset than segments"));
-        };
+        }
+        let segments = offsets.elements.len().saturating_sub(1);
         let mut output = Self::Item::allocate(stream, segments)?;
         let mut call = start("reduce_segments", self, op);
+        call.finds_its_result = offsets.len.is_some();
         routine(Role::Settings, |()| {
-            let (offsets, count, zero) = (offsets.lookup(), val(segments), Val::constant(0));
+            let (offsets, zero) = (Lookup::of(offsets.elements, offsets.len), Val::constant(0));
+            let count = offsets.len() - Val::constant(1);
             // The kernel checks that the offsets between these do not fall.
             let [first, last] = [zero, count].map(|i| offsets.at(i).cast::<usize>());
             let is_valid = [(last, length()), (first, last)].into_iter().fold(
-                count.ne(zero),
+                offsets.len().gt(Val::constant(1)),
                 |is_valid, (offset, most)| {
                     fail_if(is_valid & offset.gt(most), offset, most);
                     is_valid & offset.le(most)

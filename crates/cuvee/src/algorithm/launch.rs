@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::arrangement::Launches;
 use super::call::Call;
 use super::destination::Destination;
 use super::results::{Results, invalid};
@@ -49,13 +50,17 @@ impl Call<'_> {
             (self.operation, self.most_items()?, self.host_len().is_some());
         let recording = self.tracer.stop().map_err(|refusal| invalid(operation, refusal))?;
         let trace = &mut recording.trace;
-        (trace.skeleton, trace.has_host_length) = (skeleton, has_host_length);
         trace.most_shared_bytes = most_shared_bytes(stream.device())?;
+        let skeleton = self.arrangement.map_or(skeleton, |it| it.skeleton(trace));
+        (trace.skeleton, trace.has_host_length) = (skeleton, has_host_length);
         let kernel = load(stream.device(), operation, recording)?;
         if mode == Mode::LoadOnly {
             return Ok(Results::known(0));
         }
         let geometry = *kernel.facts();
+        let launches = self.arrangement.map(|it| it.launches(&recording.trace, geometry));
+        let given = |it: &Launches| ChainGrid::Given { blocks: it.most_blocks(), shared_bytes: 0 };
+        let grid = launches.as_ref().map_or(grid, given);
         let blocks = grid.blocks(geometry, stream.device(), operation, items)?;
         let mut destination = Destination::new(
             stream,
@@ -63,7 +68,7 @@ impl Call<'_> {
             (operation, self.site),
             geometry.fallible,
             geometry.result_words as usize,
-            has_host_length && !skeleton.finds_its_result(),
+            has_host_length && !skeleton.finds_its_result() && !self.finds_its_result,
         )?;
         let mut uses = Uses::new();
         recording.captured.iter().for_each(|(_, hold)| _ = uses.reads_retained(hold));
@@ -89,7 +94,10 @@ impl Call<'_> {
             // have the sizes that its geometry gave, and `uses` declares every buffer.
             unsafe { kernel.launch(stream, shape, arguments) }
         };
-        grid.queue(stream, geometry, blocks, launch)?;
+        match launches {
+            Some(launches) => launches.queue(stream, launch),
+            None => grid.queue(stream, geometry, blocks, launch),
+        }?;
         destination.collect(stream, mode, items)
     }
 }

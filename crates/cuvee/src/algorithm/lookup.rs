@@ -5,9 +5,9 @@ use std::marker::PhantomData;
 use bytemuck::Pod;
 
 use super::trace::{BufferUse, Hole, fields_of, record};
-use super::{DeviceVec, Integer, IntoVal, Traceable, Val, leaves};
+use super::{DeviceScalar, DeviceVec, Integer, IntoVal, Symbolic, Traceable, Val, leaves};
 use crate::DeviceSlice;
-use crate::kernel::raw::Type;
+use crate::kernel::raw::{Type, build};
 use crate::kernel::sugar::{Entry, Table};
 
 /// A buffer that the closure of an algorithm can read at any index. [`DeviceSlice::lookup`] makes it.
@@ -37,7 +37,7 @@ impl<T: Traceable + Pod> DeviceSlice<T> {
     /// Outside the closure of an algorithm.
     #[track_caller]
     pub fn lookup(&self) -> Lookup<T> {
-        Lookup::capture(self, None)
+        Lookup::of(self, None)
     }
 }
 
@@ -45,17 +45,18 @@ impl<T: Traceable + Pod> DeviceVec<T> {
     /// Like [`DeviceSlice::lookup`], without waiting for the length.
     #[track_caller]
     pub fn lookup(&self) -> Lookup<T> {
-        match self.len.capture(false) {
-            Ok(len) => Lookup::capture(&self.elements, Some(len)),
-            Err(known) => self.elements[..known.min(self.capacity())].lookup(),
-        }
+        Lookup::of(&self.elements, Some(&self.len))
     }
 }
 
 impl<T: Traceable> Lookup<T> {
-    /// `len` is as in [`BufferUse::Table`].
+    /// The first `len` of the elements, or all of them.
     #[track_caller]
-    fn capture(elements: &DeviceSlice<T>, len: Option<u32>) -> Self {
+    pub(super) fn of(elements: &DeviceSlice<T>, len: Option<&DeviceScalar<usize>>) -> Self {
+        let (elements, len) = match len.map(DeviceScalar::capture).transpose() {
+            Ok(record) => (elements, record),
+            Err(known) => (&elements[..known.min(elements.len())], None),
+        };
         let usage = BufferUse::Table { len };
         let buffer = record(|recording| recording.capture::<T, T>(usage, elements));
         let len = Val::from_value(Hole::Len(buffer).leave(Type::U64, &[]));
@@ -86,6 +87,11 @@ impl<T: Traceable> Lookup<T> {
         let operands = leaves((self.len, index.into_val(), default.into_val()));
         Hole::Read(self.buffer).leave(Type::Bool, &operands);
         fields_of::<T>(self.buffer)
+    }
+
+    #[track_caller]
+    pub(super) fn get_or_zero(self, index: Val<usize>) -> T::Val {
+        self.get_or(index, T::Val::from_leaves(&mut |ty| build::from_bits(ty, 0)))
     }
 }
 

@@ -21,6 +21,7 @@
 //! compiled on first use. [`Submit`] chooses whether a result comes to the host or stays on the
 //! device.
 
+mod arrangement;
 mod call;
 mod collect;
 mod columns;
@@ -28,13 +29,17 @@ mod destination;
 mod device_scalar;
 mod device_vec;
 mod even_bins;
+mod expand;
 mod fill;
 mod group;
 mod histogram;
+mod in_place;
 mod iter;
 mod kernel_parameters;
 mod launch;
+mod lines;
 mod lookup;
+mod order;
 mod parts;
 pub mod random;
 mod reduce;
@@ -47,6 +52,7 @@ mod skeleton;
 mod sort;
 mod submit;
 mod trace;
+mod transpose;
 mod update;
 
 pub use collect::Collect;
@@ -56,10 +62,12 @@ pub use device_vec::DeviceVec;
 pub use group::Group;
 pub use histogram::Histogram;
 pub use iter::{
-    DeviceIterator, Exact, Filtered, IntoDeviceIterator, Iter, Map, Positioned, Scanned, Shared,
-    Unscanned, range, repeat, repeat_n,
+    Arranged, DeviceIterator, Exact, Filtered, IntoDeviceIterator, Iter, Map, Positioned, Scanned,
+    Shared, Unscanned, range, range_to, repeat, repeat_n,
 };
+pub use lines::{Line, LineResult, Lines};
 pub use lookup::Lookup;
+pub use order::{Merged, Order, Ordering, Sorted};
 pub use reduce::Reduce;
 pub use search::{Search, Side};
 pub use submit::{Deferred, LoadOnly, Submit};
@@ -72,8 +80,8 @@ pub use crate::kernel::{
 /// The traits that give chains their methods, and what closures need.
 pub mod prelude {
     pub use super::{
-        Collect, DeviceIterator, Group, Histogram, Reduce, Search, Val, random, range, repeat,
-        repeat_n, val,
+        Collect, DeviceIterator, Group, Histogram, Order, Reduce, Search, Val, random, range,
+        range_to, repeat, repeat_n, val,
     };
     pub use crate::kernel::{Philox, on_device};
 }

@@ -61,6 +61,16 @@ pub(crate) fn decode<T: Traceable>(words: &[u32], first: usize) -> T {
     })
 }
 
+/// The inverse of [`decode`].
+pub(crate) fn encode(value: impl Traceable) -> Words {
+    let mut words = Words::new();
+    value.for_each_field(&mut |ty, bits| {
+        let halves = [bits & ty.mask(), bits >> 32].map(|half| half as u32);
+        words.extend_from_slice(&halves[..ty.bytes().div_ceil(4) as usize]);
+    });
+    words
+}
+
 /// The words of a length.
 pub(crate) const LENGTH_WORDS: usize = 2;
 
@@ -82,6 +92,8 @@ pub struct Record {
     pub(crate) is_replayed: bool,
     /// Whether its only result is a length that the host gave.
     pub(crate) is_constant: bool,
+    /// Whether it was made to be written again.
+    pub(crate) is_variable: bool,
     pub(crate) operation: &'static str,
 }
 

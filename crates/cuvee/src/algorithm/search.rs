@@ -1,8 +1,10 @@
 //! Binary search in sorted slices.
 
+use super::parts::partition_point;
 use super::trace::{Hole, record};
-use super::{DeviceIterator, IntoVal, Lookup, Number, Shared, Val, leaves, val};
+use super::{DeviceIterator, IntoVal, Lookup, Number, Shared, Traceable, Val, leaves, val};
 use crate::kernel::raw::Type;
+use crate::kernel::raw::build::constant;
 
 /// Which end of a run of equal elements a search finds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -33,6 +35,25 @@ impl<T: Number> Lookup<T> {
     }
 }
 
+impl<T: Traceable> Lookup<T> {
+    /// The number of elements for which `predicate` holds, if those all come before the others. This
+    /// searches by any order, as [`slice::partition_point`] does.
+    ///
+    /// ```
+    /// # use cuvee::{Device, DeviceBuffer, algorithm::prelude::*};
+    /// # let stream = Device::new(0)?.new_stream()?;
+    /// let prices = DeviceBuffer::from_slice(&stream, &[[9u32, 0], [5, 1], [5, 2], [1, 3]])?;
+    /// let dearer = range(4..7u32).map(|p| prices.lookup().partition_point(|[price, _]| price.gt(p)));
+    /// assert_eq!(dearer.collect(&stream)?.to_vec(&stream)?, [3, 1, 1]);
+    /// # Ok::<(), cuvee::Error>(())
+    /// ```
+    #[track_caller]
+    pub fn partition_point(self, predicate: impl FnOnce(T::Val) -> Val<bool>) -> Val<usize> {
+        let holds = |index| predicate(self.get_or_zero(Val::from_value(index))).value();
+        Val::from_value(partition_point(constant(Type::U64, 0), self.len().value(), holds))
+    }
+}
+
 /// Looks the items of a chain up in a sorted slice.
 pub trait Search<T: Number>: DeviceIterator<Item = Val<T>> {
     /// Replaces each item by the index that [`Lookup::searchsorted`] gives for it.
@@ -46,7 +67,7 @@ pub trait Search<T: Number>: DeviceIterator<Item = Val<T>> {
     /// assert_eq!(grades.to_vec(&stream)?, [3, 0, 2]);
     /// # Ok::<(), cuvee::Error>(())
     /// ```
-    #[doc(alias = "partition_point", alias = "binary_search")]
+    #[doc(alias = "binary_search")]
     fn searchsorted(
         self,
         sorted: impl Shared<Item = Lookup<T>>,

@@ -51,6 +51,10 @@ pub trait Submit: Copy + sealed::Sealed {
     #[doc(hidden)]
     fn scalar<T: Traceable>(results: &Results) -> Self::Scalar<T>;
 
+    /// A buffer whose length the host knows, and that cannot have failed.
+    #[doc(hidden)]
+    fn whole<T: Pod>(elements: DeviceBuffer<T>) -> Self::Buffer<T>;
+
     /// # Safety
     ///
     /// Queued work writes as many elements as length number `slot` of the results says.
@@ -93,6 +97,10 @@ macro_rules! to_host {
                 decode(words, 0)
             }
 
+            fn whole<T: Pod>(elements: DeviceBuffer<T>) -> DeviceBuffer<T> {
+                elements
+            }
+
             unsafe fn buffer<T: Pod>(
                 self,
                 elements: DeviceBuffer<MaybeUninit<T>>,
@@ -126,7 +134,11 @@ impl Submit for Deferred<'_> {
     }
 
     fn scalar<T: Traceable>(results: &Results) -> DeviceScalar<T> {
-        DeviceScalar::new(results.clone(), 0)
+        DeviceScalar::of(results.clone(), 0)
+    }
+
+    fn whole<T: Pod>(elements: DeviceBuffer<T>) -> DeviceVec<T> {
+        elements.into()
     }
 
     unsafe fn buffer<T: Pod>(
@@ -135,7 +147,7 @@ impl Submit for Deferred<'_> {
         results: &Results,
         slot: usize,
     ) -> Result<DeviceVec<T>> {
-        let len = DeviceScalar::new(results.clone(), slot * LENGTH_WORDS);
+        let len = DeviceScalar::of(results.clone(), slot * LENGTH_WORDS);
         // SAFETY: the caller promises the elements up to the length, and a `DeviceVec` shows no more.
         let elements = unsafe {
             if len.is_replayed() { elements.assume_partly_init() } else { elements.assume_init() }
@@ -160,6 +172,8 @@ impl Submit for LoadOnly<'_> {
     }
 
     fn scalar<T: Traceable>(_: &Results) {}
+
+    fn whole<T: Pod>(_: DeviceBuffer<T>) {}
 
     unsafe fn buffer<T: Pod>(
         self,

@@ -3,7 +3,9 @@ use bytemuck::Pod;
 use super::call::Call;
 use super::skeleton::Skeleton;
 use super::trace::close;
-use super::{DeviceIterator, IntoDeviceIterator, Submit, Traceable, repeat};
+use super::{
+    DeviceIterator, DeviceScalar, DeviceVec, IntoDeviceIterator, Iter, Submit, Traceable, repeat,
+};
 use crate::{DeviceSlice, Result};
 
 impl<T: Traceable + Pod> DeviceSlice<T> {
@@ -36,9 +38,47 @@ impl<T: Traceable + Pod> DeviceSlice<T> {
         other: O,
         f: impl FnOnce(T::Val, O::Item) -> T::Val,
     ) -> Result<S::Scalar<()>> {
-        let mut call = Call::new("update");
-        let element = call.in_place(self);
-        close(f(element, other.into_device_iter().trace(&mut call)));
-        Ok(S::scalar(&call.run(stream, Skeleton::Map)?))
+        update_first(stream, self, None, other, f)
     }
+}
+
+/// These work as a slice's methods do, without waiting for the length. If the sequence has failed,
+/// nothing changes and the result is that error.
+impl<T: Traceable + Pod> DeviceVec<T> {
+    /// Replaces each element by what `f` makes of it.
+    #[track_caller]
+    pub fn update<S: Submit>(
+        &mut self,
+        stream: S,
+        f: impl FnOnce(T::Val) -> T::Val,
+    ) -> Result<S::Scalar<()>> {
+        self.update_with(stream, repeat(()), |element, ()| f(element))
+    }
+
+    /// Replaces each element by what `f` makes of it and of the matching item of `other`.
+    #[track_caller]
+    pub fn update_with<S: Submit, O: IntoDeviceIterator>(
+        &mut self,
+        stream: S,
+        other: O,
+        f: impl FnOnce(T::Val, O::Item) -> T::Val,
+    ) -> Result<S::Scalar<()>> {
+        update_first(stream, &mut self.elements, Some(&self.len), other, f)
+    }
+}
+
+/// Updates the first `len` elements, or all of them.
+#[track_caller]
+fn update_first<S: Submit, T: Traceable + Pod, O: IntoDeviceIterator>(
+    stream: S,
+    elements: &mut DeviceSlice<T>,
+    len: Option<&DeviceScalar<usize>>,
+    other: O,
+    f: impl FnOnce(T::Val, O::Item) -> T::Val,
+) -> Result<S::Scalar<()>> {
+    let mut call = Call::new("update");
+    call.require(|call| Iter { elements, len }.length(call));
+    let element = call.in_place(elements);
+    close(f(element, other.into_device_iter().trace(&mut call)));
+    Ok(S::scalar(&call.run(stream, Skeleton::Map)?))
 }

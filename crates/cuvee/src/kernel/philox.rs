@@ -1,9 +1,9 @@
 //! Random numbers that are a function of a seed and a counter.
 
-use std::f64::consts::FRAC_PI_2;
+use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2, LN_2};
 
-use cuvee_ir::Type;
 use cuvee_ir::build::{self, Value};
+use cuvee_ir::{Math, Type};
 
 use super::val::{from_each, leaves};
 use super::{Carrier, Carry, Float, Integer, IntoIndex, IntoVal, Number, Steps, Val, at_caller};
@@ -186,11 +186,14 @@ fn box_muller(for_radius: Value, for_angle: Value) -> [Value; 2] {
     let unit = 0.5f64.powi(bits as i32);
     // Half a unit keeps the logarithm finite.
     let chance = for_radius.cast(ty).mul_add(unit, unit / 2.0);
-    let radius = (chance.math(cuvee_ir::Math::Ln, None) * -2).sqrt();
+    let radius = match ty {
+        Type::F32 => minus_two_ln(chance),
+        _ => chance.math(Math::Ln, None) * -2,
+    };
 
     // The top bit picks a half of the circle, so the angle is within a quarter turn of zero, where
     // short series give its sine and cosine.
-    let radius = (radius.to_bits() ^ for_angle & 1u64 << (bits - 1)).bitcast(ty);
+    let radius = (radius.sqrt().to_bits() ^ for_angle & 1u64 << (bits - 1)).bitcast(ty);
     let signed = if ty == Type::F64 { Type::I64 } else { Type::I32 };
     let angle = (for_angle << 1).cast(signed).cast(ty) * (FRAC_PI_2 * 2.0 * unit);
     let square = angle * angle;
@@ -205,4 +208,25 @@ fn box_muller(for_radius: Value, for_angle: Value) -> [Value; 2] {
     };
     let last_power = if ty == Type::F64 { 22 } else { 12 };
     [radius * series(last_power), radius * angle * series(last_power - 1)]
+}
+
+/// `-2 ln(x)` for a normal, positive `F32`, in a third of the steps that the general logarithm takes.
+fn minus_two_ln(x: Value) -> Value {
+    // These interpolate `ln(1 + f) / f` at Chebyshev's nodes, within 2e-7 of it.
+    const TERMS: [f64; 8] = [
+        0.999999968,
+        -0.500003751,
+        0.33334606,
+        -0.24968907,
+        0.199133479,
+        -0.172782061,
+        0.161262479,
+        -0.0989535074,
+    ];
+    let (bits, places) = (x.bitcast(Type::I32), f32::MANTISSA_DIGITS - 1);
+    let exponent = (bits - (FRAC_1_SQRT_2 as f32).to_bits()) >> places;
+    let excess = (bits - (exponent << places)).bitcast(Type::F32) - 1;
+    let terms = TERMS.iter().rev().map(|term| build::constant(Type::F32, -2.0 * term));
+    let factor = terms.reduce(|sum, term| sum.mul_add(excess, term)).expect("there are terms");
+    excess.mul_add(factor, exponent.cast(Type::F32) * (-2.0 * LN_2))
 }

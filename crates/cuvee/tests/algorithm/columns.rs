@@ -51,9 +51,12 @@ fn a_group_by_computes_several_aggregates_in_one_pass() {
 
         let offsets = Vec::from_iter(runs().map(|run| run[0]).chain([host.len()]));
         let (totals, _, any) = values()
-            .reduce_columns_of_segments(&stream, &upload(&stream, &offsets), (0, 0, 0), |a, b| {
-                (a.0 + b.0, a.1, a.2 | b.2)
-            })
+            .reduce_columns_of_segments(
+                &stream,
+                upload(&stream, &offsets).iter(),
+                (0, 0, 0),
+                |a, b| (a.0 + b.0, a.1, a.2 | b.2),
+            )
             .unwrap();
         assert_holds(&stream, &totals, runs().map(|run| run.iter().sum()));
         assert_holds(&stream, &any, runs().map(has_fifth));
@@ -76,7 +79,7 @@ fn an_operation_that_adds_16_bit_floats_rounds_once() {
 
     let offsets = upload(&stream, &[0, 7, 7 + run]);
     let (sums, lasts) = repeat_n((bf16::ONE, term), 3 * run)
-        .reduce_columns_of_segments(&stream, &offsets, (bf16::ONE, f16::ZERO), |a, b| {
+        .reduce_columns_of_segments(&stream, offsets.iter(), (bf16::ONE, f16::ZERO), |a, b| {
             (a.0 + b.0, b.1)
         })
         .unwrap();

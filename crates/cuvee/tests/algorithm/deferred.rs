@@ -1,6 +1,8 @@
 //! Results that stay on the device.
 
 use cuvee::DeviceBuffer;
+use cuvee::Graph;
+use cuvee::algorithm::DeviceScalar;
 use cuvee::algorithm::prelude::*;
 
 use crate::scan::running;
@@ -99,4 +101,56 @@ fn a_value_of_any_size_is_read_or_awaited() {
     check::<1>();
     check::<8>();
     check::<9>();
+}
+
+#[test]
+fn a_variable_is_carried_from_one_replay_to_the_next() {
+    let stream = stream();
+    let mut state = DeviceScalar::new(&stream, (-3i8, 0.5f64, true)).unwrap();
+    let (mut graph, scaled) = Graph::capture(stream.device(), |capture| {
+        let total = range(0..4i8).map(|i| i + state.val().0).sum(capture.deferred())?;
+        state.update(capture, |(_, half, flag)| (total.val(), half * 3.0, !flag))?;
+        total.map(capture.deferred(), |total| total.cast::<f64>() * state.val().1)
+    })
+    .unwrap();
+    assert_eq!(state.read(&stream).unwrap(), (-3, 0.5, true));
+    (0..2).for_each(|_| graph.replay(&stream).unwrap());
+    assert_eq!(
+        (state.read(&stream).unwrap(), scaled.read(&stream).unwrap()),
+        ((-18, 4.5, true), -81.0)
+    );
+    state.write(&stream, (1, 1.0, true)).and_then(|()| graph.replay(&stream)).unwrap();
+    assert_eq!(state.read(&stream).unwrap(), (10, 3.0, false));
+}
+
+#[test]
+fn a_variable_keeps_its_value_when_an_update_fails_or_is_refused() {
+    let stream = stream();
+    let (table, mut variable) =
+        (upload(&stream, &[5u32]), DeviceScalar::new(&stream, 1u32).unwrap());
+    assert_refused(variable.update(&stream, |i| table.lookup().at(i)), "index 1");
+    let mut failed = range(0..2).gather(&table).sum(stream.deferred()).unwrap();
+    assert_refused(variable.update(&stream, |_| failed.val()), "index 1");
+    assert_refused(failed.map(&stream, |sum| sum + 1), "index 1");
+    assert_refused(failed.write(&stream, 2), "DeviceScalar::new");
+    let clone = variable.clone();
+    assert_refused(variable.write(&stream, 2), "a clone");
+    assert_eq!(clone.read(&stream).unwrap(), 1);
+}
+
+#[test]
+fn a_filtered_result_is_updated_sliced_and_used_as_offsets() {
+    let stream = stream();
+    let later = stream.deferred();
+    let mut offsets = range(0..5000u32).filter(|i| (i % 1000).eq(0)).collect(later).unwrap();
+    offsets.update(later, |offset| offset / 500).unwrap();
+    assert_refused(offsets.update_with(&stream, range(0..4u32), |_, i| i), "lengths 4 and 5");
+    let offsets = offsets.iter().skip(1).collect(later).unwrap();
+    let sums = range(0..9).reduce_columns_of_segments(later, offsets.iter(), 0, |a, b| a + b);
+    assert_eq!(sums.unwrap().to_vec(&stream).unwrap(), [5, 9, 13]);
+    let none = offsets.iter().skip(9).collect(later).unwrap();
+    assert_refused(
+        range(0..9).reduce_columns_of_segments(&stream, none.iter(), 0, |a, b| a + b),
+        "for length 0",
+    );
 }

@@ -14,8 +14,10 @@ mod histogram;
 #[path = "../runtime/support/hold.rs"]
 mod hold;
 mod large;
+mod lines;
 mod maths;
 mod misuse;
+mod order;
 #[path = "../runtime/support/process.rs"]
 #[allow(dead_code)]
 mod process;
@@ -25,6 +27,7 @@ mod scan;
 mod scatter;
 mod search;
 mod select;
+mod shape;
 mod sort;
 mod support;
 mod unread;

@@ -130,3 +130,36 @@ fn an_index_of_any_type_is_held_to_its_table() {
     }
     check!(u8 i8 i16 u32 i32 u64 i64);
 }
+
+#[test]
+fn scatters_that_combine_give_what_a_loop_gives() {
+    let stream = stream();
+    crate::support::for_each_input::<f32>(&stream, |host, device| {
+        let items = || device.iter().enumerate().map(|(i, x)| (i * i % 37, x));
+        let [mut least, mut most] = [(); 2].map(|()| upload(&stream, &[0.5f32; 37]));
+        let mut sums = upload(&stream, &[1i64; 37]);
+        items().scatter_min(&stream, &mut least).unwrap();
+        items().scatter_max(&stream, &mut most).unwrap();
+        let signed = items().map(|(i, x)| (i, x.bitcast::<i32>().cast::<i64>()));
+        signed.filter(|(i, _)| i.ne(4)).scatter_add(&stream, &mut sums).unwrap();
+
+        let of = |slot| (0..host.len()).filter(move |i| i * i % 37 == slot).map(|i| host[i]);
+        let sum = |slot| {
+            of(slot).filter(|_| slot != 4).map(|x| i64::from(x.to_bits() as i32)).sum::<i64>()
+        };
+        assert_holds(
+            &stream,
+            &least,
+            (0..37).flat_map(|slot| of(slot).chain([0.5]).min_by(f32::total_cmp)),
+        );
+        assert_holds(
+            &stream,
+            &most,
+            (0..37).flat_map(|slot| of(slot).chain([0.5]).max_by(f32::total_cmp)),
+        );
+        assert_holds(&stream, &sums, (0..37).map(|slot| sum(slot) + 1));
+    });
+    let mut totals = upload(&stream, &[0.5f64; 2]);
+    assert_refused(range(0..3).zip(repeat(2.0f64)).scatter_add(&stream, &mut totals), "index 2");
+    assert_holds(&stream, &totals, [2.5; 2]);
+}

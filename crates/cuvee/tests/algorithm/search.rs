@@ -80,3 +80,16 @@ fn a_search_sees_only_the_length_that_a_filter_left_on_the_device() {
     let places = range(7..11).searchsorted(&evens, Side::Left).collect(&stream).unwrap();
     assert_holds(&stream, &places, [4, 4, 5, 5]);
 }
+
+#[test]
+fn a_partition_point_is_found_by_any_predicate() {
+    let stream = stream();
+    crate::support::for_each_input::<[i8; 2]>(&stream, |host, device| {
+        let mut falling = host.to_vec();
+        falling.sort_by_key(|&[a, _]| !a);
+        let table = upload(&stream, &falling);
+        let found = device.iter().map(|[_, b]| table.lookup().partition_point(|[a, _]| a.ge(b)));
+        let expected = host.iter().map(|&[_, b]| falling.partition_point(|&[a, _]| a >= b));
+        assert_holds(&stream, &found.collect(&stream).unwrap(), expected);
+    });
+}

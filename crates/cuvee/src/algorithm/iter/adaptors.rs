@@ -1,8 +1,8 @@
 use std::marker::PhantomData;
 
-use super::{DeviceIterator, Exact, Kind};
+use super::{DeviceIterator, Exact, Kind, Length};
 use crate::algorithm::call::Call;
-use crate::algorithm::trace::{Hole, record};
+use crate::algorithm::trace::{Hole, position, record};
 use crate::algorithm::{Symbolic, Val, leaves};
 use crate::kernel::raw::{Type, Value};
 
@@ -25,6 +25,10 @@ impl<I: DeviceIterator, U, F: FnOnce(I::Item) -> U, K: Kind> DeviceIterator for 
     type Item = U;
     type Kind = K;
 
+    fn length(&self, call: &mut Call<'_>) -> Length {
+        self.items.length(call)
+    }
+
     fn trace<'a>(self, call: &mut Call<'a>) -> U
     where
         Self: 'a,
@@ -38,6 +42,10 @@ pub(super) struct Zip<A, B>(pub A, pub B);
 impl<A: DeviceIterator, B: DeviceIterator> DeviceIterator for Zip<A, B> {
     type Item = (A::Item, B::Item);
     type Kind = Exact;
+
+    fn length(&self, call: &mut Call<'_>) -> Length {
+        self.0.length(call).agreeing(self.1.length(call), call)
+    }
 
     fn trace<'a>(self, call: &mut Call<'a>) -> Self::Item
     where
@@ -53,10 +61,19 @@ impl<I: DeviceIterator> DeviceIterator for Rev<I> {
     type Item = I::Item;
     type Kind = Exact;
 
+    fn length(&self, call: &mut Call<'_>) -> Length {
+        self.0.length(call)
+    }
+
     fn trace<'a>(self, call: &mut Call<'a>) -> I::Item
     where
         Self: 'a,
     {
+        // Columns run backwards from the end of the whole kernel's items, which these may not be.
+        if call.is_measured() {
+            let last = self.length(call).val() - Val::constant(1);
+            return call.trace_at(self.0, last - position());
+        }
         let turn = || record(|recording| recording.is_reversed ^= true);
         turn();
         let item = self.0.trace(call);

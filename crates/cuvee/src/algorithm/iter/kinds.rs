@@ -15,6 +15,11 @@ pub enum Filtered {}
 #[derive(Clone, Copy, Debug)]
 pub enum Scanned {}
 
+/// A chain that has been sorted, merged, or worked on by rows or columns. It can be mapped, and then
+/// collected or written.
+#[derive(Clone, Copy, Debug)]
+pub enum Arranged {}
+
 pub trait Kind {
     /// Writes the items to consecutive elements.
     const STORE: Skeleton;
@@ -37,6 +42,12 @@ impl Kind for Filtered {
 impl Kind for Scanned {
     const STORE: Skeleton = Skeleton::Scan;
     const VISIT: Skeleton = Skeleton::Scan;
+}
+
+/// The call's [`Arrangement`](crate::algorithm::arrangement::Arrangement) takes the place of these.
+impl Kind for Arranged {
+    const STORE: Skeleton = Skeleton::Map;
+    const VISIT: Skeleton = Skeleton::Map;
 }
 
 /// [`Exact`] or [`Filtered`]: a chain that can be filtered and reduced.

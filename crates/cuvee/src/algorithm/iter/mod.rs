@@ -2,6 +2,8 @@
 
 mod adaptors;
 mod kinds;
+mod length;
+mod reindexed;
 mod scan;
 mod shared;
 mod sources;
@@ -9,15 +11,17 @@ mod sources;
 pub use adaptors::Map;
 pub(crate) use adaptors::starts_run;
 use adaptors::{Rev, Zip, keep_if};
-pub use kinds::{Exact, Filtered, Kind, Positioned, Scanned, Unscanned};
+pub use kinds::{Arranged, Exact, Filtered, Kind, Positioned, Scanned, Unscanned};
+pub use length::Length;
+use reindexed::{Concatenated, Stride};
 use scan::Scan;
 pub use shared::Shared;
 pub(crate) use sources::Generated;
-pub use sources::{IntoDeviceIterator, Iter, range, repeat, repeat_n};
+pub use sources::{IntoDeviceIterator, Iter, range, range_to, repeat, repeat_n};
 
 use super::call::Call;
 use super::trace::position;
-use super::{Integer, Lookup, Symbolic, Traceable, Val};
+use super::{Integer, Lines, Lookup, Symbolic, Traceable, Val};
 
 /// A lazy sequence on the device. Nothing runs until a method of [`Reduce`](super::Reduce),
 /// [`Collect`](super::Collect) or [`Group`](super::Group) ends the chain, which is then one kernel.
@@ -26,8 +30,12 @@ pub trait DeviceIterator: Sized {
     /// What the next closure is given: a [`Val`], or a tuple, array or struct of them.
     type Item;
 
-    /// [`Exact`], [`Filtered`] or [`Scanned`], which decides what can follow.
+    /// [`Exact`], [`Filtered`], [`Scanned`] or [`Arranged`], which decides what can follow.
     type Kind: Kind;
+
+    /// Only an [`Exact`] chain is asked.
+    #[doc(hidden)]
+    fn length(&self, call: &mut Call<'_>) -> Length;
 
     #[doc(hidden)]
     fn trace<'a>(self, call: &mut Call<'a>) -> Self::Item
@@ -64,6 +72,68 @@ pub trait DeviceIterator: Sized {
         Self: DeviceIterator<Kind: Positioned>,
     {
         Rev(self)
+    }
+
+    /// The first `count` items, or all if there are fewer.
+    ///
+    /// This and the three adaptors after it read their sources an element at a time. Where you can,
+    /// slice the buffer instead.
+    fn take(self, count: usize) -> impl DeviceIterator<Item = Self::Item, Kind = Exact>
+    where
+        Self: DeviceIterator<Kind: Positioned>,
+    {
+        Stride { items: self, first: 0, step: 1, count }
+    }
+
+    /// The items after the first `count`.
+    fn skip(self, count: usize) -> impl DeviceIterator<Item = Self::Item, Kind = Exact>
+    where
+        Self: DeviceIterator<Kind: Positioned>,
+    {
+        Stride { items: self, first: count, step: 1, count: usize::MAX }
+    }
+
+    /// The first item, and every `step`th after it. A step of zero is an error.
+    fn step_by(self, step: usize) -> impl DeviceIterator<Item = Self::Item, Kind = Exact>
+    where
+        Self: DeviceIterator<Kind: Positioned>,
+    {
+        Stride { items: self, first: 0, step, count: usize::MAX }
+    }
+
+    /// These items, and then those of `other`.
+    ///
+    /// ```
+    /// # use cuvee::{Device, algorithm::prelude::*};
+    /// # let stream = Device::new(0)?.new_stream()?;
+    /// let padded = range(1..9).skip(5).chain(repeat(0)).take(5).collect(&stream)?;
+    /// assert_eq!(padded.to_vec(&stream)?, [6, 7, 8, 0, 0]);
+    /// # Ok::<(), cuvee::Error>(())
+    /// ```
+    fn chain(
+        self,
+        other: impl IntoDeviceIterator<Item = Self::Item>,
+    ) -> impl DeviceIterator<Item = Self::Item, Kind = Exact>
+    where
+        Self: DeviceIterator<Item: Symbolic, Kind: Positioned>,
+    {
+        Concatenated(self, other.into_device_iter())
+    }
+
+    /// The rows of the matrix that the items form, if it has `width` columns.
+    fn rows(self, width: usize) -> Lines<Self>
+    where
+        Self: DeviceIterator<Kind: Positioned>,
+    {
+        Lines::rows_of(self, width)
+    }
+
+    /// The columns of the same matrix.
+    fn columns(self, width: usize) -> Lines<Self>
+    where
+        Self: DeviceIterator<Kind: Positioned>,
+    {
+        Lines::rows_of(self, width).crosswise()
     }
 
     /// Pairs every item with the same thing: a [`Lookup`] into a buffer, or the value of a

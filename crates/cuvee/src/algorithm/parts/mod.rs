@@ -13,6 +13,6 @@ pub(super) use operation::{Operation, running_sum};
 pub(super) use partial::{Accumulator, Partial};
 pub(super) use tile::Tile;
 pub(super) use unaligned::Unaligned;
-pub(super) use values::{Variables, both, branch, cast_all, choose, word};
+pub(super) use values::{Variables, both, branch, cast_all, choose, partition_point, word};
 
 pub(super) use crate::kernel::raw::build::bytes::*;

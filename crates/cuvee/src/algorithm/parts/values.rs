@@ -36,6 +36,27 @@ pub(crate) fn branch(
     results.finish()
 }
 
+/// The first number from `low` up to `high` for which `holds` fails, or else `high`.
+pub(crate) fn partition_point(
+    low: Value,
+    high: Value,
+    holds: impl FnOnce(Value) -> Value,
+) -> Value {
+    let [low, high] = [low, high].map(|bound| Variable::new(bound));
+    build::while_loop(
+        || low.get().lt(high.get()),
+        || {
+            let middle = (low.get() + high.get()) >> 1;
+            let holds = holds(middle);
+            low.set(holds.select(middle + 1, low.get()));
+            high.set(holds.select(high.get(), middle));
+        },
+    );
+    let point = low.get();
+    build::forget_variables_from(low);
+    point
+}
+
 pub(crate) struct Variables(Vec<Variable>);
 
 impl Variables {

@@ -1,5 +1,6 @@
 //! The place of an item that is spread over several buffers.
 
+use super::evaluate::Place;
 use super::frame::Binding;
 use crate::algorithm::parts::{cast_all, size_of_all, store_bytes};
 use crate::kernel::raw::{Address, Type, Value};
@@ -62,6 +63,12 @@ impl Elements {
 
     pub fn when(&self, condition: Value) -> Self {
         self.moved(|at, _| at.when(condition))
+    }
+
+    /// The elements at a place, where that is live.
+    pub fn at(&self, place: Place) -> Self {
+        let elements = self.index(place.base).offset(place.offset);
+        place.live.map_or(elements.clone(), |live| elements.when(live))
     }
 
     /// Writes an item, whose values become the types of their fields.

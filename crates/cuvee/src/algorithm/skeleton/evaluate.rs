@@ -83,9 +83,7 @@ impl Frame {
 
     /// Those that are in no branch or loop.
     fn holes_of_chain(&self) -> impl Iterator<Item = (Id, Hole)> {
-        let chain = self.trace.routine(Role::Chain).expect("every call has a chain");
-        let statements = self.trace.closures.statements(chain.body.clone());
-        statements.filter_map(|id| Some((id, self.trace.hole(id)?)))
+        self.trace.statements(Role::Chain).filter_map(|id| Some((id, self.trace.hole(id)?)))
     }
 
     /// As much of the chain as the item at `place` looks back at, for the item before it.
@@ -100,14 +98,36 @@ impl Frame {
 
     /// The columns of one item, loaded by themselves.
     pub fn fields_at(&self, place: Place) -> Fields {
-        let (mut fields, position) = (self.recorded.clone(), place.base + place.offset);
-        for column in self.columns() {
+        self.run_at(Role::Chain, place, 1).remove(0)
+    }
+
+    /// The columns that a routine uses, for `run` consecutive items that are all live or all not.
+    /// Their position must be a multiple of `run`, which must be one if any column is reversed.
+    pub fn run_at(&self, role: Role, place: Place, run: u32) -> Vec<Fields> {
+        let mut items = vec![self.recorded.clone(); run as usize];
+        let is_used = |column: &Binding| {
+            let field = Some(Hole::Field(column.number as u32, 0));
+            self.has(role, |id| self.trace.hole(id) == field)
+        };
+        for column in self.columns().into_iter().filter(is_used) {
             let is_reversed = column.layout.usage == BufferUse::ReversedColumn;
-            let at = column.element(if is_reversed { self.len - 1 - position } else { position });
-            let at = place.live.map_or(at, |live| at.when(live));
-            fields[column.number] = load_bytes(at, &(column.layout.fields)(), column.layout.align);
+            let at = match is_reversed {
+                true => column.element(self.len - 1 - place.base - place.offset),
+                false => column.element(place.base).offset(place.offset * column.layout.bytes),
+            };
+            let (at, types) =
+                (place.live.map_or(at, |live| at.when(live)), (column.layout.fields)());
+            let loaded = load_bytes(at, &types.repeat(run as usize), column.layout.align);
+            zip(&mut items, loaded.chunks(types.len()))
+                .for_each(|(item, fields)| item[column.number] = fields.to_vec());
         }
-        fields
+        items
+    }
+
+    /// The item of a chain at a place, evaluated by itself.
+    pub fn item_at(&self, role: Role, place: Place) -> Vec<Value> {
+        let fields = self.run_at(role, place, 1).remove(0);
+        Inlined::new(self, role, &[], fields, place).finish(Neighbours::default()).values
     }
 
     /// A scan also combines the items past the end. If its operation minds what it is given, they

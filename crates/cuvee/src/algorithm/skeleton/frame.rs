@@ -60,7 +60,7 @@ pub(super) struct Frame {
     /// for the end, because a branch after each lookup would keep the loads from overlapping.
     failure: Option<Variables>,
     /// Whether the kernel has no error from its sources, which its own must not replace.
-    is_sound: Value,
+    pub is_sound: Value,
 }
 
 /// A buffer of the kernel.
@@ -132,10 +132,9 @@ impl Frame {
     /// Takes the length from the sources that have it on the device. After an error it is zero.
     fn settle_length(&mut self) {
         let bound = self.len;
-        let mut lengths = self
-            .buffers_where(|it| matches!(it.usage, BufferUse::Record { is_length: true, .. }))
-            .into_iter()
-            .map(|record| self.recorded[record.number][0]);
+        let is_length = |role: &Role| matches!(role, Role::Length(_));
+        let roles = self.trace.routines.iter().map(|routine| routine.role).filter(is_length);
+        let mut lengths = Vec::from_iter(roles.map(|role| self.call(role, &[])[0])).into_iter();
         let first = if self.trace.has_host_length { None } else { lengths.next() };
         let expected = first.unwrap_or(bound);
         let mut errors = Vec::new();
@@ -161,7 +160,7 @@ impl Frame {
 
     /// Asks for this many blocks on a multiprocessor, or fewer if wide items need the registers.
     pub fn launch_bounds(&self, threads: u32, resident_blocks: u32) {
-        let words = tagged::word_count(&self.trace.result_types(Role::Chain));
+        let words = self.trace.item_words();
         build::launch_bounds(threads, (resident_blocks >> (words / 24).min(2)).max(1));
     }
 

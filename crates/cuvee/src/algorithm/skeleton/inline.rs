@@ -4,13 +4,15 @@
 //! could do harm there is guarded: an effect, the report of a failure, and a loop, which might
 //! never end on values that the program does not have.
 
-use super::Frame;
 use super::evaluate::{Fields, Item, Place};
+use super::{Frame, Skeleton};
 use crate::algorithm::parts::{Variables, both, choose, load_bytes, store_bytes, tagged, types_of};
 use crate::algorithm::results::{Failure, assertion_number};
-use crate::algorithm::trace::{BufferUse, Hole, Role};
+use crate::algorithm::trace::{BufferUse, Combiner, Hole, Role};
 use crate::kernel::raw::build::{self, constant, from_bits, if_then};
-use crate::kernel::raw::{Access, Function, Id, Op, Rewriter, Type, Value, Variable};
+use crate::kernel::raw::{
+    Access, Address, Atomic, Function, Id, Op, Rewriter, Type, Value, Variable,
+};
 
 /// One copy of a routine, which can be made in several stretches.
 pub(super) struct Inlined<'f> {
@@ -32,9 +34,12 @@ pub(super) struct Neighbours<'a> {
 /// What the holes of one copy are filled from.
 struct Holes<'f> {
     frame: &'f Frame,
+    role: Role,
     inputs: Vec<Value>,
     fields: Fields,
     place: Place,
+    /// What the last reduction or scan of a row or a column gave.
+    combined: Vec<Value>,
     /// Whether the item has passed every filter so far, unless there has been none.
     kept: Option<Value>,
     /// Whether a check of the item has failed, if it has any.
@@ -53,15 +58,18 @@ impl<'f> Inlined<'f> {
     ) -> Self {
         let routine = frame.trace.routine(role).expect("the call traced what its skeleton needs");
         let failed = frame.can_fail(role).then(|| Variable::new(constant(Type::Bool, false)));
-        let inputs = inputs.to_vec();
-        let holes = Holes { frame, inputs, fields, place, kept: None, failed, exit: None };
+        let (inputs, combined) = (inputs.to_vec(), Vec::new());
+        let holes =
+            Holes { frame, role, inputs, fields, place, combined, kept: None, failed, exit: None };
         Self { rewriter: Rewriter::new(&frame.trace.closures), rest: routine.body.clone(), holes }
     }
 
     /// Copies the statements before `end`.
     pub fn advance(&mut self, end: Id, Neighbours { previous, twin }: Neighbours<'_>) {
         let source = self.rewriter.source;
-        for id in source.statements(self.rest.start..end) {
+        let (trace, role) = (&self.holes.frame.trace, self.holes.role);
+        let is_own = |&id: &Id| trace.nest_of(id).is_none_or(|nest| nest == role);
+        for id in source.statements(self.rest.start..end).filter(is_own) {
             match twin.filter(|twin| build::is_reachable() && self.repeats(twin, id)) {
                 Some(twin) => self.rewriter.define(id, twin.rewriter.value(id)),
                 None => self.rewriter.copy(id..id.next(), &mut |rewriter, id| {
@@ -90,6 +98,21 @@ impl<'f> Inlined<'f> {
         self.rest.start = self.rest.start.next();
     }
 
+    /// Takes these values as the result of the next statement, which spans a row or a column.
+    pub fn combine_as(&mut self, values: Vec<Value>) {
+        self.holes.combined = values;
+        self.skip(constant(Type::Bool, true));
+    }
+
+    /// From here on, the item counts only where `condition` holds.
+    pub fn narrow_to(&mut self, condition: Value) {
+        self.holes.place.live = Some(and(self.holes.place.live, condition));
+    }
+
+    pub fn place(&self) -> Place {
+        self.holes.place
+    }
+
     /// What the operands of the next statement have become.
     pub fn next_operands(&self) -> Vec<Value> {
         values_of(&self.rewriter, self.rewriter.source.operands(self.rest.start))
@@ -103,7 +126,9 @@ impl<'f> Inlined<'f> {
         let failed = self.holes.failed.map(Variable::get);
         // An element that is updated in place stays as it is if its item has failed.
         let in_place = frame.buffers_where(|buffer| buffer.usage == BufferUse::InPlace);
-        if let (Some(failed), [element]) = (failed, &in_place[..]) {
+        if let (Some(failed), [element], Skeleton::Map) =
+            (failed, &in_place[..], frame.trace.skeleton)
+        {
             values = choose(failed, &fields[element.number], &values);
         }
         Item { values, present: both(place.live, *kept), failed, place: *place }
@@ -120,8 +145,9 @@ fn values_of(rewriter: &Rewriter<'_>, ids: &[Id]) -> Vec<Value> {
 }
 
 impl Frame {
-    fn has(&self, role: Role, test: impl Fn(Id) -> bool) -> bool {
-        self.trace.routine(role).is_some_and(|routine| Id::all(routine.body.clone()).any(test))
+    pub fn has(&self, role: Role, test: impl Fn(Id) -> bool) -> bool {
+        let is_own = |&id: &Id| self.trace.nest_of(id).is_none_or(|nest| nest == role);
+        self.trace.routine(role).is_some_and(|it| Id::all(it.body.clone()).filter(is_own).any(test))
     }
 
     fn can_fail(&self, role: Role) -> bool {
@@ -255,6 +281,20 @@ impl Holes<'_> {
                 store_bytes(sink.element(index).when(wanted), fields, sink.layout.align);
                 wanted
             }
+            (Hole::Accumulate(buffer, combiner), &[index, number]) => {
+                let sink = frame.buffers[buffer as usize];
+                let fits = [number.ty()] == (sink.layout.fields)()[..];
+                assert!(fits && sink.layout.usage == BufferUse::Sink, "that cannot be written");
+                let wanted = and(self.counts(), is_below(index, sink.len));
+                accumulate(
+                    sink.element(index).when(wanted),
+                    Combiner::from_number(combiner),
+                    number,
+                );
+                wanted
+            }
+            (Hole::Equal, &[a, b]) => self.fail_with(a.ne(b), Failure::UnequalLengths, [a, b]),
+            (Hole::Combined(field), []) => self.combined[field as usize],
             (Hole::Fail, &[fails, index, len]) => self.fail(fails, index, len),
             _ => panic!("a hole has operands that do not suit it"),
         }
@@ -280,6 +320,23 @@ impl Holes<'_> {
         failed.set(failed.get() | fails);
         fails
     }
+}
+
+fn accumulate(at: Address, combiner: Combiner, number: Value) {
+    let [operation, opposite] = match combiner {
+        Combiner::Min => [Atomic::Min, Atomic::Max],
+        Combiner::Max => [Atomic::Max, Atomic::Min],
+        _ => [Atomic::Add; 2],
+    };
+    if operation == Atomic::Add || !number.ty().is_float() {
+        at.fetch(operation, number);
+        return;
+    }
+    // Against any other float, the bits of a positive one order as signed integers do, and those of a
+    // negative one the opposite way to unsigned integers.
+    let signed = number.bitcast(if number.ty() == Type::F64 { Type::I64 } else { Type::I32 });
+    at.when(signed.ge(0)).fetch(operation, signed);
+    at.when(signed.lt(0)).fetch(opposite, number.to_bits());
 }
 
 fn and(a: Option<Value>, b: Value) -> Value {

@@ -9,9 +9,12 @@ mod frame;
 mod grouped;
 pub(super) mod histogram;
 mod inline;
+pub(super) mod lines;
 mod load;
 mod lookback;
 mod map;
+pub(super) mod merge;
+pub(super) mod merge_sort;
 mod prefetch;
 mod reduce;
 mod runs;
@@ -40,6 +43,8 @@ use crate::{Device, Result};
 pub enum Skeleton {
     #[default]
     Map,
+    /// Evaluates one item, and gives it as the result.
+    Single,
     Scan,
     Select,
     Partition,
@@ -48,12 +53,16 @@ pub enum Skeleton {
     Runs,
     Segments,
     Histogram,
+    Lines(lines::LinePlan),
+    Merge(merge::MergePlan),
+    Sort(merge_sort::SortPlan),
 }
 
 impl Skeleton {
     pub(super) fn name(self) -> &'static str {
         match self {
             Self::Map => "cuvee_map",
+            Self::Single => "cuvee_single",
             Self::Scan => "cuvee_scan",
             Self::Select => "cuvee_select",
             Self::Partition => "cuvee_partition",
@@ -64,6 +73,9 @@ impl Skeleton {
             Self::Runs => "cuvee_reduce_by_key",
             Self::Segments => "cuvee_reduce_segments",
             Self::Histogram => "cuvee_histogram",
+            Self::Lines(_) => "cuvee_lines",
+            Self::Merge(_) => "cuvee_merge",
+            Self::Sort(_) => "cuvee_merge_sort",
         }
     }
 
@@ -74,7 +86,8 @@ impl Skeleton {
 
     /// Whether its result is more than a length that the host gave.
     pub(super) fn finds_its_result(self) -> bool {
-        matches!(self, Self::Select | Self::Partition | Self::Reduce(_) | Self::Runs)
+        matches!(self, Self::Single | Self::Select | Self::Partition | Self::Reduce(_) | Self::Runs)
+            || matches!(self, Self::Merge(plan) if plan.keeps.drops_items())
     }
 }
 
@@ -84,6 +97,7 @@ impl ChainTrace {
         let frame = &Frame::new(self, parameters);
         let geometry = match self.skeleton {
             Skeleton::Map => map::generate(frame),
+            Skeleton::Single => map::generate_single(frame),
             Skeleton::Scan => scan::generate(frame),
             Skeleton::Select => select::generate(frame, false),
             Skeleton::Partition => select::generate(frame, true),
@@ -92,6 +106,9 @@ impl ChainTrace {
             Skeleton::Runs => runs::generate(frame),
             Skeleton::Segments => segments::generate(frame),
             Skeleton::Histogram => histogram::generate(frame),
+            Skeleton::Lines(plan) => plan.generate(frame),
+            Skeleton::Merge(plan) => plan.generate(frame),
+            Skeleton::Sort(plan) => plan.generate(frame),
         };
         frame.finish();
         Geometry { result_words: frame.published_words.get(), fallible: frame.fallible, ..geometry }

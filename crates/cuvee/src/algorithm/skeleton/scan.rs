@@ -6,7 +6,7 @@
 use super::grouped::restarting;
 use super::lookback::{THREADS, dismiss_idle_blocks, lookback_geometry};
 use super::{Budget, Frame, Geometry, Item};
-use crate::algorithm::parts::{Operation, Partial, tagged};
+use crate::algorithm::parts::{Operation, Partial, tagged, word};
 use crate::algorithm::trace::Role;
 use crate::kernel::raw::build::lane;
 use crate::kernel::raw::{Binary, Shuffle, Type, WARP_SIZE};
@@ -50,9 +50,11 @@ pub(super) fn generate(frame: &Frame) -> Geometry {
     let (before_warp, pairs) = if frame.trace.routine(Role::Combine).is_none() && !is_keyed {
         // Addition commutes, so the warp can give its total first, and scan while that travels.
         let of_warp = operation.reduce_lanes(operation.combine_all(&of_runs), WARP_SIZE);
-        frame.look_back(&operation, &of_warp, || in_warp(scan_rows(&operation, of_runs).0))
+        frame.look_back(&operation, &of_warp, || {
+            in_warp(scan_rows(&operation, of_runs, WARP_SIZE).0)
+        })
     } else {
-        let (before_runs, of_warp) = scan_rows(&operation, of_runs);
+        let (before_runs, of_warp) = scan_rows(&operation, of_runs, WARP_SIZE);
         frame.look_back(&operation, &of_warp, || in_warp(before_runs))
     };
 
@@ -74,19 +76,31 @@ pub(super) fn generate(frame: &Frame) -> Geometry {
     lookback_geometry(&operation, tile)
 }
 
-/// From the total of each of this lane's runs: what precedes each in the warp, and the warp's total.
-fn scan_rows(operation: &Operation<'_>, of_runs: Vec<Partial>) -> (Vec<Partial>, Partial) {
+/// From the total of each of this lane's runs: what precedes each among so many neighbouring lanes,
+/// and the total of all theirs.
+pub(super) fn scan_rows(
+    operation: &Operation<'_>,
+    of_runs: Vec<Partial>,
+    lanes: u32,
+) -> (Vec<Partial>, Partial) {
+    let (rank, last) = match lanes {
+        WARP_SIZE => (lane(), word(WARP_SIZE - 1)),
+        _ => (lane() & (lanes - 1), lane() | (lanes - 1)),
+    };
+    let from = |partial: &Partial, mode, lane| {
+        if lanes > 1 { partial.shuffle(mode, lane) } else { partial.clone() }
+    };
     let mut rows_so_far: Option<Partial> = None;
     let mut before_runs = Vec::new();
     for of_run in of_runs {
-        let up_to_run = operation.scan_lanes(of_run, WARP_SIZE, lane());
+        let up_to_run = operation.scan_lanes(of_run, lanes, rank);
         let after_rows = |partial: Partial| match &rows_so_far {
             Some(rows) => operation.combine(rows, &partial),
             None => partial,
         };
-        let before_run = up_to_run.shuffle(Shuffle::Up, 1).only_if(lane().gt(0));
+        let before_run = from(&up_to_run, Shuffle::Up, word(1)).only_if(rank.gt(0));
         before_runs.push(after_rows(operation.settle(before_run)));
-        rows_so_far = Some(after_rows(up_to_run.shuffle(Shuffle::Index, WARP_SIZE - 1)));
+        rows_so_far = Some(after_rows(from(&up_to_run, Shuffle::Index, last)));
     }
     (before_runs, rows_so_far.expect("a tile has a row"))
 }

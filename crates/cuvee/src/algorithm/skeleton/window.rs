@@ -46,7 +46,7 @@ impl Frame {
         // Items that share most of their work go to one thread, unless they would not fit.
         let least_run = if item_bytes <= VECTOR_BYTES { self.trace.group_len() } else { 1 };
         let items = (budget.bytes / item_bytes)
-            .min(MOST_UNROLLED_OPERATIONS / (self.trace.operations() as u32).max(1))
+            .min(MOST_UNROLLED_OPERATIONS * least_run / (self.trace.operations() as u32).max(1))
             .clamp(least_run, budget.items);
         let run = 1 << (VECTOR_BYTES / widest).clamp(least_run, items).ilog2();
         Tile { threads: WARP_SIZE, run, rows: 1 << (items / run).ilog2() }

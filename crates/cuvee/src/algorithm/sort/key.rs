@@ -88,6 +88,12 @@ pub(crate) fn ordered_bits(key: Value) -> Value {
     encoding.encode(key.to_bits().cast(encoding.code()))
 }
 
+/// The number of type `ty` that has these [`ordered_bits`].
+pub(crate) fn from_ordered_bits(bits: Value, ty: Type) -> Value {
+    let encoding = Encoding { ty, order: Order::Ascending };
+    encoding.decode(bits.cast(encoding.code())).cast(Type::unsigned(ty.bytes())).bitcast(ty)
+}
+
 /// Byte number `place` of a code, as a `U32`.
 pub(super) fn digit(code: Value, place: Value) -> Value {
     match code.ty() {

@@ -21,8 +21,8 @@ mod wide;
 
 use arrays::Arrays;
 use bytemuck::Pod;
-pub(super) use key::ordered_bits;
 use key::{Encoding, Order};
+pub(super) use key::{from_ordered_bits, ordered_bits};
 use sizes::{Items, ValueLayout};
 
 use super::results::{Results, unequal_lengths};

@@ -72,9 +72,54 @@ holes! {
     14 Group(bits),
     /// Those low bits, as a `U32`. They are often a constant.
     15 PlaceInGroup(bits),
+    /// `[a, b]`: reports two lengths, unless they are equal.
+    16 Equal,
+    /// `[len, item...]`: combines all the items of a row or a column by a [`Combiner`].
+    17 ReduceLine(operation),
+    /// `[len, item...]`: the same for the items up to and with this one.
+    18 ScanLine(operation),
+    /// `[len, item..., initial...]`: the same for the initial value and the items before this one.
+    19 ScanLineBefore(operation),
+    /// A field of what the last of those three gave.
+    20 Combined(field),
+    /// `[index, number]`: combines it atomically with an element of a sink, by a [`Combiner`] that
+    /// is not traced.
+    21 Accumulate(buffer, operation),
+}
+
+/// How a hole combines items.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Combiner {
+    /// As in the chain's reduction of that name.
+    Sum,
+    Min,
+    Max,
+    /// By the [`Role::Operation`](super::Role::Operation) with this number.
+    Traced(u32),
+}
+
+impl Combiner {
+    const KNOWN: [Self; 3] = [Self::Sum, Self::Min, Self::Max];
+
+    pub fn number(self) -> u32 {
+        match self {
+            Self::Traced(routine) => routine + Self::KNOWN.len() as u32,
+            known => Self::KNOWN.iter().take_while(|&&other| other != known).count() as u32,
+        }
+    }
+
+    pub fn from_number(number: u32) -> Self {
+        let traced = || Self::Traced(number - Self::KNOWN.len() as u32);
+        Self::KNOWN.get(number as usize).copied().unwrap_or_else(traced)
+    }
 }
 
 impl Hole {
+    /// Whether every item of a row or a column must get here.
+    pub fn spans_line(self) -> bool {
+        matches!(self, Self::ReduceLine(_) | Self::ScanLine(_) | Self::ScanLineBefore(_))
+    }
+
     #[inline]
     #[track_caller]
     pub fn leave(self, ty: Type, operands: &[Value]) -> Value {
@@ -96,16 +141,17 @@ pub(crate) fn length() -> Val<usize> {
 
 /// The item's index in the source that is being traced.
 pub(crate) fn position() -> Val<usize> {
-    let position = Val::from_value(Hole::Position.leave(Type::U64, &[]));
-    match record(|recording| recording.is_reversed) {
-        true => length() - Val::constant(1) - position,
-        false => position,
+    let own = || Val::from_value(Hole::Position.leave(Type::U64, &[]));
+    match record(|recording| (recording.index, recording.is_reversed)) {
+        (Some(index), _) => index,
+        (None, true) => length() - Val::constant(1) - own(),
+        (None, false) => own(),
     }
 }
 
 /// The quotient and the remainder of the item's [`position`] by `2^bits`.
 pub(crate) fn position_in_groups(bits: u32) -> (Val<usize>, Val<u32>) {
-    if record(|recording| recording.is_reversed) {
+    if record(|recording| recording.is_reversed || recording.index.is_some()) {
         let position = position().value();
         let rest = position.cast(Type::U32) & ((1 << bits) - 1);
         return (Val::from_value(position >> bits), Val::from_value(rest));

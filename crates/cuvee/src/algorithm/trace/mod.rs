@@ -10,8 +10,8 @@ mod recorder;
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
-pub(crate) use hole::{Hole, fields_of, length, position, position_in_groups};
-pub(crate) use recorder::{TracedCall, Tracer, close, open, record, routine};
+pub(crate) use hole::{Combiner, Hole, fields_of, length, position, position_in_groups};
+pub(crate) use recorder::{TracedCall, Tracer, close, inputs, nest_since, open, record, routine};
 
 use super::Traceable;
 use super::skeleton::Skeleton;
@@ -46,6 +46,42 @@ impl Hash for ChainTrace {
 impl ChainTrace {
     pub fn routine(&self, role: Role) -> Option<&Routine> {
         self.routines.iter().find(|routine| routine.role == role)
+    }
+
+    /// The instructions of a routine that are in no branch, loop or other routine.
+    pub fn statements(&self, role: Role) -> impl Iterator<Item = Id> {
+        let body = self.routine(role).expect("it has been traced").body.clone();
+        self.closures
+            .statements(body)
+            .filter(move |&id| self.nest_of(id).is_none_or(|it| it == role))
+    }
+
+    /// The nested routine that an instruction is a part of, if any.
+    pub fn nest_of(&self, id: Id) -> Option<Role> {
+        let holds = |it: &&Routine| it.is_nested && (it.body.start..=it.body.end).contains(&id);
+        self.routines.iter().find(holds).map(|routine| routine.role)
+    }
+
+    /// The reductions and scans that the chain applies along a row or a column.
+    pub fn line_holes(&self) -> impl Iterator<Item = Id> {
+        self.statements(Role::Chain).filter(|&id| self.hole(id).is_some_and(Hole::spans_line))
+    }
+
+    /// The operation of one of those.
+    pub fn line_operation(&self, id: Id) -> Combiner {
+        match self.hole(id) {
+            Some(
+                Hole::ReduceLine(number) | Hole::ScanLine(number) | Hole::ScanLineBefore(number),
+            ) => Combiner::from_number(number),
+            _ => unreachable!("it does not span a line"),
+        }
+    }
+
+    /// The registers that an item of the chain takes.
+    pub fn item_words(&self) -> u32 {
+        let results =
+            self.routine(Role::Chain).map(|routine| self.closures.operands(routine.body.end));
+        results.into_iter().flatten().map(|&id| self.closures[id].ty.bytes().div_ceil(4)).sum()
     }
 
     /// The types of a routine's results.
@@ -89,7 +125,7 @@ impl ChainTrace {
     /// Whether an instruction can make the algorithm fail.
     pub fn can_fail(&self, id: Id) -> bool {
         self.closures[id].op.can_fail()
-            || matches!(self.hole(id), Some(Hole::CheckedRead(_) | Hole::Fail))
+            || matches!(self.hole(id), Some(Hole::CheckedRead(_) | Hole::Fail | Hole::Equal))
     }
 
     /// How many operations the closures have, which is a measure of the time to compile them.
@@ -120,6 +156,14 @@ pub(crate) enum Role {
     Finish,
     /// Gives host values that the skeleton itself needs.
     Settings,
+    /// Gives a length that the items must have, and that only the device knows.
+    Length(u32),
+    /// An associative operation that a closure applies along a row or a column.
+    Operation(u32),
+    /// Gives the item of the other chain, in a merge.
+    Second,
+    /// Tells whether one item goes before another.
+    Less,
 }
 
 /// Instructions that a kernel inlines together.
@@ -128,6 +172,8 @@ pub(crate) struct Routine {
     pub role: Role,
     /// A [`Hole::Return`] stands at its end.
     pub body: Range<Id>,
+    /// Whether it lies within the body of another, which passes over it.
+    pub is_nested: bool,
 }
 
 /// What a kernel is compiled to know of a buffer.
@@ -169,8 +215,6 @@ pub(crate) enum BufferUse {
         first_word: u32,
         /// Whether they start with a status, whose error becomes this kernel's.
         has_status: bool,
-        /// Whether the element is the length of a source.
-        is_length: bool,
     },
 }
 

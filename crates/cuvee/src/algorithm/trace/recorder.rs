@@ -7,7 +7,7 @@ use super::limits::MOST_BUFFERS;
 use super::{BufferLayout, BufferUse, ChainTrace, Hole, Role, Routine};
 use crate::DeviceSlice;
 use crate::algorithm::leaves;
-use crate::algorithm::{Symbolic, Traceable};
+use crate::algorithm::{Symbolic, Traceable, Val};
 use crate::kernel::raw::{Id, Refusal, Target, Type, build};
 use crate::memory::Retained;
 
@@ -31,6 +31,8 @@ pub(crate) struct TracedCall {
     pub captured: Vec<(u32, Retained)>,
     /// Whether the sources that are being traced run from their ends.
     pub is_reversed: bool,
+    /// The index that they are read at, unless it is the position of the item.
+    pub index: Option<Val<usize>>,
     /// The role of the routine that is open, and its first instruction.
     open: Option<(Role, Id)>,
 }
@@ -72,8 +74,26 @@ pub(crate) fn record<R>(write: impl FnOnce(&mut TracedCall) -> R) -> R {
 pub(crate) fn open<I: Symbolic>(role: Role) -> I {
     let first = build::start_afresh();
     record(|recording| recording.open = Some((role, first)));
-    let mut inputs = 0..;
-    I::from_leaves(&mut |ty| Hole::Input(inputs.next().unwrap_or(0)).leave(ty, &[]))
+    inputs()
+}
+
+/// The inputs of the routine that is being recorded.
+pub(crate) fn inputs<I: Symbolic>() -> I {
+    let mut numbers = 0..;
+    I::from_leaves(&mut |ty| Hole::Input(numbers.next().unwrap_or(0)).leave(ty, &[]))
+}
+
+/// Makes what has been recorded since `start` a routine of its own, in the midst of the open one.
+/// Its role is made from a number that no other has, which this also gives.
+#[track_caller]
+pub(crate) fn nest_since(start: Id, role: fn(u32) -> Role, results: impl Symbolic) -> u32 {
+    let end = Hole::Return.leave(Type::Bool, &leaves(results)).id();
+    record(|recording| {
+        let routines = &mut recording.trace.routines;
+        let number = routines.len() as u32;
+        routines.push(Routine { role: role(number), body: start..end, is_nested: true });
+        number
+    })
 }
 
 /// Ends the routine that is open.
@@ -82,7 +102,7 @@ pub(crate) fn close(results: impl Symbolic) {
     let end = Hole::Return.leave(Type::Bool, &leaves(results)).id();
     record(|recording| {
         let (role, first) = recording.open.take().expect("a routine is open");
-        recording.trace.routines.push(Routine { role, body: first..end });
+        recording.trace.routines.push(Routine { role, body: first..end, is_nested: false });
     });
 }
 
@@ -110,7 +130,7 @@ impl Tracer {
         recording.trace.buffers.clear();
         recording.extents.clear();
         (recording.trace.fallible, recording.is_reversed) = (false, false);
-        recording.trace.is_keyed = false;
+        (recording.trace.is_keyed, recording.index) = (false, None);
         recording.open = Some((Role::Chain, build::position()));
         let held = ACTIVE.with_borrow_mut(|active| active.replace(recording));
         Self { session, held, is_active: true }

@@ -152,6 +152,13 @@ impl<M, const D: usize> Strided<M, D> {
     }
 }
 
+impl<'a, T, const D: usize> Strided<&'a DeviceSlice<T>, D> {
+    /// The memory from the first element on, which the [`strides`](Self::strides) count through.
+    pub fn memory(&self) -> &'a DeviceSlice<T> {
+        &self.memory[self.layout.offset..]
+    }
+}
+
 /// Views for the kernels of [`kernel`](crate::kernel).
 impl<T> DeviceSlice<T> {
     /// All the elements, as rows that follow each other.

@@ -15,6 +15,7 @@ use crate::kernel::raw::{Access, Address, Scope, Type, Value, Variable, WARP_SIZ
 mod reduction;
 
 pub use reduction::Reduction;
+pub(super) use reduction::from_ordinal;
 
 const THREADS: u32 = 512;
 const RESIDENT_BLOCKS: u32 = 2;

@@ -33,13 +33,20 @@ impl Reduction {
     }
 
     pub(super) fn operation(self, frame: &Frame) -> Operation<'_> {
+        match self {
+            Self::Sum | Self::Traced => frame.operation(),
+            Self::Any => Operation::binary(Binary::Or, constant(Type::Bool, false)),
+            Self::All => Operation::binary(Binary::And, constant(Type::Bool, true)),
+            Self::First => Operation::binary(Binary::Min, constant(Type::U64, u64::MAX)),
+            Self::Min | Self::Max => self.extreme(&frame.trace.result_types(Role::Chain)),
+        }
+    }
+
+    /// The operation of `Min` or `Max`, for items of these types.
+    pub(in crate::algorithm::skeleton) fn extreme(self, fields: &[Type]) -> Operation<'static> {
         let better = match self {
-            Self::Sum | Self::Traced => return frame.operation(),
-            Self::Any => return Operation::binary(Binary::Or, constant(Type::Bool, false)),
-            Self::All => return Operation::binary(Binary::And, constant(Type::Bool, true)),
-            Self::First => return Operation::binary(Binary::Min, constant(Type::U64, u64::MAX)),
             Self::Min => (Binary::Min, Comparison::Lt),
-            Self::Max => (Binary::Max, Comparison::Gt),
+            _ => (Binary::Max, Comparison::Gt),
         };
         let apply = move |a: &[Value], b: &[Value], _| match (a, b) {
             (&[a_index, a_number], &[b_index, b_number]) => {
@@ -49,12 +56,16 @@ impl Reduction {
             }
             _ => vec![a[0].binary(better.0, b[0])],
         };
-        let types = frame.trace.result_types(Role::Chain).into_iter().map(signed).collect();
+        let types = fields.iter().copied().map(signed).collect();
         Operation { types, identity: None, apply: Rc::new(apply), of_warp: None }
     }
 
     /// An item's values as the operation takes them.
-    pub(super) fn prepare(self, operation: &Operation<'_>, values: &[Value]) -> Partial {
+    pub(in crate::algorithm::skeleton) fn prepare(
+        self,
+        operation: &Operation<'_>,
+        values: &[Value],
+    ) -> Partial {
         match self {
             Self::Min | Self::Max => {
                 let ordinal =
@@ -75,11 +86,16 @@ impl Reduction {
             Self::First => vec![total.value().ne(u64::MAX), total.value()],
             Self::Min | Self::Max => {
                 let ty = frame.trace.result_types(Role::Chain)[0];
-                let values = vec![flip_negative(total.value(), ty).bitcast(ty)];
+                let values = vec![from_ordinal(total.value(), ty)];
                 Partial { values, ..total }.as_maybe()
             }
         }
     }
+}
+
+/// The number that [`prepare`](Reduction::prepare) has made this of.
+pub(in crate::algorithm::skeleton) fn from_ordinal(ordinal: Value, ty: Type) -> Value {
+    flip_negative(ordinal, ty).bitcast(ty)
 }
 
 /// The signed integer that has the size of a float. An integer stays as it is.

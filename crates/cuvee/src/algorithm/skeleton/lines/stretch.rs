@@ -1,0 +1,107 @@
+//! The copies of a closure for the items that a team holds. They meet at each [`Stage`].
+
+use std::iter::zip;
+
+use super::stage::Stage;
+use super::{Matrix, Team};
+use crate::algorithm::parts::Partial;
+use crate::algorithm::skeleton::evaluate::Place;
+use crate::algorithm::skeleton::inline::{Inlined, Neighbours};
+use crate::algorithm::skeleton::{Elements, Frame};
+use crate::algorithm::trace::Role;
+use crate::kernel::raw::{Type, Value};
+
+pub(super) struct Stretch<'f> {
+    frame: &'f Frame,
+    team: Team,
+    line: Value,
+    copies: Vec<Inlined<'f>>,
+    /// Where each of the thread's runs goes in the outputs.
+    targets: Vec<Place>,
+}
+
+impl<'f> Stretch<'f> {
+    /// Loads the items of a line from index `start` on, which is a multiple of the team's run.
+    pub fn load(frame: &'f Frame, matrix: Matrix, team: Team, line: Value, start: Value) -> Self {
+        let first = start + team.first_item().cast(Type::U64);
+        let ([source, target], left) =
+            (matrix.places(line, first), matrix.left(line, first, team.items()));
+        let (mut copies, mut targets) = (Vec::new(), Vec::new());
+        for offset in team.tile().row_starts() {
+            let live = left.gt(offset);
+            let place = Place { align: team.run, ..source(offset, live) };
+            for (i, fields) in (0..).zip(frame.run_at(Role::Chain, place, team.run)) {
+                let inputs = [line, first + (offset + i), matrix.len];
+                let place = Place { offset: place.offset + i, ..place };
+                copies.push(Inlined::new(frame, Role::Chain, &inputs, fields, place));
+            }
+            targets.push(target(offset, live));
+        }
+        Self { frame, team, line, copies, targets }
+    }
+
+    fn for_each<R>(
+        &mut self,
+        mut step: impl FnMut(&mut Inlined<'f>, Neighbours<'_>) -> R,
+    ) -> Vec<R> {
+        let step = |i| {
+            let (earlier, rest) = self.copies.split_at_mut(i);
+            step(&mut rest[0], Neighbours { previous: None, twin: earlier.last() })
+        };
+        (0..self.team.tile().items_per_thread() as usize).map(step).collect()
+    }
+
+    /// Goes on to a stage, and gives what the thread's items bring to it.
+    fn reach(&mut self, stage: &Stage<'_>) -> Vec<Partial> {
+        self.for_each(|copy, neighbours| {
+            copy.advance(stage.id, neighbours);
+            stage.item(&copy.next_operands(), copy.place().live.expect("a line ends"))
+        })
+    }
+
+    /// Goes on to a stage, and combines `carried` with the team's items.
+    pub fn total(&mut self, stage: &Stage<'_>, carried: &Partial) -> Partial {
+        let (operation, items) = (&stage.operation, self.reach(stage));
+        match stage.commutes {
+            true => operation.combine(carried, &self.team.reduce(operation, &items)),
+            false => self.team.scan(operation, carried, &items).1,
+        }
+    }
+
+    /// Goes past a reduction, given the total of the whole line.
+    pub fn pass_reduction(&mut self, stage: &Stage<'_>, total: &Partial) {
+        let result = stage.total(total);
+        self.for_each(|copy, neighbours| {
+            copy.advance(stage.id, neighbours);
+            copy.combine_as(result.clone());
+        });
+    }
+
+    /// Goes past a scan, given what precedes the team's items. It gives what follows them.
+    pub fn pass_scan(&mut self, stage: &Stage<'_>, carried: &Partial) -> Partial {
+        let items = self.reach(stage);
+        let (before_items, after) = self.team.scan(&stage.operation, carried, &items);
+        for (copy, (before, item)) in zip(&mut self.copies, zip(&before_items, &items)) {
+            copy.combine_as(stage.scanned(&copy.next_operands(), before, item));
+        }
+        after
+    }
+
+    /// Ends the closure, and writes an item for each of the team's.
+    pub fn store_items(mut self) {
+        let items = self.for_each(|copy, neighbours| copy.finish(neighbours).values);
+        let (outputs, items) =
+            (Elements::of(&self.frame.outputs()), Vec::from_iter(items.iter().map(Vec::as_slice)));
+        for (target, run) in zip(&self.targets, items.chunks(self.team.run as usize)) {
+            outputs.at(*target).store_run(run);
+        }
+    }
+
+    /// Ends the closure for the first item, and writes what that gives as the line's.
+    pub fn store_total(mut self) {
+        self.copies[0].narrow_to(self.team.rank().eq(0));
+        let total = self.copies[0].finish(Neighbours::default());
+        let target = Place::at(self.line, total.place.live);
+        Elements::of(&self.frame.outputs()).at(target).store(&total.values);
+    }
+}

@@ -1,0 +1,189 @@
+//! Merges two sorted chains, and may keep only some of the items, as a set operation does.
+//!
+//! One launch finds where the [`path`] crosses the edge of each tile. In a second, each block loads its
+//! two shares into shared memory, and each thread merges a few items.
+//!
+//! `Chain` and `Second` give the items, `Settings` the two lengths, and `Finish` what is stored.
+
+pub(super) mod path;
+mod sets;
+
+use self::path::{Slots, merge_steps, shares, split};
+pub(crate) use self::sets::Keeps;
+use super::evaluate::Place;
+use super::lookback::{THREADS, lookback_geometry};
+use super::{Elements, Frame, Geometry};
+use crate::algorithm::arrangement::Launches;
+use crate::algorithm::parts::{Operation, Tile, choose, running_sum, word};
+use crate::algorithm::trace::{ChainTrace, Role};
+use crate::kernel::raw::build::{
+    self, block_index, constant, for_range, grid_size, if_else, if_then, lane, reserve_shared,
+    sync_block, sync_warp, thread_index, warp_index,
+};
+use crate::kernel::raw::{Address, Shuffle, Type, Value, WARP_SIZE};
+
+const SPLIT_TAG: u32 = 1;
+const MERGE_TAG: u32 = 2;
+
+/// The registers that a thread spends on items.
+const WORDS: u32 = 20;
+const MOST_ITEMS: u32 = 15;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct MergePlan {
+    pub(crate) keeps: Keeps,
+    tile: Tile,
+}
+
+/// The two chains.
+struct Sources<'f> {
+    frame: &'f Frame,
+    lens: [Value; 2],
+}
+
+impl Sources<'_> {
+    const ROLES: [Role; 2] = [Role::Chain, Role::Second];
+
+    /// An item of the first chain or of the second, where `guard` holds and it has one.
+    fn get(&self, side: usize, index: Value, guard: Value) -> (Vec<Value>, Value) {
+        let exists = guard & index.lt(self.lens[side]);
+        (self.frame.item_at(Self::ROLES[side], Place::at(index, Some(exists))), exists)
+    }
+}
+
+impl MergePlan {
+    pub(crate) fn new(trace: &ChainTrace, keeps: Keeps) -> Self {
+        // With an odd number, the threads' items start in different banks.
+        let items = (WORDS / trace.item_words().max(1)).clamp(1, MOST_ITEMS) | 1;
+        Self { keeps, tile: Tile::striped(THREADS, items) }
+    }
+
+    /// The scratch has the splits after the words that blocks look back through.
+    pub(crate) fn launches(self, items: usize, geometry: Geometry) -> Launches {
+        let tiles = items.div_ceil(self.tile.items() as usize);
+        if tiles <= 1 {
+            return Launches { steps: vec![(MERGE_TAG, 1)], ..Launches::default() };
+        }
+        Launches {
+            steps: vec![(SPLIT_TAG, tiles.div_ceil(THREADS as usize)), (MERGE_TAG, tiles)],
+            words: tiles * (1 + geometry.scratch_words_per_block as usize),
+            needs_zeros: self.keeps.drops_items(),
+        }
+    }
+
+    pub(super) fn generate(self, frame: &Frame) -> Geometry {
+        build::launch_bounds(THREADS, 4);
+        let counting = Operation::addition(vec![Type::U64]);
+        let geometry = match self.keeps.drops_items() {
+            true => lookback_geometry(&counting, self.tile),
+            false => Geometry::tiled(THREADS, self.tile),
+        };
+        let [first, second, most] = frame.call(Role::Settings, &[])[..] else { unreachable!() };
+        let sources =
+            Sources { frame, lens: [first, second].map(|len| frame.is_sound.select(len, 0)) };
+        let tiles = (most + (self.tile.items() - 1)) / self.tile.items();
+        let splits = frame.scratch.index(tiles, 8 * geometry.scratch_words_per_block);
+        if_else(
+            frame.tag.eq(SPLIT_TAG),
+            || self.find_split(&sources, splits),
+            || self.merge_tile(&sources, splits, &counting),
+        );
+        geometry
+    }
+
+    fn find_split(self, sources: &Sources<'_>, splits: Address) {
+        let tile = block_index().mul_add(THREADS, thread_index());
+        let (taken, always) = (tile.mul_wide(self.tile.items()), constant(Type::Bool, true));
+        if_then(taken.lt(sources.lens[0] + sources.lens[1]), || {
+            let precedes = |j, i| {
+                sources.frame.is_less(
+                    &sources.get(1, j, always).0,
+                    &sources.get(0, i, always).0,
+                    always,
+                )
+            };
+            splits.index(tile, 8).store(split(taken, sources.lens, precedes));
+        });
+    }
+
+    fn merge_tile(self, sources: &Sources<'_>, splits: Address, counting: &Operation<'_>) {
+        let (&Sources { frame, lens }, tile, thread) = (sources, self.tile, thread_index());
+        let total = lens[0] + lens[1];
+        let split_at = |number: Value| {
+            let taken = number.mul_wide(tile.items()).min(total);
+            let found = splits.index(number, 8).when(taken.ne(0) & taken.lt(total)).load(Type::U64);
+            (taken, taken.eq(total).select(lens[0], found))
+        };
+        let [(start, first), (end, after)] = [block_index(), block_index() + 1].map(split_at);
+        let (len, starts) = ((end - start).cast(Type::U32), [first, start - first]);
+        let shares = shares([first, after], [lens[0] - starts[0], lens[1] - starts[1]], len);
+
+        let types = frame.trace.result_types(Role::Chain);
+        let mut slots = Slots { start: build::dynamic_shared(), types };
+        slots.start = reserve_shared(tile.items() * slots.item_bytes());
+        let own = thread.cast(Type::U64);
+        let bases = [starts[0] + own, starts[1] + own - shares[0].cast(Type::U64)];
+        let [in_first, in_tile] = [shares[0], len].map(|count| (count - thread).cast(Type::I32));
+        let load = |offset: u32| {
+            let is_first = in_first.gt(offset);
+            let [a, b] =
+                [(0, is_first), (1, !is_first & in_tile.gt(offset))].map(|(side, live)| {
+                    frame.item_at(
+                        Sources::ROLES[side],
+                        Place { offset, ..Place::at(bases[side], Some(live)) },
+                    )
+                });
+            (offset, choose(is_first, &a, &b))
+        };
+        let always = constant(Type::Bool, true);
+        for (offset, item) in tile.row_starts().map(load).collect::<Vec<_>>() {
+            slots.skip(thread).write(offset, always, &item);
+        }
+        sync_block();
+
+        let taken = (thread * tile.rows).min(len);
+        let (split, steps) =
+            merge_steps(&slots, shares, taken, tile.rows, &|a, b, real| frame.is_less(a, b, real));
+        let outputs = Elements::of(&frame.outputs());
+        let store = |item: Vec<Value>, place| {
+            outputs.at(place).store(&frame.call_at(Role::Finish, &item, place).values)
+        };
+        if !self.keeps.drops_items() {
+            frame.publish_length(total);
+            sync_block();
+            (0..)
+                .zip(&steps)
+                .for_each(|(i, step)| slots.skip(thread * tile.rows).write(i, always, &step.item));
+            sync_block();
+            for offset in tile.row_starts() {
+                let place = Place { offset, ..Place::at(start + own, Some(in_tile.gt(offset))) };
+                store(slots.skip(thread).read(offset, always), place);
+            }
+            return;
+        }
+
+        let cursors =
+            [starts[0] + split.cast(Type::U64), starts[1] + (taken - split).cast(Type::U64)];
+        let kept = self.keeps.decide(sources, cursors, len - taken, &steps);
+        let count = kept.iter().fold(word(0), |count, is_kept| count + is_kept.cast(Type::U32));
+        let up_to_lane = running_sum(count);
+        let of_warp = up_to_lane.shuffle(Shuffle::Index, WARP_SIZE - 1);
+        // The look-back starts with a barrier, after which no thread reads the tile.
+        let packed = slots.skip(warp_index() * (WARP_SIZE * tile.rows));
+        let pack = || {
+            steps.iter().zip(&kept).fold(up_to_lane - count, |rank, (step, &is_kept)| {
+                packed.skip(rank).write(0, is_kept, &step.item);
+                rank + is_kept.cast(Type::U32)
+            })
+        };
+        let first_output = frame.look_back(counting, &counting.widen(&[of_warp]), pack).0.value();
+        let is_last = (block_index() + 1).eq(grid_size()) & thread.eq(THREADS - 1);
+        // Items that are out of order can make more than the outputs have room for.
+        frame.publish(is_last, &[(first_output + of_warp.cast(Type::U64)).min(frame.len)]);
+        sync_warp();
+        for_range(lane(), of_warp, WARP_SIZE, |rank| {
+            let index = first_output + rank.cast(Type::U64);
+            store(packed.get(rank), Place::at(index, Some(index.lt(frame.len))));
+        });
+    }
+}

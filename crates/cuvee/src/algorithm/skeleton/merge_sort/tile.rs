@@ -1,0 +1,97 @@
+//! Sorts and merges the items that a team has in shared memory.
+
+use crate::algorithm::parts::{branch, choose, word};
+use crate::algorithm::skeleton::lines::Team;
+use crate::algorithm::skeleton::merge::path::{Less, Slots, merge_steps};
+use crate::kernel::raw::build::{
+    self, constant, reserve_shared, sync_block, sync_warp, thread_index, while_loop,
+};
+use crate::kernel::raw::{Type, Value, Variable};
+
+/// Each thread merges `team.rows` consecutive items. That is odd, so theirs start in different banks.
+pub(super) struct SharedTile<'a> {
+    pub team: Team,
+    pub slots: Slots,
+    pub less: Less<'a>,
+}
+
+impl<'a> SharedTile<'a> {
+    pub fn new(team: Team, types: Vec<Type>, less: Less<'a>) -> Self {
+        let mut slots = Slots { start: build::dynamic_shared(), types };
+        slots.start = reserve_shared(team.block_size() * team.rows * slots.item_bytes());
+        Self { team, slots: slots.skip((thread_index() - team.rank()) * team.rows), less }
+    }
+
+    pub fn sync(&self) {
+        if self.team.is_block() { sync_block() } else { sync_warp() }
+    }
+
+    /// How far a thread's items lie from its first, when neighbouring threads take neighbouring items.
+    pub fn offsets(&self) -> impl Iterator<Item = u32> + use<> {
+        let threads = self.team.threads;
+        (0..self.team.rows).map(move |row| row * threads)
+    }
+
+    /// Fills the tile with the item that `load` gives for each of the thread's offsets.
+    pub fn fill(&self, load: impl Fn(u32) -> Vec<Value>) {
+        let (own, always) = (self.slots.skip(self.team.rank()), constant(Type::Bool, true));
+        let loaded: Vec<_> = self.offsets().map(|offset| (offset, load(offset))).collect();
+        loaded.into_iter().for_each(|(offset, item)| own.write(offset, always, &item));
+        self.sync();
+    }
+
+    /// Shows `store` the item at each of the thread's offsets.
+    pub fn drain(&self, store: impl Fn(u32, Vec<Value>)) {
+        let (own, always) = (self.slots.skip(self.team.rank()), constant(Type::Bool, true));
+        self.offsets().for_each(|offset| store(offset, own.read(offset, always)));
+    }
+
+    /// Sorts the first `len` items, stably. `most` is no less, and the same for the whole warp.
+    pub fn sort(&self, len: Value, most: Value) {
+        let (rank, each) = (self.team.rank(), self.team.rows);
+        let own = self.slots.skip(rank * each);
+        let left = (len - rank * each).cast(Type::I32);
+        build::if_then(left.gt(0), || {
+            let mut items: Vec<_> = (0..each).map(|i| own.read(i, left.gt(i))).collect();
+            // Only swaps of neighbours keep equal items in their order.
+            for round in 0..items.len() {
+                for i in (1 + round % 2..items.len()).step_by(2) {
+                    let (a, b, exists) = (&items[i - 1], &items[i], left.gt(i));
+                    let swaps = exists & (self.less)(b, a, exists);
+                    [items[i - 1], items[i]] = [choose(swaps, b, a), choose(swaps, a, b)];
+                }
+            }
+            (0..).zip(&items).for_each(|(i, item)| own.write(i, constant(Type::Bool, true), item));
+        });
+        self.sync();
+        let threads = Variable::new(word(1));
+        while_loop(
+            || (threads.get() * each).lt(most),
+            || {
+                let (run, in_pair) = (threads.get() * each, rank & (threads.get() * 2 - 1));
+                let start = ((rank - in_pair) * each).min(len);
+                let first = (len - start).min(run);
+                self.merge(start, [first, (len - start - first).min(run)], in_pair * each);
+                threads.set(threads.get() * 2);
+            },
+        );
+    }
+
+    /// Merges the two runs from item `start` on. This thread takes the result from item `taken` on.
+    pub fn merge(&self, start: Value, lens: [Value; 2], taken: Value) {
+        let (each, len) = (self.team.rows, lens[0] + lens[1]);
+        let types = self.slots.types.repeat(each as usize);
+        let merged = || {
+            let (_, steps) = merge_steps(&self.slots.skip(start), lens, taken, each, self.less);
+            steps.into_iter().flat_map(|step| step.item).collect()
+        };
+        let zeros = || types.iter().map(|&ty| build::from_bits(ty, 0)).collect();
+        let values = branch(taken.lt(len), &types, merged, zeros);
+        self.sync();
+        let (own, fields) = (self.slots.skip(self.team.rank() * each), self.slots.types.len());
+        for i in 0..each {
+            own.write(i, taken.lt(len), &values[i as usize * fields..][..fields]);
+        }
+        self.sync();
+    }
+}
