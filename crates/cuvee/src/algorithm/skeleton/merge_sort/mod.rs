@@ -8,7 +8,6 @@ mod select;
 mod tile;
 
 use self::tile::SharedTile;
-use super::evaluate::Place;
 use super::lines::{Matrix, Shape, Team};
 use super::{Elements, Frame, Geometry};
 use crate::algorithm::arrangement::Launches;
@@ -159,9 +158,9 @@ impl Sorter<'_> {
         let ([_, target], left) =
             (wanted.places(line, first), wanted.left(line, first, tile.team.items()));
         let outputs = Elements::of(&self.frame.outputs());
-        tile.drain(|offset, mut item| {
+        tile.drain(left, |offset, exists, mut item| {
             item.push(word(0));
-            let place: Place = target(offset, left.gt(offset));
+            let place = target(offset, exists);
             outputs.at(place).store(&self.frame.call_at(Role::Finish, &item, place).values);
         });
     }

@@ -72,7 +72,7 @@ pub(super) fn generate(sorter: &Sorter<'_>, tile: &SharedTile<'_>) {
     };
     let spill = |to: Slots, len: Value| {
         let (own, left) = (to.skip(rank), (len - rank).cast(Type::I32));
-        tile.drain(|offset, item| own.write(offset, left.gt(offset), &item));
+        tile.drain(left, |offset, exists, item| own.write(offset, exists, &item));
     };
 
     if_then(frame.tag.eq(SORT_TAG), || {

@@ -40,10 +40,13 @@ impl<'a> SharedTile<'a> {
         self.sync();
     }
 
-    /// Shows `store` the item at each of the thread's offsets.
-    pub fn drain(&self, store: impl Fn(u32, Vec<Value>)) {
-        let (own, always) = (self.slots.skip(self.team.rank()), constant(Type::Bool, true));
-        self.offsets().for_each(|offset| store(offset, own.read(offset, always)));
+    /// Shows `store` each of the thread's offsets, whether that is below `left`, and if so its item.
+    pub fn drain(&self, left: Value, store: impl Fn(u32, Value, Vec<Value>)) {
+        let own = self.slots.skip(self.team.rank());
+        for offset in self.offsets() {
+            let exists = left.gt(offset);
+            store(offset, exists, own.read(offset, exists));
+        }
     }
 
     /// Sorts the first `len` items, stably. `most` is no less, and the same for the whole warp.
