@@ -74,6 +74,8 @@ pub struct LaunchBounds {
     pub resident_blocks: Option<u32>,
     /// The dynamic shared memory that it has reserved, which each launch must give.
     pub reserved_shared_bytes: u32,
+    /// Whether it may start while the launch before it is still writing its inputs.
+    pub overlaps_previous: bool,
 }
 
 /// One operation on earlier values.

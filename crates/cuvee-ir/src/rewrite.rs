@@ -128,6 +128,7 @@ impl<'f> Rewriter<'f> {
         let source = self.source;
         match source[id].op {
             Op::Nop => {}
+            Op::End | Op::Phi { .. } | Op::Part(_) => panic!("{id} is no statement"),
             Op::Copy => self.define(id, self.value(source.operands(id)[0])),
             Op::Block { .. } | Op::Loop { .. } => self.copy_peeling(id, replace, &mut |_, _| false),
             Op::If { .. } => {

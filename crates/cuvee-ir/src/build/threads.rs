@@ -3,7 +3,7 @@
 //! All 32 lanes of a warp must reach each shuffle, vote and warp reduction together.
 
 use super::builder::push;
-use super::{Operand, Value, ptx, target};
+use super::{Operand, Value, ptx, target, with};
 use crate::{Axis, Barrier, Op, Scope, Shuffle, Special, Target, Type, Vote};
 use crate::{WARP_SIZE, WarpReduction};
 
@@ -92,6 +92,7 @@ pub fn release_next_grid() {
 #[track_caller]
 pub fn await_previous_grid() {
     if target() >= Target::Sm90 {
+        with(|builder| builder.function.bounds.overlaps_previous = true);
         ptx("griddepcontrol.wait;", &[], &[]);
     }
 }

@@ -7,15 +7,17 @@ use super::access::{ArrayAccess, ArrayLayout};
 use super::symbolic::{Analysis, Atom, Meaning, Polynomial};
 use crate::{Id, MemoryKind, Op};
 
-/// Those outputs, by the offset of their address in the parameter.
-pub(super) fn filled(analysis: &mut Analysis<'_, '_, '_>) -> Vec<u32> {
+/// Those outputs, by the offset of their address in the parameter. With `is_demanded` off, any
+/// write counts as covering its output.
+pub(super) fn filled(analysis: &mut Analysis<'_, '_, '_>, is_demanded: bool) -> Vec<u32> {
     let function = analysis.function;
     let is_filled = |(_, array): (Id, ArrayLayout<'_>)| {
         let Op::Parameter { offset, .. } = function[array.address].op else { return None };
         let own = || ArrayAccess::all(function).filter(|access| access.array.id == array.id);
         let only_writes = own().all(|access| matches!(function[access.id].op, Op::Write { .. }));
         let is_candidate = array.memory.kind == MemoryKind::Output && only_writes;
-        (is_candidate && own().any(|write| covers(analysis, write).is_some())).then_some(offset)
+        let fills = |write| !is_demanded || covers(analysis, write).is_some();
+        (is_candidate && own().any(fills)).then_some(offset)
     };
     ArrayLayout::all(function).filter_map(is_filled).collect()
 }

@@ -52,6 +52,7 @@ pub enum Guarantee {
     RacesInBlock,
     Barriers,
     Zeroing,
+    Coverage,
 }
 
 /// A kernel that is well formed, and can be [specialised](Self::specialise) for launches.
@@ -158,13 +159,14 @@ impl Checked {
             Ok(found) => found,
             Err(_) => rule_out_races(true)??,
         };
+        races::demand_zeros_once(&prepared, &found.needs_no_zeros)?;
         let required = &analysis.prover.oracle.granted[optional..];
         let mut requirements: Vec<_> =
             required.iter().map(|it| notes::inequality(&analysis, &self.names, it)).collect();
         requirements.sort();
         requirements.dedup();
-        let (notes, filled) =
-            (notes::notes(&analysis, &found.always_pass), coverage::filled(&mut analysis));
+        let notes = notes::notes(&analysis, &found.always_pass);
+        let filled = coverage::filled(&mut analysis, self.demands(Guarantee::Coverage));
 
         for (&check, verdict) in &analysis.findings.verdicts {
             if matches!(verdict, Verdict::Proved | Verdict::OnHost)

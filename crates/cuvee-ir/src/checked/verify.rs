@@ -24,6 +24,19 @@ pub(super) fn verify(function: &Function) -> Result<(), Refusal> {
             Err(Refusal::new(problem, remedy).at(function.line(id), "here"))
         };
         let is_in_reach = |operand: &Id| ends.get(operand.index()).is_some_and(|&end| end > id);
+        let access = ArrayAccess::of(function, id);
+        if let Some(scalars) = access.and_then(|it| it.scalars()).filter(|&it| it > MOST_SCALARS) {
+            return refuse(
+                format!("this moves {scalars} numbers at once, and the limit is {MOST_SCALARS}"),
+                "Index the array in memory, without copying all of it.",
+            );
+        }
+        if access.is_some_and(|it| it.is_atomic && it.array.memory.kind == MemoryKind::Local) {
+            return refuse(
+                "local memory has no atomics".into(),
+                "No other thread can reach it, so read and write it plainly.",
+            );
+        }
         if !function.operands(id).iter().all(is_in_reach) || !is_well_formed(function, id) {
             return refuse(
                 format!("{op:?} is malformed"),
@@ -124,9 +137,7 @@ fn fits_its_array(function: &Function, access: ArrayAccess<'_>) -> bool {
     if !access.checks.iter().enumerate().all(checks_its_axis) {
         return false;
     }
-    let Some(scalars) = access.scalars().filter(|&scalars| scalars <= MOST_SCALARS) else {
-        return false;
-    };
+    let Some(scalars) = access.scalars() else { return false };
     let (skipped, moved): (_, Vec<_>) = match function[access.id].op {
         Op::Write { skipped, .. } => (skipped as usize, access.values.to_vec()),
         Op::Update(_) => (0, vec![access.id]),
@@ -136,5 +147,4 @@ fn fits_its_array(function: &Function, access: ArrayAccess<'_>) -> bool {
     expected.take(moved.len()).copied().eq(moved.iter().map(|&value| function[value].ty))
         && (!access.is_atomic || scalars == 1)
         && !(access.writes && memory.kind == MemoryKind::Input)
-        && !(access.is_atomic && memory.kind == MemoryKind::Local)
 }

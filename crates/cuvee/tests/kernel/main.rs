@@ -9,6 +9,7 @@ mod fixtures;
 mod in_place;
 mod language;
 mod launches;
+mod loopholes;
 #[path = "../runtime/support/process.rs"]
 #[allow(dead_code)]
 mod process;

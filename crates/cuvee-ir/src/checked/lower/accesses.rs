@@ -129,7 +129,7 @@ impl Lowering<'_, '_, '_, '_> {
             access.checks.iter().fold(copy.value(access.guard), |all, &id| all & copy.value(id));
         address.offset(offset.constant * i64::from(bytes)).when(passes).with(
             match array.memory.kind {
-                MemoryKind::Input => Access::ReadOnly,
+                MemoryKind::Input if !source.bounds().overlaps_previous => Access::ReadOnly,
                 MemoryKind::Output if access.is_atomic => Access::Relaxed(Scope::Device),
                 MemoryKind::Shared if access.is_atomic => Access::Relaxed(Scope::Block),
                 _ => Access::Plain,

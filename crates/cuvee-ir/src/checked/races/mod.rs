@@ -20,3 +20,4 @@ mod written;
 
 pub(super) use ownership::Ownership;
 pub(super) use simulation::simulate;
+pub(super) use written::demand_zeros_once;

@@ -179,6 +179,7 @@ impl<'s, 'f, 'o, 'a> Simulation<'s, 'f, 'o, 'a> {
                 }
                 Op::Jump(region) => self.jump(id, region, std::mem::take(state)),
                 Op::Phi { .. } => {}
+                Op::Array(array) => self.written.declare(array, state),
                 Op::Barrier(Barrier::Warp) => state.pass_warp_barrier(),
                 Op::Barrier(_) => state.pass_block_barrier(),
                 Op::Read { .. } | Op::Write { .. } | Op::Update(_) => self.access(id, state)?,
@@ -335,7 +336,7 @@ fn what_matters(function: &Function, followed: &FxHashSet<Id>) -> Vec<bool> {
             // What is read is unknown wherever it comes from.
             matters[id.index()] = match function[id].op {
                 Op::Read { .. } | Op::Write { .. } | Op::Update(_) => followed.contains(&id),
-                Op::Barrier(_) => true,
+                Op::Barrier(_) | Op::Array(_) => true,
                 _ => matters[id.index()],
             };
         }

@@ -8,7 +8,7 @@ use super::state::{State, Writer};
 use super::touch::Touch;
 use crate::checked::access::{ArrayAccess, ArrayLayout};
 use crate::checked::threads::ThreadSet;
-use crate::{Function, MemoryId, MemoryKind, Op};
+use crate::{Function, Id, MemoryId, MemoryKind, Op, Refusal};
 
 /// No shared memory holds more elements than this.
 const MOST_ELEMENTS: u64 = 1 << 18;
@@ -41,6 +41,13 @@ impl Written {
     pub fn nothing_yet(&self) -> Vec<Rc<Vec<Writer>>> {
         let blank = |lengths: &[usize]| Rc::new(vec![Writer::Nobody; lengths.iter().product()]);
         self.arrays.iter().map(|(_, lengths)| blank(lengths)).collect()
+    }
+
+    /// Each time that an array is declared, it is a new one.
+    pub fn declare(&self, array: MemoryId, state: &mut State) {
+        if let Some(number) = self.arrays.iter().position(|own| own.0 == array) {
+            Rc::make_mut(&mut state.writers[number]).fill(Writer::Nobody);
+        }
     }
 
     /// `certain` has the threads of the touch whose guard and checks cannot fail.
@@ -89,4 +96,27 @@ impl Written {
             self.needs_no_zeros.remove(&touch.array);
         }
     }
+}
+
+/// Refuses a shared array that would need zeros in each round of a loop. They are written only once,
+/// as the block starts, so a later round would find what an earlier one left.
+pub fn demand_zeros_once(
+    function: &Function,
+    needs_no_zeros: &FxHashSet<MemoryId>,
+) -> Result<(), Refusal> {
+    let mut seen = FxHashSet::default();
+    for (id, ArrayLayout { id: array, memory, .. }) in ArrayLayout::all(function) {
+        let is_around = |this: Id| matches!(function[this].op, Op::Loop { end, .. } if end > id);
+        if memory.kind == MemoryKind::Shared
+            && !needs_no_zeros.contains(&array)
+            && (!seen.insert(array) || Id::all(function.body().start..id).any(is_around))
+        {
+            let refusal = Refusal::new(
+                "a shared array that is made in a loop might be read before that round has written it",
+                "Make it before the loop, and write zeros in each round if they are needed.",
+            );
+            return Err(refusal.at(function.line(id), "it is made here"));
+        }
+    }
+    Ok(())
 }

@@ -2,6 +2,7 @@
 
 use super::prover::Case;
 use super::{Analysis, Atom, Form, Meaning, Monomial, Polynomial};
+use crate::checked::access::ArrayLayout;
 use crate::{Axis, Binary, Id, Op, Special, Type, Unary};
 
 /// A value that comes from more branches than this is not worth following into each.
@@ -28,8 +29,13 @@ impl Analysis<'_, '_, '_> {
 
     pub(super) fn define(&mut self, id: Id, form: Form) {
         self.forms[id.index()] = Some(form);
-        let fit = self.fit_here(id);
-        self.findings.fits.insert(id, fit);
+        // A launch may be planned from the low bits of its addresses alone.
+        let is_address = matches!(self.function[id].op, Op::Parameter { .. })
+            && ArrayLayout::all(self.function).any(|(_, array)| array.address == id);
+        if !is_address {
+            let fit = self.fit_here(id);
+            self.findings.fits.insert(id, fit);
+        }
     }
 
     fn compute(&mut self, id: Id) -> Form {
@@ -134,7 +140,7 @@ impl Analysis<'_, '_, '_> {
                 let [x, y] = [a, b].map(|id| self.prover.interval(&self.form(id).exact));
                 match x.zip(y) {
                     Some(((0.., x), (0.., y))) => {
-                        let all = (x.max(y) as u128 + 1).next_power_of_two() as i128 - 1;
+                        let all = i128::MAX >> (x.max(y).leading_zeros() - 1);
                         self.opaque(id, (0, all), no_facts)
                     }
                     _ => self.unknown(id),

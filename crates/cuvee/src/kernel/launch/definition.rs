@@ -4,6 +4,7 @@ use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use cuvee_ir::Target;
+use cuvee_ir::checked::Guarantee;
 use rustc_hash::FxBuildHasher;
 
 use super::prepared::Prepared;
@@ -67,7 +68,13 @@ impl Definition {
         F: Fn(&mut Signature) + Send + Sync + 'static,
     {
         let (threads, strided) = (threads.into(), StridedViews::default());
-        let settings = Settings { threads, resident_blocks: None, strided, awaits_previous: false };
+        let settings = Settings {
+            threads,
+            resident_blocks: None,
+            strided,
+            awaits_previous: false,
+            skipped: None,
+        };
         let home = match size_of::<F>() {
             0 => Home::Device(TypeId::of::<F>()),
             _ => Home::Own(AppendList::default()),
@@ -81,6 +88,18 @@ impl Definition {
     #[must_use]
     pub fn resident_blocks(mut self, blocks: u32) -> Self {
         self.settings.resident_blocks = Some(blocks);
+        self
+    }
+
+    /// Turns one check off, for a test which shows that it is needed.
+    ///
+    /// # Safety
+    ///
+    /// The kernel must keep that guarantee by itself, or be launched only on the CPU device.
+    #[doc(hidden)]
+    #[must_use]
+    pub unsafe fn without(mut self, guarantee: Guarantee) -> Self {
+        self.settings.skipped = Some(guarantee);
         self
     }
 

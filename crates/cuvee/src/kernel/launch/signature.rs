@@ -7,7 +7,7 @@ use std::any::TypeId;
 
 use bytemuck::Pod;
 use cuvee_ir::build::{self, StructParameter, Value};
-use cuvee_ir::{MemoryKind, Type};
+use cuvee_ir::{Function, MemoryKind, Op, Type};
 
 use crate::kernel::view::{Path, size};
 use crate::kernel::{Atomic, Block, Grid, ReadOnly, ReadWrite, Symbolic, Traceable, View, Warp};
@@ -53,6 +53,10 @@ pub struct Signature {
     pub(super) words: Vec<Word>,
     /// What reports call each number, by its offset.
     pub(super) names: Vec<(u32, String)>,
+    /// How many numbers it has read.
+    fields: usize,
+    /// A value of its own kernel, whose use in any other is refused.
+    origin: Value,
 }
 
 /// Something that a kernel can take.
@@ -85,7 +89,20 @@ impl Signature {
     pub(super) fn new(block: Block, strided: StridedViews) -> Self {
         let status = build::struct_parameter(8, 8);
         let (types, words, names) = (Vec::new(), vec![Word::Ignored; 2], Vec::new());
-        Self { block, strided, status, types, words, names }
+        Self { block, strided, status, types, words, names, fields: 0, origin: size(0) }
+    }
+
+    /// Whether the kernel has these threads and parameters, and no others. The builder is open to
+    /// its body, and one field more would move an address to where the host packs a plain number.
+    pub(super) fn describes(&self, function: &Function, threads: [u32; 3]) -> bool {
+        let fields = function.ids().filter(|&id| matches!(function[id].op, Op::Parameter { .. }));
+        fields.count() == self.fields && function.bounds().exact_threads == Some(threads)
+    }
+
+    fn field(&mut self, ty: Type) -> Value {
+        self.origin.usable_id();
+        self.fields += 1;
+        build::next_field(ty)
     }
 
     /// Declares the next parameter, and reads it.
@@ -97,7 +114,7 @@ impl Signature {
     fn wide(&mut self, ty: Type, words: [Word; 2]) -> Value {
         self.words.resize(self.words.len().next_multiple_of(2), Word::Ignored);
         self.words.extend(words);
-        build::next_field(ty)
+        self.field(ty)
     }
 
     fn scalar(&mut self, ty: Type, name: String) -> Value {
@@ -109,9 +126,9 @@ impl Signature {
         }
         self.words.push(word);
         match ty {
-            Type::Bool => build::next_field(Type::U32).ne(0),
-            _ if ty.bytes() == 4 => build::next_field(ty),
-            _ => build::next_field(Type::U32).cast(Type::unsigned(ty.bytes())).bitcast(ty),
+            Type::Bool => self.field(Type::U32).ne(0),
+            _ if ty.bytes() == 4 => self.field(ty),
+            _ => self.field(Type::U32).cast(Type::unsigned(ty.bytes())).bitcast(ty),
         }
     }
 

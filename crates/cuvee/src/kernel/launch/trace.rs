@@ -3,7 +3,7 @@
 use std::any::TypeId;
 
 use cuvee_ir::build::{self, Address, StructParameter};
-use cuvee_ir::checked::{Arguments, Checked, Specialised};
+use cuvee_ir::checked::{Arguments, Checked, Guarantee, Specialised};
 use cuvee_ir::{Function, Refusal, Target, Type};
 
 use super::Signature;
@@ -24,6 +24,7 @@ pub(super) struct Settings {
     pub resident_blocks: Option<u32>,
     pub strided: StridedViews,
     pub awaits_previous: bool,
+    pub skipped: Option<Guarantee>,
 }
 
 pub(super) struct Trace {
@@ -54,7 +55,8 @@ impl Trace {
         let deciding_bits = deciding_bits.collect();
         let checked = Checked::new(function).map_err(|refusal| Error::invalid(name, refusal))?;
         let Signature { types, status, names, .. } = signature;
-        let checked = checked.with_names(names);
+        let checked =
+            settings.skipped.into_iter().fold(checked.with_names(names), Checked::without);
         Ok(Self { name, settings, checked, types, deciding_bits, status })
     }
 
@@ -112,5 +114,11 @@ fn record(
         }
     });
     let function = function.map_err(|refusal| Error::invalid(name, refusal))?;
-    Ok((function, recorded.expect("the body has run")))
+    let signature = recorded.expect("the body has run");
+    if !signature.describes(&function, threads) {
+        let message = "it reads parameters or sets the shape of its block behind the checks' back\n\
+                       Take parameters from its signature, and give its definition the shape.";
+        return Err(Error::invalid(name, message));
+    }
+    Ok((function, signature))
 }

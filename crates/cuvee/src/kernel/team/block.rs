@@ -62,7 +62,8 @@ impl Block {
         Val::from_value(build::block_rank())
     }
 
-    /// A `T` in shared memory, which starts as zeros. Each call makes another.
+    /// A `T` in shared memory, which starts as zeros. Each call makes another. One that is made in a
+    /// loop gets no zeros, and is refused unless each round writes what it reads.
     ///
     /// Two threads may reach one element, if one of them writes it, only with a
     /// [`sync`](Group::sync) between them or through an atomic view.

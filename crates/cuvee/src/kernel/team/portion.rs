@@ -5,6 +5,9 @@ use cuvee_ir::build;
 
 use crate::kernel::{Integer, Loops, Sequence, Steps, Val, at_caller};
 
+/// Up to this step, a stride over 2^43 threads stays within an `i64`.
+const LONGEST_STEP: i128 = 1 << 20;
+
 /// The place of one of several threads, warps or blocks that take turns.
 #[derive(Clone, Copy, Debug)]
 pub struct Turn {
@@ -62,6 +65,15 @@ impl<T: Integer> Portion<T> {
     fn begin_as<W: Integer>(self, loops: &mut Loops) -> Val<T> {
         let Self { range, turn } = self;
         let [start, end, step] = [range.start(), range.end(), range.step()].map(Val::cast::<W>);
+        // A long step times a thread's rank could wrap, so the steps are numbered and shared instead.
+        if size_of::<T>() > 2 && step.known().is_none_or(|step| step.to_i128() > LONGEST_STEP) {
+            let (span, each) = ((end.max(start) - start).cast::<u64>(), step.cast());
+            let number = Portion::new(Steps::new(0, span.div_ceil(each)), turn).begin(loops);
+            let value = start + number.cast::<W>() * step;
+            // This always holds, and the checks of the loop's indices need to know that.
+            loops.only_if(value.ge(start) & value.lt(end));
+            return value.cast();
+        }
         if let Some((axis, each)) = turn.in_grid {
             let (span, per_block) = ((end.max(start) - start).cast(), step.cast::<usize>() * each);
             let blocks: Val<usize> = (per_block - 1).saturating_add(span) / per_block;
