@@ -41,7 +41,7 @@ impl Translator<'_> {
     fn note_names(&mut self, tokens: TokenStream) {
         for token in tokens {
             match token {
-                TokenTree::Ident(name) => self.scope.note(&name, Use::Called),
+                TokenTree::Ident(name) => self.scope.note(&name, Vec::new(), Use::Called),
                 TokenTree::Group(group) => self.note_names(group.stream()),
                 _ => {}
             }

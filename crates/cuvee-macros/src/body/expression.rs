@@ -110,18 +110,18 @@ impl Translator<'_> {
     /// The expressions whose value may be the host's.
     fn plain(&mut self, expression: &Expr, want: Want) -> TokenStream {
         match expression {
-            Expr::Path(_) => {
+            Expr::Path(_) | Expr::Field(_) => {
                 if want != Want::Operand {
                     self.note_root(expression, Use::Passed);
                 }
-                expression.to_token_stream()
+                self.read(expression)
             }
             Expr::Binary(it) => self.binary(it),
             Expr::Unary(it) if !matches!(it.op, UnOp::Deref(_)) => {
                 let (operator, operand) = (it.op, self.value(&it.expr, Want::Operand));
                 quote!(#operator #operand)
             }
-            Expr::Unary(_) | Expr::Field(_) | Expr::Index(_) => self.read(expression),
+            Expr::Unary(_) | Expr::Index(_) => self.read(expression),
             Expr::Reference(it) => {
                 let place = if it.mutability.is_some() {
                     self.borrow_mut(&it.expr)

@@ -67,18 +67,27 @@ fn write(
 
 impl Translator<'_> {
     /// Notes a use of the variable that a place is in, if it is in one.
-    pub(super) fn note_root(&mut self, place: &Expr, how: Use) {
-        match bare(place) {
-            Expr::Path(it) => {
-                it.path.get_ident().into_iter().for_each(|name| self.scope.note(name, how))
-            }
-            Expr::Field(it) => self.note_root(&it.base, how),
-            // What is read from an element is a copy, which no method can change.
-            Expr::Index(it) if how == Use::Assigned => self.note_root(&it.expr, how),
-            other if how == Use::Assigned => {
-                pointer(other).into_iter().for_each(|it| self.note_root(it, how))
-            }
-            _ => {}
+    pub(super) fn note_root(&mut self, mut place: &Expr, how: Use) {
+        let mut fields = Vec::new();
+        loop {
+            place = match bare(place) {
+                Expr::Path(it) if let Some(name) = it.path.get_ident() => {
+                    return self.scope.note(name, fields, how);
+                }
+                Expr::Field(it) => {
+                    fields.insert(0, it.member.clone());
+                    &it.base
+                }
+                // What is read from an element is a copy, which no method can change.
+                Expr::Index(it) if how == Use::Assigned => &it.expr,
+                other
+                    if how == Use::Assigned
+                        && let Some(pointer) = pointer(other) =>
+                {
+                    pointer
+                }
+                _ => return,
+            };
         }
     }
 

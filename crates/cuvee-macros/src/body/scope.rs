@@ -1,8 +1,8 @@
 //! The bindings that are in scope, and which of them a stretch of code may change.
 
 use proc_macro2::TokenStream;
-use quote::quote_spanned;
-use syn::{Ident, Pat, PatIdent};
+use quote::{quote, quote_spanned};
+use syn::{Ident, Member, Pat, PatIdent};
 
 use super::generated;
 
@@ -36,11 +36,19 @@ struct Binding {
     kind: Kind,
 }
 
+/// One use of a binding, or of a field of it.
+struct Mention {
+    name: Ident,
+    fields: Vec<Member>,
+    /// The place of the binding, if that is in this body.
+    place: Option<usize>,
+    how: Use,
+}
+
 #[derive(Default)]
 pub struct Scope {
     bindings: Vec<Binding>,
-    /// Each use so far, with the place of its binding if that is in this body.
-    uses: Vec<(Ident, Option<usize>, Use)>,
+    uses: Vec<Mention>,
     /// How many of the bindings are from outside the innermost closure.
     captured: usize,
 }
@@ -119,46 +127,82 @@ impl Scope {
         self.find(name).map(|place| self.bindings[place].kind)
     }
 
-    pub fn note(&mut self, name: &Ident, how: Use) {
-        self.uses.push((name.clone(), self.find(name), how));
+    pub fn note(&mut self, name: &Ident, fields: Vec<Member>, how: Use) {
+        self.uses.push(Mention { name: name.clone(), fields, place: self.find(name), how });
     }
 
     /// Statements that show `carrier` each earlier binding that the code since the mark may change.
     ///
     /// Once a function has returned, its parameters matter only through what they point to.
     pub fn visits(&self, mark: Mark, carrier: &Ident, is_function: bool) -> TokenStream {
-        // Each name, and whether the binding itself may change.
-        let mut changed: Vec<(&Ident, bool)> = Vec::new();
-        for (name, place, how) in &self.uses[mark.uses..] {
-            let is_own = place.is_some_and(|place| place >= self.captured);
-            let is_inner = place.is_some_and(|place| place >= mark.bindings);
-            // Carrying what a closure only reads would make it `FnMut`.
-            if is_inner || !is_own && *how != Use::Assigned || is_capitalised(name) {
+        let mut visits: Vec<(&Ident, &[Member], Visit)> = Vec::new();
+        for Mention { name, fields, place, how } in &self.uses[mark.uses..] {
+            if place.is_some_and(|place| place >= mark.bindings) || is_capitalised(name) {
                 continue;
             }
+            let is_own = place.is_some_and(|place| place >= self.captured);
             let binding = place.map(|place| &self.bindings[place]);
-            let is_mut = binding.is_none_or(|binding| binding.is_mut);
-            let itself = is_mut && *how != Use::Passed && !(is_function && is_own);
-            if itself || binding.is_some_and(|binding| binding.kind == Kind::Unknown) {
-                match changed.iter_mut().find(|(known, _)| *known == name) {
-                    Some(known) if !known.1 => *known = (name, itself),
-                    Some(_) => {}
-                    None => changed.push((name, itself)),
+            let is_mut = binding.is_none_or(|binding| binding.is_mut) && *how != Use::Passed;
+            let may_point = binding.is_some_and(|binding| binding.kind == Kind::Unknown);
+            let has_field = !fields.is_empty() && *how != Use::Assigned;
+            if !is_own && *how != Use::Assigned {
+                if binding.is_some() && (is_mut || may_point || has_field) {
+                    visits.push((name, fields, Visit::Watch));
                 }
+            } else if is_mut && !(is_function && is_own) {
+                visits.push((name, &[], Visit::Carry));
+            } else {
+                let is_whole = *how != Use::Passed || fields.is_empty();
+                visits.extend((may_point && is_whole).then_some((name, &[][..], Visit::Lend)));
+                visits.extend(has_field.then_some((name, &fields[..], Visit::Lend)));
             }
         }
-        let visit = |(name, itself): (&Ident, bool)| {
-            let (span, gate) = (name.span(), generated("gate", name.span()));
-            match itself {
-                true => quote_spanned!(span=> #carrier.visit(&mut #name);),
-                false => quote_spanned! {span=>
-                    if let ::core::option::Option::Some(#gate) = __cuvee::Gate::open() {
-                        #gate.pass();
-                        #carrier.visit(#name.__lend(#gate));
-                    }
-                },
+        let mut statements = TokenStream::new();
+        for (number, &(name, fields, visit)) in visits.iter().enumerate() {
+            let covers = |(other, &(own_name, own_fields, own)): (usize, &(_, &[_], _))| {
+                let is_earlier = own == visit && other < number;
+                own_name == name
+                    && (own == Visit::Carry && (visit != own || is_earlier)
+                        || own == Visit::Lend && visit == Visit::Watch
+                        || is_earlier && are_same(own_fields, fields))
+            };
+            if !visits.iter().enumerate().any(covers) {
+                statements.extend(visit.statement(carrier, name, fields));
             }
-        };
-        changed.into_iter().map(visit).collect()
+        }
+        statements
+    }
+}
+
+fn are_same(a: &[Member], b: &[Member]) -> bool {
+    quote!(#(#a)*).to_string() == quote!(#(#b)*).to_string()
+}
+
+/// How a carrier is shown a place.
+#[derive(Clone, Copy, PartialEq)]
+enum Visit {
+    Carry,
+    /// If it is a `&mut`, what that points to is carried.
+    Lend,
+    /// A change to it is refused. To carry what a closure only reads would make that `FnMut`.
+    Watch,
+}
+
+impl Visit {
+    fn statement(self, carrier: &Ident, name: &Ident, fields: &[Member]) -> TokenStream {
+        let (span, gate) = (name.span(), generated("gate", name.span()));
+        let place = quote_spanned!(span=> #name #(.#fields)*);
+        match self {
+            Self::Carry => quote_spanned!(span=> #carrier.visit(&mut #place);),
+            Self::Lend => quote_spanned! {span=>
+                if let ::core::option::Option::Some(#gate) = __cuvee::Gate::open() {
+                    #gate.pass();
+                    #carrier.visit(#place.__lend(#gate));
+                }
+            },
+            Self::Watch => quote_spanned! {span=>
+                #carrier.visit(&mut __cuvee::Probe::new(&#place, false).watched());
+            },
+        }
     }
 }

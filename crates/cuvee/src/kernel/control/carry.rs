@@ -99,6 +99,14 @@ impl Carrier {
         }
     }
 
+    /// A variable that cannot be given its value back. A kernel in which it changes is refused.
+    pub(crate) fn unchanging(&mut self, variable: &mut impl Carry) {
+        let mut saved = Self { line: self.line, ..Self::saving() };
+        saved.visit(variable);
+        let leaves = saved.leaves.iter().map(|leaf| leaf.id().index() as u64);
+        leaves.chain(saved.identities).for_each(|identity| self.fixed(identity));
+    }
+
     /// The leaves that it has saved.
     pub(crate) fn leaves(&self) -> &[Value] {
         &self.leaves
@@ -126,7 +134,7 @@ impl Carrier {
             "something that only the host knows depends on a branch or loop on the device",
             "Which buffer or variable is meant, the length of a Vec and whether an Option is Some \
              must be the same for all threads. Choose between the numbers in them, and use a `Maybe` \
-             for an Option that differs.",
+             for an Option that differs. In a closure, change what it captures by `=`, and not by a call.",
         );
         build::refuse(refusal.at(self.line, "it differs between the ways through this"));
     }

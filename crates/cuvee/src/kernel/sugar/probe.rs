@@ -111,6 +111,11 @@ methods! {
     Probe[C: Carry] C: assigned -> C = |_, value| scoped(value);
     Last[T] T: assigned -> T = |_, other| other;
 
+    // A closure's branches and loops do not carry what it captures, unless they assign to it.
+    Probe[C: ToOwned<Owned: Carry> + ?Sized] &&mut C: watched -> Watched<C::Owned> = |_, it| Watched(C::to_owned(it));
+    Second[C: Carry + Clone] &C: watched -> Watched<C> = |_, it| Watched(it.clone());
+    Last[T] T: watched -> Watched<()> = |_, _other| Watched(());
+
     Probe[S: Sequence] S: passes -> OnDevice<S> = |_, sequence| OnDevice::new(sequence);
     Last[I: IntoIterator] I: passes -> OnHost<I::IntoIter> = |_, items| OnHost::new(items);
 
@@ -123,6 +128,15 @@ methods! {
 fn scoped<C: Carry>(mut value: C) -> C {
     Carrier::scoping().visit(&mut value);
     value
+}
+
+/// A copy of a value that must be the same along every way through a branch or a loop.
+pub struct Watched<C>(C);
+
+impl<C: Carry> Carry for Watched<C> {
+    fn carry(&mut self, carrier: &mut Carrier) {
+        carrier.unchanging(&mut self.0);
+    }
 }
 
 /// A value that was read, which can be borrowed but not changed: no change would be written back.

@@ -9,6 +9,17 @@ enum Mode {
 }
 
 agree! {
+    fn a_reference_in_a_field_is_carried(a: u32, b: u32) -> [u32; 4] {
+        let (mut low, mut high, mut row) = (a, b, [a, b]);
+        let borrowed = (&mut low, &mut high, &mut row);
+        if a > b {
+            std::mem::swap(borrowed.0, borrowed.1);
+        } else {
+            borrowed.2.reverse();
+        }
+        [low, high, row[0], row[1]]
+    }
+
     fn an_assignment_holds_only_where_its_condition_does(a: u32, b: u32) -> [u32; 2] {
         let (mut x, mut y) = (1, b);
         if a < b {

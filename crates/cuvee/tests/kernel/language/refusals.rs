@@ -39,6 +39,30 @@ refused! {
         row[0]
     }
 
+    "change what it captures by `=`":
+    fn a_closure_cannot_change_a_capture_by_a_method(a: u32, b: u32) {
+        let mut row = [a, b];
+        let mut order = || {
+            if a > b {
+                row.swap(0, 1);
+            }
+        };
+        order();
+        row[0]
+    }
+
+    "change what it captures by `=`":
+    fn a_closure_cannot_lend_a_capture_out(mut a: u32, mut b: u32) {
+        let (first, second) = (&mut a, &mut b);
+        let mut order = || {
+            if *first > *second {
+                std::mem::swap(first, second);
+            }
+        };
+        order();
+        a
+    }
+
     "only the host knows":
     fn a_reference_cannot_be_chosen_by_a_thread(a: u32, b: u32) {
         *(if a > b { &a } else { &b })
