@@ -6,7 +6,7 @@ use crate::driver::call;
 use crate::memory::{Guest, Region, SharedAllocation, Use};
 use crate::ordering::Kind;
 use crate::status::{GraphStatus, Status};
-use crate::stream::{Operation, WaitingReplay, would_interrupt};
+use crate::stream::{Operation, UseList, WaitingReplay, would_interrupt};
 use crate::{Device, Error, ErrorKind, Result, Stream, sys};
 use smallvec::SmallVec;
 use std::ops::Range;
@@ -73,22 +73,29 @@ impl Footprint {
         stream: &Stream,
         mut launch: impl FnMut(sys::CUstream) -> Result<()>,
     ) -> Result<()> {
+        // Chaining the two lists would double the instructions of a replay that has no arena.
+        if self.shares.is_empty() {
+            return self.submit_over(self.uses(), &[], stream, launch).map(drop);
+        }
         loop {
             let in_arenas: SmallVec<[_; 1]> = self.shares.iter().map(Share::overwritten).collect();
-            if self.submit_over(&in_arenas, stream, &mut launch)? {
+            let uses: SmallVec<[_; 16]> =
+                self.uses().chain(in_arenas.iter().flat_map(Overwritten::uses)).collect();
+            if self.submit_over(uses.iter().copied(), &in_arenas, stream, &mut launch)? {
                 return Ok(());
             }
         }
     }
 
     /// Does that, unless another capture has just added to what the graph overwrites.
-    fn submit_over(
-        &self,
+    fn submit_over<'a>(
+        &'a self,
+        uses: impl UseList<'a>,
         in_arenas: &[Overwritten<'_>],
         stream: &Stream,
         mut launch: impl FnMut(sys::CUstream) -> Result<()>,
     ) -> Result<bool> {
-        let uses = || self.uses().chain(in_arenas.iter().flat_map(Overwritten::uses));
+        let uses = || uses.clone();
         let refusal = |message| Error::new(ErrorKind::Capture, "Graph::replay", message);
         let (timeline, mut waiting) = (stream.timeline()?, None);
         loop {

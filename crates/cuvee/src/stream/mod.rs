@@ -197,6 +197,14 @@ impl Stream {
         }
     }
 
+    #[inline(always)]
+    pub(crate) fn timeline_id(&self) -> Result<u64> {
+        match self.own_timeline() {
+            Some(timeline) => background::fork::refuse_in_child().map(|()| timeline.id()),
+            None => self.timeline().map(|timeline| timeline.id()),
+        }
+    }
+
     #[inline]
     pub(crate) fn timeline(&self) -> Result<Cow<'_, Arc<Timeline>>> {
         background::fork::refuse_in_child()?;

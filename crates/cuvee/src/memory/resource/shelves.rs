@@ -47,14 +47,14 @@ pub(super) fn size_class(bytes: usize) -> usize {
 }
 
 /// The id of the stream's timeline, or 0.
-#[inline]
+#[inline(always)]
 pub(super) fn timeline_id(stream: Option<&Stream>) -> Result<u64> {
-    stream.map_or(Ok(0), |stream| stream.timeline().map(|timeline| timeline.id()))
+    stream.map_or(Ok(0), Stream::timeline_id)
 }
 
 /// The best shelved block of `size` for the timeline with this id. `limit` is the most that the
 /// shelves may keep.
-#[inline]
+#[inline(always)]
 pub(super) fn reuse(
     shelves: &BriefMutex<Shelves>,
     size: usize,
@@ -64,17 +64,20 @@ pub(super) fn reuse(
     let found = shelves.lock().take(size, timeline, limit)?;
     match found {
         Found::Usable(block) => Some(block),
-        Found::Doubtful(block) => {
-            let mut elsewhere = block.unfinished_uses();
-            elsewhere.retain(|point| point.timeline.id() != timeline);
-            if elsewhere.iter().all(|point| point.poll().unwrap_or(false)) {
-                elsewhere.iter().for_each(|point| point.timeline.look_ahead(point.position));
-                return Some(block);
-            }
-            shelves.lock().put(block);
-            None
-        }
+        Found::Doubtful(block) => reuse_if_finished(shelves, block, timeline),
     }
+}
+
+#[inline(never)]
+fn reuse_if_finished(shelves: &BriefMutex<Shelves>, block: Block, timeline: u64) -> Option<Block> {
+    let mut elsewhere = block.unfinished_uses();
+    elsewhere.retain(|point| point.timeline.id() != timeline);
+    if elsewhere.iter().all(|point| point.poll().unwrap_or(false)) {
+        elsewhere.iter().for_each(|point| point.timeline.look_ahead(point.position));
+        return Some(block);
+    }
+    shelves.lock().put(block);
+    None
 }
 
 impl Shelves {
@@ -154,7 +157,7 @@ impl Shelves {
     }
 
     /// The shelf of a block that is about to go on it.
-    #[inline]
+    #[inline(always)]
     fn shelf_for(&mut self, block: &Block) -> &mut Shelf {
         self.cached += block.bytes();
         let found = self.by_size.binary_search_by_key(&block.bytes(), |(size, _)| *size);

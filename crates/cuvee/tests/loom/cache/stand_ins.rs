@@ -10,6 +10,10 @@ use std::sync::atomic::Ordering::Relaxed;
 pub struct Stream(pub Arc<Timeline>);
 
 impl Stream {
+    pub fn timeline_id(&self) -> crate::Result<u64> {
+        self.timeline().map(|timeline| timeline.id())
+    }
+
     pub fn timeline(&self) -> Result<&Timeline> {
         Ok(&self.0)
     }
