@@ -66,6 +66,7 @@ statuses! {
     INVALID_SOURCE = cudaError_enum_CUDA_ERROR_INVALID_SOURCE, c"the inputs do not link";
     FILE_NOT_FOUND = cudaError_enum_CUDA_ERROR_FILE_NOT_FOUND, c"file not found";
     OPERATING_SYSTEM = cudaError_enum_CUDA_ERROR_OPERATING_SYSTEM, c"a call to the operating system failed";
+    INVALID_RESOURCE_TYPE = cudaError_enum_CUDA_ERROR_INVALID_RESOURCE_TYPE, c"the resource is of another type";
     INVALID_HANDLE = cudaError_enum_CUDA_ERROR_INVALID_HANDLE, c"the handle is not valid";
     ILLEGAL_STATE = cudaError_enum_CUDA_ERROR_ILLEGAL_STATE, c"the object is in the wrong state";
     NOT_FOUND = cudaError_enum_CUDA_ERROR_NOT_FOUND, c"nothing has that name or address";

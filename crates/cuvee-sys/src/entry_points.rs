@@ -76,6 +76,16 @@ macro_rules! with_entry_points {
             cuProfilerStart = cuProfilerStart @ 4000 ();
             cuProfilerStop = cuProfilerStop @ 4000 ();
 
+            // Green contexts
+            cuDeviceGetDevResource = cuDeviceGetDevResource @ 12040 (device: CUdevice, resource: *mut CUdevResource, kind: CUdevResourceType);
+            cuDevSmResourceSplitByCount = cuDevSmResourceSplitByCount @ 12040 (groups: *mut CUdevResource, group_count: *mut c_uint, input: *const CUdevResource, remaining: *mut CUdevResource, flags: c_uint, min_count: c_uint);
+            cuDevResourceGenerateDesc = cuDevResourceGenerateDesc @ 12040 (desc: *mut CUdevResourceDesc, resources: *mut CUdevResource, count: c_uint);
+            cuGreenCtxCreate = cuGreenCtxCreate @ 12040 (green_ctx: *mut CUgreenCtx, desc: CUdevResourceDesc, dev: CUdevice, flags: c_uint);
+            cuGreenCtxDestroy = cuGreenCtxDestroy @ 12040 (green_ctx: CUgreenCtx);
+            cuGreenCtxGetDevResource = cuGreenCtxGetDevResource @ 12040 (green_ctx: CUgreenCtx, resource: *mut CUdevResource, kind: CUdevResourceType);
+            cuCtxFromGreenCtx = cuCtxFromGreenCtx @ 12040 (ctx: *mut CUcontext, green_ctx: CUgreenCtx);
+            cuGreenCtxStreamCreate = cuGreenCtxStreamCreate @ 12050 (stream: *mut CUstream, green_ctx: CUgreenCtx, flags: c_uint, priority: c_int);
+
             // Streams
             cuStreamCreate = cuStreamCreate @ 2000 (stream: *mut CUstream, flags: c_uint);
             cuStreamCreateWithPriority = cuStreamCreateWithPriority @ 5050 (stream: *mut CUstream, flags: c_uint, priority: c_int);

@@ -79,4 +79,4 @@ pub use memory::{
 };
 pub use module::{Function, Kernel, Library, LibraryRef, Module, Symbol};
 pub use status::StatusRecord;
-pub use stream::{Event, Finished, Stream};
+pub use stream::{Event, Finished, Partition, Stream};

@@ -23,15 +23,8 @@ pub fn cuDevicePrimaryCtxRetain(
     context: Out<CUcontext>,
     ordinal: CUdevice,
 ) -> Result {
-    let device = driver.device(ordinal)?;
-    let (id, flags) = (device.primary, device.primary_flags);
-    context.set(id.raw())?;
-    device.primary_references += 1;
-    if driver.contexts.get(id).is_err() {
-        driver.create_context(id, ordinal, flags);
-    }
-    announce_progress();
-    Ok(())
+    context.set(driver.device(ordinal)?.primary.raw())?;
+    driver.retain_primary(ordinal)
 }
 
 pub fn cuDevicePrimaryCtxRelease(driver: &mut Locked, ordinal: CUdevice) -> Result {

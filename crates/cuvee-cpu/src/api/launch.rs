@@ -167,6 +167,11 @@ pub(super) fn launch(
         wait_for_drains(driver, context);
     }
     let work = prepare_launch(driver, context, id, shape, parameters, uses)?;
+    if shape.cooperative {
+        let id = function_or_kernel(driver, id, context)?;
+        let resident = resident_blocks_on(driver, stream, id, &shape)?;
+        require(volume(shape.grid) <= resident, COOPERATIVE_LAUNCH_TOO_LARGE)?;
+    }
     driver.submit(stream, work).map(drop)
 }
 

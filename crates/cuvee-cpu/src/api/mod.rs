@@ -12,6 +12,7 @@ mod device;
 mod event;
 mod function;
 mod graph;
+mod green_context;
 mod host_memory;
 mod launch;
 mod launch_attribute;
@@ -36,10 +37,10 @@ mod virtual_memory;
 
 pub use {
     array::*, attribute::*, capture::*, checker::*, conditional::*, context::*, copy::*, device::*,
-    event::*, function::*, graph::*, host_memory::*, launch::*, launch_attribute::*,
-    legacy_launch::*, library::*, limit::*, link::*, memory::*, module::*, node::*, node_query::*,
-    occupancy::*, pointer::*, pool::*, runnable::*, sharing::*, stream::*, tensor_map::*,
-    texture::*, user_object::*, virtual_memory::*,
+    event::*, function::*, graph::*, green_context::*, host_memory::*, launch::*,
+    launch_attribute::*, legacy_launch::*, library::*, limit::*, link::*, memory::*, module::*,
+    node::*, node_query::*, occupancy::*, pointer::*, pool::*, runnable::*, sharing::*, stream::*,
+    tensor_map::*, texture::*, user_object::*, virtual_memory::*,
 };
 
 use crate::argument::{ImageBytes, ImagePointer, In, Out};

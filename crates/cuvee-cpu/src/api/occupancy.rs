@@ -126,7 +126,8 @@ pub fn cuOccupancyMaxActiveClusters(
     let id = function_or_kernel(driver, id, thread::CONTEXT.get())?;
     let shape = read_shape(&config)?;
     let cluster = cluster_of(driver, id, &shape)?.ok_or(INVALID_CLUSTER_SIZE)?;
-    clusters.set((resident_blocks(driver, id, &shape)? / volume(cluster)) as c_int)
+    let stream = Id::new(config.get()?.hStream as u64);
+    clusters.set((resident_blocks_on(driver, stream, id, &shape)? / volume(cluster)) as c_int)
 }
 
 pub fn cuOccupancyMaxPotentialClusterSize(

@@ -26,8 +26,11 @@ pub fn cuStreamCreateWithPriority(
 ) -> Result {
     let context = driver.current()?;
     valid(flags <= CUstream_flags_enum_CU_STREAM_NON_BLOCKING)?;
-    let priority = priority.clamp(GREATEST_PRIORITY, LEAST_PRIORITY);
-    stream.set_with(|| Ok(driver.create_stream(context, flags, priority).raw()))
+    stream.set_with(|| Ok(driver.create_stream(context, flags, usable_priority(priority)).raw()))
+}
+
+pub(super) fn usable_priority(asked: c_int) -> c_int {
+    asked.clamp(GREATEST_PRIORITY, LEAST_PRIORITY)
 }
 
 pub fn cuStreamDestroy(driver: &mut Locked, handle: Id<Stream>) -> Result {
@@ -62,7 +65,8 @@ pub fn cuStreamGetCtx_v2(
     context: Out<CUcontext>,
     green: Out<CUgreenCtx>,
 ) -> Result {
-    cuStreamGetCtx(driver, handle, context).and_then(|()| green.offer(std::ptr::null_mut()))
+    cuStreamGetCtx(driver, handle, context)?;
+    green.offer(stream_behind(driver, handle)?.green.raw())
 }
 
 pub fn cuStreamGetGreenCtx(
@@ -70,7 +74,7 @@ pub fn cuStreamGetGreenCtx(
     handle: Id<Stream>,
     green: Out<CUgreenCtx>,
 ) -> Result {
-    stream_behind(driver, handle).and_then(|_| green.set(std::ptr::null_mut()))
+    green.set(stream_behind(driver, handle)?.green.raw())
 }
 
 pub fn cuStreamGetDevice(driver: &mut Locked, handle: Id<Stream>, device: Out<CUdevice>) -> Result {

@@ -25,6 +25,7 @@ pub fn census() -> BTreeMap<&'static str, usize> {
         ("reservations and physical memory", driver.virtual_memory.objects()),
         ("pools", driver.pools.iter().count() - driver.devices.len()),
         ("streams", streams.count()),
+        ("green contexts", driver.green_contexts.iter().count()),
         ("events", driver.events.iter().count()),
         ("modules", driver.modules.iter().count()),
         ("libraries", driver.libraries.iter().count()),

@@ -60,6 +60,18 @@ impl Driver {
         self.contexts.insert(id, context);
     }
 
+    /// Counts one more user of a device's primary context, which is made if it has none.
+    pub fn retain_primary(&mut self, ordinal: i32) -> Result {
+        let device = self.device(ordinal)?;
+        let (id, flags) = (device.primary, device.primary_flags);
+        device.primary_references += 1;
+        if self.contexts.get(id).is_err() {
+            self.create_context(id, ordinal, flags);
+        }
+        announce_progress();
+        Ok(())
+    }
+
     /// Destroys a context whose work is over, and all that it owns.
     pub fn destroy_context(&mut self, id: Id<Context>) {
         self.flush_printed();

@@ -62,6 +62,7 @@ pub struct Driver {
     pub initialised: bool,
     pub devices: BTreeMap<i32, Device>,
     pub contexts: Registry<Context>,
+    pub green_contexts: Registry<crate::api::GreenContext>,
     pub streams: Registry<Stream>,
     pub events: Registry<Event>,
     pub memory: memory::AddressSpace,

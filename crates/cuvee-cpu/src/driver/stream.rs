@@ -2,7 +2,7 @@
 
 use super::{Attributes, Capture, Context, Driver, Id, Tail, Task, Work, thread, worker};
 use crate::check::{Clock, Stamp};
-use crate::status::{INVALID_HANDLE, Result, require};
+use crate::status::{CONTEXT_IS_DESTROYED, INVALID_HANDLE, Result, require};
 use parking_lot::Condvar;
 use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock};
@@ -42,6 +42,8 @@ pub struct Running {
 
 pub struct Stream {
     pub context: Id<Context>,
+    /// The green context that it was made in, or null.
+    pub green: Id<crate::api::GreenContext>,
     pub flags: u32,
     pub priority: i32,
     pub attributes: Attributes,
@@ -87,6 +89,7 @@ impl Driver {
         let timeline = self.timelines.open();
         self.streams.add(Stream {
             context,
+            green: Id::NULL,
             flags,
             priority,
             attributes: Attributes::new(),
@@ -136,6 +139,9 @@ impl Driver {
             _ => {
                 let stream = self.streams.get(handle)?;
                 require(!stream.destroyed, INVALID_HANDLE)?;
+                let has_green =
+                    stream.green == Id::NULL || self.green_contexts.get(stream.green).is_ok();
+                require(has_green, CONTEXT_IS_DESTROYED)?;
                 self.check_health(stream.context).map(|()| handle)
             }
         }

@@ -149,7 +149,7 @@ pub trait Group: DeviceIterator {
             )
         });
         Self::Item::bind(&mut output, &mut call);
-        let multiprocessors = stream.stream().device().multiprocessor_count()? as usize;
+        let multiprocessors = stream.stream().multiprocessor_count()? as usize;
         let blocks = segments::blocks(call.most_items()? + segments, multiprocessors);
         let grid = ChainGrid::Given { blocks, shared_bytes: 0 };
         let results = call.run_on(stream.stream(), S::MODE, Skeleton::Segments, grid)?;

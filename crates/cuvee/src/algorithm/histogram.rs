@@ -106,7 +106,8 @@ fn count<S: Submit, I: DeviceIterator>(
     let device = stream.stream().device();
     let room = most_shared_bytes(device)?;
     let room = room - record(|recording| recording.trace.sample_bytes(room));
-    let layout = BinLayout::new(call.most_items()?, bins, device.multiprocessor_count()?, room);
+    let layout =
+        BinLayout::new(call.most_items()?, bins, stream.stream().multiprocessor_count()?, room);
     routine(Role::Settings, |()| val(layout.settings));
     call.sink::<usize>(&mut counts);
     let grid = ChainGrid::Given { blocks: layout.blocks, shared_bytes: layout.shared_bytes };

@@ -61,7 +61,7 @@ impl Call<'_> {
         let launches = self.arrangement.map(|it| it.launches(&recording.trace, geometry));
         let given = |it: &Launches| ChainGrid::Given { blocks: it.most_blocks(), shared_bytes: 0 };
         let grid = launches.as_ref().map_or(grid, given);
-        let blocks = grid.blocks(geometry, stream.device(), operation, items)?;
+        let blocks = grid.blocks(geometry, stream, operation, items)?;
         let mut destination = Destination::new(
             stream,
             mode,
@@ -124,13 +124,13 @@ impl ChainGrid {
     fn blocks(
         self,
         geometry: Geometry,
-        device: &Device,
+        stream: &Stream,
         operation: &'static str,
         items: usize,
     ) -> Result<usize> {
         let blocks = match self {
             Self::Given { blocks, .. } => blocks,
-            _ => geometry.blocks(items, device)?,
+            _ => geometry.blocks(items, stream)?,
         };
         if blocks > geometry.most_blocks as usize {
             let most = u64::from(geometry.most_blocks) * u64::from(geometry.items_per_block);
@@ -156,7 +156,7 @@ impl ChainGrid {
             (Self::ThenFor(items), _) => {
                 let _step = Step::begin();
                 launch(None, scratch::FIRST_TAG, blocks)?;
-                launch(None, scratch::FIRST_TAG + 1, geometry.blocks(items, stream.device())?)
+                launch(None, scratch::FIRST_TAG + 1, geometry.blocks(items, stream)?)
             }
             // A graph that is updated for another length should keep its nodes.
             (_, words @ 1..) if blocks > 1 || stream.is_capturing() => {

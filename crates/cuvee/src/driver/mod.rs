@@ -47,6 +47,16 @@ pub fn version() -> Result<Version> {
     Ok(driver()?.version)
 }
 
+/// Refuses `operation` if the driver is older than `least`.
+pub(crate) fn require(least: Version, operation: &'static str) -> Result<()> {
+    let present = version()?;
+    if present < least {
+        let message = format!("needs a driver for CUDA {least}; this one supports {present}");
+        return Err(Error::new(crate::ErrorKind::DriverTooOld, operation, message));
+    }
+    Ok(())
+}
+
 /// Whether the CPU device stands in for NVIDIA's driver.
 pub fn is_cpu() -> Result<bool> {
     Ok(driver()?.is_cpu)

@@ -4,7 +4,7 @@ use super::footprint::Footprint;
 use super::{Recording, Scratch};
 use crate::driver::{Handle, call};
 use crate::driver_graph::Template;
-use crate::stream::{Point, capture_on_this_thread, is_capturing_on_this_thread};
+use crate::stream::{GreenContext, Point, capture_on_this_thread, is_capturing_on_this_thread};
 use crate::sync::{Mutex, unpoison};
 use crate::{Device, Error, ErrorKind, Result, Stream, sys};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -21,6 +21,9 @@ pub struct Capture {
     pub(super) graph: Arc<u64>,
 }
 
+/// The device that a graph runs on, and its partition there.
+pub(super) type Place<'a> = (&'a Arc<Device>, Option<&'a Arc<GreenContext>>);
+
 /// This mode leaves this and other threads free to allocate, load and wait.
 pub(super) const RELAXED: sys::CUstreamCaptureMode =
     sys::CUstreamCaptureMode_enum_CU_STREAM_CAPTURE_MODE_RELAXED;
@@ -33,7 +36,7 @@ pub(super) struct Ended<R> {
 
 impl Capture {
     pub(super) fn run<R>(
-        device: &Arc<Device>,
+        (device, green): Place<'_>,
         graph: &Arc<u64>,
         scratch: &Scratch,
         record: impl FnOnce(&Self) -> Result<R>,
@@ -47,8 +50,9 @@ impl Capture {
         let recording = Arc::new(Recording::new(**graph, scratch.clone()));
         // SAFETY: the stream is new.
         let begin = |raw| unsafe { call!(cuStreamBeginCapture(raw, RELAXED)) };
-        let (ended, has_run_work) =
-            capture_on_this_thread(|| Self::record(device, (&recording, graph), begin, record));
+        let (ended, has_run_work) = capture_on_this_thread(|| {
+            Self::record((device, green), (&recording, graph), begin, record)
+        });
         let footprint = recording.end();
         let Ended { outcome, graph } = ended?;
         let template = graph.map(|raw| Template {
@@ -70,12 +74,12 @@ impl Capture {
 
     /// Runs `record` on a new stream of the innermost scope, whose capture `begin` starts.
     pub(super) fn record<R>(
-        device: &Arc<Device>,
+        place: Place<'_>,
         (recording, graph): (&Arc<Recording>, &Arc<u64>),
         begin: impl FnOnce(sys::CUstream) -> Result<()>,
         record: impl FnOnce(&Self) -> Result<R>,
     ) -> Result<Ended<R>> {
-        let origin = Stream::for_capture(device, recording.clone())?;
+        let origin = Stream::for_capture(place, recording.clone())?;
         recording.add_stream(&*origin.timeline()?, None)?;
         begin(origin.cu_stream())?;
         let capture = origin.mark().map(|start| {
@@ -96,7 +100,7 @@ impl Capture {
 
     /// Another stream of this capture. Its work runs beside the rest, except where they conflict.
     pub fn new_stream(&self) -> Result<Arc<Stream>> {
-        let branch = Stream::for_capture(self.device(), self.recording.clone())?;
+        let branch = Stream::for_capture((self.device(), self.green()), self.recording.clone())?;
         self.recording.add_stream(&*branch.timeline()?, Some(&*self.timeline()?))?;
         self.branches.lock().push(branch.clone());
         branch.timeline()?.wait_for(&self.start)?;

@@ -139,12 +139,7 @@ impl Capture {
 
     /// Nothing can be taken out of a graph that is being captured, not even an unused handle.
     fn all_or_nothing(&self, add: impl FnOnce() -> Result<()>) -> Result<()> {
-        let present = driver::version()?;
-        if present < LEAST_DRIVER {
-            let message =
-                format!("needs a driver for CUDA {LEAST_DRIVER}; this one supports {present}");
-            return Err(Error::new(ErrorKind::DriverTooOld, OPERATION, message));
-        }
+        driver::require(LEAST_DRIVER, OPERATION)?;
         let _entered = self.device().context().enter()?;
         add().inspect_err(|error| self.recording.fail(error))
     }
@@ -177,7 +172,7 @@ impl Capture {
         let mut handle = 0;
         // As an operation it has the graph to itself.
         self.submit(Operation::using([]), |_| {
-            let (graph, context) = (self.position()?.0, self.device().cu_ctx());
+            let (graph, context) = (self.position()?.0, self.context_of_work()?);
             // SAFETY: the graph is live, and the call writes its answer.
             unsafe { call!(cuGraphConditionalHandleCreate(&mut handle, graph, context, 0, 0)) }
         })?;
@@ -197,7 +192,8 @@ impl Capture {
         let begin = |raw| unsafe {
             call!(cuStreamBeginCaptureToGraph(raw, graph, null(), null(), 0, RELAXED))
         };
-        let ended = Self::record(self.device(), (recording, &self.graph), begin, body);
+        let ended =
+            Self::record((self.device(), self.green()), (recording, &self.graph), begin, body);
         let placed = recording.end_body(&timeline, || self.place_node(node));
         let Ended { outcome, graph } = ended?;
         let returned = outcome.unwrap_or_else(|panic| {
@@ -213,7 +209,7 @@ impl Capture {
         kind: sys::CUgraphConditionalNodeType,
         handle: sys::CUgraphConditionalHandle,
     ) -> Result<(sys::CUgraphNode, sys::CUgraph)> {
-        let (graph, ctx) = (self.position()?.0, self.device().cu_ctx());
+        let (graph, ctx) = (self.position()?.0, self.context_of_work()?);
         let type_ = sys::CUgraphNodeType_enum_CU_GRAPH_NODE_TYPE_CONDITIONAL;
         let mut parameters = sys::CUgraphNodeParams { type_, ..Default::default() };
         parameters.__bindgen_anon_1.conditional = sys::CUDA_CONDITIONAL_NODE_PARAMS {

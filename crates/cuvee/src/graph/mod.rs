@@ -16,7 +16,8 @@ pub use condition::{Condition, ConditionSource};
 pub use scratch::Scratch;
 
 use crate::driver_graph::{Executable, Template};
-use crate::{Device, Error, ErrorKind, Result, Stream};
+use crate::stream::GreenContext;
+use crate::{Device, Error, ErrorKind, Partition, Result, Stream};
 use footprint::Footprint;
 use recording::Recording;
 use std::sync::atomic::AtomicU64;
@@ -48,6 +49,7 @@ pub struct Graph {
     footprint: Footprint,
     /// Names the graph to the buffers that it has adopted, and tells them whether it still exists.
     id: Arc<u64>,
+    partition: Option<Partition>,
     device: Arc<Device>,
 }
 
@@ -71,11 +73,34 @@ impl Graph {
         scratch: &Scratch,
         record: impl FnOnce(&Capture) -> Result<R>,
     ) -> Result<(Self, R)> {
+        Self::new(device, None, scratch, record)
+    }
+
+    /// Like [`capture_in`](Self::capture_in), for a graph that runs in a partition. A graph's kernels
+    /// run where they were captured, so it replays only on that partition's streams.
+    pub fn capture_for<R>(
+        partition: &Partition,
+        scratch: &Scratch,
+        record: impl FnOnce(&Capture) -> Result<R>,
+    ) -> Result<(Self, R)> {
+        Self::new(partition.device(), Some(partition.clone()), scratch, record)
+    }
+
+    fn new<R>(
+        device: &Arc<Device>,
+        partition: Option<Partition>,
+        scratch: &Scratch,
+        record: impl FnOnce(&Capture) -> Result<R>,
+    ) -> Result<(Self, R)> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
         let id = Arc::new(NEXT_ID.fetch_add(1, Relaxed));
-        let (template, footprint, returned) = Capture::run(device, &id, scratch, record)?;
+        let place = (device, partition.as_ref().map(Partition::green));
+        let (template, footprint, returned) = Capture::run(place, &id, scratch, record)?;
         let executable = Executable::new(&template)?;
-        Ok((Self { executable, template, footprint, id, device: device.clone() }, returned))
+        Ok((
+            Self { executable, template, footprint, id, partition, device: device.clone() },
+            returned,
+        ))
     }
 
     /// Replaces its work with a new capture. On an error the graph is as it was.
@@ -85,7 +110,7 @@ impl Graph {
     #[doc(alias = "cuGraphExecUpdate")]
     pub fn update<R>(&mut self, record: impl FnOnce(&Capture) -> Result<R>) -> Result<R> {
         let (template, footprint, returned) =
-            Capture::run(&self.device, &self.id, &self.footprint.scratch, record)?;
+            Capture::run((&self.device, self.green()), &self.id, &self.footprint.scratch, record)?;
         self.executable.update(&self.template, &template)?;
         (self.template, self.footprint) = (template, footprint);
         Ok(returned)
@@ -106,6 +131,11 @@ impl Graph {
                 format!("it was captured for device {}, not the stream's", self.device.ordinal());
             return Err(Error::invalid("Graph::replay", message));
         }
+        if stream.green().map(Arc::as_ptr) != self.green().map(Arc::as_ptr) {
+            let message = "a graph runs in the partition that it was captured for, or else on the \
+                           whole device, and the stream differs; see `Graph::capture_for`";
+            return Err(Error::invalid("Graph::replay", message));
+        }
         // SAFETY: its footprint keeps its memory alive and ordered.
         let launch = |raw| unsafe { self.executable.launch(&self.template, raw) };
         match self.footprint.submit(stream, launch) {
@@ -118,6 +148,10 @@ impl Graph {
             stream.drain().map_err(|error| error.explain("The fault is in a replayed graph."))?;
         }
         Ok(())
+    }
+
+    fn green(&self) -> Option<&Arc<GreenContext>> {
+        self.partition.as_ref().map(Partition::green)
     }
 
     /// How many launches, copies and other operations it has.

@@ -2,7 +2,7 @@
 
 use super::{options, refusal};
 use crate::module::Loaded;
-use crate::{Error, Result};
+use crate::{Error, Result, Stream};
 
 const DEFAULT_BLOCK: u32 = 256;
 
@@ -112,8 +112,9 @@ impl Launch {
         Self::with(Grid::Threads(count), Block::Default)
     }
 
-    /// As many blocks along x as the device runs at once, for a kernel that loops over its work. It
-    /// is the largest cooperative launch. Blocks are sized as for `for_elements`.
+    /// As many blocks along x as the device, or the stream's partition, runs at once, for a kernel that
+    /// loops over its work. It is the largest cooperative launch.
+    /// Blocks are sized as for `for_elements`.
     #[inline]
     pub fn filling_device() -> Self {
         Self::with(Grid::Resident, Block::Default)
@@ -171,7 +172,12 @@ impl Launch {
 
     /// The grid and the block for this kernel.
     #[inline]
-    pub(super) fn resolve(&self, name: &str, kernel: &Loaded) -> Result<(Dim3, Dim3)> {
+    pub(super) fn resolve(
+        &self,
+        name: &str,
+        kernel: &Loaded,
+        stream: &Stream,
+    ) -> Result<(Dim3, Dim3)> {
         let block = match self.block {
             Block::Exactly(block) => block,
             Block::Default => DEFAULT_BLOCK.min(kernel.attributes.max_threads_per_block).into(),
@@ -180,7 +186,7 @@ impl Launch {
         let grid = match self.grid {
             Grid::Blocks(grid) => grid,
             Grid::Threads(count) => self.grid_of_threads(count, kernel, block)?,
-            Grid::Resident => self.resident_grid(name, kernel, block)?,
+            Grid::Resident => self.resident_grid(name, kernel, block, stream)?,
         };
         Ok((grid, block))
     }
@@ -196,12 +202,21 @@ impl Launch {
     }
 
     #[cold]
-    fn resident_grid(&self, name: &str, kernel: &Loaded, block: Dim3) -> Result<Dim3> {
+    fn resident_grid(
+        &self,
+        name: &str,
+        kernel: &Loaded,
+        block: Dim3,
+        stream: &Stream,
+    ) -> Result<Dim3> {
         let least = self.cluster_of(kernel).unwrap_or(1.into());
-        let grid = options::resident_blocks(kernel, self, block).and_then(|blocks| match blocks {
-            0 => Err(Error::invalid("launching", "not one such block fits on the device")),
-            _ => Ok(Dim3 { x: blocks / least.y / least.z, ..least }),
-        });
-        grid.map_err(|error| refusal::explain(error, name, kernel, self, (least, block)))
+        let grid =
+            options::resident_blocks(kernel, (self, stream), block).and_then(
+                |blocks| match blocks {
+                    0 => Err(Error::invalid("launching", "not one such block fits on the device")),
+                    _ => Ok(Dim3 { x: blocks / least.y / least.z, ..least }),
+                },
+            );
+        grid.map_err(|error| refusal::explain(error, name, kernel, (self, stream), (least, block)))
     }
 }

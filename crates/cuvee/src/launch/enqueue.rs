@@ -1,7 +1,7 @@
 //! The one launch path.
 
 use super::options::Options;
-use super::repeats::{Repeats, Shape, follows_an_overlap};
+use super::repeats::{Repeats, Shape, suits_a_graph};
 use super::{Arguments, Launch, check_signature, refusal};
 use crate::driver::{self, call};
 use crate::module::Loaded;
@@ -37,7 +37,7 @@ impl Function {
             std::hint::cold_path();
             return Err(refusal.clone().explain(format!("The launch was {:?}.", self.name())));
         }
-        let (grid, block) = launch.resolve(self.name(), kernel)?;
+        let (grid, block) = launch.resolve(self.name(), kernel, stream)?;
         if grid.axes().contains(&0) {
             return Ok(());
         }
@@ -55,7 +55,7 @@ impl Function {
             if launch.cluster_of(kernel).is_some() | launch.cooperative | launch.overlaps_previous {
                 options = options_on(stream, kernel, &launch)?;
             } else if let Some(timeline) =
-                stream.own_timeline().filter(|on| !follows_an_overlap(stream, on))
+                stream.own_timeline().filter(|on| suits_a_graph(stream, on))
             {
                 let shape = Shape { grid, block, shared_bytes: launch.shared_bytes as u32 };
                 // SAFETY: the values match the parameters, the caller vouches for the kernel, and
@@ -79,7 +79,7 @@ impl Function {
             return unsafe { self.launch(stream, launch, arguments) };
         }
         queued.map_err(|error| {
-            refusal::explain(error, self.name(), kernel, &launch, (grid, block))
+            refusal::explain(error, self.name(), kernel, (&launch, stream), (grid, block))
         })?;
         if debug::is_on() { self.report_fault(stream) } else { Ok(()) }
     }

@@ -3,7 +3,7 @@
 use super::{Dim3, Launch};
 use crate::driver::{self, Version, ask, call};
 use crate::module::Loaded;
-use crate::{Error, ErrorKind, Result, attributes, sys};
+use crate::{Error, ErrorKind, Result, Stream, attributes, sys};
 use smallvec::SmallVec;
 
 /// The most blocks in a cluster that every device with clusters takes.
@@ -104,16 +104,21 @@ pub(super) fn largest_cluster(kernel: &Loaded, launch: &Launch, block: Dim3) -> 
     Ok(size as u32)
 }
 
-/// How many blocks of this launch the device runs at once.
-pub(super) fn resident_blocks(kernel: &Loaded, launch: &Launch, block: Dim3) -> Result<u32> {
+/// How many blocks of this launch the stream's multiprocessors run at once.
+pub(super) fn resident_blocks(
+    kernel: &Loaded,
+    (launch, stream): (&Launch, &Stream),
+    block: Dim3,
+) -> Result<u32> {
     let Some(cluster) = launch.cluster_of(kernel) else {
         let threads = block.volume().try_into().unwrap_or(u32::MAX);
         let each = kernel.max_active_blocks(threads, launch.shared_bytes)?;
-        return Ok(each * attributes::MULTIPROCESSOR_COUNT.of(&kernel.context)?);
+        return Ok(each * stream.multiprocessor_count()?);
     };
     kernel.allow_shared_bytes(launch.shared_bytes)?;
     let mut options = Options::new(kernel, launch, false)?;
-    let config = options.config(cluster, block, std::ptr::null_mut());
+    let on = stream.green().map_or(std::ptr::null_mut(), |_| stream.cu_stream());
+    let config = options.config(cluster, block, on);
     let _entered = kernel.context.enter()?;
     // SAFETY: the function and the options are live, and the call writes its answer.
     let clusters: i32 = unsafe { ask!(cuOccupancyMaxActiveClusters(kernel.raw.get(), &config)) }?;

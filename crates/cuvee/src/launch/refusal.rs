@@ -3,28 +3,33 @@
 use super::{Dim3, Launch, options};
 use crate::attributes as a;
 use crate::module::Loaded;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, Stream};
 
 #[cold]
 pub(super) fn explain(
     error: Error,
     name: &str,
     kernel: &Loaded,
-    launch: &Launch,
+    on: (&Launch, &Stream),
     (grid, block): (Dim3, Dim3),
 ) -> Error {
     if error.is_context_lost() {
         return error;
     }
     let is_about_shape = error.kind() == ErrorKind::InvalidArgument;
-    let cause = is_about_shape.then(|| cause(kernel, launch, grid, block).ok().flatten()).flatten();
+    let cause = is_about_shape.then(|| cause(kernel, on, grid, block).ok().flatten()).flatten();
     let (grid, block) = (grid.axes(), block.axes());
     let error = error
         .explain(format!("The launch was {name:?}, with {grid:?} blocks of {block:?} threads."));
     cause.into_iter().fold(error, Error::explain)
 }
 
-fn cause(kernel: &Loaded, launch: &Launch, grid: Dim3, block: Dim3) -> Result<Option<String>> {
+fn cause(
+    kernel: &Loaded,
+    (launch, stream): (&Launch, &Stream),
+    grid: Dim3,
+    block: Dim3,
+) -> Result<Option<String>> {
     let most_threads = kernel.attributes.max_threads_per_block;
     if !(1..=most_threads.into()).contains(&block.volume()) {
         return Ok(Some(format!("This kernel takes from 1 to {most_threads} threads in a block.")));
@@ -58,7 +63,7 @@ fn cause(kernel: &Loaded, launch: &Launch, grid: Dim3, block: Dim3) -> Result<Op
         }
     }
     if launch.cooperative {
-        let most = options::resident_blocks(kernel, launch, block)?;
+        let most = options::resident_blocks(kernel, (launch, stream), block)?;
         if grid.volume() > most.into() {
             return Ok(Some(format!(
                 "At most {most} such blocks run at once, as a cooperative launch needs; see \

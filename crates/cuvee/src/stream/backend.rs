@@ -1,6 +1,6 @@
 //! The driver's streams and events, as ordering sees them.
 
-use super::Timeline;
+use super::{GreenContext, Timeline};
 use crate::background::outside_host_closure;
 use crate::device::Context;
 use crate::driver::{self, Handle, ask, call};
@@ -16,6 +16,7 @@ use std::sync::atomic::Ordering::Relaxed;
 pub(crate) struct DriverStream {
     pub context: Arc<Context>,
     pub raw: Handle<sys::CUstream_st>,
+    pub green: Option<Arc<GreenContext>>,
     /// Its work does not run, and asking about it would ruin the capture.
     pub is_capturing: bool,
     pub ledger: Arc<Ledger>,
@@ -37,15 +38,34 @@ impl Timeline {
 
 impl DriverStream {
     pub fn of(context: &Arc<Context>, raw: Handle<sys::CUstream_st>) -> Self {
-        Self { context: context.clone(), raw, is_capturing: false, ledger: Arc::default() }
+        Self {
+            context: context.clone(),
+            raw,
+            green: None,
+            is_capturing: false,
+            ledger: Arc::default(),
+        }
     }
 
     pub fn create(context: &Arc<Context>, priority: i32) -> Result<Self> {
+        Self::create_in(context, None, priority)
+    }
+
+    pub fn create_in(
+        context: &Arc<Context>,
+        green: Option<&Arc<GreenContext>>,
+        priority: i32,
+    ) -> Result<Self> {
         let _entered = context.enter_relaxed()?;
         let flags = sys::CUstream_flags_enum_CU_STREAM_NON_BLOCKING;
-        // SAFETY: the call only writes its answer.
-        let raw = Handle::new(unsafe { ask!(cuStreamCreateWithPriority(flags, priority)) }?);
-        Ok(Self::of(context, raw))
+        // SAFETY: the green context is live, and each call only writes its answer.
+        let raw = unsafe {
+            match green {
+                Some(green) => ask!(cuGreenCtxStreamCreate(green.raw.get(), flags, priority)),
+                None => ask!(cuStreamCreateWithPriority(flags, priority)),
+            }
+        }?;
+        Ok(Self { green: green.cloned(), ..Self::of(context, Handle::new(raw)) })
     }
 
     /// Whether any stream of its context has waited for one of another.
@@ -60,6 +80,7 @@ impl DriverStream {
         self.context.clean_up(move || {
             // SAFETY: the caller owns the stream. Its queued work still runs.
             drop(unsafe { call!(cuStreamDestroy(self.raw.get())) });
+            drop(self.green);
         });
     }
 }

@@ -6,6 +6,7 @@ mod capturing;
 mod event;
 mod finished;
 mod host_closure;
+mod partition;
 mod step;
 mod submit;
 mod wait;
@@ -14,6 +15,8 @@ pub(crate) use backend::DriverStream;
 pub(crate) use capturing::{Recorder, capture_on_this_thread, is_capturing_on_this_thread};
 pub use event::Event;
 pub use finished::Finished;
+pub(crate) use partition::GreenContext;
+pub use partition::Partition;
 pub(crate) use step::{Holds, WaitingReplay, would_interrupt};
 pub use step::{Sequence, Step};
 pub(crate) use submit::{Operation, UseList};
@@ -70,10 +73,7 @@ impl Device {
     /// clamped to [`stream_priorities`](Self::stream_priorities).
     #[doc(alias = "cuStreamCreateWithPriority")]
     pub fn new_stream_with_priority(self: &Arc<Self>, priority: i32) -> Result<Arc<Stream>> {
-        let stream = DriverStream::create(self.context(), priority)?;
-        let raw = stream.raw;
-        let timeline = background::watch_for_lulls(Timeline::new(stream, Marking::OnDemand));
-        Ok(Stream::new(self, raw, Role::Owned(timeline)))
+        Ok(Stream::owning(self, DriverStream::create(self.context(), priority)?))
     }
 
     /// The priorities that streams can have, from the most urgent to the default.
@@ -98,13 +98,21 @@ impl Stream {
         })
     }
 
+    fn owning(device: &Arc<Device>, stream: DriverStream) -> Arc<Self> {
+        let raw = stream.raw;
+        let timeline = background::watch_for_lulls(Timeline::new(stream, Marking::OnDemand));
+        Self::new(device, raw, Role::Owned(timeline))
+    }
+
     /// A private stream whose work goes into `recording`.
     pub(crate) fn for_capture(
-        device: &Arc<Device>,
+        (device, green): (&Arc<Device>, Option<&Arc<GreenContext>>),
         recording: Arc<dyn Recorder>,
     ) -> Result<Arc<Self>> {
-        let stream =
-            DriverStream { is_capturing: true, ..DriverStream::create(device.context(), 0)? };
+        let stream = DriverStream {
+            is_capturing: true,
+            ..DriverStream::create_in(device.context(), green, 0)?
+        };
         let raw = stream.raw;
         // An event after each operation gives the graph exactly the edges that it needs.
         Ok(Self::new(
@@ -185,6 +193,15 @@ impl Stream {
         match &self.role {
             Role::Capturing(_, recording) => Some(recording),
             _ => None,
+        }
+    }
+
+    /// The green context of its partition.
+    #[inline]
+    pub(crate) fn green(&self) -> Option<&Arc<GreenContext>> {
+        match &self.role {
+            Role::Owned(timeline) | Role::Capturing(timeline, _) => timeline.backend.green.as_ref(),
+            Role::Borrowed(_) => None,
         }
     }
 

@@ -36,7 +36,7 @@ use window::{Budget, Window};
 
 use super::trace::ChainTrace;
 use crate::algorithm::parts::Tile;
-use crate::{Device, Result};
+use crate::{Result, Stream};
 
 /// What a kernel does with the items of its chain.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -151,10 +151,10 @@ impl Geometry {
     }
 
     /// The size of the grid for this many items.
-    pub fn blocks(self, items: usize, device: &Device) -> Result<usize> {
+    pub fn blocks(self, items: usize, stream: &Stream) -> Result<usize> {
         let blocks = items.div_ceil(self.items_per_block as usize);
         let Some(resident) = self.blocks_per_multiprocessor else { return Ok(blocks) };
         // One block gathers the parts of all, with a thread for each.
-        Ok(blocks.min((resident * device.multiprocessor_count()?).min(self.threads) as usize))
+        Ok(blocks.min((resident * stream.multiprocessor_count()?).min(self.threads) as usize))
     }
 }

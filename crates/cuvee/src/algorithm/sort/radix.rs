@@ -47,7 +47,7 @@ parameters! {
 type Launches = SmallVec<[(Kernel<RadixParameters>, usize, u32); 4]>;
 
 pub(super) fn sort(stream: &Stream, mode: Mode, items: Items, arrays: Arrays<'_>) -> Result<()> {
-    let (device, limits) = (stream.device(), Limits::of(stream.device())?);
+    let (device, limits) = (stream.device(), Limits::on(stream)?);
     if mode == Mode::LoadOnly {
         for scale in [Scale::Small, Scale::Large] {
             Sorter::new(limits, items, scale).launches(device, 0)?;

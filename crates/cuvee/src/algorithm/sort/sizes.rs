@@ -4,7 +4,7 @@ use super::key::{Encoding, RADIX};
 use crate::algorithm::launch::most_shared_bytes;
 use crate::algorithm::parts::{Tile, access_width};
 use crate::kernel::raw::WARP_SIZE;
-use crate::{Device, DeviceSlice, Result, attributes};
+use crate::{Device, DeviceSlice, Result, Stream, attributes};
 
 pub(super) const THREADS: u32 = 512;
 pub(super) const WARPS: u32 = THREADS / WARP_SIZE;
@@ -96,6 +96,11 @@ impl Limits {
                 .attribute(attributes::MAX_SHARED_MEMORY_PER_MULTIPROCESSOR)?
                 as u32,
         })
+    }
+
+    /// The device's, with only the stream's multiprocessors.
+    pub fn on(stream: &Stream) -> Result<Self> {
+        Ok(Self { multiprocessors: stream.multiprocessor_count()?, ..Self::of(stream.device())? })
     }
 
     /// How many items of this size each thread has room for, and how many blocks fit.

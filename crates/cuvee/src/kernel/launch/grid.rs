@@ -10,7 +10,7 @@ const LARGEST_GRID: [u32; 3] = [i32::MAX as u32, 65_535, 65_535];
 /// The grid that gives each axis what it wants, in whole clusters. It is `None` if the kernel does
 /// not say. Stride loops cover whatever the hardware's limits cut off.
 pub(super) fn choose(
-    device: &Device,
+    (device, multiprocessors): (&Device, u32),
     wanted: [Wanted; 3],
     threads: Dim3,
     cluster: Dim3,
@@ -26,8 +26,7 @@ pub(super) fn choose(
     }
     if let Some(axis) = open_axis {
         let each = device.attribute(attributes::MAX_THREADS_PER_MULTIPROCESSOR)?;
-        let blocks = each.div_ceil(threads.volume() as u32)
-            * device.attribute(attributes::MULTIPROCESSOR_COUNT)?;
+        let blocks = each.div_ceil(threads.volume() as u32) * multiprocessors;
         grid[axis] = u64::from(blocks).div_ceil(grid.iter().product());
     }
     let in_clusters = |axis: usize| {

@@ -12,7 +12,7 @@ use crate::append_list::AppendList;
 use crate::graph::Step;
 use crate::kernel::cache;
 use crate::sync::BriefMutex;
-use crate::{Device, Dim3, Error, ErrorKind, Function, Launch, Result, StatusRecord, attributes};
+use crate::{Device, Dim3, Error, ErrorKind, Function, Launch, Result, StatusRecord, Stream};
 
 /// From this many variants on, a kernel's next ones assume as little as they safely can.
 const MOST_SPECIAL_VARIANTS: usize = 8;
@@ -49,6 +49,8 @@ fn arguments(parameter: &[u8], grid: Dim3) -> Arguments<'_> {
 /// All of a launch that its plan depends on.
 struct Question {
     options: GridOptions,
+    /// Those of the stream.
+    multiprocessors: u32,
     words: SmallVec<[u32; 64]>,
 }
 
@@ -82,7 +84,7 @@ impl Prepared {
         if packed.types[..] != types[..] {
             return Err(self.mismatch(packed));
         }
-        let plan = self.plan(stream.device(), options.shape, &packed.packer.words)?;
+        let plan = self.plan(stream, options.shape, &packed.packer.words)?;
         if options.only_loads {
             return Ok(());
         }
@@ -125,28 +127,43 @@ impl Prepared {
     }
 
     #[inline]
-    fn plan(&self, device: &Arc<Device>, options: GridOptions, words: &[u32]) -> Result<Plan> {
+    fn plan(&self, stream: &Stream, options: GridOptions, words: &[u32]) -> Result<Plan> {
+        let (device, multiprocessors) = (stream.device(), stream.multiprocessor_count()?);
         let agrees = |(question, _): &&(Question, Plan)| {
             let pairs = question.words.iter().zip(words).zip(&self.trace.deciding_bits);
             let differences = pairs.fold(0, |all, ((old, new), bits)| all | (old ^ new) & bits);
-            differences == 0 && question.options == options
+            differences == 0
+                && question.options == options
+                && question.multiprocessors == multiprocessors
         };
         if let Some(&(_, plan)) = self.last.lock().as_ref().filter(agrees) {
             debug_assert!(self.variant(plan.variant).suits(bytemuck::cast_slice(words), plan.grid));
             return Ok(plan);
         }
-        let plan = self.plan_anew(device, options, bytemuck::cast_slice(words))?;
-        *self.last.lock() = Some((Question { options, words: SmallVec::from_slice(words) }, plan));
+        let plan =
+            self.plan_anew((device, multiprocessors), options, bytemuck::cast_slice(words))?;
+        *self.last.lock() =
+            Some((Question { options, multiprocessors, words: SmallVec::from_slice(words) }, plan));
         Ok(plan)
     }
 
     #[inline(never)]
-    fn plan_anew(&self, device: &Arc<Device>, options: GridOptions, bytes: &[u8]) -> Result<Plan> {
+    fn plan_anew(
+        &self,
+        (device, multiprocessors): (&Arc<Device>, u32),
+        options: GridOptions,
+        bytes: &[u8],
+    ) -> Result<Plan> {
         if let Some(grid) = options.grid {
             return self.plan_on(device, grid, bytes);
         }
         let (threads, cluster) = (self.settings().threads, options.cluster.unwrap_or(1.into()));
-        let grid = grid::choose(device, self.trace.checked.wanted_grid(bytes), threads, cluster)?;
+        let grid = grid::choose(
+            (device, multiprocessors),
+            self.trace.checked.wanted_grid(bytes),
+            threads,
+            cluster,
+        )?;
         let mut plan = self.plan_on(device, grid.ok_or_else(|| self.needs_a_grid())?, bytes)?;
         if !options.is_cooperative {
             return Ok(plan);
@@ -156,7 +173,7 @@ impl Prepared {
             let function = &self.variant(plan.variant).function;
             let resident =
                 function.max_active_blocks(device, threads.volume() as u32, plan.shared_bytes)?
-                    * device.attribute(attributes::MULTIPROCESSOR_COUNT)?;
+                    * multiprocessors;
             match grid::shrink(plan.grid, resident, cluster) {
                 grid if grid == plan.grid => return Ok(plan),
                 grid => plan = self.plan_on(device, grid, bytes)?,

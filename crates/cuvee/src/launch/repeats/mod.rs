@@ -57,11 +57,13 @@ impl LaunchCount {
     }
 }
 
-/// Whether the stream's launches stay plain, because a recent one overlapped its predecessor.
+/// Whether the stream's launches may go as graphs. Those would run on the whole device although the
+/// stream has a partition, and would end an overlap like a recent one.
 #[inline]
-pub(super) fn follows_an_overlap(stream: &Stream, timeline: &Timeline) -> bool {
+pub(super) fn suits_a_graph(stream: &Stream, timeline: &Timeline) -> bool {
     let last = stream.last_overlap.load(Relaxed);
-    last > 0 && timeline.queued() < last + PLAIN_AFTER_AN_OVERLAP - 1
+    let follows_an_overlap = last > 0 && timeline.queued() < last + PLAIN_AFTER_AN_OVERLAP - 1;
+    !follows_an_overlap && timeline.backend.green.is_none()
 }
 
 impl LimitObserver for Repeats {

@@ -1,2 +1,3 @@
 mod options;
+mod partition;
 mod tensor_map;

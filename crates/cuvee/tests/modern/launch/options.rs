@@ -15,7 +15,12 @@ fn kernel<S: Signature>(name: &str) -> Kernel<S> {
 }
 
 /// What a kernel that writes at most `len` words makes of zeros.
-fn written(on: &Stream, name: &str, launch: Launch, len: usize) -> Result<DeviceBuffer<u32>> {
+pub(super) fn written(
+    on: &Stream,
+    name: &str,
+    launch: Launch,
+    len: usize,
+) -> Result<DeviceBuffer<u32>> {
     let mut words = DeviceBuffer::zeroed(on, len)?;
     // SAFETY: each caller's launch writes no more.
     unsafe { kernel::<fn(*mut u32)>(name).launch(on, launch, (&mut words,)) }.map(|()| words)
@@ -34,7 +39,7 @@ fn shape(launch: Launch) -> Result<[u32; 2]> {
     Ok(written(&stream(), "report_shape", launch, 2)?.to_vec(&stream())?.try_into().unwrap())
 }
 
-fn reverse(on: &Stream, launch: Launch, data: &mut DeviceBuffer<u32>) -> Outcome {
+pub(super) fn reverse(on: &Stream, launch: Launch, data: &mut DeviceBuffer<u32>) -> Outcome {
     let (mut spare, len) = (DeviceBuffer::<u32>::uninit(on, data.len())?, data.len() as u32);
     let reverse = kernel::<fn(*mut u32, *mut u32, u32)>("reverse_grid");
     // SAFETY: it touches the first `len` elements of each, and each caller's launch is cooperative.

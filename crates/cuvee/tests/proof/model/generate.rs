@@ -264,9 +264,10 @@ impl Generator {
             105..111 => Step::Hold(stream),
             111 => Step::Synchronize(stream),
             112 => Step::WaitForEvent(stream, self.rng.usize(..STREAMS)),
-            113..118 => {
-                Step::ReplaceStream(stream, self.pick([Owned, Owned, Urgent, Borrowed, Borrowed]))
-            }
+            113..118 => Step::ReplaceStream(
+                stream,
+                self.pick([Owned, Partitioned, Urgent, Borrowed, Borrowed]),
+            ),
             118 if self.rng.bool() => Step::ReplaceStream(stream, self.pick([Legacy, PerThread])),
             119 if is_rare => Step::Trim,
             _ => return None,

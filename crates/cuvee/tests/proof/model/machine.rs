@@ -113,7 +113,10 @@ impl<'a> Machine<'a> {
                 }
             }
             Step::Replay(stream, graph, ref body) => {
-                self.graph(graph).as_mut().unwrap().replay(&self.stream(stream))?;
+                // These graphs are for the whole device.
+                let stream = Some(self.stream(stream)).filter(|it| it.partition().is_none());
+                let stream = stream.map_or_else(|| self.rig.device.new_stream(), Ok)?;
+                self.graph(graph).as_mut().unwrap().replay(&stream)?;
                 body.iter().for_each(|(_, work)| self.oracle().apply(work));
             }
             Step::DropGraph(id) => drop(self.graph(id).take()),

@@ -123,6 +123,7 @@ pub enum Pieces {
 pub enum StreamKind {
     Owned,
     Urgent,
+    Partitioned,
     Borrowed,
     Legacy,
     PerThread,

@@ -53,6 +53,7 @@ impl StreamKind {
         match self {
             StreamKind::Owned => device.new_stream(),
             StreamKind::Urgent => device.new_stream_with_priority(-1),
+            StreamKind::Partitioned => device.partition(&[1])?[0].new_stream(),
             StreamKind::Legacy => Ok(device.default_stream()),
             // SAFETY: this handle names each thread's own default stream.
             StreamKind::PerThread => Ok(unsafe { Stream::borrow_raw(2 as _, device) }),

@@ -224,6 +224,22 @@ pub fn reports(device: &Arc<Device>) -> Result<()> {
     expect(&borrowed, &y, &[0, 6])
 }
 
+pub fn partitions(device: &Arc<Device>) -> Result<()> {
+    // Only a primary context has partitions. It keeps its caches, so this takes nothing from them.
+    let (primary, own) = (Device::new(0)?, device.new_stream()?);
+    let parts = primary.partition(&[1, 2])?;
+    let (first, second) = (parts[0].new_stream()?, parts[2].new_stream()?);
+    let plain = Resource::new(PlainMemory::new(&primary));
+    hold_briefly(&first)?;
+    let mut data = Buffer::<u32, _>::uninit_in(&plain, 2)?.into_zeroed(&first)?;
+    let (mut graph, ()) = Graph::capture_for(&parts[2], &graph::Scratch::new(), |capture| {
+        data[1..].memset(capture, &[7, 0, 0, 0])
+    })?;
+    graph.replay(&second)?;
+    drop((parts, graph, first, second));
+    expect(&own, &DeviceBuffer::copy_of(&own, &data)?, &[0, 7])
+}
+
 pub fn interop(device: &Arc<Device>) -> Result<()> {
     let ([own, borrowed], data) = (two_streams(device)?, words(10, 7));
     let mut growable = GrowableBuffer::new(device, 1 << 24)?;

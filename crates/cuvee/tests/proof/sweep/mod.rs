@@ -128,5 +128,6 @@ sweeps! {
     cpu_only_any_call_may_fail_in_a_graph: graphs;
     cpu_only_any_call_may_fail_in_a_loop_on_the_device: loops;
     cpu_only_any_call_may_fail_between_replays_that_report: reports;
+    cpu_only_any_call_may_fail_in_a_partition: partitions;
     cpu_only_any_call_may_fail_in_interop: interop;
 }

@@ -52,7 +52,7 @@ pub(super) fn take(
     if k == 0 {
         return Ok(());
     }
-    let most_warps = 2 * WARPS * stream.device().multiprocessor_count()?;
+    let most_warps = 2 * WARPS * stream.multiprocessor_count()?;
     let stretch = len.div_ceil(most_warps as usize).next_multiple_of(WARP_TILE.items() as usize);
     let blocks = len.div_ceil(stretch * WARPS as usize);
     let mut counts = DeviceBuffer::<[u64; 2]>::uninit(stream, blocks * WARPS as usize)?;

@@ -51,8 +51,7 @@ pub(super) fn find(
     let steps = if k == 0 { 0 } else { key.ty.bits().div_ceil(BITS) };
     let mut words =
         DeviceBuffer::<u64>::zeroed(stream, RESULT_WORDS + steps as usize * STEP_WORDS)?;
-    let blocks =
-        Counters::blocks(len, KEYS_PER_THREAD, 2 * stream.device().multiprocessor_count()?);
+    let blocks = Counters::blocks(len, KEYS_PER_THREAD, 2 * stream.multiprocessor_count()?);
     let launch = kernel.blocks(blocks).overlap_previous();
     for step in (0..steps).rev() {
         let arguments = NarrowArguments {
