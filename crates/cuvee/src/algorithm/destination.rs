@@ -3,6 +3,7 @@
 use std::panic::Location;
 use std::sync::Arc;
 
+use super::cleared_record::{self, NextRecord};
 use super::parts::tagged;
 use super::results::{Record, Results, STATUS_WORDS, describe, interpret};
 use super::submit::Mode;
@@ -21,7 +22,16 @@ pub(super) enum Destination {
         operation: &'static str,
     },
     /// Later kernels find an error in the record, and the host, if it does not wait, in the status.
-    Record(Record, Option<StatusRecord>),
+    Record(Record, Option<StatusRecord>, Option<NextRecord>),
+}
+
+/// What a kernel is told of its destination. Those that it lacks are null.
+#[derive(Default)]
+pub(super) struct Addresses<'a> {
+    pub results: u64,
+    pub status: u64,
+    pub host_status: Option<&'a StatusRecord>,
+    pub next_record: u64,
 }
 
 impl Destination {
@@ -50,10 +60,10 @@ impl Destination {
                 operation,
             });
         }
-        let words = match fallible {
-            true => DeviceBuffer::zeroed(stream, STATUS_WORDS + words)?,
+        let (words, next) = match fallible {
+            true => cleared_record::take(stream, STATUS_WORDS + words)?,
             // SAFETY: the kernel writes every word before anything can read one.
-            false => unsafe { DeviceBuffer::<u64>::uninit(stream, words)?.assume_init() },
+            false => (unsafe { DeviceBuffer::<u64>::uninit(stream, words)?.assume_init() }, None),
         };
         let status = (fallible && mode == Mode::Deferred).then(|| {
             let describe = move |[code, first, second, _]: [u64; STATUS_WORDS]| {
@@ -71,27 +81,49 @@ impl Destination {
             is_variable: false,
             operation,
         };
-        Ok(Self::Record(record, status.transpose()?))
+        Ok(Self::Record(record, status.transpose()?, next))
     }
 
-    /// Adds its memory to `uses`, and tells where the results, the status and its copy go.
-    pub fn declare<'a>(&'a mut self, uses: &mut Uses<'a>) -> (u64, u64, Option<&'a StatusRecord>) {
+    /// Adds its memory to `uses`, and tells the kernel where that is.
+    pub fn declare<'a>(&'a mut self, uses: &mut Uses<'a>) -> Addresses<'a> {
         let after = |start: u64, words: usize| start + words as u64 * u64::from(tagged::WORD_BYTES);
         match self {
-            Self::Nowhere => (0, 0, None),
+            Self::Nowhere => Addresses::default(),
             Self::Mailbox { mailbox, .. } => {
-                (mailbox.address(), after(mailbox.address(), MAILBOX_RESULT_WORDS), None)
+                let results = mailbox.address();
+                Addresses {
+                    results,
+                    status: after(results, MAILBOX_RESULT_WORDS),
+                    ..Addresses::default()
+                }
             }
-            Self::Record(record, copy) => {
+            Self::Record(record, copy, next) => {
                 let (status, first_result) = (record.words.address(), record.first_result());
-                uses.writes(&mut record.words);
-                (after(status, first_result), status, copy.as_ref())
+                let next_record = next.as_ref().map_or(0, |next| next.address());
+                // An error of the kernel that cleared it is none of this one's.
+                uses.overwrites(&mut record.words);
+                next.iter_mut().for_each(|next| _ = uses.overwrites(next));
+                Addresses {
+                    results: after(status, first_result),
+                    status,
+                    host_status: copy.as_ref(),
+                    next_record,
+                }
             }
         }
     }
 
-    /// The results of a kernel that has been queued over this many items.
-    pub fn collect(self, stream: &Stream, mode: Mode, items: usize) -> Result<Results> {
+    /// The results of a call over this many items.
+    ///
+    /// # Safety
+    ///
+    /// If `has_launched`, a kernel has been queued with the addresses from `declare`.
+    pub unsafe fn collect(
+        self,
+        stream: &Stream,
+        mode: Mode,
+        (items, has_launched): (usize, bool),
+    ) -> Result<Results> {
         match self {
             Self::Nowhere => Ok(Results::known(items)),
             Self::Mailbox { mailbox, words, fallible, operation } => {
@@ -100,7 +132,11 @@ impl Destination {
                 interpret(operation, &all[MAILBOX_RESULT_WORDS..], &all[..words])
                     .map(Results::Known)
             }
-            Self::Record(record, _) => {
+            Self::Record(record, _, next) => {
+                if let Some(next) = next.filter(|_| has_launched) {
+                    // SAFETY: every kernel that can fail clears it.
+                    unsafe { cleared_record::keep(stream, next) };
+                }
                 let results = Results::OnDevice(Arc::new(record));
                 if mode == Mode::Host {
                     results.read(stream).map(Results::Known)

@@ -93,7 +93,9 @@ fn shifted(number: i128, shift: usize, len: usize) -> Digits {
         Some(down) => (number >> down.min(127)) as u64,
         None => (number as u64).unbounded_shl((shift - 64 * place) as u32),
     };
-    (0..len).map(digit).collect()
+    let mut digits: Digits = smallvec![0; len];
+    digits.iter_mut().enumerate().for_each(|(place, it)| *it = digit(place));
+    digits
 }
 
 fn add(sum: &mut [u64], term: &[u64]) {

@@ -1,10 +1,11 @@
 //! Finds the kernel of a traced call, launches it, and takes its results where they belong.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use super::arrangement::Launches;
 use super::call::Call;
-use super::destination::Destination;
+use super::destination::{Addresses, Destination};
 use super::results::{Results, invalid};
 use super::skeleton::{ChainArguments, ChainParameters, Geometry, Skeleton, prefetch_distance};
 use super::submit::Mode;
@@ -72,9 +73,12 @@ impl Call<'_> {
         )?;
         let mut uses = Uses::new();
         recording.captured.iter().for_each(|(_, hold)| _ = uses.reads_retained(hold));
-        let (results, status, host_status) = destination.declare(&mut uses);
+        let Addresses { results, status, host_status, next_record } =
+            destination.declare(&mut uses);
+        let has_launched = Cell::new(false);
         let prefetch_distance = prefetch_distance(stream.device().attribute(L2_CACHE_SIZE)?);
         let launch = |scratch: Option<&mut DeviceSlice<u64>>, tag, blocks: usize| {
+            has_launched.set(has_launched.get() || blocks > 0);
             let shared_bytes = kernel.shared_bytes() + grid.shared_bytes();
             let shape = kernel.blocks(blocks as u32).shared_bytes(shared_bytes as usize);
             let arguments = ChainArguments {
@@ -85,6 +89,7 @@ impl Call<'_> {
                 results,
                 status,
                 host_status,
+                next_record,
                 extents: &recording.extents,
                 host_words: &recording.host_words,
                 uses: [&self.uses, &uses],
@@ -98,7 +103,8 @@ impl Call<'_> {
             Some(launches) => launches.queue(stream, launch),
             None => grid.queue(stream, geometry, blocks, launch),
         }?;
-        destination.collect(stream, mode, items)
+        // SAFETY: a launch that failed has returned above.
+        unsafe { destination.collect(stream, mode, (items, has_launched.get())) }
     }
 }
 

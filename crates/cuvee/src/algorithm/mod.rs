@@ -23,6 +23,7 @@
 
 mod arrangement;
 mod call;
+mod cleared_record;
 mod collect;
 mod columns;
 mod destination;

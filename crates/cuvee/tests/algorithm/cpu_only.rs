@@ -79,7 +79,7 @@ fn work_that_could_fail_asks_little_of_the_driver() {
         let watch = Watch::this_thread();
         run(100);
         assert_eq!(watch.count_prefixed("cuEvent") + watch.count_prefixed("cuStream"), 0);
-        assert_eq!(watch.count_prefixed("cuMemHost"), 0);
+        assert_eq!(watch.count_prefixed("cuMemHost") + watch.count_prefixed("cuMemset"), 0);
         run(2000);
         assert!(watch.count_prefixed("cuEventRecord") < 50);
         assert_eq!(watch.count_prefixed("cuEventSynchronize"), 0);

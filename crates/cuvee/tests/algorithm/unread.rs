@@ -406,3 +406,15 @@ fn a_read_of_a_symbol_gets_the_error_of_a_launch_that_may_have_written_it() {
     assert_eq!(total.read::<u32>(&other).unwrap(), 6);
     assert_refused(s.synchronize(), CAUSE);
 }
+
+#[test]
+fn the_next_call_that_could_fail_does_not_get_the_error_or_the_record_of_the_last() {
+    let (s, other) = (stream(), stream());
+    let table = upload(&s, &[1u32, 2]);
+    for round in 0..20 {
+        let total = |index: u32| repeat_n(index, 3).gather(&table).sum(s.deferred()).unwrap();
+        let (bad, good) = (total(7), total(round % 2));
+        assert_eq!(good.read(&other).unwrap(), 3 + round % 2 * 3);
+        assert_refused(bad.read(&other), CAUSE);
+    }
+}

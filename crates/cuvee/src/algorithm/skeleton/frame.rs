@@ -27,6 +27,8 @@ parameters! {
         status: u64,
         /// A copy of the status, for a host that does not wait.
         host_status: Option<StatusRecord>,
+        /// The record to clear for a later launch, or null.
+        next_record: u64,
         /// The address and the length of each buffer.
         extents: List<[u64; 2]>,
         host_words: List<u32>,
@@ -104,6 +106,9 @@ impl Frame {
             }
         }
         let fallible = trace.fallible || trace.closures.ids().any(|id| trace.can_fail(id));
+        if fallible {
+            crate::algorithm::cleared_record::clear(Address::global(parameters.next_record));
+        }
         let mut frame = Self {
             fallible,
             trace: trace.clone(),
