@@ -64,9 +64,7 @@ impl Capture {
         let returned = outcome.unwrap_or_else(|panic| resume_unwind(panic));
         let (returned, footprint, mut template) = (returned?, footprint?, template?);
         if has_run_work && template.node_count()? == 0 {
-            let message = "the graph would be empty: the closure queued all its work on a stream \
-                           from outside, where it ran once; queue it on the closure's argument";
-            return Err(Error::new(ErrorKind::Capture, "Graph::capture", message));
+            return Err(all_work_ran_outside("Graph::capture", "graph"));
         }
         footprint.prepare(device)?;
         Ok((template, footprint, returned))
@@ -115,6 +113,14 @@ impl Capture {
             .iter()
             .try_for_each(|branch| origin.wait_for(&branch.timeline()?.end()))
     }
+}
+
+pub(super) fn all_work_ran_outside(operation: &'static str, what: &str) -> Error {
+    let message = format!(
+        "the {what} would be empty: the closure queued all its work on a stream from outside, where \
+         it ran once; queue it on the closure's argument"
+    );
+    Error::new(ErrorKind::Capture, operation, message)
 }
 
 impl Deref for Capture {

@@ -1,9 +1,9 @@
 //! Branches and loops that the device decides.
 
-use super::capture::{Ended, RELAXED};
+use super::capture::{Ended, RELAXED, all_work_ran_outside};
 use super::{Capture, Condition, ConditionSource};
 use crate::driver::{self, Version, ask, call};
-use crate::stream::Operation;
+use crate::stream::{Operation, watch_for_work_that_runs};
 use crate::{Error, ErrorKind, Result, sys};
 use std::panic::resume_unwind;
 use std::ptr::{null, null_mut};
@@ -50,7 +50,7 @@ impl Capture {
         self.all_or_nothing(|| {
             let handle = self.new_handle()?;
             condition.source()?.set(self, handle, None)?;
-            self.add_conditional(IF, handle, body)
+            self.add_conditional(IF, handle, |inner| inner.as_body(body))
         })
     }
 
@@ -82,8 +82,8 @@ impl Capture {
         self.all_or_nothing(|| {
             let (handle, opposite) = (self.new_handle()?, self.new_handle()?);
             condition.source()?.set(self, handle, Some(opposite))?;
-            self.add_conditional(IF, handle, |inner| body(inner, true))?;
-            self.add_conditional(IF, opposite, |inner| body(inner, false))
+            self.add_conditional(IF, handle, |inner| inner.as_body(|it| body(it, true)))?;
+            self.add_conditional(IF, opposite, |inner| inner.as_body(|it| body(it, false)))
         })
     }
 
@@ -113,7 +113,7 @@ impl Capture {
         first: impl Condition,
         body: impl FnOnce(&Self) -> Result<C>,
     ) -> Result<()> {
-        self.while_set(first, |inner, handle| match body(inner)?.source()? {
+        self.while_set(first, |inner, handle| match inner.as_body(body)?.source()? {
             ConditionSource::Constant(true) => {
                 let message = "the loop would never end, as its body returns a constant `true`";
                 Err(Error::invalid(OPERATION, message))
@@ -133,8 +133,17 @@ impl Capture {
         self.all_or_nothing(|| {
             let handle = self.new_handle()?;
             first.source()?.set(self, handle, None)?;
-            self.add_conditional(WHILE, handle, |inner| body(inner, handle))
+            self.add_conditional(WHILE, handle, |inner| inner.as_body(|it| body(it, handle)))
         })
+    }
+
+    /// Runs the user's closure for a body. A loop that it left empty by mistake would never end.
+    fn as_body<R>(&self, body: impl FnOnce(&Self) -> Result<R>) -> Result<R> {
+        let (returned, has_run_work) = watch_for_work_that_runs(|| body(self));
+        if returned.is_ok() && has_run_work && self.recording.is_scope_empty() {
+            return Err(all_work_ran_outside(OPERATION, "body"));
+        }
+        returned
     }
 
     /// Nothing can be taken out of a graph that is being captured, not even an unused handle.

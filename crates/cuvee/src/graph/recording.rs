@@ -157,6 +157,11 @@ impl Recording {
         })
     }
 
+    /// Whether the innermost scope has used no memory and no code.
+    pub(super) fn is_scope_empty(&self) -> bool {
+        self.open.lock().as_mut().is_none_or(|open| open.innermost().trackers.is_empty())
+    }
+
     /// Lets the innermost scope take no more work.
     pub(super) fn retire_streams(&self) {
         self.open.lock().iter_mut().for_each(|open| open.innermost().timelines.clear());

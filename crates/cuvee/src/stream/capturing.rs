@@ -58,8 +58,14 @@ pub(super) fn note_work_that_runs() {
 /// that is not being captured.
 pub(crate) fn capture_on_this_thread<R>(closure: impl FnOnce() -> R) -> (R, bool) {
     IS_CAPTURING.set(true);
-    HAS_RUN_WORK.set(false);
-    let returned = closure();
+    let outcome = watch_for_work_that_runs(closure);
     IS_CAPTURING.set(false);
-    (returned, HAS_RUN_WORK.get())
+    outcome
+}
+
+/// Runs `closure`, and says whether it queued work on a stream that is not being captured.
+pub(crate) fn watch_for_work_that_runs<R>(closure: impl FnOnce() -> R) -> (R, bool) {
+    let had_run_work = HAS_RUN_WORK.replace(false);
+    let returned = closure();
+    (returned, HAS_RUN_WORK.replace(had_run_work || HAS_RUN_WORK.get()))
 }

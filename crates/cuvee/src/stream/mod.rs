@@ -12,7 +12,9 @@ mod submit;
 mod wait;
 
 pub(crate) use backend::DriverStream;
-pub(crate) use capturing::{Recorder, capture_on_this_thread, is_capturing_on_this_thread};
+pub(crate) use capturing::{
+    Recorder, capture_on_this_thread, is_capturing_on_this_thread, watch_for_work_that_runs,
+};
 pub use event::Event;
 pub use finished::Finished;
 pub(crate) use partition::GreenContext;

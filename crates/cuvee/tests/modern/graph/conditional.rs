@@ -237,7 +237,8 @@ fn work_on_the_wrong_side_of_a_body_is_refused() -> Outcome {
 #[test]
 fn an_error_or_a_panic_in_a_body_fails_the_capture_even_if_it_is_ignored() {
     type Mistake = fn(&Capture) -> Result<()>;
-    let mistakes: [(Mistake, &str); 6] = [
+    let mistakes: [(Mistake, &str); 7] = [
+        (|on| on.while_true(true, |_| Ok(words(&stream(), &[1]))), "body would be empty"),
         (|on| on.if_true(words(on, &[1, 2]), |_| Ok(())), "this has 2"),
         (|on| on.if_true(words(on, &[]), |_| Ok(())), "this has 0"),
         (|on| on.while_true(true, |_| Ok(true)), "never end"),
