@@ -32,7 +32,7 @@ impl Capture {
     /// use cuvee::{Device, DeviceBuffer, Graph, algorithm::prelude::*};
     ///
     /// let stream = Device::new(0)?.new_stream()?;
-    /// let mut x = DeviceBuffer::from_slice(&stream, &[3, 40])?;
+    /// let mut x = DeviceBuffer::from_slice(&stream, &[3u32, 40])?;
     /// let (mut graph, ()) = Graph::capture(stream.device(), |capture| {
     ///     let is_large = x.iter().any(capture.deferred(), |x| x.gt(10))?;
     ///     capture.if_true(is_large, |body| x.update(body, |x| x / 2))
@@ -61,7 +61,7 @@ impl Capture {
     /// use cuvee::{Device, DeviceBuffer, Graph, algorithm::prelude::*};
     ///
     /// let stream = Device::new(0)?.new_stream()?;
-    /// let mut n = DeviceBuffer::from_slice(&stream, &[6])?;
+    /// let mut n = DeviceBuffer::from_slice(&stream, &[6u32])?;
     /// let (mut collatz, ()) = Graph::capture(stream.device(), |capture| {
     ///     let is_even = n.iter().all(capture.deferred(), |n| (n & 1).eq(0))?;
     ///     capture.if_else(is_even, |body, is_even| match is_even {

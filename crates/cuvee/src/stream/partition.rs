@@ -21,7 +21,7 @@ const LEAST_DRIVER: Version = Version { major: 12, minor: 5 };
 ///
 /// let parts = Device::new(0)?.partition(&[1])?;
 /// let (quick, bulk) = (parts[0].new_stream()?, parts[1].new_stream()?);
-/// let mut data = DeviceBuffer::from_slice(&bulk, &[3, 1, 2])?;
+/// let mut data = DeviceBuffer::from_slice(&bulk, &[3u32, 1, 2])?;
 /// data.sort(&bulk)?;
 /// assert_eq!(data[1..].iter().sum(&quick)?, 5);
 /// # Ok::<(), cuvee::Error>(())
