@@ -6,3 +6,6 @@ struct Readme;
 
 #[doc = include_str!("writing-kernels.md")]
 struct WritingKernels;
+
+#[doc = include_str!("kernel-language.md")]
+struct KernelLanguage;

@@ -230,7 +230,8 @@ impl Translator<'_> {
                     self.index(&it.index),
                 );
                 indices.extend(quote!(let #name = #index;));
-                Step::Index(it.bracket_token.span.join(), name.into_token_stream())
+                // rustc puts an error on a generated name down to the attribute, and not one on a block.
+                Step::Index(it.bracket_token.span.join(), quote_spanned!(it.index.span()=> { #name }))
             }
             _ => Step::Deref(place.span()),
         });

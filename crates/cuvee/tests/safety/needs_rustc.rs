@@ -79,6 +79,22 @@ fn each_misuse_fails_to_compile_for_its_own_reason() {
 }
 
 #[test]
+fn what_a_kernel_cannot_do_is_a_compile_error_on_its_own_line() {
+    let (name, options) = ("programs/untranslatable.rs", ["--crate-type=lib", "--emit=metadata"]);
+    let errors = rustc(name, &LIBRARY, &TempDir::new().unwrap(), &options).stderr;
+    let (errors, text) =
+        (String::from_utf8(errors).unwrap(), std::fs::read_to_string(source(name)));
+    let text = text.unwrap();
+    let marked =
+        (1..).zip(text.lines()).filter_map(|(at, line)| Some((at, line.split_once(" // ")?.1)));
+    let is_reported = |(at, words): &(usize, &str)| {
+        errors.lines().any(|error| error.contains(&format!(".rs:{at}:")) && error.contains(words))
+    };
+    let (reported, missed): (Vec<_>, Vec<_>) = marked.partition(is_reported);
+    assert!(reported.len() == 10 && missed.is_empty(), "{missed:?}\n{errors}");
+}
+
+#[test]
 fn each_way_to_lack_a_gpu_is_its_own_error_where_a_panic_aborts() {
     let build = |name: &str, options: &[&str]| {
         let out = TempDir::new().unwrap();

@@ -22,6 +22,7 @@ macro_rules! either {
 mod borrows;
 mod chains;
 mod elements;
+mod kernels;
 mod promises;
 
 type Words = cuvee::DeviceBuffer<u32>;
