@@ -231,7 +231,10 @@ impl Translator<'_> {
                 );
                 indices.extend(quote!(let #name = #index;));
                 // rustc puts an error on a generated name down to the attribute, and not one on a block.
-                Step::Index(it.bracket_token.span.join(), quote_spanned!(it.index.span()=> { #name }))
+                Step::Index(
+                    it.bracket_token.span.join(),
+                    quote_spanned!(it.index.span()=> { #name }),
+                )
             }
             _ => Step::Deref(place.span()),
         });

@@ -121,7 +121,8 @@ pub enum Expr {
     Select(Box<[Expr; 3]>),
     /// Computes one side, as `if`, `&&` and `||` do.
     Choose(Box<[Expr; 3]>),
-    /// The sum of the elements, each times one more than its place.
+    /// The sum of the elements, each times one more than its place. Unless it is of an input it is
+    /// observed too, as an atomic's result is: a read that nothing uses is dropped, and cannot race.
     Load(Box<Place>),
     Atomic(Update, Box<Place>, Box<Expr>),
     Register(Box<Expr>),

@@ -138,10 +138,7 @@ impl Recorder {
                 let changed = with_register(self.registers(), self.index(index), self.typed(value));
                 self.registers.iter().zip(changed).for_each(|(to, new)| to.set(new.value()));
             }
-            Statement::Observe(value) => {
-                let value = Val::<usize>::from_value(self.value(value).cast(Type::U64));
-                self.digest.at(0).fetch_add((value + 1) * (self.block.rank() * 2 + 1));
-            }
+            Statement::Observe(value) => _ = self.observe(self.value(value)),
             Statement::Assert(condition) => build::assert(self.value(condition), "an assertion"),
             Statement::Sync(team) => with_group!(self, *team, |group| group.sync()),
             Statement::If(condition, then, otherwise) => build::if_else(
@@ -168,6 +165,12 @@ impl Recorder {
             Statement::Break(outwards) => leave(*outwards, |exits| exits.after),
             Statement::Continue(outwards) => leave(*outwards, |exits| exits.next_round),
         }
+    }
+
+    fn observe(&self, value: Value) -> Value {
+        let wide = Val::<usize>::from_value(value.cast(Type::U64));
+        self.digest.at(0).fetch_add((wide + 1) * (self.block.rank() * 2 + 1));
+        value
     }
 
     fn round(&self, body: &[Statement], after: Label, loops: &[Exits]) {
@@ -245,8 +248,11 @@ impl Recorder {
                 build::jump_with(after, &[self.value(&it[2])]);
                 build::end()[0]
             }
-            Expr::Load(place) => self.load(place).value(),
-            Expr::Atomic(update, place, value) => self.atomic(*update, place, value).value(),
+            Expr::Load(place) if place.array.is_input() => self.load(place).value(),
+            Expr::Load(place) => self.observe(self.load(place).value()),
+            Expr::Atomic(update, at, value) => {
+                self.observe(self.atomic(*update, at, value).value())
+            }
             Expr::Register(index) => register(self.registers(), self.index(index)).value(),
             Expr::Collective(team, collective, a) => {
                 with_group!(self, *team, |group| combine(group, *collective, self.typed(a))).value()

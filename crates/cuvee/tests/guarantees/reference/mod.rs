@@ -152,10 +152,7 @@ impl Machine<'_> {
             }
             Statement::Observe(value) => {
                 let values = self.index(value, &threads)?;
-                for &t in &threads {
-                    let term = values[t].wrapping_add(1).wrapping_mul(2 * t as u64 + 1);
-                    self.digest = self.digest.wrapping_add(term);
-                }
+                self.observe(values, &threads);
             }
             Statement::Assert(condition) => {
                 self.has_failed |= !self.split(condition, &threads)?.1.is_empty();
@@ -192,6 +189,14 @@ impl Machine<'_> {
             }
         }
         Ok(threads)
+    }
+
+    fn observe(&mut self, values: Values, threads: &[usize]) -> Values {
+        for &t in threads {
+            let term = values[t].wrapping_add(1).wrapping_mul(2 * t as u64 + 1);
+            self.digest = self.digest.wrapping_add(term);
+        }
+        values
     }
 
     /// `enter` parts the threads that begin another round from those that have finished.
@@ -280,10 +285,12 @@ impl Machine<'_> {
                 self.access(place, Kind::Read, threads, |t, offset, word| {
                     sums[t] = sums[t].wrapping_add(word.wrapping_mul(offset + 1));
                 })?;
-                sums.into_iter().map(u64::from).collect()
+                let sums = sums.into_iter().map(u64::from).collect();
+                if place.array.is_input() { sums } else { self.observe(sums, threads) }
             }
             Expr::Atomic(update, place, value) => {
-                self.atomic(*update, Kind::of(*update), place, value, threads)?
+                let olds = self.atomic(*update, Kind::of(*update), place, value, threads)?;
+                self.observe(olds, threads)
             }
             Expr::Register(index) => {
                 let indices = self.index(index, threads)?;
