@@ -150,25 +150,28 @@ impl<'f> Rewriter<'f> {
                 }
                 build::jump(region.label);
             }
-            op => {
-                let (operands, line) = (self.operands(id), source.line(id));
-                let op = build::with(|builder| {
-                    let mut text = |text| builder.intern(source.text(text));
-                    match op {
-                        Op::Check { span, name } => Op::Check { span, name: text(name) },
-                        Op::Assert(message) => Op::Assert(text(message)),
-                        Op::Print(format) => Op::Print(text(format)),
-                        Op::Ptx(statements) => Op::Ptx(text(statements)),
-                        op => op,
-                    }
-                });
-                let value = build::with(|builder| builder.push(op, source[id].ty, &operands, line));
-                self.define(id, value);
-                for part in source.parts(id) {
-                    let (op, ty) = (source[part].op, source[part].ty);
-                    self.define(part, build::with(|builder| builder.push(op, ty, &[value], line)));
-                }
+            _ => self.copy_with(id, &self.operands(id)),
+        }
+    }
+
+    /// Copies an instruction that is no region and no jump, with these operands.
+    pub(crate) fn copy_with(&mut self, id: Id, operands: &[Value]) {
+        let (source, line) = (self.source, self.source.line(id));
+        let op = build::with(|builder| {
+            let mut text = |text| builder.intern(source.text(text));
+            match source[id].op {
+                Op::Check { span, name } => Op::Check { span, name: text(name) },
+                Op::Assert(message) => Op::Assert(text(message)),
+                Op::Print(format) => Op::Print(text(format)),
+                Op::Ptx(statements) => Op::Ptx(text(statements)),
+                op => op,
             }
+        });
+        let value = build::with(|builder| builder.push(op, source[id].ty, operands, line));
+        self.define(id, value);
+        for part in source.parts(id) {
+            let (op, ty) = (source[part].op, source[part].ty);
+            self.define(part, build::with(|builder| builder.push(op, ty, &[value], line)));
         }
     }
 
@@ -252,6 +255,11 @@ pub(crate) struct Carried {
 }
 
 impl Carried {
+    /// The live phis.
+    pub fn phis(&self) -> impl Iterator<Item = Id> {
+        self.variables.iter().map(|&(phi, _)| phi)
+    }
+
     /// Spares later regions from carrying the variables.
     pub fn end(self) {
         if let Some(&(_, first)) = self.variables.first() {

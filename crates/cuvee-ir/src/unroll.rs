@@ -9,7 +9,8 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use crate::build::{self, Value};
-use crate::{Binary, Function, Id, Op, Rewriter, Type, Unary, Unroll, evaluate};
+use crate::rewrite::Carried;
+use crate::{Binary, Function, Id, Op, Rewriter, Space, Type, Unary, Unroll, evaluate};
 
 /// The most instructions that the copies of a loop's body may come to, unless its author asks.
 const BUDGET: usize = 512;
@@ -46,6 +47,8 @@ struct Counter<'f> {
     this: Id,
     /// The `If` through which threads leave.
     test: Id,
+    /// The one jump to the next round.
+    back: Id,
     /// The phis that the test depends on, each with its first value and its next.
     phis: Vec<(Id, Id, Id)>,
     /// The pure instructions from those phis to the test and to their next values, in order.
@@ -81,7 +84,7 @@ impl<'f> Counter<'f> {
             }
         }
         steps.sort();
-        Some(Self { function, this, test, phis, steps })
+        Some(Self { function, this, test, back, phis, steps })
     }
 
     /// How many rounds pass the test, if that is a constant.
@@ -127,6 +130,8 @@ struct Plan<'f> {
     rounds: Option<usize>,
     /// How many are written one after another.
     batch: usize,
+    /// Whether the rounds after the last whole batch are [masked](Self::record_masked_rest).
+    masks_rest: bool,
 }
 
 impl<'f> Plan<'f> {
@@ -153,12 +158,22 @@ impl<'f> Plan<'f> {
                 .unwrap_or(USUAL_BATCH),
             (_, None) => USUAL_BATCH,
         };
-        Some(Self { counter, rounds, batch: rounds.map_or(batch, |rounds| batch.min(rounds)) })
+        let can_be_masked = |id: Id| match function[id].op {
+            Op::Load { .. } | Op::Store { .. } | Op::Atomic { .. } | Op::Part(_) => true,
+            op => op.is_pure() || !is_live[id.index()] || id == counter.back,
+        };
+        let after_test = function.inside(test).end.next()..function.inside(this).end;
+        let masks_rest = rounds.is_none()
+            && batch == USUAL_BATCH
+            && has(&|op| matches!(op, Op::Load { space: Space::Global, .. }))
+            && function.statements(after_test).all(can_be_masked);
+        let batch = rounds.map_or(batch, |rounds| batch.min(rounds));
+        Some(Self { counter, rounds, batch, masks_rest })
     }
 
-    /// Records a loop of whole batches, and then the loop as it was for the rounds that are left.
+    /// Records a loop of whole batches, and then the rounds that are left.
     fn record(&self, copy: &mut Rewriter<'_>) {
-        let Self { counter: Counter { this, test, .. }, rounds, batch } = *self;
+        let Self { counter: Counter { this, test, .. }, rounds, batch, masks_rest } = *self;
         let carried = copy.carry(this);
         let record_batch = |copy: &mut Rewriter<'_>| {
             for _ in 0..batch {
@@ -177,14 +192,61 @@ impl<'f> Plan<'f> {
                 record_batch(copy);
             });
         }
-        if build::is_reachable() && is_exact {
+        if build::is_reachable() && (is_exact || masks_rest) {
             copy.read(&carried);
-            copy.copy(this.next()..test, &mut |_, _| false);
-            copy.copy(copy.source.inside(test), &mut |_, _| false);
+            if masks_rest {
+                self.record_masked_rest(copy, &carried);
+            }
+            self.record_exit(copy);
         } else if build::is_reachable() {
             copy.copy_region(&carried, build::begin_loop(Unroll::Never), &mut |_, _| false);
         }
         carried.end();
+    }
+
+    /// Records one round fewer than a batch, with no branch, so that their loads overlap too. A short
+    /// loop, such as a row of a sparse matrix, then waits for memory once and not in every round.
+    ///
+    /// A round past the end computes on, but its accesses are skipped and its values are not kept.
+    fn record_masked_rest(&self, copy: &mut Rewriter<'_>, carried: &Carried) {
+        let Counter { function, this, test, back, .. } = self.counter;
+        build::if_then(self.counter.ends_within(copy, 1), || {
+            copy.read(carried);
+            self.record_exit(copy);
+        });
+        copy.read(carried);
+        let mut kept: Vec<_> = carried.phis().map(|phi| (phi, copy.value(phi))).collect();
+        let mut is_running = build::constant(Type::Bool, true);
+        for round in 1..self.batch {
+            copy.copy(this.next()..back, &mut |copy, id| match function[id].op {
+                _ if id == test => {
+                    if round > 1 {
+                        is_running = is_running & !copy.operands(test)[0];
+                    }
+                    true
+                }
+                Op::Load { .. } | Op::Store { .. } | Op::Atomic { .. } => {
+                    let mut operands = copy.operands(id);
+                    operands[1] = operands[1] & is_running;
+                    copy.copy_with(id, &operands);
+                    true
+                }
+                _ => false,
+            });
+            let nexts: Vec<_> = carried.phis().map(|phi| copy.brought(back, phi)).collect();
+            for ((phi, value), next) in kept.iter_mut().zip(nexts) {
+                *value = is_running.select(next, *value);
+                copy.define(*phi, next);
+            }
+        }
+        kept.into_iter().for_each(|(phi, value)| copy.define(phi, value));
+    }
+
+    /// Records the way out, for phis that are known to fail the test.
+    fn record_exit(&self, copy: &mut Rewriter<'_>) {
+        let Counter { function, this, test, .. } = self.counter;
+        copy.copy(this.next()..test, &mut |_, _| false);
+        copy.copy(function.inside(test), &mut |_, _| false);
     }
 }
 

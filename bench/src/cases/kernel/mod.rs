@@ -28,6 +28,8 @@ pub const FAMILIES: &[Family] = &[
     ("kernel/nbody", nbody::nbody, &["[65536]"]),
     // Rows.
     ("kernel/softmax", softmax::softmax, &["[16384]"]),
-    ("kernel/spmv", spmv::spmv, &["[2^19]"]),
+    ("kernel/spmv", spmv::spmv::<128>, &["[2^19]"]),
+    ("kernel/spmv_short_rows", spmv::spmv::<20>, &["[2^20]"]),
+    ("kernel/spmv_long_rows", spmv::spmv::<1500>, &["[50021]"]),
     ("kernel/hash_join", hash_join::hash_join, &["[2^22]"]),
 ];

@@ -11,8 +11,6 @@ use crate::twins;
 
 type Spmv = fn(*const u32, *const u32, *const f32, *const f32, *mut f32, u32);
 
-/// A row has from one entry to this many.
-const LONGEST_ROW: u64 = 128;
 /// The mean distance between a row's entries. They start at the diagonal, as in a banded matrix.
 const GAP: usize = 8;
 
@@ -24,8 +22,8 @@ struct Matrix {
 }
 
 impl Matrix {
-    fn new(rows: usize) -> Self {
-        let lens = random(rows, |word| (1 + word % LONGEST_ROW) as usize);
+    fn new(rows: usize, longest: u64) -> Self {
+        let lens = random(rows, |word| (1 + word % longest) as usize);
         let ends = lens.iter().scan(0, |end, &len| {
             *end += len as u32;
             Some(*end)
@@ -46,9 +44,10 @@ impl Matrix {
     }
 }
 
-pub fn spmv(gpu: &Gpu, rows: usize) -> Timings {
-    let (stream, n) = (&gpu.cuvee, size_in_tiles(rows, 1, 1 << 24)?);
-    let (matrix, host_x) = (Matrix::new(rows), random(rows, |word| fraction(word >> 32)));
+/// A row has from one entry to `LONGEST`.
+pub fn spmv<const LONGEST: u64>(gpu: &Gpu, rows: usize) -> Timings {
+    let (stream, n) = (&gpu.cuvee, size_in_tiles(rows, 1, (1 << 31) / LONGEST as usize)?);
+    let (matrix, host_x) = (Matrix::new(rows, LONGEST), random(rows, |word| fraction(word >> 32)));
     let is_right = |row, found| {
         let exact = matrix.row_times(row, &host_x);
         is_within(found, exact, exact * 1e-5)

@@ -11,6 +11,7 @@ impl Builder {
         match (op, operands) {
             (Op::Cast | Op::Bitcast | Op::Unary(Unary::Not), _) => true,
             (Op::Select, &[condition, a, b]) => a == b || may_be_constant(&condition),
+            (Op::Compare(_), &[a, _]) if self.function[a].op == Op::Cast => true,
             _ => operands.iter().any(may_be_constant),
         }
     }
@@ -37,6 +38,7 @@ impl Builder {
             (Op::Cast | Op::Bitcast, &[a]) if self.function[a].ty == ty => Some(a),
             (Op::Cast, &[a]) => self.fold_two_casts(a, ty, line),
             (Op::Unary(Unary::Not), &[a]) => self.fold_not(self.function.original(a), line),
+            (Op::Compare(_), &[a, b]) => self.fold_wide_comparison(op, [a, b], line),
             (Op::Select, &[_, a, b]) if a == b => Some(a),
             (Op::Select, &[condition, a, b]) => {
                 self.function.constant(condition).map(|holds| if holds != 0 { a } else { b })
@@ -57,6 +59,18 @@ impl Builder {
             && [from, by, to].iter().all(|ty| ty.is_integer())
             && by.bytes() >= to.bytes();
         is_detour.then(|| self.push_ids(Op::Cast, to, &[first], line))
+    }
+
+    /// Two `U32`s that were widened compare as they did before, in one instruction and not two.
+    fn fold_wide_comparison(&mut self, op: Op, operands: [Id; 2], line: Line) -> Option<Id> {
+        let function = &self.function;
+        let [a, b] = operands.map(|id| match (function[id].op, function.operands(id)) {
+            (Op::Cast, &[narrow]) if function[id].ty == Type::U64 => {
+                (function[narrow].ty == Type::U32).then_some(narrow)
+            }
+            _ => None,
+        });
+        Some(self.push_ids(op, Type::Bool, &[a?, b?], line))
     }
 
     /// `!!a` is `a`, and the opposite of a comparison is another one, unless NaN fails both.

@@ -4,6 +4,7 @@ use cuvee::kernel::Target;
 use cuvee::kernel::prelude::*;
 
 use super::assert_agree;
+use crate::fixtures::{output, stream, upload};
 
 agree! {
     fn every_number_of_rounds_is_split_into_batches_and_a_rest(a: u32, b: u32) -> u32 {
@@ -82,6 +83,34 @@ fn a_loop_that_is_unrolled_by_a_number_can_be_left_in_any_round() {
 }
 
 #[test]
+fn the_rounds_past_a_loops_end_touch_nothing_and_cannot_fail() {
+    /// The first column of `out` gets a sum, and the second a count of the rounds.
+    #[kernel(threads = 16)]
+    fn gather(block: Block, order: &[u32], x: &[u32], copies: &mut [u32], out: AtomicSlice<u32>) {
+        let (t, mut sum) = (block.rank(), 0);
+        for i in 0..t {
+            let value = x[order[i] - 1];
+            copies[t * 16 + i] = value;
+            out[2 * t + 1].fetch_add(1);
+            sum += value + 1;
+        }
+        out[2 * t].store(sum);
+    }
+
+    // A round past the end finds no more of `order`, and the zero that it gets is no index of `x`.
+    let stream = stream();
+    let order = upload(&stream, &Vec::from_iter((1..=15).rev()));
+    let x = upload(&stream, &Vec::from_iter(100..115));
+    let mut copies = upload(&stream, &[7; 256]);
+    let out = output(&stream, 32, |out| gather(stream.grid(1), &order, &x, &mut copies, out));
+    let value = |i| 114 - i;
+    let totals = (0..16).flat_map(|t| [(0..t).map(|i| value(i) + 1).sum(), t]);
+    assert_eq!(out, Vec::from_iter(totals));
+    let written = (0..256).map(|at| if at % 16 < at / 16 { value(at % 16) } else { 7 });
+    assert_eq!(copies.to_vec(&stream).unwrap(), Vec::from_iter(written));
+}
+
+#[test]
 fn a_loop_is_written_out_as_often_as_it_is_marked_or_as_pays() {
     #[kernel(threads = 1)]
     fn sum<const ROUNDS: usize>(x: &[f32], out: &mut [f32]) {
@@ -108,6 +137,6 @@ fn a_loop_is_written_out_as_often_as_it_is_marked_or_as_pays() {
     };
     assert_eq!(count(sum::check::<1>(), "add.rn"), 1);
     assert_eq!(count(sum::check::<8>(), "add.rn"), 8 + 1);
-    assert_eq!(count(unmarked::check(), "add.rn"), 4 + 1);
+    assert_eq!(count(unmarked::check(), "add.rn"), 4 + 3);
     assert_eq!(count(unmarked::check(), "mul.rn"), 9);
 }
