@@ -9,3 +9,9 @@ struct WritingKernels;
 
 #[doc = include_str!("kernel-language.md")]
 struct KernelLanguage;
+
+#[doc = include_str!("tiles.md")]
+struct Tiles;
+
+#[doc = include_str!("matmul.md")]
+struct Matmul;

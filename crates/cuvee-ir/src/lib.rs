@@ -24,6 +24,7 @@ mod op;
 mod print;
 mod refusal;
 mod rewrite;
+mod slice;
 mod target;
 mod types;
 mod unroll;

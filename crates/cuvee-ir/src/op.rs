@@ -160,6 +160,9 @@ pub enum Op {
     /// `[inputs...]`: PTX statements. `{0}`, `{1}` and so on stand for its parts and then its
     /// inputs, and `{{` and `}}` for braces.
     Ptx(TextId),
+    /// `[values...]`: a step that a block takes together, with the same values in every thread. The
+    /// checks demand that, and whoever recorded it replaces it afterwards. The number is theirs.
+    Collective(u32),
     /// `[anything...]`: a hole, which whoever inlines the function fills. The numbers are theirs.
     External(u8, u32, u32),
 }
@@ -188,7 +191,8 @@ impl Op {
 
     /// Whether it may wait for other threads.
     pub fn is_collective(self) -> bool {
-        self.needs_whole_warps() || matches!(self, Self::Barrier(_) | Self::Ptx(_))
+        self.needs_whole_warps()
+            || matches!(self, Self::Barrier(_) | Self::Collective(_) | Self::Ptx(_))
     }
 
     /// Whether it can make the launch fail.

@@ -50,7 +50,12 @@ impl<'f> Rewriter<'f> {
 
     /// A rewriter that passes over what nothing depends on.
     pub fn without_dead_code(source: &'f Function) -> Self {
-        Self { is_live: Some(source.liveness()), ..Self::new(source) }
+        Self::only(source, source.liveness())
+    }
+
+    /// A rewriter that copies only the marked instructions, such as a [slice](Function::slice).
+    pub fn only(source: &'f Function, is_copied: Vec<bool>) -> Self {
+        Self { is_live: Some(is_copied), ..Self::new(source) }
     }
 
     /// A new function, like `source` but for the instructions that `replace` takes over.

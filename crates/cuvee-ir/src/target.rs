@@ -12,13 +12,15 @@ pub enum Target {
     Sm80,
     /// Hopper and later: adds clusters, bulk copies and dependent launches.
     Sm90,
+    /// Hopper alone: adds `wgmma`, which later GPUs lack. Only kernels with tiles are recorded for it.
+    Sm90a,
 }
 
 impl Target {
-    /// Every target, oldest first.
+    /// Every target that also runs on later GPUs, oldest first.
     pub const ALL: [Self; 3] = [Self::Sm75, Self::Sm80, Self::Sm90];
 
-    /// The newest target that runs on this compute capability, or `None` below 7.5.
+    /// The newest of [`ALL`](Self::ALL) that runs on this compute capability, or `None` below 7.5.
     pub fn for_capability(major: u32, minor: u32) -> Option<Self> {
         match (major, minor) {
             (9.., _) => Some(Self::Sm90),
@@ -34,6 +36,7 @@ impl Target {
             Self::Sm75 => "sm_75",
             Self::Sm80 => "sm_80",
             Self::Sm90 => "sm_90",
+            Self::Sm90a => "sm_90a",
         }
     }
 }

@@ -55,6 +55,7 @@ pub mod graph;
 pub mod interop;
 pub mod kernel;
 pub mod launch;
+pub mod matmul;
 pub mod memory;
 pub mod module;
 mod observe;

@@ -31,6 +31,8 @@ pub(crate) struct Builder {
     pub(super) regions: Vec<Region>,
     /// The present value of each [`Variable`](super::Variable).
     pub(super) variables: Vec<Id>,
+    /// How many variables have had each number.
+    pub(super) generations: Vec<u32>,
     /// Whether every thread has jumped away from here.
     pub(super) is_unreachable: bool,
     pub(super) host_values: HostValues,

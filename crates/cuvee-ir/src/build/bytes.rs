@@ -1,7 +1,7 @@
 //! Moves elements of any layout between memory and registers, in the widest accesses that fit.
 
-use super::{Address, Value};
-use crate::Type;
+use super::{Address, Value, ptx, target, with};
+use crate::{Op, Target, Type};
 
 /// The widest access that the hardware has.
 pub const VECTOR_BYTES: u32 = 16;
@@ -45,6 +45,27 @@ pub fn store_bytes(address: Address, values: &[Value], align: u32) {
     let pieces = recut(values, &pieces(bytes, width));
     for (i, access) in (0..).zip(pieces.chunks(width.div_ceil(4) as usize)) {
         address.offset(i * width).store_vector(access);
+    }
+}
+
+/// Two 16-bit floats as a `U32`, with `low` in its low half. If both have just been rounded from
+/// `F32`s, one instruction rounds and packs them. It is inline PTX, which a checked kernel must trust.
+pub fn pack_halves(low: Value, high: Value) -> Value {
+    let unrounded = |half: Value| {
+        let id = half.usable_id();
+        with(|builder| {
+            let function = &builder.function;
+            let id = function.original(id);
+            let single = function.operands(id).first().filter(|_| function[id].op == Op::Cast)?;
+            (function[*single].ty == Type::F32).then(|| builder.value(*single))
+        })
+    };
+    match (unrounded(low), unrounded(high)) {
+        (Some(a), Some(b)) if target() >= Target::Sm80 => {
+            ptx(&format!("cvt.rn.{}x2.f32 {{0}}, {{2}}, {{1}};", low.ty()), &[Type::U32], &[a, b])
+                [0]
+        }
+        _ => ptx("mov.b32 {0}, {{{1}, {2}}};", &[Type::U32], &[low, high])[0],
     }
 }
 

@@ -30,6 +30,8 @@ pub struct Label {
 #[derive(Clone, Copy, Debug)]
 pub struct Variable {
     number: usize,
+    /// Tells it from a later variable that has taken its number.
+    generation: u32,
     initial: Value,
 }
 
@@ -39,8 +41,12 @@ impl Variable {
     pub fn new(initial: Value) -> Self {
         let id = initial.usable_id();
         with(|builder| {
+            let number = builder.variables.len();
             builder.variables.push(id);
-            Self { number: builder.variables.len() - 1, initial }
+            let generations = &mut builder.generations;
+            generations.resize(generations.len().max(number + 1), 0);
+            generations[number] = generations[number].wrapping_add(1);
+            Self { number, generation: generations[number], initial }
         })
     }
 
@@ -60,8 +66,9 @@ impl Variable {
     }
 
     fn slot(self, builder: &mut Builder) -> Option<&mut Id> {
-        let Builder { function, variables, session, .. } = builder;
+        let Builder { function, variables, generations, session, .. } = builder;
         let lives = self.initial.session == *session && !function[self.initial.id()].is_closed;
+        let lives = lives && generations[self.number] == self.generation;
         let slot = variables.get_mut(self.number).filter(|_| lives)?;
         (function[*slot].ty == self.initial.ty()).then_some(slot)
     }

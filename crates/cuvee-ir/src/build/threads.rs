@@ -73,6 +73,12 @@ pub fn sync_warp() {
     push(Op::Barrier(Barrier::Warp), Type::Bool, &[]);
 }
 
+/// Leaves an [`Op::Collective`] with this number, and gives its value.
+#[track_caller]
+pub fn collective(number: u32, ty: Type, operands: &[Value]) -> Value {
+    push(Op::Collective(number), ty, operands)
+}
+
 /// An acquire and release fence towards the threads in `scope`.
 #[track_caller]
 pub fn fence(scope: Scope) {

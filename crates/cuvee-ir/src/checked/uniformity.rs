@@ -107,8 +107,10 @@ impl<'f> Uniformity<'f> {
 
     pub fn check(&self) -> Result<(), Refusal> {
         let function = self.function;
-        for id in function.ids().filter(|&id| !function[id].is_trusted) {
+        for id in function.ids() {
             let (needed, group) = match function[id].op {
+                Op::Collective(_) => (Level::Block, "block"),
+                _ if function[id].is_trusted => continue,
                 op if op.needs_whole_warps() => (Level::Warp, "warp"),
                 Op::Barrier(_) => (Level::Block, "block"),
                 _ => continue,
@@ -126,8 +128,22 @@ impl<'f> Uniformity<'f> {
                     .at(function.line(id), format!("this waits for the whole {group}"))
                     .at(function.line(cause), differs));
             }
+            if let Op::Collective(_) = function[id].op {
+                self.check_operands(id)?;
+            }
         }
         Ok(())
+    }
+
+    fn check_operands(&self, id: Id) -> Result<(), Refusal> {
+        if self.function.operands(id).iter().all(|&it| self.of_value(it) == Level::Block) {
+            return Ok(());
+        }
+        let refusal = Refusal::new(
+            "every thread of a block must name the same tile, and they might not",
+            "Work its place out from the arguments, the block's index and what all threads read.",
+        );
+        Err(refusal.at(self.function.line(id), "the block reaches it here"))
     }
 
     fn walk(&mut self, range: Range<Id>, mut control: Control) {

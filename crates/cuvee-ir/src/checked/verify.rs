@@ -98,7 +98,7 @@ fn is_unchecked(function: &Function, id: Id) -> bool {
         }
         op => {
             matches!(op, Op::Load { .. } | Op::Store { .. } | Op::Atomic { .. })
-                || matches!(op, Op::Ptx(_) | Op::Print(_))
+                || matches!(op, Op::Ptx(_) | Op::Print(_) | Op::Collective(_))
         }
     }
 }

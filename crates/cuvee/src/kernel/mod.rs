@@ -44,6 +44,7 @@
 //! | Handing out work | [`Team::share`], [`Group::claim`], [`View::cells`], [`View::tiles`] |
 //! | Shared and local memory | [`Block::shared`], [`local`] |
 //! | Barriers, votes, reductions, scans and sorts | [`Group`] |
+//! | Tensor cores | [`tile`] |
 //! | Atomics | [`View::atomic`] |
 //! | Grids, clusters and other options | [`LaunchOptions`] |
 //! | The PTX, and the checks that are left | [`Report`] |
@@ -58,6 +59,7 @@ pub mod raw;
 #[doc(hidden)]
 pub mod sugar;
 mod team;
+pub mod tile;
 mod val;
 mod view;
 

@@ -20,6 +20,7 @@ pub use config::{Dim3, Launch};
 pub(crate) use repeats::{LaunchCount, Repeats};
 pub(crate) use signature::check_signature;
 pub use signature::{ArgumentList, Signature};
+pub(crate) use tensor_map::encode_untyped;
 pub use tensor_map::{TensorElement, TensorIn, TensorMap, TensorOut};
 pub use tiling::{L2Fetch, Swizzle, Tiling};
 pub use uses::Uses;

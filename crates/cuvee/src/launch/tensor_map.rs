@@ -143,6 +143,29 @@ fn encode<T: TensorElement, const RANK: usize>(
         let message = "this device has no TMA, which needs compute capability 9.0";
         return Err(Error::new(ErrorKind::Unsupported, OPERATION, message));
     }
+    encode_at::<T, RANK>(device, slice.address(), tiling)
+}
+
+/// Describes a tensor whose elements are only moved, and which the caller has checked.
+pub(crate) fn encode_untyped<const RANK: usize>(
+    device: &Device,
+    address: u64,
+    element_bytes: usize,
+    tiling: &Tiling<RANK>,
+) -> Result<Descriptor> {
+    match element_bytes {
+        1 => encode_at::<u8, RANK>(device, address, tiling),
+        2 => encode_at::<u16, RANK>(device, address, tiling),
+        4 => encode_at::<u32, RANK>(device, address, tiling),
+        _ => encode_at::<u64, RANK>(device, address, tiling),
+    }
+}
+
+fn encode_at<T: TensorElement, const RANK: usize>(
+    device: &Device,
+    address: u64,
+    tiling: &Tiling<RANK>,
+) -> Result<Descriptor> {
     let _entered = device.context().enter()?;
     let shape = tiling.shape.map(|side| side as u64);
     let strides = tiling.strides.map(|stride| (stride * size_of::<T>()) as u64);
@@ -153,7 +176,7 @@ fn encode<T: TensorElement, const RANK: usize>(
             &mut map,
             T::TYPE,
             RANK as u32,
-            std::ptr::without_provenance_mut(slice.address() as usize),
+            std::ptr::without_provenance_mut(address as usize),
             shape.as_ptr(),
             strides[1..].as_ptr(),
             tiling.tile.as_ptr(),

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::signature::StridedViews;
 use super::strided::Layout;
+use super::tiled::TiledArguments;
 use super::unwritten::PendingOutput;
 use super::{Segmented, Strided, Unwritten};
 use crate::kernel::raw::Packer;
@@ -31,6 +32,7 @@ pub struct Packed<'a> {
     /// The parameter that each was packed for.
     pub(super) types: SmallVec<[TypeId; 8]>,
     pub(super) strided: StridedViews,
+    pub(super) tiled: TiledArguments,
     pub(super) pending_outputs: SmallVec<[PendingOutput<'a>; 1]>,
 }
 
@@ -49,7 +51,8 @@ impl<'a> Packed<'a> {
         // The address of the status record goes here, if the launch needs one.
         packer.wide(0);
         let (types, pending_outputs) = (SmallVec::new(), SmallVec::new());
-        Self { packer, types, strided: StridedViews::default(), pending_outputs }
+        let (strided, tiled) = Default::default();
+        Self { packer, types, strided, tiled, pending_outputs }
     }
 
     /// Adds the argument for the next parameter, whose type is `P`.
@@ -61,7 +64,7 @@ impl<'a> Packed<'a> {
 
     /// Packs a view of the `T`s at `base` for a parameter `P`, and gives its address's offset.
     #[inline(always)]
-    fn view<P: 'static, T, const D: usize>(&mut self, base: u64, of: Layout<D>) -> u32 {
+    pub(super) fn view<P: 'static, T, const D: usize>(&mut self, base: u64, of: Layout<D>) -> u32 {
         let parameter = self.types.len();
         self.types.push(TypeId::of::<P>());
         if of.strides[D - 1] != 1 {

@@ -8,7 +8,6 @@ use cuvee_ir::checked::Guarantee;
 use rustc_hash::FxBuildHasher;
 
 use super::prepared::Prepared;
-use super::signature::StridedViews;
 use super::trace::{Settings, Trace};
 use super::{LaunchOptions, Packed, Queue, Report, Signature};
 use crate::append_list::AppendList;
@@ -67,14 +66,7 @@ impl Definition {
     where
         F: Fn(&mut Signature) + Send + Sync + 'static,
     {
-        let (threads, strided) = (threads.into(), StridedViews::default());
-        let settings = Settings {
-            threads,
-            resident_blocks: None,
-            strided,
-            awaits_previous: false,
-            skipped: None,
-        };
+        let settings = Settings::new(threads.into());
         let home = match size_of::<F>() {
             0 => Home::Device(TypeId::of::<F>()),
             _ => Home::Own(AppendList::default()),
@@ -109,13 +101,20 @@ impl Definition {
     ///
     /// If the kernel is refused. The message names the lines at fault and the remedy.
     pub fn check(&self) -> Result<Report> {
-        let mut ir = String::new();
-        let variants = Target::ALL.into_iter().map(|target| {
-            let trace = Trace::new(self.name, self.settings, target, &self.body)?;
-            ir = trace.checked.source().to_string();
-            trace.specialise(None, false)
-        });
-        Ok(Report { variants: variants.collect::<Result<_>>()?, ir })
+        let (mut report, mut has_tiles) =
+            (Report { ir: String::new(), variants: Vec::new() }, false);
+        // The shared memory that a block can have on the T4, the A100 and the H100.
+        let devices = Target::ALL.into_iter().chain([Target::Sm90a]).zip([64, 163, 227, 227]);
+        for (target, kibibytes) in devices {
+            if target < Target::Sm90a || has_tiles {
+                let trace =
+                    Trace::new(self.name, self.settings, target, kibibytes << 10, &self.body)?;
+                (report.ir, has_tiles) =
+                    (trace.checked.source().to_string(), trace.tiles.has_steps());
+                report.variants.push(trace.specialise(None, false)?);
+            }
+        }
+        Ok(report)
     }
 
     /// Queues the kernel, after the work that its arguments wait for. The first launch records,
@@ -131,8 +130,15 @@ impl Definition {
 
     #[track_caller]
     fn queue(&self, options: LaunchOptions<'_>, packed: &mut Packed<'_>) -> Result<()> {
-        let (strided, awaits_previous) = (packed.strided, options.overlaps_previous);
-        let settings = Settings { strided, awaits_previous, ..self.settings };
+        let has_tiles = !packed.tiled.is_empty();
+        let settings = Settings {
+            strided: packed.strided,
+            awaits_previous: options.overlaps_previous,
+            newest: options.newest,
+            orders: has_tiles.then_some(packed.tiled.orders),
+            is_paired: has_tiles && options.shape.cluster == Some(2.into()),
+            ..self.settings
+        };
         let device = options.stream.device();
         let prepared = match &self.home {
             Home::Device(key) => {

@@ -9,6 +9,7 @@ mod queue;
 mod report;
 mod signature;
 mod strided;
+mod tiled;
 mod trace;
 mod unwritten;
 

@@ -5,12 +5,14 @@ use std::sync::Arc;
 use cuvee_ir::checked::{Arguments, Specialised};
 use smallvec::SmallVec;
 
-use super::queue::GridOptions;
+use super::queue::{GridOptions, target};
 use super::trace::{Settings, Trace};
 use super::{LaunchOptions, Packed, Signature, grid};
 use crate::append_list::AppendList;
+use crate::attributes;
 use crate::graph::Step;
 use crate::kernel::cache;
+use crate::kernel::raw::Packer;
 use crate::sync::BriefMutex;
 use crate::{Device, Dim3, Error, ErrorKind, Function, Launch, Result, StatusRecord, Stream};
 
@@ -69,7 +71,9 @@ impl Prepared {
         settings: Settings,
         body: &dyn Fn(&mut Signature),
     ) -> Result<Self> {
-        let trace = Trace::new(name, settings, cache::target_of(device)?, body)?;
+        let target = target(device, settings.newest, settings.orders.is_some())?;
+        let shared_bytes = device.attribute(attributes::MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?;
+        let trace = Trace::new(name, settings, target, shared_bytes as u32, body)?;
         Ok(Self { trace, variants: AppendList::default(), last: BriefMutex::new(None) })
     }
 
@@ -84,12 +88,18 @@ impl Prepared {
         if packed.types[..] != types[..] {
             return Err(self.mismatch(packed));
         }
+        let maps = match packed.tiled.is_empty() {
+            true => Vec::new(),
+            false => {
+                packed.tiled.encode(self.trace.name, stream.device(), self.trace.tiles.maps())?
+            }
+        };
         let plan = self.plan(stream, options.shape, &packed.packer.words)?;
         if options.only_loads {
             return Ok(());
         }
         let variant = self.variant(plan.variant);
-        let launch = Launch::new(plan.grid, settings.threads).shared_bytes(plan.shared_bytes);
+        let launch = Launch::new(plan.grid, self.trace.threads()).shared_bytes(plan.shared_bytes);
         let mut launch = options.shape.apply(launch);
         if settings.awaits_previous {
             launch = launch.overlap_previous();
@@ -103,14 +113,21 @@ impl Prepared {
                 plan.grid.volume() > 0 && variant.specialised.fills(output.address_offset);
             written_flags.push(output.prepare(stream, is_filled, &mut packer.arguments)?);
         }
+        let finish = |packer: &mut Packer<'_>| {
+            packer.finish();
+            maps.iter().for_each(|&map| _ = packer.arguments.value(map));
+        };
         match &variant.describe {
-            // SAFETY: the checks have passed for a kernel with these parameter types, and this variant
-            // suits these arguments and this grid. `Packed` has declared the memory of each view.
-            None => unsafe { variant.function.launch(stream, launch, packer.finish()) }?,
+            None => {
+                finish(packer);
+                // SAFETY: the checks have passed for a kernel with these parameter types, and this
+                // variant suits these arguments and this grid. `Packed` has declared each view's memory.
+                unsafe { variant.function.launch(stream, launch, &packer.arguments) }?;
+            }
             Some(describe) => {
                 let status = StatusRecord::new(stream, describe.clone())?;
                 packer.words[..2].copy_from_slice(bytemuck::cast_slice(&[status.address()]));
-                packer.finish();
+                finish(packer);
                 // The list is moved so that it can borrow the record, which outlives only this call.
                 let mut arguments = std::mem::take(&mut packer.arguments);
                 // SAFETY: as above, and the record that it reports to is declared too.
@@ -157,7 +174,7 @@ impl Prepared {
         if let Some(grid) = options.grid {
             return self.plan_on(device, grid, bytes);
         }
-        let (threads, cluster) = (self.settings().threads, options.cluster.unwrap_or(1.into()));
+        let (threads, cluster) = (self.trace.threads(), options.cluster.unwrap_or(1.into()));
         let grid = grid::choose(
             (device, multiprocessors),
             self.trace.checked.wanted_grid(bytes),
@@ -165,7 +182,7 @@ impl Prepared {
             cluster,
         )?;
         let mut plan = self.plan_on(device, grid.ok_or_else(|| self.needs_a_grid())?, bytes)?;
-        if !options.is_cooperative {
+        if !options.is_cooperative && !self.trace.tiles.has_producer() {
             return Ok(plan);
         }
         // A smaller grid may need another variant, of which fewer blocks fit.
@@ -194,7 +211,8 @@ impl Prepared {
                 self.variants.iter().position(suits).expect("a variant suits its own arguments")
             }
         };
-        let shared_bytes = self.variant(variant).specialised.shared_bytes(arguments) as usize;
+        let own = self.variant(variant).specialised.shared_bytes(arguments);
+        let shared_bytes = own.saturating_add(self.trace.tiles.shared_bytes().into()) as usize;
         Ok(Plan { variant, grid, shared_bytes })
     }
 

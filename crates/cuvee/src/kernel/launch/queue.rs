@@ -1,6 +1,9 @@
 //! Where a kernel is queued, and with which options.
 
-use crate::{Dim3, Launch, Stream};
+use cuvee_ir::Target;
+
+use crate::kernel::cache;
+use crate::{Device, Dim3, Launch, Result, Stream};
 
 /// The first argument of a kernel's launch: a stream, in any form that an algorithm
 /// [takes](crate::algorithm::Submit), or one with [`LaunchOptions`].
@@ -30,6 +33,7 @@ pub struct LaunchOptions<'a> {
     pub(super) shape: GridOptions,
     pub(super) overlaps_previous: bool,
     pub(super) only_loads: bool,
+    pub(super) newest: Target,
 }
 
 /// The options that bear on the grid.
@@ -44,7 +48,8 @@ impl<'a> LaunchOptions<'a> {
     /// No options: the kernel chooses its own grid.
     #[inline]
     pub fn new(stream: &'a Stream) -> Self {
-        Self { stream, shape: GridOptions::default(), overlaps_previous: false, only_loads: false }
+        let (shape, newest) = (GridOptions::default(), Target::Sm90a);
+        Self { stream, shape, overlaps_previous: false, only_loads: false, newest }
     }
 
     /// Launches so many blocks along each axis. A grid of no blocks does nothing.
@@ -84,6 +89,34 @@ impl<'a> LaunchOptions<'a> {
     pub fn load_only(self) -> Self {
         Self { only_loads: true, ..self }
     }
+
+    /// Uses no instruction that is newer than `target`, so that one GPU can test what others run.
+    #[inline]
+    pub fn at_most(self, target: Target) -> Self {
+        Self { newest: target, ..self }
+    }
+
+    /// The stream that it queues on.
+    #[inline]
+    pub fn stream(self) -> &'a Stream {
+        self.stream
+    }
+
+    /// The instruction set of a kernel with tiles that is launched with these options.
+    pub fn tile_target(self) -> Result<Target> {
+        target(self.stream.device(), self.newest, true)
+    }
+
+    /// The same, but for the grid, which a function that launches several kernels chooses itself.
+    pub(crate) fn without_grid(self) -> Self {
+        Self { shape: GridOptions::default(), ..self }
+    }
+}
+
+/// The newest instruction set up to `newest` that a kernel can use on a device.
+pub(super) fn target(device: &Device, newest: Target, has_tiles: bool) -> Result<Target> {
+    let is_hopper = has_tiles && device.compute_capability()? == (9, 0);
+    Ok(newest.min(if is_hopper { Target::Sm90a } else { cache::target_of(device)? }))
 }
 
 impl Queue for LaunchOptions<'_> {

@@ -38,7 +38,7 @@ impl Report {
 
     /// The kernel as a PTX module.
     pub fn ptx(&self, target: Target) -> String {
-        let variant = self.variants.iter().find(|variant| variant.function.target() == target);
+        let variant = self.variants.iter().rfind(|variant| variant.function.target() <= target);
         cuvee_ptx::emit(&variant.expect("every target has been checked").function)
     }
 

@@ -9,6 +9,7 @@ use bytemuck::Pod;
 use cuvee_ir::build::{self, StructParameter, Value};
 use cuvee_ir::{Function, MemoryKind, Op, Type};
 
+use super::tiled::Orders;
 use crate::kernel::view::{Path, size};
 use crate::kernel::{Atomic, Block, Grid, ReadOnly, ReadWrite, Symbolic, Traceable, View, Warp};
 use crate::kernel::{SegmentsMut, Slice};
@@ -48,6 +49,9 @@ pub(super) enum Word {
 pub struct Signature {
     block: Block,
     strided: StridedViews,
+    pub(super) orders: Orders,
+    /// How many of its parameters so far are tiled.
+    pub(super) tiled_count: usize,
     pub(super) status: StructParameter,
     pub(super) types: Vec<TypeId>,
     pub(super) words: Vec<Word>,
@@ -67,6 +71,7 @@ pub struct Signature {
 /// | [`Slice`] | `&` of a buffer or slice, a [`Strided`](super::Strided), or `None` for an empty one | the view |
 /// | [`SliceMut`](crate::kernel::SliceMut), [`AtomicSlice`](crate::kernel::AtomicSlice) | `&mut` of one, a `Strided` of that, or an [`Unwritten`](super::Unwritten) | the view |
 /// | a matrix or tensor | a `Strided` | the view |
+/// | [`Tiled`](crate::kernel::tile::Tiled), [`TiledMut`](crate::kernel::tile::TiledMut) | a `Strided` | the matrices |
 /// | [`SegmentsMut`] | [`offsets.cut(&mut buffer)?`](super::Offsets::cut) | the segments |
 /// | [`DeviceScalar<T>`](crate::algorithm::DeviceScalar), [`DeviceVec<T>`](crate::algorithm::DeviceVec) | `&` of one | a `Val`, or a `Slice` |
 /// | [`Grid`], [`Block`], [`Warp`] | nothing | the team |
@@ -86,10 +91,21 @@ pub trait Parameter {
 }
 
 impl Signature {
-    pub(super) fn new(block: Block, strided: StridedViews) -> Self {
+    pub(super) fn new(block: Block, strided: StridedViews, orders: Orders) -> Self {
         let status = build::struct_parameter(8, 8);
         let (types, words, names) = (Vec::new(), vec![Word::Ignored; 2], Vec::new());
-        Self { block, strided, status, types, words, names, fields: 0, origin: size(0) }
+        Self {
+            block,
+            strided,
+            orders,
+            tiled_count: 0,
+            status,
+            types,
+            words,
+            names,
+            fields: 0,
+            origin: size(0),
+        }
     }
 
     /// Whether the kernel has these threads and parameters, and no others. The builder is open to
@@ -133,7 +149,10 @@ impl Signature {
     }
 
     /// Reads the address of a parameter of type `P`, and the length and stride of each axis.
-    fn layout<P: 'static, const D: usize>(&mut self, name: &str) -> (Value, [(Value, Value); D]) {
+    pub(super) fn layout<P: 'static, const D: usize>(
+        &mut self,
+        name: &str,
+    ) -> (Value, [(Value, Value); D]) {
         let is_strided = self.strided.contains(self.types.len());
         self.types.push(TypeId::of::<P>());
         let address = self.wide(Type::U64, [Word::LowAddress, Word::Ignored]);

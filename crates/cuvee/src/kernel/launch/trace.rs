@@ -8,6 +8,8 @@ use cuvee_ir::{Function, Refusal, Target, Type};
 
 use super::Signature;
 use super::signature::{MOST_PARAMETER_BYTES, StridedViews, Word};
+use super::tiled::Orders;
+use crate::kernel::tile::{Allowance, Plan, Recording};
 use crate::kernel::{Block, raw};
 use crate::{Dim3, Error, Result};
 
@@ -25,12 +27,34 @@ pub(super) struct Settings {
     pub strided: StridedViews,
     pub awaits_previous: bool,
     pub skipped: Option<Guarantee>,
+    pub newest: Target,
+    /// How its tiled arguments lie in memory, if a launch has any.
+    pub orders: Option<Orders>,
+    /// Whether it has those, and its blocks come in clusters of two.
+    pub is_paired: bool,
+}
+
+impl Settings {
+    #[inline]
+    pub fn new(threads: Dim3) -> Self {
+        Self {
+            threads,
+            resident_blocks: None,
+            strided: StridedViews::default(),
+            awaits_previous: false,
+            newest: Target::Sm90a,
+            orders: None,
+            is_paired: false,
+            skipped: None,
+        }
+    }
 }
 
 pub(super) struct Trace {
     pub name: &'static str,
     pub settings: Settings,
     pub checked: Checked,
+    pub tiles: Plan,
     /// The type of each parameter that takes an argument.
     pub types: Vec<TypeId>,
     /// For each word of the parameter struct, the bits that can bear on the grid or the variant.
@@ -39,14 +63,25 @@ pub(super) struct Trace {
 }
 
 impl Trace {
-    /// Records and checks a kernel.
+    /// Records and checks a kernel, for a device that has so much shared memory for a block.
     pub fn new(
         name: &'static str,
         settings: Settings,
         target: Target,
+        shared_bytes: u32,
         body: &dyn Fn(&mut Signature),
     ) -> Result<Self> {
-        let (function, signature) = record(name, settings, target, body)?;
+        let (threads, mut allowance) = (settings.threads.axes(), Allowance::FULL);
+        let (function, signature, tiles) = loop {
+            let record = || record(name, settings, target, body);
+            let (recorded, tiles) =
+                Recording::during(threads, settings.is_paired, allowance, record);
+            let (function, signature) = recorded?;
+            match Plan::new(tiles, &function, shared_bytes) {
+                Ok(tiles) => break (function, signature, tiles),
+                Err(less) => allowance = less,
+            }
+        };
         let deciding_bits = signature.words.iter().map(|word| match word {
             Word::Integer => u32::MAX,
             Word::LowAddress => WIDEST_ALIGNMENT - 1,
@@ -57,7 +92,14 @@ impl Trace {
         let Signature { types, status, names, .. } = signature;
         let checked =
             settings.skipped.into_iter().fold(checked.with_names(names), Checked::without);
-        Ok(Self { name, settings, checked, types, deciding_bits, status })
+        Ok(Self { name, settings, checked, tiles, types, deciding_bits, status })
+    }
+
+    /// The shape of the blocks that are launched.
+    #[inline]
+    pub fn threads(&self) -> Dim3 {
+        let [x, y, z] = self.settings.threads.axes();
+        [x + self.tiles.extra_threads(), y, z].into()
     }
 
     /// A variant for these arguments, which assumes as much of them as it can or as little.
@@ -72,7 +114,14 @@ impl Trace {
             Some(arguments) if is_general => self.checked.specialise_generally(arguments, &report),
             _ => self.checked.specialise(arguments, &report),
         };
-        specialised.map_err(|refusal| Error::invalid(self.name, refusal))
+        let finish = |mut specialised: Specialised| {
+            if self.tiles.has_steps() {
+                let awaits_previous = self.settings.awaits_previous;
+                specialised.function = self.tiles.finish(&specialised.function, awaits_previous)?;
+            }
+            Ok(specialised)
+        };
+        specialised.and_then(finish).map_err(|refusal| Error::invalid(self.name, refusal))
     }
 }
 
@@ -97,7 +146,8 @@ fn record(
         if let Some(blocks) = settings.resident_blocks {
             build::resident_blocks(blocks);
         }
-        let signature = recorded.insert(Signature::new(Block::new(threads), settings.strided));
+        let (block, orders) = (Block::new(threads), settings.orders.unwrap_or_default());
+        let signature = recorded.insert(Signature::new(block, settings.strided, orders));
         if settings.awaits_previous {
             let overlap = || (build::await_previous_grid(), build::release_next_grid());
             // SAFETY: these touch no memory, and a launch that overlaps this one waits for its end

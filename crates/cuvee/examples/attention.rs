@@ -1,0 +1,133 @@
+//! Flash attention's forward pass on tiles, causal or not, over a cache of keys and values.
+//!
+//! `cargo run --release --features half --example attention [QUERIES] [KEYS]`
+
+#![forbid(unsafe_code)]
+
+use std::f32::consts::LOG2_E;
+
+use cuvee::kernel::prelude::*;
+use cuvee::kernel::tile::{RegisterTile, RowValues, Tiled, TiledMut};
+use cuvee::{Device, DeviceBuffer};
+use half::bf16;
+
+/// A block takes so many queries through all their keys, so many at a time.
+const QUERIES: usize = 128;
+const KEYS: usize = 128;
+
+/// `softmax(q kᵀ / √D) v`, for arguments whose axes are batch, head, position and `D` features.
+///
+/// The queries are those of the last positions that `k` and `v` have. If `is_causal`, each sees only
+/// the keys up to its own. `k` and `v` may have fewer heads, each of which then serves a group.
+#[kernel(threads = 256)]
+pub fn attention<const D: usize>(
+    block: Block,
+    q: Tiled<bf16>,
+    k: Tiled<bf16>,
+    v: Tiled<bf16>,
+    out: TiledMut<bf16, QUERIES, D>,
+    is_causal: bool,
+) {
+    // The scores are kept unscaled, so that scaling them for `exp2` is part of one `mul_add`.
+    let scale = LOG2_E / (q.columns() as f32).sqrt();
+    let group = (q.batches()[1] as u32 / k.batches()[1] as u32) as usize;
+    for tile in out.tiles(block) {
+        let [batch, head] = tile.batch();
+        let (k, v) = (k.batch(batch, head / group), v.batch(batch, head / group));
+        let queries = q.batch(batch, head).tile::<QUERIES, D>(tile.row(), 0);
+        let queries = block.pipeline::<2>().load(queries);
+        // How many keys the tile's first query sees, and how many more each later one does.
+        let cached = k.rows().saturating_sub(q.rows());
+        let (seen, growth) =
+            if is_causal { (cached + tile.row() * QUERIES + 1, 1) } else { (k.rows(), 0) };
+        let steps = (seen + growth * (QUERIES - 1)).min(k.rows()).div_ceil(KEYS);
+
+        let mut sum = RegisterTile::<f32, QUERIES, D>::zero(block);
+        let mut top = RowValues::<f32, QUERIES>::splat(block, f32::MIN);
+        let mut total = RowValues::<f32, QUERIES>::splat(block, 0.0);
+        let next = |step| (k.tile::<KEYS, D>(step, 0), v.tile::<KEYS, D>(step, 0));
+        for (step, (keys, values)) in block.pipeline::<4>().stream(0..steps, next) {
+            let mut scores = RegisterTile::<f32, QUERIES, KEYS>::zero(block);
+            scores.add_product(queries, keys.transposed());
+            if (step + 1) * KEYS > seen {
+                let visible = seen as i32 - (step * KEYS) as i32;
+                scores = scores.map_indexed(|score, query, key| {
+                    let is_seen = (key as i32) < visible + growth as i32 * query as i32;
+                    is_seen.select(score, f32::NEG_INFINITY)
+                });
+            }
+
+            // What has been summed so far shrinks by as much as the greatest score has grown.
+            let new_top = top.zip(&scores.reduce_rows(Val::max), Val::max);
+            let decay = top.zip(&new_top, |old, new| ((old - new) * scale).fast_exp2());
+            let shift = new_top.map(|top| -top * scale);
+            let weights = scores.zip_rows(&shift, |it, shift| it.mul_add(scale, shift).fast_exp2());
+            total = total.zip(&decay, |total, decay| total * decay);
+            total = total.zip(&weights.reduce_rows(|a, b| a + b), |total, more| total + more);
+            sum = sum.zip_rows(&decay, |sum, decay| sum * decay);
+            sum.add_product(&weights.cast::<bf16>(), values);
+            top = new_top;
+        }
+        let share = total.map(|total| total.fast_recip());
+        tile.store(&sum.zip_rows(&share, |sum, share| sum * share).cast());
+    }
+}
+
+/// The same for one query, in `f64`. `keys` and `values` are those that it sees.
+pub fn attend_on_host(query: &[bf16], keys: &[bf16], values: &[bf16]) -> Vec<f64> {
+    let width = query.len();
+    let dot =
+        |key: &[bf16]| query.iter().zip(key).map(|(q, k)| q.to_f64() * k.to_f64()).sum::<f64>();
+    let weights: Vec<_> =
+        keys.chunks(width).map(|key| (dot(key) / (width as f64).sqrt()).exp()).collect();
+    let total: f64 = weights.iter().sum();
+    let feature = |i: usize| {
+        let terms = weights.iter().zip(values.chunks(width));
+        terms.map(|(weight, value)| weight * value[i].to_f64()).sum::<f64>() / total
+    };
+    (0..width).map(feature).collect()
+}
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    const HEADS: usize = 2;
+    const WIDTH: usize = 64;
+    let size = |number, default| std::env::args().nth(number).map_or(Ok(default), |it| it.parse());
+    let (queries, keys): (usize, usize) = (size(1, 150)?, size(2, 300)?);
+    if queries > keys {
+        return Err("every query has a key, so there cannot be more queries than keys".into());
+    }
+    // The cache has room for later positions too, and the kernel gets a view of those that are filled.
+    let capacity = keys + 100;
+    let mut random = fastrand::Rng::with_seed(1);
+    let [q, k, v] = [queries, capacity, capacity].map(|positions| -> Vec<_> {
+        (0..HEADS * positions * WIDTH).map(|_| bf16::from_f32(4.0 * random.f32() - 2.0)).collect()
+    });
+
+    let stream = Device::new(0)?.new_stream()?;
+    let upload = |values| DeviceBuffer::from_slice(&stream, values);
+    let (q_buffer, k_cache, v_cache) = (upload(&q)?, upload(&k)?, upload(&v)?);
+    let mut out = DeviceBuffer::zeroed(&stream, q.len())?;
+    attention::<WIDTH>(
+        &stream,
+        q_buffer.as_tensor([HEADS, queries, WIDTH])?,
+        k_cache.as_tensor([HEADS, capacity, WIDTH])?.slice(1, ..keys)?,
+        v_cache.as_tensor([HEADS, capacity, WIDTH])?.slice(1, ..keys)?,
+        out.as_tensor_mut([HEADS, queries, WIDTH])?,
+        true,
+    )?;
+
+    let mut error = 0.0_f64;
+    for (row, (query, found)) in q.chunks(WIDTH).zip(out.to_vec(&stream)?.chunks(WIDTH)).enumerate()
+    {
+        let (first, seen) = (row / queries * capacity, keys - queries + row % queries + 1);
+        let seen = first * WIDTH..(first + seen) * WIDTH;
+        for (found, expected) in found.iter().zip(attend_on_host(query, &k[seen.clone()], &v[seen]))
+        {
+            let difference = (found.to_f64() - expected).abs();
+            assert!(difference < 0.02, "row {row} has {found} for {expected}");
+            error = error.max(difference);
+        }
+    }
+    println!("{queries} queries saw {keys} keys, and the greatest error is {error:.4}");
+    Ok(())
+}

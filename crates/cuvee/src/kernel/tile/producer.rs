@@ -1,0 +1,318 @@
+//! Puts in the work that a checked kernel's steps stand for.
+//!
+//! A kernel with rings becomes two programs. Its own threads, the consumers, run all of it, and wait
+//! for each stage that they acquire. One more thread, the producer, runs only the slice that leads to
+//! those steps, as thread 0 would, and starts a TMA load at each. So both go through the same stages in
+//! the same order, whatever the kernel's control flow is. The consumers hold one stage of a ring at
+//! most and give it up before they wait for the next, so neither side can wait for ever.
+
+use cuvee_ir::build::{self, Session, Value, Variable};
+use cuvee_ir::{Barrier, Function, Id, Op, Refusal, Rewriter, Shuffle, Special, Storage};
+use cuvee_ir::{Target, Type, WARP_SIZE};
+
+use super::output::await_stores;
+use super::plan::{ALIGNMENT, BARRIER_BYTES, Plan, can_run_ahead, producer_slice, step_at};
+use super::recording::Step;
+use super::registers::lane;
+use super::shared::PANEL_BYTES;
+use super::{WARPGROUP, word};
+
+/// The registers of a multiprocessor, and the unit in which a thread gets them.
+const REGISTERS: u32 = 1 << 16;
+const REGISTER_UNIT: u32 = 8;
+const PRODUCER_REGISTERS: u32 = 32;
+
+const CLUSTER_BARRIER: &str = "barrier.cluster.arrive; barrier.cluster.wait;";
+
+impl Plan {
+    /// The kernel, with no step left in it. `awaits_previous` tells whether its launch may overlap
+    /// the one before.
+    pub fn finish(&self, source: &Function, awaits_previous: bool) -> Result<Function, Refusal> {
+        let session = Session::like(source);
+        let line = source.ids().next().map_or_else(build::here, |first| source.line(first));
+        build::at_line(line, || {
+            let rewriting = Rewriting::begin(self, source);
+            if !self.has_producer() {
+                return rewriting.consume();
+            }
+            build::exact_threads([self.consumers + self.extra_threads(), 1, 1]);
+            rewriting.set_up_barriers();
+            let produce = || {
+                rewriting.set_registers("dec", PRODUCER_REGISTERS);
+                if awaits_previous {
+                    build::await_previous_grid();
+                }
+                let is_elected = build::ptx("elect.sync _|{0}, 0xffffffff;", &[Type::Bool], &[])[0];
+                let is_first = rewriting.warp.eq(self.consumers / WARP_SIZE);
+                build::if_then(is_first & is_elected, || rewriting.produce());
+            };
+            let consume = || {
+                rewriting.set_registers("inc", self.consumer_registers());
+                rewriting.consume();
+            };
+            build::if_else(rewriting.warp.ge(self.consumers / WARP_SIZE), produce, consume);
+        });
+        session.finish()
+    }
+
+    /// What is left for each consumer of the registers that the block starts with.
+    fn consumer_registers(&self) -> u32 {
+        let in_units = |registers: u32| registers / REGISTER_UNIT * REGISTER_UNIT;
+        let threads = self.consumers + WARPGROUP;
+        let all = in_units(REGISTERS / threads) * threads;
+        in_units((all - PRODUCER_REGISTERS * WARPGROUP) / self.consumers)
+    }
+
+    /// Whether the blocks of a pair write to each other's stages of a ring.
+    fn is_shared(&self, ring: usize) -> bool {
+        self.transfers[ring].iter().any(|transfer| transfer.is_multicast)
+    }
+
+    fn shares_any(&self) -> bool {
+        (0..self.transfers.len()).any(|ring| self.is_shared(ring))
+    }
+}
+
+struct Rewriting<'a> {
+    plan: &'a Plan,
+    source: &'a Function,
+    /// The address of the tiles' shared memory. The rings' barriers follow the tiles.
+    memory: Value,
+    warp: Value,
+    maps: Vec<Value>,
+}
+
+/// Where one side is in a ring.
+struct Cursor {
+    slot: Variable,
+    /// The parity of the number of times that it has gone round.
+    phase: Variable,
+    /// The address of the barrier at which consumers give up their stage, or zero if they hold none.
+    held: Variable,
+}
+
+impl<'a> Rewriting<'a> {
+    fn begin(plan: &'a Plan, source: &'a Function) -> Self {
+        let map = |number: usize| {
+            build::struct_parameter(128, 64);
+            let address =
+                format!("mov.u64 {{0}}, _param_{}; cvta.param.u64 {{0}}, {{0}};", number + 1);
+            build::ptx(&address, &[Type::U64], &[])[0]
+        };
+        let maps = (0..plan.maps().len()).map(map).collect();
+        let memory = (build::dynamic_shared().value() + (ALIGNMENT - 1)) & !(ALIGNMENT - 1);
+        Self { plan, source, memory, warp: build::warp_index().shuffle(Shuffle::Index, 0), maps }
+    }
+
+    /// The addresses of the barriers that say that a stage is full, and that it is empty.
+    fn barriers(&self, ring: usize, slot: Value) -> [Value; 2] {
+        let recording = &self.plan.recording;
+        let earlier: u32 = recording.rings[..ring].iter().map(|ring| ring.stages).sum();
+        let full =
+            self.memory + (recording.shared_bytes + earlier * BARRIER_BYTES) + slot * BARRIER_BYTES;
+        [full, full + BARRIER_BYTES / 2]
+    }
+
+    fn set_up_barriers(&self) {
+        let plan = self.plan;
+        if plan.lends_registers() {
+            build::resident_blocks(1);
+        }
+        build::if_then(build::thread_index().eq(plan.consumers), || {
+            self.maps
+                .iter()
+                .for_each(|&map| _ = build::ptx("prefetch.tensormap [{0}];", &[], &[map]));
+        });
+        build::if_then(build::thread_index().eq(0), || {
+            for (number, ring) in plan.recording.rings.iter().enumerate() {
+                let warps = (plan.consumers / WARP_SIZE) << u32::from(plan.is_shared(number));
+                let init = format!(
+                    "mbarrier.init.shared::cta.b64 [{{0}}], 1; \
+                     mbarrier.init.shared::cta.b64 [{{1}}], {warps};"
+                );
+                for slot in 0..ring.stages {
+                    build::ptx(&init, &[], &self.barriers(number, word(slot)));
+                }
+            }
+            build::ptx("fence.mbarrier_init.release.cluster;", &[], &[]);
+        });
+        if plan.shares_any() {
+            _ = build::ptx(CLUSTER_BARRIER, &[], &[])
+        } else {
+            build::sync_block()
+        }
+    }
+
+    fn set_registers(&self, direction: &str, count: u32) {
+        if self.plan.lends_registers() {
+            build::ptx(&format!("setmaxnreg.{direction}.sync.aligned.u32 {count};"), &[], &[]);
+        }
+    }
+
+    fn cursors(&self) -> Vec<Cursor> {
+        let cursor = |_| {
+            let [slot, phase, held] = [word(0); 3].map(Variable::new);
+            Cursor { slot, phase, held }
+        };
+        self.plan.recording.rings.iter().map(cursor).collect()
+    }
+
+    /// Moves a cursor on, and gives the address, barriers and phase of the stage that it was at.
+    fn advance(&self, ring: usize, cursor: &Cursor) -> (Value, [Value; 2], Value) {
+        let (slot, phase, own) =
+            (cursor.slot.get(), cursor.phase.get(), &self.plan.recording.rings[ring]);
+        let is_last = slot.eq(own.stages - 1);
+        cursor.slot.set(is_last.select(word(0), slot + 1));
+        cursor.phase.set(phase ^ is_last.cast(Type::U32));
+        (self.memory + own.offset + slot * own.stage_bytes(), self.barriers(ring, slot), phase)
+    }
+
+    fn produce(&self) {
+        let (source, recording, cursors) = (self.source, &self.plan.recording, self.cursors());
+        let mut copy = Rewriter::only(source, producer_slice(recording, source));
+        copy.copy(source.body(), &mut |copy, id| {
+            match (step_at(recording, source, id), source[id].op) {
+                (Some(Step::Acquire(ring)), _) => {
+                    self.load(ring, &cursors[ring], &copy.operands(id))
+                }
+                (_, Op::Special(Special::ThreadIndex(_))) => copy.define(id, word(0)),
+                (None, _) if can_run_ahead(source, id) => return false,
+                _ => {
+                    let problem =
+                        "which tiles are loaded depends on work that cannot be done ahead";
+                    let refusal = Refusal::new(problem, "Work their places out before this.");
+                    build::refuse(refusal.at(source.line(id), "this is that work"));
+                    return step_at(recording, source, id)
+                        .map(|_| copy.define(id, word(0)))
+                        .is_some();
+                }
+            }
+            true
+        });
+    }
+
+    /// Waits until the next stage of a ring is empty, and starts to fill it.
+    fn load(&self, ring: usize, cursor: &Cursor, coordinates: &[Value]) {
+        let own = &self.plan.recording.rings[ring];
+        let (mut to, [full, empty], phase) = self.advance(ring, cursor);
+        wait(empty, phase ^ 1);
+        let expect =
+            format!("mbarrier.arrive.expect_tx.shared::cta.b64 _, [{{0}}], {};", own.stage_bytes());
+        build::ptx(&expect, &[], &[full]);
+        let tiles = own.tiles.iter().zip(&self.plan.transfers[ring]).zip(coordinates.chunks(4));
+        for ((&(_, format), transfer), at) in tiles {
+            let (skipped, multicast, mask) = match transfer.is_multicast {
+                true => (
+                    (build::block_index() & 1) * (format.lines / 2),
+                    ".multicast::cluster",
+                    ", {7}",
+                ),
+                false => (word(0), "", ""),
+            };
+            let load = format!(
+                "cp.async.bulk.tensor.4d.shared::cluster.global.mbarrier::complete_tx::bytes{multicast} \
+                 [{{0}}], [{{1}}, {{{{{{2}}, {{3}}, {{4}}, {{5}}}}}}], [{{6}}]{mask};"
+            );
+            // The mask is 16 bits, and only floats have registers of that size.
+            let both_blocks = build::from_bits(Type::F16, 0b11);
+            for panel in 0..format.panels() {
+                let (start, place) =
+                    (to + skipped * PANEL_BYTES, at[0] + panel * format.panel_width());
+                let map = self.maps[transfer.map];
+                build::ptx(
+                    &load,
+                    &[],
+                    &[start, map, place, at[1] + skipped, at[2], at[3], full, both_blocks],
+                );
+                to = to + format.panel_bytes();
+            }
+        }
+    }
+
+    fn consume(&self) {
+        let (source, plan, cursors) = (self.source, self.plan, self.cursors());
+        Rewriter::without_dead_code(source).copy(source.body(), &mut |copy, id| {
+            let value = match (step_at(&plan.recording, source, id), source[id].op) {
+                (Some(step), _) => self.step(step, &cursors),
+                (_, Op::Barrier(barrier)) if barrier != Barrier::Warp && plan.has_producer() => {
+                    self.consumers_barrier(barrier, copy, id)
+                }
+                (_, Op::AddressOf(it))
+                    if source.storage()[it.index()] == Storage::DynamicShared =>
+                {
+                    build::dynamic_shared().offset(plan.shared_bytes()).value()
+                }
+                _ => return false,
+            };
+            copy.define(id, value);
+            true
+        });
+        // The block's shared memory must outlast all that is on its way to it or from it.
+        if source.target() >= Target::Sm80 && plan.shared_bytes() > 0 {
+            build::ptx("cp.async.wait_all;", &[], &[]);
+        }
+        if plan.recording.used.staging_panels > 0 {
+            await_stores(".read", 0);
+        }
+        if plan.shares_any() {
+            build::ptx(CLUSTER_BARRIER, &[], &[]);
+        }
+    }
+
+    fn step(&self, step: Step, cursors: &[Cursor]) -> Value {
+        match step {
+            Step::Converge => word(0),
+            Step::SharedMemory => self.memory,
+            Step::Warp => self.warp,
+            Step::TensorMap(number) => self.maps[number],
+            Step::Release(ring) => {
+                self.release(ring, &cursors[ring]);
+                word(0)
+            }
+            Step::Acquire(ring) => {
+                self.release(ring, &cursors[ring]);
+                let (stage, [full, empty], phase) = self.advance(ring, &cursors[ring]);
+                wait(full, phase);
+                cursors[ring].held.set(empty);
+                stage
+            }
+        }
+    }
+
+    /// Tells each producer that fills the ring that this warp has finished with its stage.
+    fn release(&self, ring: usize, cursor: &Cursor) {
+        let held = cursor.held.get();
+        build::sync_warp();
+        let (producers, arrive) = match self.plan.is_shared(ring) {
+            true => (
+                2,
+                "{{ .reg .b32 barrier; @{0} mapa.shared::cluster.u32 barrier, {1}, {2}; \
+                         @{0} mbarrier.arrive.shared::cluster.b64 _, [barrier]; }}",
+            ),
+            false => (1, "@{0} mbarrier.arrive.shared::cta.b64 _, [{1}];"),
+        };
+        build::ptx(arrive, &[], &[held.ne(0) & lane().lt(producers), held, lane()]);
+        cursor.held.set(0);
+    }
+
+    /// A barrier of the block that does not wait for the producer.
+    fn consumers_barrier(&self, barrier: Barrier, copy: &Rewriter<'_>, id: Id) -> Value {
+        let (threads, ty) = (self.plan.consumers, self.source[id].ty);
+        let reduction = match barrier {
+            Barrier::Any => "or.pred",
+            Barrier::Count => "popc.u32",
+            _ => {
+                build::ptx(&format!("bar.sync 1, {threads};"), &[], &[]);
+                return build::from_bits(ty, 0);
+            }
+        };
+        let statement = format!("bar.red.{reduction} {{0}}, 1, {threads}, {{1}};");
+        build::ptx(&statement, &[ty], &copy.operands(id))[0]
+    }
+}
+
+/// Waits until a barrier has finished the phase of this parity.
+fn wait(barrier: Value, parity: Value) {
+    let test = "mbarrier.try_wait.parity.shared::cta.b64 {0}, [{1}], {2};";
+    build::repeat(|this| this.break_if(build::ptx(test, &[Type::Bool], &[barrier, parity])[0]));
+}

@@ -1,0 +1,143 @@
+//! Matrix products, which need only the driver.
+//!
+//! ```
+//! use cuvee::matmul::{matmul, matmul_with};
+//! use cuvee::{Device, DeviceBuffer, kernel::Subscript};
+//!
+//! let stream = Device::new(0)?.new_stream()?;
+//! let a = DeviceBuffer::from_slice(&stream, &[1.0f32, 2.0, 3.0, 4.0, 5.0, 6.0])?;
+//! let a = a.as_matrix(2, 3)?;
+//! let mut c = DeviceBuffer::<f32>::zeroed(&stream, 4)?;
+//! matmul(&stream, a, a.transposed(), c.as_matrix_mut(2, 2)?)?;
+//! assert_eq!(c.to_vec(&stream)?, [14.0, 32.0, 32.0, 77.0]);
+//!
+//! // The same with a bias and a ReLU, in the same kernel.
+//! let bias = DeviceBuffer::from_slice(&stream, &[-20.0f32, 1.0])?;
+//! matmul_with(&stream, a, a.transposed(), c.as_matrix_mut(2, 2)?, &bias, |c, bias| {
+//!     (c.sum + bias.at(c.column).get()).max(0.0)
+//! })?;
+//! assert_eq!(c.to_vec(&stream)?, [0.0, 33.0, 12.0, 78.0]);
+//! # Ok::<(), cuvee::Error>(())
+//! ```
+//!
+//! The kernels are written on the public [tiles](crate::kernel::tile). `docs/matmul.md` has the rule
+//! that chooses among them, and the error of a result.
+
+mod epilogue;
+mod kernels;
+mod repack;
+mod schedule;
+
+pub use epilogue::{Element, Epilogue, Inputs};
+use schedule::Schedule;
+
+use crate::kernel::tile::Factor;
+use crate::kernel::{LaunchOptions, Number, Queue, Strided};
+use crate::{DeviceBuffer, DeviceSlice, Error, Result};
+
+type Input<'a, T> = Strided<&'a DeviceSlice<T>, 4>;
+type Output<'a, T> = Strided<&'a mut DeviceSlice<T>, 4>;
+
+/// Writes the product of `a` and `b` to `c`, converting each sum as `as` does.
+///
+/// Each may have any strides. Its last two axes are rows and columns, and a list counts as one row.
+/// Up to two axes before those are batches, and a factor that lacks one, or has it with length one, is
+/// used for all of it.
+#[doc(alias = "gemm", alias = "gemv", alias = "cublasGemmEx")]
+#[track_caller]
+pub fn matmul<T: Factor, U: Number, const A: usize, const B: usize, const C: usize>(
+    queue: impl Queue,
+    a: Strided<&DeviceSlice<T>, A>,
+    b: Strided<&DeviceSlice<T>, B>,
+    c: Strided<&mut DeviceSlice<U>, C>,
+) -> Result<()> {
+    matmul_with(queue, a, b, c, (), epilogue::convert::<T::Sum, U>)
+}
+
+/// Like [`matmul`], but writes what `epilogue` makes of each [`Element`].
+///
+/// The closure becomes part of the kernel, and must capture nothing. It is given [`inputs`](Inputs)
+/// instead: numbers, buffers and views, or a tuple of them.
+#[track_caller]
+pub fn matmul_with<'a, T, U, I, const A: usize, const B: usize, const C: usize>(
+    queue: impl Queue,
+    a: Strided<&'a DeviceSlice<T>, A>,
+    b: Strided<&'a DeviceSlice<T>, B>,
+    c: Strided<&'a mut DeviceSlice<U>, C>,
+    inputs: I,
+    epilogue: impl Fn(Element<T::Sum, U>, I::OnDevice) -> crate::kernel::Val<U>
+    + Copy
+    + Send
+    + Sync
+    + 'static,
+) -> Result<()>
+where
+    T: Factor,
+    U: Number,
+    I: Inputs<'a>,
+{
+    let options = queue.options().without_grid().overlap_previous();
+    run(options, a.with_four_axes(), b.with_four_axes(), c.with_four_axes(), inputs, epilogue)
+}
+
+#[track_caller]
+fn run<'a, T: Factor, U: Number, I: Inputs<'a>, E: Epilogue<T::Sum, U, I::OnDevice>>(
+    options: LaunchOptions<'_>,
+    a: Input<'a, T>,
+    b: Input<'a, T>,
+    c: Output<'a, U>,
+    inputs: I,
+    epilogue: E,
+) -> Result<()> {
+    const { assert!(size_of::<E>() == 0, "an epilogue captures nothing: pass it inputs instead") };
+    let (shape, depth) = (c.shape(), a.shape()[3]);
+    check_shapes(a.shape(), b.shape(), shape)?;
+    if shape.contains(&0) {
+        return Ok(());
+    }
+    let [.., rows, columns] = shape;
+    let a_copy = repack::if_worthwhile(options, a, [rows, columns, depth])?;
+    let b_copy = repack::if_worthwhile(options, b, [columns, rows, depth])?;
+    let a = a_copy.as_ref().map_or(Ok(a), repack::Copied::view)?;
+    let b = b_copy.as_ref().map_or(Ok(b), repack::Copied::view)?;
+
+    let schedule = Schedule::choose(options, size_of::<T>(), shape, depth)?;
+    if schedule.splits == 1 {
+        return kernels::product(
+            options,
+            schedule,
+            a,
+            b,
+            c,
+            &|packed| inputs.pack(packed),
+            epilogue,
+        );
+    }
+    let parts_shape = [schedule.splits, shape[1], rows, columns];
+    let parts = DeviceBuffer::<T::Sum>::uninit(options.stream(), parts_shape.iter().product())?;
+    // SAFETY: the next launch writes every element and reads none, and the buffer has no other use
+    // unless that launch is queued.
+    let mut parts = unsafe { parts.assume_init() };
+    let keep = epilogue::convert::<T::Sum, T::Sum>;
+    kernels::product(options, schedule, a, b, parts.as_tensor_mut(parts_shape)?, &|_| {}, keep)?;
+    kernels::add_parts(
+        options,
+        parts.as_tensor(parts_shape)?,
+        c,
+        &|packed| inputs.pack(packed),
+        epilogue,
+    )
+}
+
+fn check_shapes(a: [usize; 4], b: [usize; 4], c: [usize; 4]) -> Result<()> {
+    let spans_batches =
+        |factor: [usize; 4]| (0..2).all(|axis| [1, c[axis]].contains(&factor[axis]));
+    if spans_batches(a) && spans_batches(b) && [a[2], a[3], b[3]] == [c[2], b[2], c[3]] {
+        return Ok(());
+    }
+    let [a, b, c] = [a, b, c].map(|shape| {
+        let padding = shape[..2].iter().take_while(|&&len| len == 1).count();
+        format!("{:?}", &shape[padding..])
+    });
+    Err(Error::invalid("matmul", format!("the product of {a} and {b} does not have the shape {c}")))
+}
