@@ -1,8 +1,8 @@
 //! Chains that decide their own kernel, which may take several launches.
 
-use super::skeleton::lines::{LinePlan, Shape};
+use super::skeleton::lines::{LinePlan, RaggedPlan, Shape};
 use super::skeleton::merge::MergePlan;
-use super::skeleton::merge_sort::SortPlan;
+use super::skeleton::merge_sort::{SortJob, SortPlan};
 use super::skeleton::{Geometry, Skeleton};
 use super::trace::ChainTrace;
 use crate::graph::Step;
@@ -11,9 +11,20 @@ use crate::{DeviceBuffer, DeviceSlice, Result, Stream};
 /// What an [`Arranged`](super::Arranged) chain does, with the sizes that the host knows.
 #[derive(Clone, Copy)]
 pub(crate) enum Arrangement {
-    Lines { shape: Shape, gives_totals: bool },
-    Sort { shape: Shape, wanted: usize, has_indices: bool },
-    Merge { keeps: super::skeleton::merge::Keeps, items: usize },
+    Lines {
+        shape: Shape,
+        gives_totals: bool,
+    },
+    /// With the most segments, and the most items.
+    Segments {
+        sizes: [usize; 2],
+        gives_totals: bool,
+    },
+    Sort(SortJob),
+    Merge {
+        keeps: super::skeleton::merge::Keeps,
+        items: usize,
+    },
 }
 
 /// Launches of one kernel, each of which learns its part from its tag.
@@ -32,9 +43,10 @@ impl Arrangement {
             Self::Lines { shape, gives_totals } => {
                 Skeleton::Lines(LinePlan::new(trace, shape, gives_totals))
             }
-            Self::Sort { shape, wanted, has_indices } => {
-                Skeleton::Sort(SortPlan::new(trace, shape, wanted, has_indices))
+            Self::Segments { sizes, gives_totals } => {
+                Skeleton::Ragged(RaggedPlan::new(trace, sizes, gives_totals))
             }
+            Self::Sort(job) => Skeleton::Sort(SortPlan::new(trace, job)),
             Self::Merge { keeps, .. } => Skeleton::Merge(MergePlan::new(trace, keeps)),
         }
     }
@@ -49,7 +61,8 @@ impl Arrangement {
             (Self::Lines { shape, .. }, Skeleton::Lines(plan)) => {
                 plan.launches(trace, shape, geometry)
             }
-            (Self::Sort { shape, .. }, Skeleton::Sort(plan)) => plan.launches(shape),
+            (Self::Segments { sizes, .. }, Skeleton::Ragged(plan)) => plan.launches(sizes),
+            (Self::Sort(job), Skeleton::Sort(plan)) => plan.launches(job),
             (Self::Merge { items, .. }, Skeleton::Merge(plan)) => plan.launches(items, geometry),
             _ => unreachable!("the skeleton was made from the arrangement"),
         }

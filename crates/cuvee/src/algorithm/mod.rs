@@ -52,6 +52,7 @@ mod shrink;
 mod skeleton;
 mod sort;
 mod submit;
+mod total;
 mod trace;
 mod transpose;
 mod update;
@@ -66,12 +67,13 @@ pub use iter::{
     Arranged, DeviceIterator, Exact, Filtered, IntoDeviceIterator, Iter, Map, Positioned, Scanned,
     Shared, Unscanned, range, range_to, repeat, repeat_n,
 };
-pub use lines::{Line, LineResult, Lines};
+pub use lines::{Line, LineResult, Lines, Segments};
 pub use lookup::Lookup;
 pub use order::{Merged, Order, Ordering, Sorted};
 pub use reduce::Reduce;
 pub use search::{Search, Side};
 pub use submit::{Deferred, LoadOnly, Submit};
+pub use total::Total;
 
 use crate::kernel::leaves;
 pub use crate::kernel::{

@@ -1,8 +1,9 @@
 use super::call::Call;
 use super::skeleton::{Reduction, Skeleton};
-use super::trace::{Role, close, routine};
+use super::trace::{Role, close, open, routine};
 use super::{
-    DeviceIterator, Number, Positioned, Scalar, Submit, Symbolic, Traceable, Unscanned, Val, val,
+    DeviceIterator, Number, Positioned, Scalar, Submit, Symbolic, Total, Traceable, Unscanned, Val,
+    val,
 };
 use crate::Result;
 
@@ -63,6 +64,36 @@ pub trait Reduce: DeviceIterator<Kind: Unscanned> {
         let mut call = start("fold", self, op);
         routine(Role::Seed, |()| val(initial));
         Ok(S::scalar(&call.run(stream, Skeleton::Reduce(Reduction::Traced))?))
+    }
+
+    /// The [`sum`](Self::sum), as a [`Total`] that can be mapped or written to a buffer in the same launch.
+    fn total(self) -> Total<impl DeviceIterator<Item = Self::Item>>
+    where
+        Self::Item: Symbolic,
+    {
+        let add = |item| {
+            close(item);
+            open(Role::Finish)
+        };
+        Total { chain: self.map(add), reduction: Reduction::Sum }
+    }
+
+    /// The same for a [`fold`](Self::fold).
+    fn total_by(
+        self,
+        initial: Host<Self>,
+        op: impl FnOnce(Self::Item, Self::Item) -> Self::Item,
+    ) -> Total<impl DeviceIterator<Item = Self::Item>>
+    where
+        Self::Item: Symbolic,
+    {
+        let fold = move |item| {
+            close(item);
+            routine(Role::Combine, |(a, b)| op(a, b));
+            routine(Role::Seed, |()| val(initial));
+            open(Role::Finish)
+        };
+        Total { chain: self.map(fold), reduction: Reduction::Traced }
     }
 
     /// The number of items.

@@ -1,8 +1,11 @@
 //! Binary search in sorted slices.
 
+use super::order::{ByKey, Ordering};
 use super::parts::partition_point;
 use super::trace::{Hole, record};
-use super::{DeviceIterator, IntoVal, Lookup, Number, Shared, Traceable, Val, leaves, val};
+use super::{
+    DeviceIterator, IntoVal, Lookup, Number, Shared, Symbolic, Traceable, Val, leaves, val,
+};
 use crate::kernel::raw::Type;
 use crate::kernel::raw::build::constant;
 
@@ -51,6 +54,33 @@ impl<T: Traceable> Lookup<T> {
     pub fn partition_point(self, predicate: impl FnOnce(T::Val) -> Val<bool>) -> Val<usize> {
         let holds = |index| predicate(self.get_or_zero(Val::from_value(index))).value();
         Val::from_value(partition_point(constant(Type::U64, 0), self.len().value(), holds))
+    }
+
+    /// Like [`searchsorted`](Self::searchsorted), for elements that are in the order of a key, as
+    /// [`sort_on`](crate::DeviceSlice::sort_on) leaves them. That may be a tuple, an array or a struct.
+    ///
+    /// ```
+    /// # use cuvee::{Device, DeviceBuffer, algorithm::{Side, prelude::*}};
+    /// # let stream = Device::new(0)?.new_stream()?;
+    /// let dates = DeviceBuffer::from_slice(&stream, &[[9u32, 1], [2, 3], [30, 3], [1, 4]])?;
+    /// let before_the_ides = range(1..5u32).map(|month| {
+    ///     dates.lookup().searchsorted_on((month, val(15)), Side::Left, |[day, month]| (month, day))
+    /// });
+    /// assert_eq!(before_the_ides.collect(&stream)?.to_vec(&stream)?, [1, 1, 2, 4]);
+    /// # Ok::<(), cuvee::Error>(())
+    /// ```
+    #[track_caller]
+    pub fn searchsorted_on<K: Symbolic>(
+        self,
+        wanted: K,
+        side: Side,
+        key: impl FnOnce(T::Val) -> K,
+    ) -> Val<usize> {
+        let precedes = |a, b| ByKey(|key: K| key).precedes(a, b);
+        self.partition_point(|element| match side {
+            Side::Left => precedes(key(element), wanted),
+            Side::Right => !precedes(wanted, key(element)),
+        })
     }
 }
 

@@ -26,6 +26,7 @@ mod reduce;
 mod scan;
 mod scatter;
 mod search;
+mod segments;
 mod select;
 mod shape;
 mod sort;

@@ -89,6 +89,50 @@ fn each_line_is_sorted_by_itself_and_gives_its_top_k() {
     );
 }
 
+/// A row's keys are first ordered by their top bits, which a far outlier makes alike in stretches.
+#[test]
+fn keys_that_differ_only_in_their_low_bits_sort_stably() {
+    let (stream, mut rng) = (stream(), Rng::with_seed(5));
+    for len in [2, 3, 16, 17, 100, 512, 1000, 4096, 8191] {
+        let mut host = Vec::new();
+        for stretch in [1, 3, 9, 40, len as i64] {
+            let mut row =
+                Vec::from_iter((0..len as i64).map(|i| (i / stretch) << 48 | rng.i64(0..9)));
+            row[0] = i64::MIN;
+            rng.shuffle(&mut row);
+            host.extend(row);
+        }
+        let rows = || host.chunks(len).map(|row| Vec::from_iter(row.iter().copied().zip(0..)));
+        let expected = rows().flat_map(|mut row| {
+            row.sort_by_key(|item| std::cmp::Reverse(item.0 >> 1));
+            row.into_iter().map(|item| item.1)
+        });
+        let device = upload(&stream, &host);
+        let sorted = device.iter().rows(len).sorted().by_key(|x| x >> 1).descending();
+        assert_holds(
+            &stream,
+            &sorted.with_indices().map(|it| it.1).collect(&stream).unwrap(),
+            expected,
+        );
+    }
+}
+
+#[test]
+fn numbers_of_every_width_sort_in_their_own_order() {
+    let stream = stream();
+    macro_rules! check {
+        ($($ty:ty: $order:ident),*) => {$(
+            for len in [1, 300, 80_000] {
+                let mut host = random::<$ty>(&mut Rng::with_seed(len as u64), len);
+                let sorted = upload(&stream, &host).iter().sorted().collect(&stream).unwrap();
+                host.sort_by(<$ty>::$order);
+                assert_holds(&stream, &sorted, host);
+            }
+        )*};
+    }
+    check!(i8: cmp, u32: cmp, f64: total_cmp, half::f16: total_cmp);
+}
+
 /// Each item is a key and a name. `keeps` is asked whether it is of the second, and has a partner.
 fn merged_on_host(a: &[[u32; 2]], b: &[[u32; 2]], keeps: fn(bool, bool) -> bool) -> Vec<[u32; 2]> {
     let kept = |own: &[[u32; 2]], other: &[[u32; 2]], is_second| {

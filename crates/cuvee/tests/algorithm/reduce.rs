@@ -184,3 +184,35 @@ fn a_search_reports_a_bad_index_after_its_find() {
     let indices = range(0..len).map(|i| i.eq(len - 1).cast::<u32>());
     assert_refused(indices.gather(&table).any(&stream, |x| x.eq(1)), "index 1");
 }
+
+#[test]
+fn a_total_is_mapped_and_written_by_the_launch_that_finds_it() {
+    let stream = stream();
+    let mut out = upload(&stream, &[7u64; 3]);
+    for_each_input::<u32>(&stream, |host, device| {
+        let odd = device.iter().filter(|x| (x & 1).eq(1)).map(|x| (x.cast::<u64>(), val(1u64)));
+        let mean = odd.total().map(|(sum, count)| sum / count.max(1u64));
+        mean.write_to(&stream, &mut out[1..=1]).unwrap();
+        let odd = || host.iter().filter(|&x| x & 1 == 1).map(|&x| u64::from(x));
+        assert_holds(&stream, &out, [7, odd().sum::<u64>() / odd().count().max(1) as u64, 7]);
+
+        let maps = device.iter().map(|x| AffineVal { scale: x | 1, shift: x });
+        let shift = maps.total_by(Affine::DOUBLE, AffineVal::then).map(|map| map.shift);
+        let maps = host.iter().map(|&x| Affine { scale: x | 1, shift: x });
+        assert_eq!(shift.get(&stream).unwrap(), maps.fold(Affine::DOUBLE, Affine::then).shift);
+    });
+
+    let (mut graph, ()) = cuvee::Graph::capture(stream.device(), |capture| {
+        range(0..100_000u64).total().map(|sum| sum + 1).write_to(capture, &mut out[..1])
+    })
+    .unwrap();
+    assert_eq!(graph.node_count().unwrap(), 1);
+    graph.replay(&stream).unwrap();
+    assert_holds(&stream, &out[..1], [4_999_950_001]);
+
+    assert_refused(range(0..9).total().write_to(&stream, &mut out), "the output has 3");
+    assert_refused(range(0..9).total().map(|i| out.lookup().at(i)).get(&stream), "index 36");
+    let failed = range(0..9).gather(&out).collect(stream.deferred()).unwrap();
+    assert_refused(failed.iter().total().write_to(&stream, &mut out[2..]), "out of range");
+    assert_holds(&stream, &out[2..], [7]);
+}

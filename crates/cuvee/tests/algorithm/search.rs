@@ -93,3 +93,24 @@ fn a_partition_point_is_found_by_any_predicate() {
         assert_holds(&stream, &found.collect(&stream).unwrap(), expected);
     });
 }
+
+#[test]
+fn a_search_by_a_key_follows_the_sort_by_that_key() {
+    let stream = stream();
+    crate::support::for_each_input::<[i16; 2]>(&stream, |host, device| {
+        let key = |[a, b]: [Val<i16>; 2]| (b >> 13, (a >> 12).cast::<f32>());
+        let on_host = |&[a, b]: &[i16; 2]| (b >> 13, a >> 12);
+        let (mut table, mut sorted) = (device.iter().collect(&stream).unwrap(), host.to_vec());
+        table.sort_on(&stream, key).unwrap();
+        sorted.sort_by_key(on_host);
+        let ends = device.iter().map(|item| {
+            [Side::Left, Side::Right]
+                .map(|side| table.lookup().searchsorted_on(key(item), side, key))
+        });
+        let expected = host.iter().map(on_host).map(|wanted| {
+            let left = sorted.partition_point(|it| on_host(it) < wanted);
+            [left, sorted.partition_point(|it| on_host(it) <= wanted)]
+        });
+        assert_holds(&stream, &ends.collect(&stream).unwrap(), expected);
+    });
+}

@@ -21,7 +21,7 @@ pub use sources::{IntoDeviceIterator, Iter, range, range_to, repeat, repeat_n};
 
 use super::call::Call;
 use super::trace::position;
-use super::{Integer, Lines, Lookup, Symbolic, Traceable, Val};
+use super::{Integer, Lines, Lookup, Segments, Symbolic, Traceable, Val};
 
 /// A lazy sequence on the device. Nothing runs until a method of [`Reduce`](super::Reduce),
 /// [`Collect`](super::Collect) or [`Group`](super::Group) ends the chain, which is then one kernel.
@@ -134,6 +134,17 @@ pub trait DeviceIterator: Sized {
         Self: DeviceIterator<Kind: Positioned>,
     {
         Lines::rows_of(self, width).crosswise()
+    }
+
+    /// The items from each of `offsets` up to the next. Offsets that fall or pass the end are an error.
+    fn segments<N: Integer>(
+        self,
+        offsets: impl IntoDeviceIterator<Item = Val<N>>,
+    ) -> Segments<Self, impl DeviceIterator<Item = Val<N>, Kind = Exact>>
+    where
+        Self: DeviceIterator<Kind: Positioned>,
+    {
+        Segments { items: self, offsets: offsets.into_device_iter() }
     }
 
     /// Pairs every item with the same thing: a [`Lookup`] into a buffer, or the value of a

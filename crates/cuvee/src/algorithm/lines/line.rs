@@ -2,7 +2,7 @@ use crate::algorithm::trace::{Combiner, Hole, Role, inputs, nest_since};
 use crate::algorithm::{IntoVal, Number, Symbolic, Val, leaves};
 use crate::kernel::raw::{Type, build};
 
-/// A row or a column, as the closure of [`Lines::map`](super::Lines::map) sees it.
+/// A row, a column or a segment, as the closure of [`Lines::map`](super::Lines::map) sees it.
 ///
 /// Its methods mean what those of a chain mean, and their results can be used at once: by a later
 /// `map`, or inside one. A reduction or a scan cannot be in a branch or a loop on the device.
@@ -10,7 +10,7 @@ use crate::kernel::raw::{Type, build};
 #[must_use]
 pub struct Line<V> {
     /// What stands for every one of its items.
-    item: V,
+    pub(super) item: V,
     number: Val<usize>,
     index: Val<usize>,
     len: Val<usize>,
@@ -21,7 +21,7 @@ impl<V> Line<V> {
         Self { item, number, index, len }
     }
 
-    /// Which row or column this is.
+    /// Which row, column or segment this is.
     pub fn number(&self) -> Val<usize> {
         self.number
     }

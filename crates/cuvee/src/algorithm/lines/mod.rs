@@ -1,9 +1,11 @@
 //! The rows or the columns of a matrix, each worked on as a whole.
 
 mod line;
+mod segments;
 
 use bytemuck::Pod;
 pub use line::{Line, LineResult};
+pub use segments::Segments;
 
 use super::arrangement::Arrangement;
 use super::call::Call;

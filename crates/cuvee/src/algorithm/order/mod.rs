@@ -3,19 +3,23 @@
 mod merged;
 mod ordering;
 mod sorted;
+mod source;
 
 use bytemuck::Pod;
 pub use merged::Merged;
+pub(super) use ordering::ByKey;
 pub use ordering::Ordering;
-use ordering::{By, ByKey, Descending, Natural};
+use ordering::{By, Descending, Natural, trace_for_sort};
 pub use sorted::Sorted;
+use source::Whole;
 
 use super::arrangement::Arrangement;
 use super::call::Call;
 use super::reduce::Host;
 use super::skeleton::Skeleton;
 use super::skeleton::merge::Keeps;
-use super::trace::{Role, close, open, routine};
+use super::skeleton::merge_sort::SortJob;
+use super::trace::{Role, close, open};
 use super::{
     DeviceIterator, IntoDeviceIterator, Positioned, Reduce, Submit, Symbolic, Traceable, Unscanned,
     Val,
@@ -28,11 +32,11 @@ use crate::{DeviceSlice, Result};
 /// of an item that one chain has `m` times and the other `n` times, an intersection has the lesser number.
 pub trait Order: DeviceIterator<Item: Symbolic> {
     /// The items in order. For numbers in a slice, [`sort`](DeviceSlice::sort) is faster.
-    fn sorted(self) -> Sorted<Self>
+    fn sorted(self) -> Sorted<Whole<Self>>
     where
         Self::Kind: Positioned,
     {
-        Sorted::whole(self)
+        Sorted::new(Whole(self))
     }
 
     /// The items of two sorted chains, in order. Of equal items, those of this chain come first.
@@ -183,18 +187,18 @@ impl<T: Traceable + Pod> DeviceSlice<T> {
     }
 
     #[track_caller]
-    fn sort_in<S: Submit>(
+    fn sort_in<S: Submit, O: Ordering<T::Val>>(
         &mut self,
         stream: S,
-        order: impl Ordering<T::Val>,
+        order: O,
     ) -> Result<S::Scalar<()>> {
         let mut call = Call::new("sort_by");
-        let shape = sorted::measure(&self.iter(), &mut call, usize::MAX);
-        call.arrangement =
-            Some(Arrangement::Sort { shape, wanted: usize::MAX, has_indices: false });
-        close(call.in_place(self));
-        routine(Role::Less, |(a, b)| order.precedes(a, b));
-        close(open::<T::Val>(Role::Finish));
+        let shape = source::measure(&self.iter(), &mut call, usize::MAX);
+        let job = SortJob { shape, wanted: usize::MAX, has_indices: false, segments: None };
+        call.arrangement = Some(Arrangement::Sort(job));
+        close(O::encode(call.in_place(self)));
+        trace_for_sort(order);
+        close(O::decode(open(Role::Finish)));
         Ok(S::scalar(&call.run(stream, Skeleton::Map)?))
     }
 }

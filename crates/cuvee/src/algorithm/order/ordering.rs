@@ -1,6 +1,7 @@
 use std::iter::zip;
 
 use crate::algorithm::sort::{from_ordered_bits, ordered_bits};
+use crate::algorithm::trace::{Role, close, open, routine};
 use crate::algorithm::{Symbolic, Val, leaves};
 use crate::kernel::raw::build::constant;
 use crate::kernel::raw::{Type, Value};
@@ -22,6 +23,22 @@ pub trait Ordering<V: Symbolic>: Sized {
     /// Whether one encoded item goes before another.
     #[doc(hidden)]
     fn precedes(self, a: V, b: V) -> Val<bool>;
+
+    /// For an encoded item, a `U32` or a `U64` that has the same order, if there is one.
+    #[doc(hidden)]
+    fn key(&self, _: V) -> Option<Value> {
+        None
+    }
+}
+
+/// Traces the routines that a sort needs of its order.
+pub(super) fn trace_for_sort<V: Symbolic>(order: impl Ordering<V>) {
+    match order.key(open(Role::Key)) {
+        Some(key) if key.ty() == Type::U64 => close(Val::<u64>::from_value(key)),
+        Some(key) => close(Val::<u32>::from_value(key)),
+        None => close(()),
+    }
+    routine(Role::Less, |(a, b)| order.precedes(a, b));
 }
 
 /// Numbers from least to greatest, floats as in `total_cmp`, and tuples, arrays and structs field by field.
@@ -32,7 +49,7 @@ pub struct Natural;
 pub struct By<F>(pub(super) F);
 
 #[derive(Clone, Copy, Debug)]
-pub struct ByKey<F>(pub(super) F);
+pub struct ByKey<F>(pub(in crate::algorithm) F);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Descending<O>(pub(super) O);
@@ -56,6 +73,14 @@ impl<V: Symbolic> Ordering<V> for Natural {
         Val::from_value(
             fields.fold(None, earlier_field).unwrap_or_else(|| constant(Type::Bool, false)),
         )
+    }
+
+    fn key(&self, code: V) -> Option<Value> {
+        match leaves(code)[..] {
+            [number] if number.ty().is_integer() => Some(ordered_bits(number)),
+            [float] if float.ty().is_float() => Some(ordered_bits(float.to_bits())),
+            _ => None,
+        }
     }
 }
 
@@ -81,6 +106,10 @@ impl<V: Symbolic, K: Symbolic, F: Fn(V) -> K> Ordering<V> for ByKey<F> {
     fn precedes(self, a: V, b: V) -> Val<bool> {
         Natural.precedes(Natural::encode(self.0(a)), Natural::encode(self.0(b)))
     }
+
+    fn key(&self, item: V) -> Option<Value> {
+        Natural.key(Natural::encode(self.0(item)))
+    }
 }
 
 impl<V: Symbolic, O: Ordering<V>> Ordering<V> for Descending<O> {
@@ -94,6 +123,10 @@ impl<V: Symbolic, O: Ordering<V>> Ordering<V> for Descending<O> {
 
     fn precedes(self, a: V, b: V) -> Val<bool> {
         self.0.precedes(b, a)
+    }
+
+    fn key(&self, code: V) -> Option<Value> {
+        self.0.key(code).map(|key| !key)
     }
 }
 

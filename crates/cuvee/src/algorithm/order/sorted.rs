@@ -1,15 +1,16 @@
 use std::marker::PhantomData;
 
-use super::ordering::{By, ByKey, Descending, Natural, Ordering, order_methods};
+use super::ordering::{By, ByKey, Descending, Natural, Ordering, order_methods, trace_for_sort};
+use super::source::Source;
 use crate::algorithm::arrangement::Arrangement;
 use crate::algorithm::call::Call;
 use crate::algorithm::iter::Length;
-use crate::algorithm::skeleton::lines::Shape;
-use crate::algorithm::trace::{Role, close, nest_since, open, routine};
-use crate::algorithm::{Arranged, DeviceIterator, Lines, Number, Symbolic, Val};
+use crate::algorithm::skeleton::merge_sort::SortJob;
+use crate::algorithm::trace::{Role, close, open};
+use crate::algorithm::{Arranged, DeviceIterator, Integer, Lines, Number, Segments, Symbolic, Val};
 use crate::kernel::raw::build;
 
-/// The items of a chain, or of each of its [`Lines`], in order. The sort is stable.
+/// The items of a chain, or of each of its [`Lines`] or [`Segments`], in order. The sort is stable.
 ///
 /// Unless it is told otherwise, numbers go from least to greatest, floats compare as in `total_cmp`, and
 /// tuples, arrays and structs compare field by field.
@@ -28,17 +29,11 @@ use crate::kernel::raw::build;
 /// ```
 #[derive(Clone, Copy, Debug)]
 #[must_use = "a chain does nothing until it is collected or written"]
-pub struct Sorted<I, X = Bare, O = Natural> {
-    source: Source<I>,
+pub struct Sorted<S, X = Bare, O = Natural> {
+    source: S,
     wanted: usize,
     form: PhantomData<X>,
     order: O,
-}
-
-#[derive(Clone, Copy, Debug)]
-enum Source<I> {
-    Whole(I),
-    Lines(Lines<I>),
 }
 
 /// What a sorted chain gives for an item of type `V`.
@@ -73,25 +68,21 @@ impl<V> Form<V> for Indexed {
     }
 }
 
-impl<I> Sorted<I> {
-    fn new(source: Source<I>) -> Self {
+impl<S> Sorted<S> {
+    pub(super) fn new(source: S) -> Self {
         Self { source, wanted: usize::MAX, form: PhantomData, order: Natural }
-    }
-
-    pub(super) fn whole(items: I) -> Self {
-        Self::new(Source::Whole(items))
     }
 }
 
 impl<I: DeviceIterator<Item: Symbolic>> Lines<I> {
     /// The matrix with the items of each line in order.
-    pub fn sorted(self) -> Sorted<I> {
-        Sorted::new(Source::Lines(self))
+    pub fn sorted(self) -> Sorted<Self> {
+        Sorted::new(self)
     }
 
     /// The `k` greatest items of each line, from the greatest down, each with its index in the line.
     /// Of equal items the earlier come first. Lines that have fewer give them all.
-    pub fn top_k<T: Number>(self, k: usize) -> Sorted<I, Indexed, Descending<Natural>>
+    pub fn top_k<T: Number>(self, k: usize) -> Sorted<Self, Indexed, Descending<Natural>>
     where
         I: DeviceIterator<Item = Val<T>>,
     {
@@ -99,28 +90,54 @@ impl<I: DeviceIterator<Item: Symbolic>> Lines<I> {
     }
 }
 
-impl<I: DeviceIterator, X, O> Sorted<I, X, O> {
-    order_methods!(Sorted<I, X> of I::Item { source, wanted, form });
+impl<I: DeviceIterator<Item: Symbolic>, O: DeviceIterator<Item = Val<N>>, N: Integer>
+    Segments<I, O>
+{
+    /// The chain with the items of each segment in order. The offsets must start at zero, and end at
+    /// the number of items. There must be fewer than 2^32 of them.
+    pub fn sorted(self) -> Sorted<Self> {
+        Sorted::new(self)
+    }
 
-    /// Keeps the first `count` items, of each line if there are lines. A few cost far less than all.
+    /// The `k` greatest items of each segment, as in [`Lines::top_k`]. A segment that has fewer is
+    /// filled up with zeros, whose index is `usize::MAX`.
+    ///
+    /// ```
+    /// # use cuvee::{Device, DeviceBuffer, algorithm::prelude::*};
+    /// # let stream = Device::new(0)?.new_stream()?;
+    /// let scores = DeviceBuffer::from_slice(&stream, &[3u8, 9, 5, 7])?;
+    /// let offsets = DeviceBuffer::from_slice(&stream, &[0u32, 3, 4])?;
+    /// let (best, places) = scores.iter().segments(&offsets).top_k(2).unzip(&stream)?;
+    /// assert_eq!(best.to_vec(&stream)?, [9, 5, 7, 0]);
+    /// assert_eq!(places.to_vec(&stream)?, [1, 2, 0, usize::MAX]);
+    /// # Ok::<(), cuvee::Error>(())
+    /// ```
+    pub fn top_k<T: Number>(self, k: usize) -> Sorted<Self, Indexed, Descending<Natural>>
+    where
+        I: DeviceIterator<Item = Val<T>>,
+    {
+        self.sorted().descending().take(k).with_indices()
+    }
+}
+
+impl<S: Source, X, O> Sorted<S, X, O> {
+    order_methods!(Sorted<S, X> of S::Item { source, wanted, form });
+
+    /// Keeps the first `count` items, of each line or segment if there are any. A few of a line cost
+    /// far less than all. A segment that has fewer is filled up, as in [`Segments::top_k`].
     pub fn take(self, count: usize) -> Self {
         Self { wanted: self.wanted.min(count), ..self }
     }
 
-    /// Pairs each item with the index that it had, in its line if there are lines. There must be fewer
-    /// than 2^32.
+    /// Pairs each item with the index that it had, in its line or segment if there are any. There must
+    /// be fewer than 2^32.
     #[doc(alias = "argsort")]
-    pub fn with_indices(self) -> Sorted<I, Indexed, O> {
+    pub fn with_indices(self) -> Sorted<S, Indexed, O> {
         Sorted { source: self.source, wanted: self.wanted, form: PhantomData, order: self.order }
     }
 }
 
-impl<I, X, O> DeviceIterator for Sorted<I, X, O>
-where
-    I: DeviceIterator<Item: Symbolic>,
-    X: Form<I::Item>,
-    O: Ordering<I::Item>,
-{
+impl<S: Source, X: Form<S::Item>, O: Ordering<S::Item>> DeviceIterator for Sorted<S, X, O> {
     type Item = X::Item;
     type Kind = Arranged;
 
@@ -133,34 +150,20 @@ where
         Self: 'a,
     {
         let wanted = self.wanted;
-        let (shape, items) = match self.source {
-            Source::Lines(lines) => {
-                let shape = lines.measure(call, wanted);
-                call.require_len(shape.count * shape.len.min(wanted));
-                (shape, lines.items)
-            }
-            Source::Whole(items) => (measure(&items, call, wanted), items),
-        };
+        let (shape, segments, item) = self.source.trace(call, wanted);
         if X::HAS_INDICES && u32::try_from(shape.len).is_err() {
             call.fail(format!("indices need fewer than 2^32 items, and there are {}", shape.len));
         }
-        call.arrangement = Some(Arrangement::Sort { shape, wanted, has_indices: X::HAS_INDICES });
-        close(O::encode(call.trace_measured(items)));
-        routine(Role::Less, |(a, b)| self.order.precedes(a, b));
-        let (code, index): (I::Item, Val<u32>) = open(Role::Finish);
-        X::item(O::decode(code), index.cast())
+        let job = SortJob { shape, wanted, has_indices: X::HAS_INDICES, segments };
+        call.arrangement = Some(Arrangement::Sort(job));
+        close(O::encode(item));
+        trace_for_sort(self.order);
+        let (code, index): (S::Item, Val<usize>) = open(Role::Finish);
+        let mut item = O::decode(code);
+        if segments.is_some() {
+            let zero = S::Item::from_leaves(&mut |ty| build::from_bits(ty, 0));
+            item = index.eq(Val::constant(usize::MAX)).select(zero, item);
+        }
+        X::item(item, index)
     }
-}
-
-/// Measures a chain that is sorted as one line, and traces the `Settings` of that.
-pub(super) fn measure(items: &impl DeviceIterator, call: &mut Call<'_>, wanted: usize) -> Shape {
-    call.require(|call| {
-        let Length { most, on_device, .. } = items.length(call).finite(call);
-        Length::new(most.min(wanted), on_device.map(|len| len.min(wanted)))
-    });
-    let start = build::position();
-    let length = items.length(call).finite(call);
-    let shape = Shape::single(length.most);
-    nest_since(start, |_| Role::Settings, shape.settings(Val::constant(1), length.val(), wanted));
-    shape
 }

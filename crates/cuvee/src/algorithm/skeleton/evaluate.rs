@@ -101,15 +101,21 @@ impl Frame {
         self.run_at(Role::Chain, place, 1).remove(0)
     }
 
-    /// The columns that a routine uses, for `run` consecutive items that are all live or all not.
+    /// The columns that a routine uses.
+    pub fn columns_of(&self, role: Role) -> Vec<Binding> {
+        let mut columns = self.columns();
+        columns.retain(|column| {
+            let field = Some(Hole::Field(column.number as u32, 0));
+            self.has(role, |id| self.trace.hole(id) == field)
+        });
+        columns
+    }
+
+    /// Their fields, for `run` consecutive items that are all live or all not.
     /// Their position must be a multiple of `run`, which must be one if any column is reversed.
     pub fn run_at(&self, role: Role, place: Place, run: u32) -> Vec<Fields> {
         let mut items = vec![self.recorded.clone(); run as usize];
-        let is_used = |column: &Binding| {
-            let field = Some(Hole::Field(column.number as u32, 0));
-            self.has(role, |id| self.trace.hole(id) == field)
-        };
-        for column in self.columns().into_iter().filter(is_used) {
+        for column in self.columns_of(role) {
             let is_reversed = column.layout.usage == BufferUse::ReversedColumn;
             let at = match is_reversed {
                 true => column.element(self.len - 1 - place.base - place.offset),

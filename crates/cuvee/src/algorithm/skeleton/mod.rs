@@ -15,6 +15,7 @@ mod lookback;
 mod map;
 pub(super) mod merge;
 pub(super) mod merge_sort;
+mod offsets;
 mod prefetch;
 mod reduce;
 mod runs;
@@ -54,6 +55,7 @@ pub enum Skeleton {
     Segments,
     Histogram,
     Lines(lines::LinePlan),
+    Ragged(lines::RaggedPlan),
     Merge(merge::MergePlan),
     Sort(merge_sort::SortPlan),
 }
@@ -74,6 +76,7 @@ impl Skeleton {
             Self::Segments => "cuvee_reduce_segments",
             Self::Histogram => "cuvee_histogram",
             Self::Lines(_) => "cuvee_lines",
+            Self::Ragged(_) => "cuvee_segments",
             Self::Merge(_) => "cuvee_merge",
             Self::Sort(_) => "cuvee_merge_sort",
         }
@@ -107,6 +110,7 @@ impl ChainTrace {
             Skeleton::Segments => segments::generate(frame),
             Skeleton::Histogram => histogram::generate(frame),
             Skeleton::Lines(plan) => plan.generate(frame),
+            Skeleton::Ragged(plan) => plan.generate(frame),
             Skeleton::Merge(plan) => plan.generate(frame),
             Skeleton::Sort(plan) => plan.generate(frame),
         };

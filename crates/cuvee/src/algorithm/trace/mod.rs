@@ -152,7 +152,7 @@ pub(crate) enum Role {
     Combine,
     /// A value that is combined once, before the first item.
     Seed,
-    /// The closures that come after a scan.
+    /// The closures that come after a scan, a sort, a merge or a reduction.
     Finish,
     /// Gives host values that the skeleton itself needs.
     Settings,
@@ -160,10 +160,16 @@ pub(crate) enum Role {
     Length(u32),
     /// An associative operation that a closure applies along a row or a column.
     Operation(u32),
+    /// Gives the number of segments, and that of their items.
+    Segments,
+    /// Gives the offset at which a segment starts.
+    Offset,
     /// Gives the item of the other chain, in a merge.
     Second,
     /// Tells whether one item goes before another.
     Less,
+    /// Gives an unsigned integer that has the same order as `Less`, or nothing if there is none.
+    Key,
 }
 
 /// Instructions that a kernel inlines together.

@@ -2,13 +2,16 @@
 //!
 //! A line that fits in the registers of a [`Team`] is loaded once, and the copies of the closure for
 //! its items meet at each reduction and scan. A longer one is cut into [`parts`].
+//! Segments of different lengths are [`ragged`].
 
 mod parts;
+mod ragged;
 mod shape;
 mod stage;
 mod stretch;
 mod team;
 
+pub(crate) use self::ragged::RaggedPlan;
 pub(super) use self::shape::Matrix;
 pub(crate) use self::shape::Shape;
 use self::stage::Stage;
@@ -31,6 +34,21 @@ const MOST_WORDS: usize = 104;
 /// Past this, the copies of a closure would take too long to compile.
 const MOST_COPIED_OPERATIONS: usize = 4096;
 
+/// The bytes of the widest element that is moved, and the items that a thread holds at most and as a rule.
+fn room(trace: &ChainTrace, gives_totals: bool) -> (u32, usize, usize) {
+    let is_moved =
+        |buffer: &&BufferLayout| buffer.is_column() || buffer.is_output() && !gives_totals;
+    let moved = || trace.buffers.iter().filter(is_moved);
+    let widest = moved().map(|buffer| buffer.bytes).max().unwrap_or(4).max(1);
+    let words_of = |are_outputs: bool| -> u32 {
+        let buffers = moved().filter(|buffer| buffer.is_output() == are_outputs);
+        buffers.map(|buffer| buffer.bytes.div_ceil(4)).sum()
+    };
+    let words = words_of(false).max(words_of(true)).max(1) as usize;
+    let most = (MOST_WORDS / words).min(MOST_COPIED_OPERATIONS / trace.operations()).max(1);
+    (widest, most, 1 << (USUAL_WORDS / words).clamp(1, most).ilog2())
+}
+
 /// All that a kernel is compiled to know of the shape.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct LinePlan {
@@ -45,17 +63,7 @@ pub struct LinePlan {
 impl LinePlan {
     pub(crate) fn new(trace: &ChainTrace, shape: Shape, gives_totals: bool) -> Self {
         let is_contiguous = shape.is_contiguous() || gives_totals && shape.from[1] == 1;
-        let is_moved =
-            |buffer: &&BufferLayout| buffer.is_column() || buffer.is_output() && !gives_totals;
-        let moved = || trace.buffers.iter().filter(is_moved);
-        let widest = moved().map(|buffer| buffer.bytes).max().unwrap_or(4).max(1);
-        let words_of = |are_outputs: bool| -> u32 {
-            let buffers = moved().filter(|buffer| buffer.is_output() == are_outputs);
-            buffers.map(|buffer| buffer.bytes.div_ceil(4)).sum()
-        };
-        let words = words_of(false).max(words_of(true)).max(1) as usize;
-        let most = (MOST_WORDS / words).min(MOST_COPIED_OPERATIONS / trace.operations()).max(1);
-        let usual = 1 << (USUAL_WORDS / words).clamp(1, most).ilog2();
+        let (widest, most, usual) = room(trace, gives_totals);
 
         // A run must neither cross the end of a line nor start off its alignment.
         let longest_run =

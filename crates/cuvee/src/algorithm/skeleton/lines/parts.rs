@@ -8,7 +8,7 @@
 use std::iter::zip;
 
 use super::stage::Stage;
-use super::stretch::Stretch;
+use super::stretch::{ALONE, Stretch};
 use super::{LinePlan, Matrix, Shape, Team};
 use crate::algorithm::arrangement::Launches;
 use crate::algorithm::parts::{Accumulator, Partial, load_bytes, store_bytes, tagged};
@@ -16,9 +16,6 @@ use crate::algorithm::skeleton::{Frame, Geometry};
 use crate::algorithm::trace::{ChainTrace, Hole};
 use crate::kernel::raw::build::{constant, for_range, if_then, sync_block};
 use crate::kernel::raw::{Address, Type, Value};
-
-/// The team that gives a line's value, once its stages are known.
-const ALONE: Team = Team { threads: 1, run: 1, rows: 1 };
 
 /// The team that joins the parts of a line.
 pub(super) fn joiners(shape: Shape) -> Team {
@@ -154,7 +151,7 @@ pub(super) fn generate(
     words
 }
 
-/// Takes each stretch of a part through the stages that are `known`, and hands it to `visit`.
+/// [Sweeps](Stretch::sweep) a part, with what earlier launches have found.
 fn sweep<'f>(
     frame: &'f Frame,
     matrix: Matrix,
@@ -167,16 +164,8 @@ fn sweep<'f>(
         true => totals.read(line, part - 1, part.ne(0)),
         false => totals.read(line, matrix.parts - 1, constant(Type::Bool, true)),
     };
-    let carried: Vec<_> = known.iter().map(recall).map(Accumulator::new).collect();
+    let known: Vec<_> = known.iter().map(|totals| (totals.stage, recall(totals))).collect();
     let start = part * part_len;
-    for_range(start, (start + part_len).min(matrix.len), team.items(), |start| {
-        let mut stretch = Stretch::load(frame, matrix, team, line, start);
-        for (Totals { stage, .. }, carried) in zip(known, &carried) {
-            match stage.is_scan() {
-                true => carried.set(&stretch.pass_scan(stage, &carried.get())),
-                false => stretch.pass_reduction(stage, &carried.get()),
-            }
-        }
-        visit(stretch);
-    });
+    let span = [start, (start + part_len).min(matrix.len)];
+    Stretch::sweep(frame, matrix, team, line, span, &known, visit);
 }

@@ -4,6 +4,7 @@ use crate::algorithm::skeleton::Frame;
 use crate::algorithm::skeleton::evaluate::Place;
 use crate::algorithm::trace::Role;
 use crate::algorithm::{Val, val};
+use crate::kernel::raw::build::{constant, from_bits};
 use crate::kernel::raw::{Type, Value, WARP_SIZE};
 
 /// So many threads keep the memory of any device busy.
@@ -14,7 +15,7 @@ const MOST_PARTS: usize = 4096;
 pub(super) const ITEMS_IN_FLIGHT: u32 = 16;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Shape {
+pub struct Shape {
     pub count: usize,
     pub len: usize,
     /// The distances between lines and between the items of one, in the chain and in the outputs.
@@ -78,6 +79,8 @@ pub(in crate::algorithm::skeleton) struct Matrix {
     pub wanted: Value,
     pub part_len: Value,
     pub parts: Value,
+    /// Where the first line starts.
+    pub origin: Value,
     pub from: [Value; 2],
     pub to: [Value; 2],
     pub is_contiguous: bool,
@@ -92,7 +95,27 @@ impl Matrix {
             unreachable!()
         };
         let (count, from, to) = (frame.is_sound.select(count, 0), [from_0, from_1], [to_0, to_1]);
-        Self { count, len, most_len, wanted, part_len, parts, from, to, is_contiguous }
+        let origin = constant(Type::U64, 0);
+        Self { count, len, most_len, wanted, part_len, parts, origin, from, to, is_contiguous }
+    }
+
+    /// A matrix in which any line is the `len` items from `origin` on.
+    pub fn of_segment(origin: Value, len: Value) -> Self {
+        let [zero, one, count] = [0, 1, u64::MAX].map(|bits| from_bits(Type::U64, bits));
+        let (from, to) = ([zero, one], [zero, one]);
+        let (most_len, wanted, part_len, parts) = (len, len, len, one);
+        Self {
+            count,
+            len,
+            most_len,
+            wanted,
+            part_len,
+            parts,
+            origin,
+            from,
+            to,
+            is_contiguous: true,
+        }
     }
 
     /// How many items a line has from index `first` on, as an `I32` of at most `most`.
@@ -104,7 +127,8 @@ impl Matrix {
     /// The places in the chain, and in the outputs, of the items from index `first` of a line on.
     pub fn places(self, line: Value, first: Value) -> [impl Fn(u32, Value) -> Place; 2] {
         [self.from, self.to].map(|[between_lines, between_items]| {
-            let start = line * between_lines
+            let start = self.origin
+                + line * between_lines
                 + if self.is_contiguous { first } else { first * between_items };
             move |offset, live| match self.is_contiguous {
                 true => Place { offset, ..Place::at(start, Some(live)) },

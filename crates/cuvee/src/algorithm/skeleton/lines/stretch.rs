@@ -4,12 +4,16 @@ use std::iter::zip;
 
 use super::stage::Stage;
 use super::{Matrix, Team};
-use crate::algorithm::parts::Partial;
+use crate::algorithm::parts::{Accumulator, Partial};
 use crate::algorithm::skeleton::evaluate::Place;
 use crate::algorithm::skeleton::inline::{Inlined, Neighbours};
 use crate::algorithm::skeleton::{Elements, Frame};
 use crate::algorithm::trace::Role;
+use crate::kernel::raw::build::{for_range, sync_block};
 use crate::kernel::raw::{Type, Value};
+
+/// The team that gives a line's value, once its stages are known.
+pub(super) const ALONE: Team = Team { threads: 1, run: 1, rows: 1 };
 
 pub(super) struct Stretch<'f> {
     frame: &'f Frame,
@@ -38,6 +42,34 @@ impl<'f> Stretch<'f> {
             targets.push(target(offset, live));
         }
         Self { frame, team, line, copies, targets }
+    }
+
+    /// Takes each stretch from `start` up to `end` through the stages that are `known`, and hands it to
+    /// `visit`. A reduction comes with its total, and a scan with what precedes `start`.
+    pub fn sweep(
+        frame: &'f Frame,
+        matrix: Matrix,
+        team: Team,
+        line: Value,
+        [start, end]: [Value; 2],
+        known: &[(&Stage<'_>, Partial)],
+        visit: impl FnOnce(Self),
+    ) {
+        let carried: Vec<_> = known.iter().map(|(_, it)| Accumulator::new(it.clone())).collect();
+        for_range(start, end, team.items(), |start| {
+            let mut stretch = Self::load(frame, matrix, team, line, start);
+            for ((stage, _), carried) in zip(known, &carried) {
+                match stage.is_scan() {
+                    true => carried.set(&stretch.pass_scan(stage, &carried.get())),
+                    false => stretch.pass_reduction(stage, &carried.get()),
+                }
+            }
+            visit(stretch);
+            // The next stretch uses the same shared memory.
+            if team.is_block() {
+                sync_block();
+            }
+        });
     }
 
     fn for_each<R>(

@@ -26,6 +26,11 @@ impl Team {
         self.threads * self.run * self.rows
     }
 
+    /// How far a thread's items lie from its first, when neighbouring threads take neighbouring items.
+    pub fn offsets(self) -> impl Iterator<Item = u32> {
+        (0..self.rows).map(move |row| row * self.threads)
+    }
+
     pub fn block_size(self) -> u32 {
         if self.threads > WARP_SIZE { self.threads } else { SHARED_BLOCK }
     }

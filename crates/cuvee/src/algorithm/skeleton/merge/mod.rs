@@ -116,7 +116,7 @@ impl MergePlan {
         };
         let [(start, first), (end, after)] = [block_index(), block_index() + 1].map(split_at);
         let (len, starts) = ((end - start).cast(Type::U32), [first, start - first]);
-        let shares = shares([first, after], [lens[0] - starts[0], lens[1] - starts[1]], len);
+        let shares = shares(starts, [after, end - after], len);
 
         let types = frame.trace.result_types(Role::Chain);
         let mut slots = Slots { start: build::dynamic_shared(), types };
@@ -124,6 +124,7 @@ impl MergePlan {
         let own = thread.cast(Type::U64);
         let bases = [starts[0] + own, starts[1] + own - shares[0].cast(Type::U64)];
         let [in_first, in_tile] = [shares[0], len].map(|count| (count - thread).cast(Type::I32));
+        let always = constant(Type::Bool, true);
         let load = |offset: u32| {
             let is_first = in_first.gt(offset);
             let [a, b] =
@@ -135,8 +136,8 @@ impl MergePlan {
                 });
             (offset, choose(is_first, &a, &b))
         };
-        let always = constant(Type::Bool, true);
-        for (offset, item) in tile.row_starts().map(load).collect::<Vec<_>>() {
+        let loaded = tile.row_starts().map(load).collect::<Vec<_>>();
+        for (offset, item) in loaded {
             slots.skip(thread).write(offset, always, &item);
         }
         sync_block();

@@ -76,16 +76,19 @@ pub(in crate::algorithm::skeleton) fn split(
     partition_point(taken - taken.min(second), taken.min(first), |i| !precedes(taken - 1 - i, i))
 }
 
-/// The lengths of the two runs' shares of a tile of `len` items, from the splits at its ends.
-/// `left` is what each run has from the tile's start on.
-pub(in crate::algorithm::skeleton) fn shares(
-    [start, end]: [Value; 2],
-    left: [Value; 2],
+/// The lengths of the runs' shares of a tile of `len` items, from the splits at its two ends.
+pub(in crate::algorithm::skeleton) fn shares<const N: usize>(
+    starts: [Value; N],
+    ends: [Value; N],
     len: Value,
-) -> [Value; 2] {
-    let wide = len.cast(Type::U64);
-    let first = (end - start.min(end)).max(wide - wide.min(left[1])).min(left[0]).min(wide);
-    [first.cast(Type::U32), len - first.cast(Type::U32)]
+) -> [Value; N] {
+    // A split that goes backwards leaves the other runs more than the tile has room for.
+    let mut left = len.cast(Type::U64);
+    std::array::from_fn(|run| {
+        let share = (ends[run] - starts[run].min(ends[run])).min(left);
+        left = left - share;
+        share.cast(Type::U32)
+    })
 }
 
 /// One step of a merge.

@@ -1,124 +1,163 @@
-//! Lines of several tiles. The first launch sorts each tile, and each pass then merges pairs of runs
-//! from one half of the scratch into the other. A pass is two launches: the first finds the splits.
+//! Lines of several tiles. The first launch sorts each tile, and each pass then merges groups of four
+//! runs from one half of the scratch into the other. A pass is two launches: the first finds the splits.
+
+use std::array::from_fn;
 
 use super::tile::SharedTile;
 use super::{SortPlan, Sorter};
 use crate::algorithm::arrangement::Launches;
-use crate::algorithm::parts::word;
-use crate::algorithm::skeleton::lines::Shape;
-use crate::algorithm::skeleton::merge::path::{Slots, shares, split};
-use crate::kernel::raw::build::{block_index, constant, if_else, if_then, thread_index};
-use crate::kernel::raw::{Address, Type, Value};
+use crate::algorithm::parts::{Variables, choose, word};
+use crate::algorithm::skeleton::lines::{Shape, Team};
+use crate::algorithm::skeleton::merge::path::{Less, Slots, shares};
+use crate::kernel::raw::build::{
+    block_index, grid_size, if_else, if_then, thread_index, while_loop,
+};
+use crate::kernel::raw::{Address, Type, Value, Variable};
 
 /// The tags of pass `p` are `2p + 2` for its splits, and the one after that for its merges.
 const SORT_TAG: u32 = 1;
 
-pub(super) fn launches(plan: SortPlan, shape: Shape) -> Launches {
-    let tile = plan.team.items() as usize;
-    let tiles_each = shape.len.div_ceil(tile);
-    let tiles = shape.count * tiles_each;
-    let passes = 0..tiles_each.next_power_of_two().ilog2();
-    let merges = passes.flat_map(|pass| {
-        [(2 * pass + 2, tiles.div_ceil(plan.team.threads as usize)), (2 * pass + 3, tiles)]
-    });
-    let steps = [(SORT_TAG, tiles)].into_iter().chain(merges).collect();
-    Launches { steps, words: tiles * (tile * plan.words as usize + 1), needs_zeros: false }
+/// A pass is bound by memory, and two rounds of merging in shared memory take no longer than that.
+const WAYS: usize = 4;
+
+/// The searches for splits wait on memory, so they are spread over at least so many blocks.
+const SEARCHING_BLOCKS: usize = 128;
+
+/// The items in a tile. A thread cannot work on two merges at once, so one is kept to spare.
+fn tile_items(team: Team) -> u32 {
+    team.items() - team.rows
 }
 
-/// A tile's place in the pair of runs that it is merged from. The numbers are `U64`s.
-struct Pair {
+pub(super) fn launches(plan: SortPlan, shape: Shape) -> Launches {
+    let tile = tile_items(plan.team) as usize;
+    let tiles_each = shape.len.div_ceil(tile);
+    let tiles = shape.count * tiles_each;
+    let searches = tiles.div_ceil(plan.team.threads as usize).max(tiles.min(SEARCHING_BLOCKS));
+    let passes = 0..tiles_each.next_power_of_two().ilog2().div_ceil(WAYS.ilog2());
+    let merges = passes.flat_map(|pass| [(2 * pass + 2, searches), (2 * pass + 3, tiles)]);
+    let steps = [(SORT_TAG, tiles)].into_iter().chain(merges).collect();
+    Launches { steps, words: tiles * (tile * plan.words as usize + WAYS), needs_zeros: false }
+}
+
+/// A tile's place in the group of runs that it is merged from. The numbers are `U64`s.
+struct Group {
     line: Value,
     /// The index in the line of the tile's first item.
     start: Value,
-    /// How many of the pair's items come before the tile.
+    /// How many of the group's items come before the tile, and how many it has.
     taken: Value,
-    runs: [Slots; 2],
-    lens: [Value; 2],
+    total: Value,
+    runs: [Slots; WAYS],
+    lens: [Value; WAYS],
 }
 
 pub(super) fn generate(sorter: &Sorter<'_>, tile: &SharedTile<'_>) {
     let (&Sorter { frame, matrix, .. }, team) = (sorter, tile.team);
-    let (items, bytes) = (team.items(), tile.slots.item_bytes());
+    let (items, bytes) = (tile_items(team), tile.slots.item_bytes());
     let tiles_each = ((matrix.most_len + (items - 1)) / items).cast(Type::U32);
     let tiles = tiles_each.cast(Type::U64) * matrix.count;
     let (pass, rank) = ((frame.tag >> 1) - 1, team.rank());
+    let tiles_in_run = word(1) << (pass * WAYS.ilog2());
     // Each line starts at a whole tile of the scratch.
     let half = |number: Value, first_tile: Value| {
         let tile_number = tiles * (number & 1).cast(Type::U64) + first_tile.cast(Type::U64);
-        Slots {
-            start: frame.scratch.index(tile_number, items * bytes),
-            types: tile.slots.types.clone(),
-        }
+        Slots { start: frame.scratch.index(tile_number, items * bytes), ..tile.slots.clone() }
     };
-    let splits: Address = frame.scratch.index(tiles, 2 * items * bytes.max(4));
+    let split_of = |number: Value, run: usize| -> Address {
+        let splits = frame.scratch.index(tiles, 2 * items * bytes.max(4));
+        splits.index(number, 8 * WAYS as u32).offset(8 * run as u32)
+    };
     let locate = |number: Value| {
         let line = number / tiles_each;
         (line.cast(Type::U64), number - line * tiles_each)
     };
-    let pair_of = |number: Value| {
-        let ((line, in_line), run) = (locate(number), (word(1) << pass).mul_wide(items));
-        let in_pair = in_line & ((word(2) << pass) - 1);
-        let left = matrix.len - (in_line - in_pair).mul_wide(items).min(matrix.len);
-        let left = line.lt(matrix.count).select(left, 0);
-        let (first, runs) = (left.min(run), half(pass, number - in_pair));
-        let (start, taken) = (in_line.mul_wide(items), in_pair.mul_wide(items));
-        Pair {
-            line,
-            start,
-            taken,
-            lens: [first, (left - first).min(run)],
-            runs: [runs.clone(), runs.skip(first)],
-        }
+    let group_of = |number: Value| {
+        let ((line, in_line), run) = (locate(number), tiles_in_run.mul_wide(items));
+        let in_group = in_line & (tiles_in_run * WAYS - 1);
+        let left = matrix.len - (in_line - in_group).mul_wide(items).min(matrix.len);
+        let total = line.lt(matrix.count).select(left.min(run * WAYS), 0);
+        let lens = from_fn(|i| (total - total.min(run * i)).min(run));
+        let runs = from_fn(|i| half(pass, number - in_group).skip(run * i));
+        let (start, taken) = (in_line.mul_wide(items), in_group.mul_wide(items));
+        Group { line, start, taken, total, runs, lens }
     };
     let spill = |to: Slots, len: Value| {
-        let (own, left) = (to.skip(rank), (len - rank).cast(Type::I32));
-        tile.drain(left, |offset, exists, item| own.write(offset, exists, &item));
+        let (own, left, read) = (to.skip(rank), (len - rank).cast(Type::I32), tile.striped());
+        for offset in team.offsets() {
+            own.write(offset, left.gt(offset), &read(offset, left.gt(offset)));
+        }
     };
 
     if_then(frame.tag.eq(SORT_TAG), || {
         let (line, in_line) = locate(block_index());
-        let start = in_line.mul_wide(items);
-        sorter.sort_tile(tile, line, start);
-        spill(half(word(0), block_index()), matrix.left(line, start, items).cast(Type::U32));
+        let len = sorter.sort_tile(tile, line, in_line.mul_wide(items), items);
+        spill(half(word(0), block_index()), len);
     });
     if_then((frame.tag & 1).eq(0), || {
-        let number = block_index().mul_add(team.threads, thread_index());
-        let Pair { taken, runs, lens, .. } = pair_of(number);
-        if_then(taken.lt(lens[0] + lens[1]), || {
-            let precedes =
-                |j, i| (tile.less)(&runs[1].get(j), &runs[0].get(i), constant(Type::Bool, true));
-            splits.index(number, 8).store(split(taken, lens, precedes));
+        let number = thread_index().mul_add(grid_size(), block_index());
+        let group = group_of(number);
+        if_then(group.taken.lt(group.total), || {
+            let found = group.split(tile.less);
+            (0..WAYS).for_each(|run| split_of(number, run).store(found[run]));
         });
     });
     if_then((frame.tag & 1).ne(0) & frame.tag.ne(SORT_TAG), || {
-        let Pair { line, start, taken, runs, lens } = pair_of(block_index());
-        let total = lens[0] + lens[1];
-        let [(taken, first), (end, after)] = [0, 1].map(|ahead| {
-            let taken = (taken + ahead * items).min(total);
-            let found = splits
-                .index(block_index(), 8)
-                .offset(8 * ahead)
-                .when(taken.lt(total))
-                .load(Type::U64);
-            (taken, taken.lt(total).select(found, lens[0]))
+        let Group { line, start, taken, total, runs, lens } = group_of(block_index());
+        let [first, after] = [0, 1].map(|ahead| {
+            let is_inside = (taken + ahead * items).lt(total);
+            let found = |run| split_of(block_index() + ahead, run).when(is_inside).load(Type::U64);
+            from_fn::<_, WAYS, _>(|run| is_inside.select(found(run), lens[run]))
         });
-        let len = (end - taken).cast(Type::U32);
-        let shares = shares([first, after], [lens[0] - first, lens[1] - (taken - first)], len);
-        let [in_first, in_tile] = [shares[0], len].map(|count| (count - rank).cast(Type::I32));
-        let starts = [runs[0].skip(first), runs[1].skip(taken - first - shares[0].cast(Type::U64))];
-        let [a, b] = starts.map(|run| run.skip(rank).start.value());
+        let len = (total - taken.min(total)).min(items).cast(Type::U32);
+        let shares = shares(first, after, len);
+
+        // For each run: where its share ends, and the item that would go to the thread's first slot.
+        let mut before = word(0);
+        let sources: [_; WAYS] = from_fn(|run| {
+            let from = runs[run].skip(first[run] - before.cast(Type::U64)).skip(rank);
+            before = before + shares[run];
+            ((before - rank).cast(Type::I32), from.start.value())
+        });
         tile.fill(|offset| {
-            let from = Slots {
-                start: Address::global(in_first.gt(offset).select(a, b)),
-                ..tile.slots.clone()
-            };
-            from.read(offset, in_tile.gt(offset))
+            let (&(left, last), others) = sources.split_last().expect("there are runs");
+            let earlier =
+                |from, &(left, other): &(Value, Value)| left.gt(offset).select(other, from);
+            let start = Address::global(others.iter().rfold(last, earlier));
+            Slots { start, ..tile.slots.clone() }.read(offset, left.gt(offset))
         });
-        tile.merge(word(0), shares, rank * team.rows);
+        tile.merge_four(shares);
         if_else(
-            (word(2) << pass).ge(tiles_each),
-            || sorter.store(tile, line, start),
+            tiles_in_run.ge((tiles_each + (WAYS - 1)) / WAYS),
+            || sorter.store_some(team, line, start, items, tile.striped()),
             || spill(half(pass + 1, block_index()), len),
         );
     });
+}
+
+impl Group {
+    /// How many items each run has before the tile.
+    ///
+    /// With `n` still to take, look `n / 4` ahead in each run. Fewer than `n` items go before the least
+    /// of those, so its run can be taken that far.
+    fn split(&self, less: Less<'_>) -> Vec<Value> {
+        let (cursors, left) = (Variables::zeros(&[Type::U64; WAYS]), Variable::new(self.taken));
+        let step = || {
+            let reach = self.lens[2].eq(0).select((left.get() + 1) >> 1, (left.get() + 3) >> 2);
+            let at = cursors.get();
+            let ahead = (0..WAYS).map(|run| {
+                let exists = (at[run] + reach).le(self.lens[run]);
+                let item = self.runs[run].skip(at[run] + reach - 1).read(0, exists);
+                [vec![exists, word(run as u32)], item].concat()
+            });
+            let lesser = |a: Vec<Value>, b: Vec<Value>| {
+                choose(b[0] & (!a[0] | less(&b[2..], &a[2..], a[0] & b[0])), &b, &a)
+            };
+            let least =
+                Vec::from_iter(ahead).into_iter().reduce(lesser).expect("there are runs")[1];
+            cursors.set(&from_fn::<_, WAYS, _>(|run| at[run] + least.eq(run).select(reach, 0)));
+            left.set(left.get() - reach);
+        };
+        while_loop(|| left.get().ne(0), step);
+        cursors.finish()
+    }
 }

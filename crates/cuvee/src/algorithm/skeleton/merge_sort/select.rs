@@ -47,7 +47,7 @@ pub(super) fn generate(sorter: &Sorter<'_>, tile: &SharedTile<'_>) {
     let bar = Variables::zeros(&tile.slots.types);
     build::repeat(|batches| {
         let source = sorter.source(team, line, start.get());
-        let batch: Vec<_> = tile.offsets().take(batch_rows as usize).map(source).collect();
+        let batch: Vec<_> = team.offsets().take(batch_rows as usize).map(source).collect();
         let passes = |(item, exists): &(Vec<Value>, Value)| {
             *exists & (!has_bar.get() | less(item, &bar.get(), *exists & has_bar.get()))
         };
@@ -73,5 +73,5 @@ pub(super) fn generate(sorter: &Sorter<'_>, tile: &SharedTile<'_>) {
         });
         batches.break_if(is_over);
     });
-    sorter.store(tile, line, constant(Type::U64, 0));
+    sorter.store(team, line, constant(Type::U64, 0), tile.striped());
 }

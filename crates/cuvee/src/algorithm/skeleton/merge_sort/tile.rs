@@ -1,5 +1,7 @@
 //! Sorts and merges the items that a team has in shared memory.
 
+use std::ops::Range;
+
 use crate::algorithm::parts::{branch, choose, word};
 use crate::algorithm::skeleton::lines::Team;
 use crate::algorithm::skeleton::merge::path::{Less, Slots, merge_steps};
@@ -26,27 +28,18 @@ impl<'a> SharedTile<'a> {
         if self.team.is_block() { sync_block() } else { sync_warp() }
     }
 
-    /// How far a thread's items lie from its first, when neighbouring threads take neighbouring items.
-    pub fn offsets(&self) -> impl Iterator<Item = u32> + use<> {
-        let threads = self.team.threads;
-        (0..self.team.rows).map(move |row| row * threads)
-    }
-
     /// Fills the tile with the item that `load` gives for each of the thread's offsets.
     pub fn fill(&self, load: impl Fn(u32) -> Vec<Value>) {
         let (own, always) = (self.slots.skip(self.team.rank()), constant(Type::Bool, true));
-        let loaded: Vec<_> = self.offsets().map(|offset| (offset, load(offset))).collect();
+        let loaded: Vec<_> = self.team.offsets().map(|offset| (offset, load(offset))).collect();
         loaded.into_iter().for_each(|(offset, item)| own.write(offset, always, &item));
         self.sync();
     }
 
-    /// Shows `store` each of the thread's offsets, whether that is below `left`, and if so its item.
-    pub fn drain(&self, left: Value, store: impl Fn(u32, Value, Vec<Value>)) {
+    /// Reads the item at one of the thread's [offsets](Team::offsets), where a guard holds.
+    pub fn striped(&self) -> impl Fn(u32, Value) -> Vec<Value> + use<> {
         let own = self.slots.skip(self.team.rank());
-        for offset in self.offsets() {
-            let exists = left.gt(offset);
-            store(offset, exists, own.read(offset, exists));
-        }
+        move |offset, exists| own.read(offset, exists)
     }
 
     /// Sorts the first `len` items, stably. `most` is no less, and the same for the whole warp.
@@ -56,14 +49,7 @@ impl<'a> SharedTile<'a> {
         let left = (len - rank * each).cast(Type::I32);
         build::if_then(left.gt(0), || {
             let mut items: Vec<_> = (0..each).map(|i| own.read(i, left.gt(i))).collect();
-            // Only swaps of neighbours keep equal items in their order.
-            for round in 0..items.len() {
-                for i in (1 + round % 2..items.len()).step_by(2) {
-                    let (a, b, exists) = (&items[i - 1], &items[i], left.gt(i));
-                    let swaps = exists & (self.less)(b, a, exists);
-                    [items[i - 1], items[i]] = [choose(swaps, b, a), choose(swaps, a, b)];
-                }
-            }
+            swap_neighbours(&mut items, 0..each as usize, left, self.less);
             (0..).zip(&items).for_each(|(i, item)| own.write(i, constant(Type::Bool, true), item));
         });
         self.sync();
@@ -74,14 +60,27 @@ impl<'a> SharedTile<'a> {
                 let (run, in_pair) = (threads.get() * each, rank & (threads.get() * 2 - 1));
                 let start = ((rank - in_pair) * each).min(len);
                 let first = (len - start).min(run);
-                self.merge(start, [first, (len - start - first).min(run)], in_pair * each);
+                self.merge(start, [first, (len - start - first).min(run)], in_pair * each, true);
                 threads.set(threads.get() * 2);
             },
         );
     }
 
+    /// Merges four runs that fill the tile from its start, and leave a thread with nothing to do.
+    pub fn merge_four(&self, lens: [Value; 4]) {
+        let (each, half) = (self.team.rows, lens[0] + lens[1]);
+        let own = self.team.rank() * each;
+        let is_later = own.ge(half);
+        let pair = [0, 1].map(|i| is_later.select(lens[2 + i], lens[i]));
+        let taken = own - is_later.select((half + (each - 1)) / each * each, 0);
+        self.merge(is_later.select(half, 0), pair, taken, false);
+        let rest = lens[2] + lens[3];
+        build::if_then(half.ne(0) & rest.ne(0), || self.merge(word(0), [half, rest], own, true));
+    }
+
     /// Merges the two runs from item `start` on. This thread takes the result from item `taken` on.
-    pub fn merge(&self, start: Value, lens: [Value; 2], taken: Value) {
+    /// `may_overrun` lets it write all its slots, although the result ends among them.
+    fn merge(&self, start: Value, lens: [Value; 2], taken: Value, may_overrun: bool) {
         let (each, len) = (self.team.rows, lens[0] + lens[1]);
         let types = self.slots.types.repeat(each as usize);
         let merged = || {
@@ -91,10 +90,32 @@ impl<'a> SharedTile<'a> {
         let zeros = || types.iter().map(|&ty| build::from_bits(ty, 0)).collect();
         let values = branch(taken.lt(len), &types, merged, zeros);
         self.sync();
-        let (own, fields) = (self.slots.skip(self.team.rank() * each), self.slots.types.len());
+        let (own, fields) = (self.slots.skip(start + taken), self.slots.types.len());
+        let left = (len - taken).cast(Type::I32);
         for i in 0..each {
-            own.write(i, taken.lt(len), &values[i as usize * fields..][..fields]);
+            let exists = left.gt(if may_overrun { 0 } else { i });
+            own.write(i, exists, &values[i as usize * fields..][..fields]);
         }
         self.sync();
     }
+}
+
+/// Rounds of an odd-even sort of the first `len` items, which is stable because it swaps only
+/// neighbours. It tells whether any moved.
+pub(super) fn swap_neighbours(
+    items: &mut [Vec<Value>],
+    rounds: Range<usize>,
+    len: Value,
+    less: Less<'_>,
+) -> Value {
+    let mut moved = constant(Type::Bool, false);
+    for round in rounds {
+        for i in (1 + round % 2..items.len()).step_by(2) {
+            let (a, b, exists) = (&items[i - 1], &items[i], len.gt(i));
+            let swaps = exists & less(b, a, exists);
+            [items[i - 1], items[i]] = [choose(swaps, b, a), choose(swaps, a, b)];
+            moved = moved | swaps;
+        }
+    }
+    moved
 }

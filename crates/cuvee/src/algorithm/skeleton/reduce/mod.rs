@@ -2,11 +2,13 @@
 //!
 //! Which items meet in which order depends only on the length and the size of the grid.
 
+use super::evaluate::Place;
 use super::{Budget, Frame, Geometry, Item, Window};
 use crate::algorithm::parts::{
     Accumulator, Operation, Partial, Tile, WarpTotals, tagged, types_of,
 };
 use crate::algorithm::scratch::{COUNTED_TAG, FIRST_TAG};
+use crate::algorithm::trace::Role;
 use crate::kernel::raw::build::{
     any_lane, block_index, constant, grid_size, if_then, lane, sync_block, thread_index,
     warp_index, while_loop,
@@ -80,7 +82,12 @@ pub(super) fn generate(frame: &Frame, reduction: Reduction) -> Geometry {
         // Every block has read the last tag by now. The flag must not last until its tag comes again.
         head.when(counts_tags).store_vector(&[tag.cast(Type::U64), constant(Type::U64, 0)]);
         let total = operation.combine(&frame.seed(operation), &total.get());
-        frame.publish(constant(Type::Bool, true), &reduction.finish(frame, total));
+        let mut result = reduction.finish(frame, total);
+        if frame.trace.routine(Role::Finish).is_some() {
+            let place = Place::at(constant(Type::U64, 0), Some(frame.is_sound));
+            result = frame.call_at(Role::Finish, &result, place).values;
+        }
+        frame.publish(constant(Type::Bool, true), &result);
     });
     Geometry {
         blocks_per_multiprocessor: Some(RESIDENT_BLOCKS),
