@@ -64,7 +64,7 @@ impl<T: Traceable> Lookup<T> {
     /// # let stream = Device::new(0)?.new_stream()?;
     /// let dates = DeviceBuffer::from_slice(&stream, &[[9u32, 1], [2, 3], [30, 3], [1, 4]])?;
     /// let before_the_ides = range(1..5u32).map(|month| {
-    ///     dates.lookup().searchsorted_on((month, val(15)), Side::Left, |[day, month]| (month, day))
+    ///     dates.lookup().searchsorted_on((month, val(15u32)), Side::Left, |[day, month]| (month, day))
     /// });
     /// assert_eq!(before_the_ides.collect(&stream)?.to_vec(&stream)?, [1, 1, 2, 4]);
     /// # Ok::<(), cuvee::Error>(())
