@@ -1,17 +1,28 @@
-//! The pages whose code blocks are whole programs.
-#![cfg(doctest)]
+//! What the manual's fragments of Rust may use without importing it. `build.rs` makes their tests.
 
-#[doc = include_str!("../README.md")]
-struct Readme;
+pub use std::sync::Arc;
+pub use std::time::Duration;
 
-#[doc = include_str!("writing-kernels.md")]
-struct WritingKernels;
+pub use cuvee::algorithm::prelude::*;
+pub use cuvee::kernel::prelude::*;
+pub use cuvee::*;
+pub use half::{bf16, f16};
 
-#[doc = include_str!("kernel-language.md")]
-struct KernelLanguage;
+/// Stands for a program's own type that queues work.
+pub trait Model {
+    /// Queues one step for a batch of this size.
+    fn step(&self, stream: &Stream, batch: usize) -> Result<DeviceBuffer<f32>>;
+}
 
-#[doc = include_str!("tiles.md")]
-struct Tiles;
+/// Stands for a program's own struct of numbers.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable, Traceable)]
+#[repr(C)]
+pub struct Order {
+    /// A key.
+    pub day: u32,
+    /// Another key.
+    pub price: f32,
+}
 
-#[doc = include_str!("matmul.md")]
-struct Matmul;
+#[cfg(doctest)]
+include!(concat!(env!("OUT_DIR"), "/blocks.rs"));

@@ -3,7 +3,7 @@
 use crate::device::Context;
 use crate::driver::{Handle, ask, call};
 use crate::sync::unpoison;
-use crate::{Error, ErrorKind, Result, attributes, sys};
+use crate::{Error, Result, attributes, sys};
 use std::{ffi::CString, path::Path, sync::Arc};
 
 /// A graph as it was captured.
@@ -28,9 +28,8 @@ impl Template {
         let name = CString::new(path.as_os_str().as_encoded_bytes())
             .map_err(|error| Error::invalid("Graph::write_dot", error))?;
         // The driver's own error would not say why.
-        std::fs::File::create(path).map_err(|error| {
-            Error::new(ErrorKind::Io, "Graph::write_dot", format!("{}: {error}", path.display()))
-        })?;
+        std::fs::File::create(path)
+            .map_err(|cause| Error::of_file("Graph::write_dot", path, cause))?;
         let flags = sys::CUgraphDebugDot_flags_enum_CU_GRAPH_DEBUG_DOT_FLAGS_KERNEL_NODE_PARAMS;
         // SAFETY: the graph is live, and the path is a C string.
         unsafe { call!(cuGraphDebugDotPrint(self.raw.get(), name.as_ptr(), flags)) }

@@ -2,7 +2,11 @@
 
 use crate::driver;
 use crate::sys::{self, CUresult};
-use std::{fmt, sync::Arc};
+use std::error::Error as StdError;
+use std::panic::AssertUnwindSafe;
+use std::path::Path;
+use std::sync::Arc;
+use std::{fmt, io};
 
 /// The result of any cuvee call.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -25,6 +29,8 @@ struct Details {
     kind: ErrorKind,
     operation: &'static str,
     message: String,
+    /// Nothing changes it once it is here, so an error may still cross a `catch_unwind`.
+    source: Option<Arc<AssertUnwindSafe<Box<dyn StdError + Send + Sync>>>>,
 }
 
 /// The broad cause of an [`Error`].
@@ -78,14 +84,14 @@ impl Error {
     #[cold]
     pub fn new(kind: ErrorKind, operation: &'static str, message: impl fmt::Display) -> Self {
         let message = message.to_string();
-        Self(kind.closest_status(), Arc::new(Details { kind, operation, message }))
+        Self(kind.closest_status(), Arc::new(Details { kind, operation, message, source: None }))
     }
 
     /// The error for a status that the driver returned from `operation`.
     #[cold]
     pub fn from_status(operation: &'static str, status: CUresult) -> Self {
         let (kind, message) = driver::describe(status);
-        Self(status, Arc::new(Details { kind, operation, message }))
+        Self(status, Arc::new(Details { kind, operation, message, source: None }))
     }
 
     #[cold]
@@ -99,6 +105,21 @@ impl Error {
     pub fn explain(mut self, detail: impl fmt::Display) -> Self {
         Arc::make_mut(&mut self.1).message += &format!("\n  {detail}");
         self
+    }
+
+    /// Keeps another library's error, such as an [`io::Error`], as this one's
+    /// [`source`](StdError::source). The message stays as it is, and should say all that matters.
+    #[cold]
+    #[must_use]
+    pub fn caused_by(mut self, source: impl Into<Box<dyn StdError + Send + Sync>>) -> Self {
+        Arc::make_mut(&mut self.1).source = Some(Arc::new(AssertUnwindSafe(source.into())));
+        self
+    }
+
+    /// The error for a file that could not be read or written.
+    #[cold]
+    pub(crate) fn of_file(operation: &'static str, path: &Path, cause: io::Error) -> Self {
+        Self::new(ErrorKind::Io, operation, format!("{}: {cause}", path.display())).caused_by(cause)
     }
 
     /// The broad cause.
@@ -157,4 +178,8 @@ impl fmt::Debug for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl StdError for Error {
+    fn source(&self) -> Option<&(dyn StdError + 'static)> {
+        Some(&***self.1.source.as_deref()?)
+    }
+}

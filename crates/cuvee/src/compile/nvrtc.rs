@@ -93,6 +93,7 @@ impl Nvrtc {
                 ErrorKind::Io,
                 format!("cannot make scratch copies of the headers of {name}: {cause}"),
             )
+            .caused_by(cause)
         })?;
         let unit = copies.as_ref().map_or(unit, |(clean, _)| clean);
         let searches = unit.include_dirs.iter().chain(toolkit_dirs);

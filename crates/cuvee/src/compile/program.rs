@@ -48,6 +48,7 @@ impl Program {
         let path = path.as_ref();
         let source = std::fs::read(path).map_err(|cause| {
             error(ErrorKind::Io, format!("cannot read {}: {cause}", path.display()))
+                .caused_by(cause)
         })?;
         Ok(Self::new(source).name(path))
     }

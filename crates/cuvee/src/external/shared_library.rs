@@ -13,7 +13,7 @@ pub(crate) struct SharedLibrary<'a> {
 impl<'a> SharedLibrary<'a> {
     pub fn open(path: &'a Path) -> Result<Self> {
         // SAFETY: the initialisers of NVIDIA's libraries have no preconditions.
-        let library = unsafe { libloading::Library::new(path) }.map_err(|e| unusable(path, &e))?;
+        let library = unsafe { libloading::Library::new(path) }.map_err(|e| unusable(path, e))?;
         Ok(Self { library: ManuallyDrop::new(library), path })
     }
 
@@ -23,12 +23,12 @@ impl<'a> SharedLibrary<'a> {
     pub unsafe fn function<F: Copy>(&self, name: &str) -> Result<F> {
         // SAFETY: the caller's promise.
         let symbol = unsafe { self.library.get::<F>(name) };
-        symbol.map(|symbol| *symbol).map_err(|e| unusable(self.path, &e))
+        symbol.map(|symbol| *symbol).map_err(|e| unusable(self.path, e))
     }
 }
 
-fn unusable(path: &Path, failure: &libloading::Error) -> Error {
+fn unusable(path: &Path, failure: libloading::Error) -> Error {
     let message =
-        format!("{} does not load: {}", path.display(), failure.source().unwrap_or(failure));
-    Error::new(ErrorKind::MissingLibrary, "loading a library", message)
+        format!("{} does not load: {}", path.display(), failure.source().unwrap_or(&failure));
+    Error::new(ErrorKind::MissingLibrary, "loading a library", message).caused_by(failure)
 }

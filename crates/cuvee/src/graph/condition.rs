@@ -74,7 +74,7 @@ impl ConditionSource<'_> {
                     let message = format!("a condition is one element, and this has {len}");
                     return Err(Error::invalid("capturing a branch or a loop", message));
                 }
-                arguments.read(word).push::<*const u64>(failure).value(0_u32)
+                arguments.input(word).push::<*const u64>(failure).value(0_u32)
             }
         };
         arguments.value(handle).value(opposite.unwrap_or(0));

@@ -75,11 +75,8 @@ pub(super) fn compile(device: &Arc<Device>, function: &cuvee_ir::Function) -> Re
         let hash = FxBuildHasher.hash_one(&text);
         let name = format!("{}.{hash:016x}.{}.ptx", function.name(), function.target().name());
         let path = Path::new(&folder).join(name);
-        std::fs::create_dir_all(&folder).and_then(|()| std::fs::write(&path, &text)).map_err(
-            |error| {
-                Error::new(ErrorKind::Io, "CUVEE_DUMP_PTX", format!("{}: {error}", path.display()))
-            },
-        )?;
+        let written = std::fs::create_dir_all(&folder).and_then(|()| std::fs::write(&path, &text));
+        written.map_err(|cause| Error::of_file("CUVEE_DUMP_PTX", &path, cause))?;
     }
     device.load_module_from_ptx_src(&text)?.load_function(function.name())
 }

@@ -84,7 +84,7 @@ memory_arguments!(T => pointer, [T] => span);
 impl<'a, T> Argument<'a, *const T> for Option<&'a DeviceSlice<T>> {
     fn push_to(self, arguments: &mut Arguments<'a>) {
         match self {
-            Some(slice) => arguments.read(slice),
+            Some(slice) => arguments.input(slice),
             None => arguments.value(0_u64),
         };
     }
@@ -93,7 +93,7 @@ impl<'a, T> Argument<'a, *const T> for Option<&'a DeviceSlice<T>> {
 impl<'a, T> Argument<'a, *mut T> for Option<&'a mut DeviceSlice<T>> {
     fn push_to(self, arguments: &mut Arguments<'a>) {
         match self {
-            Some(slice) => arguments.write(slice),
+            Some(slice) => arguments.output(slice),
             None => arguments.value(0_u64),
         };
     }

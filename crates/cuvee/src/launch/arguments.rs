@@ -18,7 +18,7 @@ use std::ffi::c_void;
 /// let x = DeviceBuffer::from_slice(&stream, &[1.0_f32, 2.0])?;
 /// let mut y = DeviceBuffer::<f32>::zeroed(&stream, 2)?;
 /// let mut arguments = Arguments::new();
-/// arguments.value(10.0_f32).read(&x).write(&mut y).value(2_u32);
+/// arguments.value(10.0_f32).input(&x).output(&mut y).value(2_u32);
 /// // SAFETY: saxpy(a, x, y, n) touches the first n elements of x and y.
 /// unsafe { saxpy.launch(&stream, Launch::for_elements(2), &arguments) }?;
 /// assert_eq!(y.to_vec(&stream)?, [10.0, 20.0]);
@@ -66,15 +66,17 @@ impl<'a> Arguments<'a> {
     }
 
     /// Adds a pointer through which the kernel reads.
+    #[doc(alias = "read")]
     #[inline(always)]
-    pub fn read(&mut self, memory: &'a (impl AsDeviceSlice<Element: 'a> + ?Sized)) -> &mut Self {
+    pub fn input(&mut self, memory: &'a (impl AsDeviceSlice<Element: 'a> + ?Sized)) -> &mut Self {
         let slice = memory.as_device_slice();
         self.value(slice.address()).reads(slice)
     }
 
     /// Adds a pointer through which the kernel writes.
+    #[doc(alias = "write")]
     #[inline(always)]
-    pub fn write(
+    pub fn output(
         &mut self,
         memory: &'a mut (impl AsDeviceSliceMut<Element: 'a> + ?Sized),
     ) -> &mut Self {

@@ -23,10 +23,8 @@ pub(super) fn from_file<T>(path: &Path, load: impl FnOnce(&[u8]) -> Result<T>) -
         ))),
         _ => std::fs::read(path),
     };
-    read()
-        .map_err(|error| Error::new(ErrorKind::Io, OPERATION, error))
-        .and_then(|bytes| load(&bytes))
-        .map_err(|error| error.explain(format!("The file is {}.", path.display())))
+    let bytes = read().map_err(|cause| Error::of_file(OPERATION, path, cause))?;
+    load(&bytes).map_err(|error| error.explain(format!("The file is {}.", path.display())))
 }
 
 pub(super) fn loading(image: &Image) -> Span {

@@ -152,13 +152,13 @@ fn wrong_run_time_arguments_are_an_error_and_the_context_lives() {
     let launch =
         |arguments: &Arguments<'_>| unsafe { add_to.launch(&stream, Launch::new(1, 1), arguments) };
     assert_fails(
-        launch(Arguments::new().write(&mut data)),
+        launch(Arguments::new().output(&mut data)),
         ErrorKind::SignatureMismatch,
         &["add_to", "given 1"],
     );
-    let wide = launch(Arguments::new().write(&mut data).value(1_u64).value(1_u32));
+    let wide = launch(Arguments::new().output(&mut data).value(1_u64).value(1_u32));
     assert_fails(wide, ErrorKind::SignatureMismatch, &["parameter 2"]);
-    launch(Arguments::new().write(&mut data).bytes(&5_u32.to_ne_bytes()).value(1_u32)).unwrap();
+    launch(Arguments::new().output(&mut data).bytes(&5_u32.to_ne_bytes()).value(1_u32)).unwrap();
     assert_eq!(data.to_vec(&stream).unwrap(), [5]);
 }
 

@@ -86,6 +86,17 @@ fn ptx_loads_as_editors_save_it_and_from_any_path() {
 }
 
 #[test]
+fn a_files_error_keeps_its_cause() {
+    use std::error::Error;
+    use std::io;
+
+    let error = Library::from_file("no such.ptx").unwrap_err();
+    let error = std::panic::catch_unwind(|| error.clone()).unwrap();
+    let cause = error.source().unwrap().downcast_ref::<io::Error>().unwrap();
+    assert_eq!(cause.kind(), io::ErrorKind::NotFound);
+}
+
+#[test]
 fn a_missing_kernel_lists_those_that_exist() {
     assert_fails(
         kernels().library.load_function("saxpi"),

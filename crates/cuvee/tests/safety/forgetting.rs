@@ -30,7 +30,7 @@ fn forget_one_of_everything() -> Outcome {
     forget((data.to_vec_async(&held), data.to_pinned_async(&held), held.finished()));
     forget((Mailbox::new(&held, 1)?.into_future(), Mailbox::new(&held, 1)?));
     forget(std::mem::take(Uses::new().writes(&mut pinned)));
-    forget(std::mem::take(Arguments::new().write(&mut data)));
+    forget(std::mem::take(Arguments::new().output(&mut data)));
     forget((held.record_event()?, nvtx::range("open"), graph, held));
     drop(data);
     let churned = DeviceBuffer::from_slice(&other, &[9_u32; 64])?;

@@ -63,8 +63,9 @@ impl Watchdog {
             // Without the context, which only a lost device lacks, NCCL still has to be stopped.
             device.with_context(|| own.watch()).unwrap_or_else(|_| own.watch());
         });
-        let thread =
-            thread.map_err(|error| Error::new(ErrorKind::Io, "starting a thread", error))?;
+        let thread = thread.map_err(|error| {
+            Error::new(ErrorKind::Io, "starting a thread", &error).caused_by(error)
+        })?;
         Ok(Self { watched, thread: Some(thread) })
     }
 

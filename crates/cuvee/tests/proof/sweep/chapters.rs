@@ -149,7 +149,7 @@ pub fn code(device: &Arc<Device>) -> Result<()> {
     unsafe {
         add_bias.launch(&borrowed, Launch::new(1, 3).cooperative(), (&mut data, 3))?;
         let shape = Launch::for_elements(1).block_size_from_occupancy().shared_bytes(64 << 10);
-        reverse.launch(&own, shape, Arguments::new().write(&mut data).value(3))?;
+        reverse.launch(&own, shape, Arguments::new().output(&mut data).value(3))?;
     }
     drop((add_bias, bias, reverse, library));
     assert_eq!(module.global("counter")?.read::<u32>(&own)?, 8);

@@ -55,7 +55,7 @@ fn declared_memory_that_is_dropped(on: &Stream, words: Words) {
 
 fn an_argument_that_is_dropped(words: Words) {
     let mut arguments = Arguments::new();
-    arguments.read(&words);
+    arguments.input(&words);
     either!(E0505, drop(words), ());
     arguments.value(1);
 }
