@@ -3,6 +3,7 @@
 pub use std::sync::Arc;
 pub use std::time::Duration;
 
+pub use cuvee::algorithm::DeviceScalar;
 pub use cuvee::algorithm::prelude::*;
 pub use cuvee::kernel::prelude::*;
 pub use cuvee::*;

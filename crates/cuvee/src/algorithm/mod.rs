@@ -87,4 +87,9 @@ pub mod prelude {
         range_to, repeat, repeat_n, val,
     };
     pub use crate::kernel::{Philox, on_device};
+
+    // A program's own `Order` or `Group` hides the trait of that name, but not its methods too.
+    pub use super::{
+        Collect as _, Group as _, Histogram as _, Order as _, Reduce as _, Search as _,
+    };
 }

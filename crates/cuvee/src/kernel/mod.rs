@@ -41,9 +41,9 @@
 //! | Buffers with shapes and strides | [`View`] and [`Cell`] in the kernel, [`Strided`] on the host |
 //! | Outputs that are new, or ragged | [`Unwritten`], [`SegmentsMut`] |
 //! | Thread and block indices | [`Grid`], [`Block`], [`Warp`] |
-//! | Handing out work | [`Team::share`], [`Group::claim`], [`View::cells`], [`View::tiles`] |
+//! | Handing out work | [`Team::share`], [`ThreadGroup::claim`], [`View::cells`], [`View::tiles`] |
 //! | Shared and local memory | [`Block::shared`], [`local`] |
-//! | Barriers, votes, reductions, scans and sorts | [`Group`] |
+//! | Barriers, votes, reductions, scans and sorts | [`ThreadGroup`] |
 //! | Tensor cores | [`tile`] |
 //! | Atomics | [`View::atomic`] |
 //! | Grids, clusters and other options | [`LaunchOptions`] |
@@ -71,7 +71,7 @@ pub use inline::ptx;
 pub use launch::{Argument, Definition, Packed, Parameter, Report, Signature};
 pub use launch::{LaunchOptions, Offsets, Queue, Segmented, Strided, Unwritten};
 pub use philox::Philox;
-pub use team::{Block, Grid, Group, Portion, Team, Warp, Xyz};
+pub use team::{Block, Grid, Portion, Team, ThreadGroup, Warp, Xyz};
 pub(crate) use val::leaves;
 #[doc(hidden)]
 pub use val::structs::macro_support;
@@ -97,8 +97,11 @@ pub mod prelude {
     pub use super::{
         AtomicSlice, Matrix, MatrixMut, SegmentsMut, Slice, SliceMut, Tensor, TensorMut,
     };
-    pub use super::{Block, Grid, Group, Philox, Sequence, Subscript, Team, Warp};
+    pub use super::{Block, Grid, Philox, Sequence, Subscript, Team, ThreadGroup, Warp};
     pub use super::{
         Float, Integer, Maybe, Number, Traceable, Val, device, kernel, on_device, val,
     };
+
+    // A program's own `Team` or `Sequence` hides the trait of that name, but not its methods too.
+    pub use super::{Sequence as _, Subscript as _, Team as _};
 }

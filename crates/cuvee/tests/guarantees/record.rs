@@ -392,7 +392,7 @@ impl Recorder {
     }
 }
 
-fn combine(group: impl Group, collective: Collective, value: Val<u32>) -> Val<u32> {
+fn combine(group: impl ThreadGroup, collective: Collective, value: Val<u32>) -> Val<u32> {
     let is_odd = (value & 1).eq(1);
     match collective {
         Collective::Any => group.any(is_odd).cast(),

@@ -1,6 +1,8 @@
 //! What the threads of a block or a warp do together, in blocks of several shapes.
 
-use cuvee::kernel::{Block, Definition, Group, Matrix, MatrixMut, Packed, Sequence, Subscript};
+use cuvee::kernel::{
+    Block, Definition, Matrix, MatrixMut, Packed, Sequence, Subscript, ThreadGroup,
+};
 use cuvee::kernel::{Team, Val, Warp};
 use cuvee::{Dim3, Result};
 
@@ -13,7 +15,10 @@ const BLOCKS: [(u32, u32, u32); 6] =
 /// Runs `body` in blocks of this shape, over two rounds of a loop, and checks each group's results.
 ///
 /// A group is a warp or a block. Each of its threads gives `N` numbers and gets `N`.
-fn check_collective<G: Group + cuvee::kernel::Parameter<OnDevice = G> + 'static, const N: usize>(
+fn check_collective<
+    G: ThreadGroup + cuvee::kernel::Parameter<OnDevice = G> + 'static,
+    const N: usize,
+>(
     threads: impl Into<Dim3>,
     group_size: usize,
     body: fn(G, [Val<u32>; N]) -> [Val<u32>; N],

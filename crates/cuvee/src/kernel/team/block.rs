@@ -4,7 +4,7 @@ use cuvee_ir::{Axis, Memory, MemoryKind, Special, Type, WARP_SIZE};
 
 use super::group::sealed::{Exchange, Scanned};
 use super::sealed::Threads;
-use super::{Grid, Group, Team, Turn, Warp, Xyz, special};
+use super::{Grid, Team, ThreadGroup, Turn, Warp, Xyz, special};
 use crate::kernel::val::{from_each, leaves};
 use crate::kernel::view::{Path, size};
 use crate::kernel::{Cell, IntoIndex, IntoVal, SliceMut, Symbolic, Traceable, Val, at_caller};
@@ -66,7 +66,7 @@ impl Block {
     /// loop gets no zeros, and is refused unless each round writes what it reads.
     ///
     /// Two threads may reach one element, if one of them writes it, only with a
-    /// [`sync`](Group::sync) between them or through an atomic view.
+    /// [`sync`](ThreadGroup::sync) between them or through an atomic view.
     ///
     /// ```
     /// # use cuvee::{Device, DeviceBuffer, kernel::prelude::*};
@@ -244,7 +244,7 @@ impl Exchange for Block {
     }
 }
 
-impl Group for Block {
+impl ThreadGroup for Block {
     fn sync(self) {
         build::sync_block();
     }

@@ -59,7 +59,7 @@ pub(super) mod sealed {
 /// assert_eq!(x.to_vec(&stream)?, [1, 21, 321, 4321]);
 /// # Ok::<(), cuvee::Error>(())
 /// ```
-pub trait Group: Team + sealed::Exchange {
+pub trait ThreadGroup: Team + sealed::Exchange {
     /// Hands each value of a range to one of the grid's blocks or warps. All of that one's threads
     /// get it, so they can work on it together.
     ///
@@ -172,7 +172,7 @@ pub trait Group: Team + sealed::Exchange {
 /// A reduction that the hardware may do across a warp in one instruction.
 #[track_caller]
 fn reduce_numbers<T: Number>(
-    group: impl Group,
+    group: impl ThreadGroup,
     value: Val<T>,
     reduction: WarpReduction,
     combine: fn(Val<T>, Val<T>) -> Val<T>,

@@ -11,7 +11,7 @@ pub use block::Block;
 use cuvee_ir::build;
 use cuvee_ir::{Axis, Special};
 pub use grid::Grid;
-pub use group::Group;
+pub use group::ThreadGroup;
 pub use portion::Portion;
 pub(super) use portion::Turn;
 pub use warp::Warp;

@@ -48,7 +48,7 @@ impl Turn {
 }
 
 /// The values of a range that fall to this thread, warp or block. [`share`](super::Team::share) and
-/// [`claim`](super::Group::claim) give it.
+/// [`claim`](super::ThreadGroup::claim) give it.
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct Portion<T> {

@@ -4,11 +4,11 @@
 //! mirrored positions, so every comparison puts the lesser item first. The network for the next
 //! power of two then serves any number of threads, with the comparisons past the end left out.
 
-use super::Group;
+use super::ThreadGroup;
 use crate::kernel::{Symbolic, Val};
 
 pub(super) fn bitonic<V: Symbolic, const N: usize>(
-    group: impl Group,
+    group: impl ThreadGroup,
     mut items: [V; N],
     is_less: impl Fn(V, V) -> Val<bool>,
 ) -> [V; N] {
@@ -40,7 +40,7 @@ fn order_own<V: Symbolic, const N: usize>(
 
 /// Orders each item with one of the thread whose rank differs in `rank_bits`.
 fn order_with_partner<V: Symbolic, const N: usize>(
-    group: impl Group,
+    group: impl ThreadGroup,
     items: [V; N],
     (rank_bits, item_bits): (usize, usize),
     is_less: impl Fn(V, V) -> Val<bool>,

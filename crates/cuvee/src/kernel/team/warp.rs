@@ -3,7 +3,7 @@ use cuvee_ir::{Refusal, Shuffle, Type, WARP_SIZE};
 
 use super::group::sealed::{Exchange, Scanned};
 use super::sealed::Threads;
-use super::{Block, Grid, Group, Team, Turn};
+use super::{Block, Grid, Team, ThreadGroup, Turn};
 use crate::kernel::val::{from_each, leaves};
 use crate::kernel::{IntoIndex, IntoVal, Scalar, Symbolic, Val, at_caller};
 
@@ -161,7 +161,7 @@ impl Exchange for Warp {
     }
 }
 
-impl Group for Warp {
+impl ThreadGroup for Warp {
     fn sync(self) {
         self.whole(build::sync_warp);
     }

@@ -4,7 +4,7 @@ use cuvee_ir::build;
 
 use super::{Access, Cell, Subscript, View};
 use crate::kernel::team::{Turn, turns_over};
-use crate::kernel::{Block, Group, Loops, Portion, Sequence, Steps, Team};
+use crate::kernel::{Block, Loops, Portion, Sequence, Steps, Team, ThreadGroup};
 use crate::kernel::{Traceable, Val, at_caller};
 
 /// One loop inside another, for each axis.
@@ -53,7 +53,10 @@ cells! {
 impl<T: Traceable, A: Access> View<T, 2, A> {
     /// Hands each row to one of the grid's blocks or warps, with its number.
     #[track_caller]
-    pub fn each_row(self, group: impl Group) -> impl Sequence<Item = (Val<usize>, View<T, 1, A>)> {
+    pub fn each_row(
+        self,
+        group: impl ThreadGroup,
+    ) -> impl Sequence<Item = (Val<usize>, View<T, 1, A>)> {
         group.claim(Steps::new(0, self.rows())).map(move |row| (row, self.row(row)))
     }
 

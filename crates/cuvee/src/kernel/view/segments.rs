@@ -11,7 +11,7 @@ use cuvee_ir::build;
 
 use super::path::{Path, size};
 use super::{IntoIndex, Slice, SliceMut, Subscript};
-use crate::kernel::{Carrier, Carry, Group, Sequence, Steps, Traceable, Val, at_caller};
+use crate::kernel::{Carrier, Carry, Sequence, Steps, ThreadGroup, Traceable, Val, at_caller};
 
 /// A list that a kernel writes in segments, such as the rows of a sparse matrix. The host gives
 /// [`Offsets::cut`](crate::kernel::Offsets::cut).
@@ -80,7 +80,7 @@ impl<T: Traceable> SegmentsMut<T> {
     #[track_caller]
     pub fn each_segment(
         self,
-        group: impl Group,
+        group: impl ThreadGroup,
     ) -> impl Sequence<Item = (Val<usize>, SliceMut<T>)> {
         let (line, numbers) = (build::here(), group.claim(Steps::new(0, self.count())));
         numbers.map(move |number| (number, build::at_line(line, || self.segment(number))))
