@@ -61,6 +61,7 @@ pub use collect::Collect;
 pub use columns::Columns;
 pub use device_scalar::DeviceScalar;
 pub use device_vec::DeviceVec;
+pub use expand::{Expand, Expanded};
 pub use group::Group;
 pub use histogram::Histogram;
 pub use iter::{
@@ -83,7 +84,7 @@ pub use crate::kernel::{
 /// The traits that give chains their methods, and what closures need.
 pub mod prelude {
     pub use super::{
-        Collect, DeviceIterator, Group, Histogram, Order, Reduce, Search, Val, random, range,
+        Collect, DeviceIterator, Expand, Group, Histogram, Order, Reduce, Search, Val, random, range,
         range_to, repeat, repeat_n, val,
     };
     pub use crate::kernel::{Philox, on_device};

@@ -86,12 +86,31 @@ fn a_slice_is_reversed_filtered_deduplicated_and_partitioned_in_place() {
 fn expand_gives_each_count_its_items() {
     let stream = stream();
     for_each_input::<u8>(&stream, |host, device| {
-        let counts = device.iter().map(|x| x / 32 * (x & 1)).collect(&stream).unwrap();
+        let counts = device.iter().map(|x| x / 32 * (x & 1));
         let (indices, ranks) = counts.expand(&stream).unwrap().unzip(&stream).unwrap();
         let counts = || host.iter().map(|&x| usize::from(x / 32 * (x & 1)));
         assert_holds(&stream, &indices, counts().enumerate().flat_map(|(i, count)| vec![i; count]));
         assert_holds(&stream, &ranks, counts().flat_map(|count| 0..count));
     });
-    let negative = upload(&stream, &[3, -1, 4]).expand(&stream).unwrap();
-    assert_refused(negative.count(&stream), "negative");
+    assert_refused(upload(&stream, &[3, -1, 4]).iter().expand(&stream), "negative");
+}
+
+#[test]
+fn a_graph_expands_the_counts_that_it_finds() {
+    let stream = stream();
+    let mut x = upload(&stream, &[2i32, -1, 0, 3]);
+    let (mut graph, ranks) = cuvee::Graph::capture(stream.device(), |capture| {
+        let counts = x.iter().filter(|x| x.ge(0)).collect(capture.deferred())?;
+        let items = counts.iter().expand_up_to(capture, 6)?;
+        items.map(|(index, rank)| index * 10 + rank).collect(capture.deferred())
+    })
+    .unwrap();
+    let mut replay_with = |counts: [i32; 4]| {
+        x.copy_from_slice(&stream, &counts).and_then(|()| graph.replay(&stream)).unwrap();
+        ranks.to_vec(&stream)
+    };
+    assert_eq!(replay_with([2, -1, 0, 3]).unwrap(), [0, 1, 20, 21, 22]);
+    assert_eq!(replay_with([-1; 4]).unwrap(), []);
+    assert_eq!(replay_with([1, 5, 0, 0]).unwrap(), [0, 10, 11, 12, 13, 14]);
+    assert_refused(replay_with([1, 5, 0, 1]), "index 6 is out of range for length 6");
 }
