@@ -89,6 +89,29 @@ fn each_line_is_sorted_by_itself_and_gives_its_top_k() {
     );
 }
 
+#[test]
+fn a_few_long_lines_give_their_first_items_from_several_parts() {
+    let (stream, mut rng) = (stream(), Rng::with_seed(7));
+    for (turn, (len, k)) in [(70_001, 768), (100_000, 3), (50_000, 50), (33_000, 700)].into_iter().enumerate() {
+        let host = distributed::<i16>(&mut rng, 2 * len, turn + 1);
+        let least = |row: &[i16]| {
+            let mut order = Vec::from_iter(0..row.len());
+            order.sort_by_key(|&i| row[i]);
+            order.into_iter().take(k)
+        };
+        let device = upload(&stream, &host);
+        let found = device.iter().rows(len).sorted().take(k).with_indices().map(|it| it.1);
+        assert_holds(&stream, &found.collect(&stream).unwrap(), host.chunks(len).flat_map(least));
+        // The device finds that the later parts are short or empty.
+        for end in [0, 2, len / 2 + 1] {
+            let start = device.iter().enumerate().filter(|it| it.0.lt(end)).map(|it| it.1);
+            let start = start.collect(stream.deferred()).unwrap();
+            let found = start.iter().sorted().take(k).with_indices().map(|it| it.1);
+            assert_holds(&stream, &found.collect(&stream).unwrap(), least(&host[..end]));
+        }
+    }
+}
+
 /// A row's keys are first ordered by their top bits, which a far outlier makes alike in stretches.
 #[test]
 fn keys_that_differ_only_in_their_low_bits_sort_stably() {

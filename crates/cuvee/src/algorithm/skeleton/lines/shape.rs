@@ -124,6 +124,14 @@ impl Matrix {
         line.lt(self.count).select(left, 0)
     }
 
+    /// Has this thread ask the cache for up to `most` items of a line, from index `first` on.
+    pub fn prefetch(self, frame: &Frame, line: Value, first: Value, most: u32) {
+        if self.is_contiguous {
+            let count = self.left(line, first, most).cast(Type::U32);
+            frame.prefetch(Role::Chain, self.origin + line * self.from[0] + first, count);
+        }
+    }
+
     /// The places in the chain, and in the outputs, of the items from index `first` of a line on.
     pub fn places(self, line: Value, first: Value) -> [impl Fn(u32, Value) -> Place; 2] {
         [self.from, self.to].map(|[between_lines, between_items]| {

@@ -64,7 +64,7 @@ enum Method {
     Network,
     /// Tiles are sorted, and then merged in [`passes`].
     Passes,
-    /// So few of a line's items are wanted that one block can [`select`] them.
+    /// So few of a line's items are wanted that a block can [`select`] them.
     Select,
 }
 
@@ -89,7 +89,7 @@ impl SortPlan {
         let with_index = trace.item_words() + 1;
         let selecting =
             Team { threads: THREADS, run: 1, rows: items_each(trace, with_index, THREADS) };
-        if let (Some(team), None) = (select::team_for(selecting, shape, wanted), ragged) {
+        if let (Some(team), None) = (select::team_for(selecting, job), ragged) {
             let plan = plan(Method::Select, team.threads, team.rows);
             return Self { has_indices: true, words: with_index, ..plan };
         }
@@ -124,6 +124,7 @@ impl SortPlan {
     pub(crate) fn launches(self, job: SortJob) -> Launches {
         let mut launches = match self.method {
             Method::Passes => passes::launches(self, job.shape),
+            Method::Select => select::launches(self, job),
             _ => Launches::one(self.team.blocks(job.shape.count)),
         };
         if let Some(count) = job.segments {

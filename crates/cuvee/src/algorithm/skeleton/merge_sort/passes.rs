@@ -81,17 +81,11 @@ pub(super) fn generate(sorter: &Sorter<'_>, tile: &SharedTile<'_>) {
         let (start, taken) = (in_line.mul_wide(items), in_group.mul_wide(items));
         Group { line, start, taken, total, runs, lens }
     };
-    let spill = |to: Slots, len: Value| {
-        let (own, left, read) = (to.skip(rank), (len - rank).cast(Type::I32), tile.striped());
-        for offset in team.offsets() {
-            own.write(offset, left.gt(offset), &read(offset, left.gt(offset)));
-        }
-    };
 
     if_then(frame.tag.eq(SORT_TAG), || {
         let (line, in_line) = locate(block_index());
         let len = sorter.sort_tile(tile, line, in_line.mul_wide(items), items);
-        spill(half(word(0), block_index()), len);
+        tile.spill(&half(word(0), block_index()).skip(rank), len);
     });
     if_then((frame.tag & 1).eq(0), || {
         let number = thread_index().mul_add(grid_size(), block_index());
@@ -129,7 +123,7 @@ pub(super) fn generate(sorter: &Sorter<'_>, tile: &SharedTile<'_>) {
         if_else(
             tiles_in_run.ge((tiles_each + (WAYS - 1)) / WAYS),
             || sorter.store_some(team, line, start, items, tile.striped()),
-            || spill(half(pass + 1, block_index()), len),
+            || tile.spill(&half(pass + 1, block_index()).skip(rank), len),
         );
     });
 }

@@ -3,13 +3,18 @@
 //! A block gathers candidates in its tile. When the next batch might not fit, it sorts them and keeps
 //! those that are wanted. The last of these is a bar that later items must pass, which few do.
 //! Candidates arrive in any order, so their indices decide between equals.
+//!
+//! If there are too few lines to fill the device, each is cut into parts. One launch leaves the best of
+//! each part in scratch, and a second chooses among those. A tag is twice the parts, and one more for that.
 
-use super::Sorter;
 use super::tile::SharedTile;
-use crate::algorithm::parts::{Variables, word};
-use crate::algorithm::skeleton::lines::{Shape, Team};
+use super::{SortJob, SortPlan, Sorter};
+use crate::algorithm::arrangement::Launches;
+use crate::algorithm::parts::{Variables, branch, word};
+use crate::algorithm::skeleton::lines::{Matrix, Team};
+use crate::algorithm::skeleton::merge::path::Slots;
 use crate::kernel::raw::build::{
-    self, constant, if_then, sync_block, sync_block_any, thread_index,
+    self, block_index, constant, if_else, if_then, sync_block, sync_block_any, thread_index,
 };
 use crate::kernel::raw::{Atomic, Type, Value, Variable};
 
@@ -17,53 +22,108 @@ use crate::kernel::raw::{Atomic, Type, Value, Variable};
 const KEPT_ROWS: u32 = 3;
 const MOST_ROWS: u32 = 11;
 
-/// With lines that are longer and fewer than this, too few blocks would do all the work.
-const LONG: usize = 1 << 20;
-const FEW: usize = 32;
+/// So many blocks fill any device, and a shorter part would be all sorting.
+const BUSY_BLOCKS: usize = 512;
+const SHORTEST_PART: usize = 1 << 14;
 
-/// The team for this method if it suits the shape, from the largest that there is room for.
-pub(super) fn team_for(largest: Team, shape: Shape, wanted: usize) -> Option<Team> {
+/// The team for this method if it suits the job, from the largest that there is room for.
+pub(super) fn team_for(largest: Team, SortJob { shape, wanted, .. }: SortJob) -> Option<Team> {
     let team = Team { rows: largest.rows.min(MOST_ROWS), ..largest };
     let fits = team.rows > KEPT_ROWS && (1..=(KEPT_ROWS * team.threads) as usize).contains(&wanted);
-    let pays = shape.len > team.items() as usize && (shape.len <= LONG || shape.count >= FEW);
-    (fits && pays && u32::try_from(shape.len).is_ok()).then_some(team)
+    (fits && shape.len > team.items() as usize && u32::try_from(shape.len).is_ok()).then_some(team)
+}
+
+pub(super) fn launches(plan: SortPlan, SortJob { shape, wanted, .. }: SortJob) -> Launches {
+    // With more parts than the root, the second launch would be the longer.
+    let most = (shape.len / SHORTEST_PART).min((shape.len / wanted).isqrt());
+    let parts = (BUSY_BLOCKS / shape.count.max(1)).min(most).max(1);
+    let (tag, blocks) = (2 * parts as u32, shape.count * parts);
+    if parts == 1 {
+        return Launches { steps: vec![(tag, blocks)], ..Launches::default() };
+    }
+    let words = (blocks * wanted * plan.words as usize).div_ceil(2);
+    Launches { steps: vec![(tag, blocks), (tag + 1, shape.count)], words, needs_zeros: false }
 }
 
 pub(super) fn generate(sorter: &Sorter<'_>, tile: &SharedTile<'_>) {
-    let (&Sorter { matrix, .. }, team, less) = (sorter, tile.team, tile.less);
+    let (&Sorter { frame, matrix, .. }, team) = (sorter, tile.team);
+    let (parts, is_second) = (frame.tag >> 1, (frame.tag & 1).ne(0));
+    let part_len = (matrix.most_len - 1) / parts.cast(Type::U64) + 1;
+    let blocks_each = is_second.select(word(1), parts);
+    let [line, part] =
+        [block_index() / blocks_each, block_index() % blocks_each].map(|it| it.cast(Type::U64));
+    let best = Slots { start: frame.scratch, ..tile.slots.clone() };
+    let best = best.skip((line * parts.cast(Type::U64) + part) * matrix.wanted).skip(team.rank());
+
+    // Only the last part that has any items can have fewer than are wanted.
+    let found = matrix.len / part_len * matrix.wanted + (matrix.len % part_len).min(matrix.wanted);
+    let end = is_second.select(found, ((part + 1) * part_len).min(matrix.len));
+    let end = line.lt(matrix.count).select(end, 0);
+    let sorter_of_part = Sorter { matrix: Matrix { len: end, ..matrix }, ..*sorter };
+    let batch = Team { rows: team.rows - KEPT_ROWS, ..team };
+    let load = |start: Value| {
+        let left = sorter_of_part.matrix.left(line, start, batch.items()) - team.rank().cast(Type::I32);
+        let from_scratch = || {
+            batch.offsets().flat_map(|offset| best.skip(start).read(offset, left.gt(offset))).collect()
+        };
+        let from_chain = || {
+            let source = sorter_of_part.source(batch, line, start);
+            let items = batch.offsets().flat_map(|offset| source(offset).0).collect();
+            if knob!(SEL_AHEAD, 2u32) > 0 { if_then(team.rank().eq(0), || sorter_of_part.matrix.prefetch(frame, line, start + knob!(SEL_AHEAD, 2u32) * batch.items(), batch.items())); }
+            items
+        };
+        let types = tile.slots.types.repeat(batch.rows as usize);
+        (branch(is_second, &types, from_scratch, from_chain), left)
+    };
+    let kept = select(tile, batch, [part * part_len, end], matrix.wanted.cast(Type::U32), load);
+
+    if_else(
+        blocks_each.eq(1),
+        || sorter.store(team, line, constant(Type::U64, 0), tile.striped()),
+        || tile.spill(&best, kept),
+    );
+}
+
+/// Leaves the best of the items from `start` up to `end` at the start of the tile, in order, and tells
+/// how many they are. `load` gives the thread's items of a batch, and the offset at which they end.
+fn select(
+    tile: &SharedTile<'_>,
+    batch: Team,
+    [start, end]: [Value; 2],
+    wanted: Value,
+    load: impl Fn(Value) -> (Vec<Value>, Value),
+) -> Value {
+    let (team, less) = (tile.team, tile.less);
     let by_index_too = |a: &[Value], b: &[Value], are_real| {
         let is_earlier = a[a.len() - 1].lt(b[b.len() - 1]);
         is_earlier.select(!less(b, a, are_real), less(a, b, are_real))
     };
     let candidates = SharedTile { less: &by_index_too, slots: tile.slots.clone(), team };
-    let (line, wanted) = (team.number(), matrix.wanted.cast(Type::U32));
-    let (batch_rows, count) = (team.rows - KEPT_ROWS, build::shared(4));
-    let is_first = thread_index().eq(0);
+    let (count, is_first) = (build::shared(4), thread_index().eq(0));
     count.when(is_first).store(word(0));
     sync_block();
 
-    let (start, has_bar) =
-        (Variable::new(constant(Type::U64, 0)), Variable::new(constant(Type::Bool, false)));
+    let (start, has_bar) = (Variable::new(start), Variable::new(constant(Type::Bool, false)));
     let bar = Variables::zeros(&tile.slots.types);
     build::repeat(|batches| {
-        let source = sorter.source(team, line, start.get());
-        let batch: Vec<_> = team.offsets().take(batch_rows as usize).map(source).collect();
-        let passes = |(item, exists): &(Vec<Value>, Value)| {
-            *exists & (!has_bar.get() | less(item, &bar.get(), *exists & has_bar.get()))
+        let (values, left) = load(start.get());
+        let items = || values.chunks(tile.slots.types.len());
+        let passes = |(offset, item): (u32, &[Value])| {
+            left.gt(offset) & (!has_bar.get() | less(item, &bar.get(), left.gt(offset) & has_bar.get()))
         };
-        let passed: Vec<_> = batch.iter().map(passes).collect();
+        let passed: Vec<_> = batch.offsets().zip(items()).map(passes).collect();
         let own = passed.iter().fold(word(0), |own, passes| own + passes.cast(Type::U32));
-        let end = Variable::new(word(0));
+        let filled = Variable::new(word(0));
         if_then(own.ne(0), || {
-            end.set(count.fetch(Atomic::Add, own));
-            for ((item, _), &passes) in batch.iter().zip(&passed) {
-                tile.slots.skip(end.get()).write(0, passes, item);
-                end.set(end.get() + passes.cast(Type::U32));
+            filled.set(count.fetch(Atomic::Add, own));
+            for (item, &passes) in items().zip(&passed) {
+                tile.slots.skip(filled.get()).write(0, passes, item);
+                filled.set(filled.get() + passes.cast(Type::U32));
             }
         });
-        start.set(start.get() + batch_rows * team.threads);
-        let is_over = start.get().ge(matrix.len);
-        if_then(sync_block_any(end.get().gt(KEPT_ROWS * team.threads) | is_over), || {
+        start.set(start.get() + batch.items());
+        let is_over = start.get().ge(end);
+        if_then(sync_block_any(filled.get().gt(KEPT_ROWS * team.threads) | is_over), || {
             let len = count.load(Type::U32);
             candidates.sort(len, len);
             has_bar.set(len.ge(wanted));
@@ -73,5 +133,5 @@ pub(super) fn generate(sorter: &Sorter<'_>, tile: &SharedTile<'_>) {
         });
         batches.break_if(is_over);
     });
-    sorter.store(team, line, constant(Type::U64, 0), tile.striped());
+    count.load(Type::U32)
 }

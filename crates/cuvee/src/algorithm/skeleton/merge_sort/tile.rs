@@ -42,6 +42,14 @@ impl<'a> SharedTile<'a> {
         move |offset, exists| own.read(offset, exists)
     }
 
+    /// Copies the first `len` items to global memory. `to` is the place of the thread's first.
+    pub fn spill(&self, to: &Slots, len: Value) {
+        let (left, read) = ((len - self.team.rank()).cast(Type::I32), self.striped());
+        for offset in self.team.offsets() {
+            to.write(offset, left.gt(offset), &read(offset, left.gt(offset)));
+        }
+    }
+
     /// Sorts the first `len` items, stably. `most` is no less, and the same for the whole warp.
     pub fn sort(&self, len: Value, most: Value) {
         let (rank, each) = (self.team.rank(), self.team.rows);
