@@ -220,3 +220,19 @@ fn a_transpose_moves_elements_of_any_size() {
         from.as_matrix(2, 3).unwrap().transpose_to(&stream, to.as_matrix_mut(2, 3).unwrap());
     assert_refused(unturned, "the result is [3, 2]");
 }
+
+#[test]
+fn rows_are_updated_in_place() {
+    let (stream, mut rng) = (stream(), Rng::with_seed(12));
+    for (count, len) in [(0, 3), (130, 100), (3, 4097), (2, 60_001)] {
+        let host = random::<u32>(&mut rng, count * len);
+        let mut device = upload(&stream, &host);
+        device.update_rows(&stream, len, |row| row.map(|x| x ^ row.max()).inclusive_sum()).unwrap();
+        let on_host = |row: &[u32]| {
+            let most = *row.iter().max().unwrap();
+            running(0, row.iter().map(|x| x ^ most), u32::wrapping_add).split_off(1)
+        };
+        assert_holds(&stream, &device, host.chunks(len).flat_map(on_host));
+    }
+    assert_refused(upload(&stream, &[1; 5]).update_rows(&stream, 2, |row| row), "rows of 2");
+}

@@ -112,6 +112,23 @@ fn a_few_long_lines_give_their_first_items_from_several_parts() {
     }
 }
 
+/// Passes skip the tiles that they would leave in place, and must take them up again when they move.
+#[test]
+fn items_that_are_nearly_in_order_are_sorted() {
+    let (stream, mut rng) = (stream(), Rng::with_seed(8));
+    for reach in [0, 10, 3000, 40_000] {
+        // Wide items make short tiles, and so four passes.
+        let mut host = Vec::from_iter((0..60_000).map(|i| [i; 9]));
+        for _ in 0..4 {
+            let first = rng.usize(..host.len() - reach);
+            host.swap(first, first + reach);
+        }
+        let mut device = upload(&stream, &host);
+        device.sort_on(&stream, |item| item[0]).unwrap();
+        assert_holds(&stream, &device, (0..60_000).map(|i| [i; 9]));
+    }
+}
+
 /// A row's keys are first ordered by their top bits, which a far outlier makes alike in stretches.
 #[test]
 fn keys_that_differ_only_in_their_low_bits_sort_stably() {

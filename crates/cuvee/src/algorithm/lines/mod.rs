@@ -10,10 +10,11 @@ pub use segments::Segments;
 use super::arrangement::Arrangement;
 use super::call::Call;
 use super::iter::Length;
+use super::skeleton::Skeleton;
 use super::skeleton::lines::Shape;
-use super::trace::{Role, inputs, nest_since};
-use super::{Arranged, DeviceIterator, Iter, Symbolic, Traceable, Val, val};
-use crate::DeviceSlice;
+use super::trace::{Role, close, inputs, nest_since};
+use super::{Arranged, DeviceIterator, Iter, Submit, Symbolic, Traceable, Val, val};
+use crate::{DeviceSlice, Result};
 use crate::kernel::Strided;
 use crate::kernel::raw::build;
 
@@ -63,6 +64,34 @@ impl<'a, T: Traceable + Pod> Strided<&'a DeviceSlice<T>, 2> {
     /// The columns. A result that has an item for each element keeps the matrix's shape.
     pub fn columns(self) -> Lines<Iter<'a, T>> {
         self.rows().crosswise()
+    }
+}
+
+impl<T: Traceable + Pod> DeviceSlice<T> {
+    /// Replaces each row of `width` elements by the [`Line`] that `f` makes of it. If that fails, the
+    /// elements have no useful values.
+    ///
+    /// ```
+    /// # use cuvee::{Device, DeviceBuffer};
+    /// # let stream = Device::new(0)?.new_stream()?;
+    /// let mut x = DeviceBuffer::from_slice(&stream, &[5, 7, 20, 10])?;
+    /// x.update_rows(&stream, 2, |row| row.map(|x| x - row.min()))?;
+    /// assert_eq!(x.to_vec(&stream)?, [0, 2, 10, 0]);
+    /// # Ok::<(), cuvee::Error>(())
+    /// ```
+    #[track_caller]
+    pub fn update_rows<S: Submit>(
+        &mut self,
+        stream: S,
+        width: usize,
+        f: impl FnOnce(Line<T::Val>) -> Line<T::Val>,
+    ) -> Result<S::Scalar<()>> {
+        let mut call = Call::new("update_rows");
+        let shape = self.iter().rows(width).measure(&mut call, usize::MAX);
+        call.require_len(self.len());
+        call.arrangement = Some(Arrangement::Lines { shape, gives_totals: false });
+        close(f(Line::new(call.in_place(self), inputs())).item);
+        Ok(S::scalar(&call.run(stream, Skeleton::Map)?))
     }
 }
 

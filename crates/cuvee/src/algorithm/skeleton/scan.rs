@@ -15,7 +15,7 @@ const RESIDENT_BLOCKS: u32 = 4;
 const BUDGET: Budget = Budget { items: 32, bytes: 128, holds_items: true };
 
 pub(super) fn generate(frame: &Frame) -> Geometry {
-    let tile = frame.fit_tile(BUDGET);
+    let tile = frame.fit_tile(Budget { bytes: knob!(SC_BYTES, BUDGET.bytes), ..BUDGET });
     dismiss_idle_blocks(frame, tile);
     frame.publish_length(frame.len);
     let (of_values, is_keyed) = (frame.operation(), frame.trace.is_keyed);
@@ -24,7 +24,7 @@ pub(super) fn generate(frame: &Frame) -> Geometry {
     // Totals of several words need the registers of one block to keep from spilling.
     frame.launch_bounds(
         THREADS,
-        RESIDENT_BLOCKS - u32::from(tagged::word_count(&operation.types) > 1),
+        knob!(SC_BLOCKS, RESIDENT_BLOCKS - u32::from(tagged::word_count(&operation.types) > 1)),
     );
     let window = frame.window_of_warp(tile, THREADS);
     let mut items = window.items_after(frame, || window.prefetch_ahead(frame));

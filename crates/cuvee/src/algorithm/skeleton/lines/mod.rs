@@ -45,8 +45,8 @@ fn room(trace: &ChainTrace, gives_totals: bool) -> (u32, usize, usize) {
         buffers.map(|buffer| buffer.bytes.div_ceil(4)).sum()
     };
     let words = words_of(false).max(words_of(true)).max(1) as usize;
-    let most = (MOST_WORDS / words).min(MOST_COPIED_OPERATIONS / trace.operations()).max(1);
-    (widest, most, 1 << (USUAL_WORDS / words).clamp(1, most).ilog2())
+    let most = (knob!(L_MOST, MOST_WORDS) / words).min(MOST_COPIED_OPERATIONS / trace.operations()).max(1);
+    (widest, most, 1 << (knob!(L_USUAL, USUAL_WORDS) / words).clamp(1, most).ilog2())
 }
 
 /// All that a kernel is compiled to know of the shape.
@@ -77,7 +77,7 @@ impl LinePlan {
                 runs.div_ceil(usual / run)
                     .max(for_whole_sectors)
                     .next_power_of_two()
-                    .min(LARGEST_TEAM)
+                    .min(knob!(L_TEAM, LARGEST_TEAM))
             }
         };
         // Lengths that are much alike share a kernel.
@@ -118,6 +118,12 @@ impl LinePlan {
             return Geometry { scratch_words_per_block, ..geometry };
         }
         let mut stretch = Stretch::load(frame, matrix, team, team.number(), constant(Type::U64, 0));
+        if knob!(L_PREFETCH, 0u32) > 0 {
+            let next = team.number() + knob!(L_PREFETCH, 0u32);
+            build::if_then(team.rank().eq(0) & next.lt(matrix.count), || {
+                frame.prefetch(crate::algorithm::trace::Role::Chain, next * matrix.from[0], matrix.len.cast(Type::U32) / knob!(L_PART, 1u32));
+            });
+        }
         for stage in &stages {
             let nothing = stage.operation.nothing();
             if stage.is_scan() {

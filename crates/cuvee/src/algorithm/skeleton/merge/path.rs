@@ -122,6 +122,17 @@ pub(in crate::algorithm::skeleton) fn merge_steps(
         let is_second = has_b & (!has_a | less(&head_b, &head_a, has_a & has_b));
         let item = choose(is_second, &head_b, &head_a);
         let second_head = (head_b.clone(), has_b);
+        if knob!(PRED, 0) == 1 {
+            let [na, nb] = [a, b].map(|it| it + runs.item_bytes());
+            [a, b] = [is_second.select(a, na), is_second.select(nb, b)];
+            [has_a, has_b] = [a.lt(a_end), b.lt(b_end)];
+            for (head, at, moves) in [(&mut head_a, a, !is_second & has_a), (&mut head_b, b, is_second & has_b)] {
+                let held = crate::algorithm::parts::Variables::new(head);
+                crate::kernel::raw::build::if_then(moves, || held.set(&runs.read_at(Address::shared(at))));
+                *head = held.finish();
+            }
+            return Taken { item, is_second, second_head };
+        }
         let next = is_second.select(b, a) + runs.item_bytes();
         [a, b] = [is_second.select(a, next), is_second.select(next, b)];
         [has_a, has_b] = [a.lt(a_end), b.lt(b_end)];

@@ -1,5 +1,8 @@
 //! Lines of several tiles. The first launch sorts each tile, and each pass then merges groups of four
 //! runs from one half of the scratch into the other. A pass is two launches: the first finds the splits.
+//!
+//! A tile that two passes in a row leave where it is lies in both halves, and is not copied again. So items
+//! that are nearly in order, as those of short segments are, take few trips through memory.
 
 use std::array::from_fn;
 
@@ -20,6 +23,9 @@ const SORT_TAG: u32 = 1;
 /// A pass is bound by memory, and two rounds of merging in shared memory take no longer than that.
 const WAYS: usize = 4;
 
+/// The words that each tile has beside its items: its splits, and whether the last pass left it in place.
+const NOTES: usize = WAYS + 1;
+
 /// The searches for splits wait on memory, so they are spread over at least so many blocks.
 const SEARCHING_BLOCKS: usize = 128;
 
@@ -36,7 +42,7 @@ pub(super) fn launches(plan: SortPlan, shape: Shape) -> Launches {
     let passes = 0..tiles_each.next_power_of_two().ilog2().div_ceil(WAYS.ilog2());
     let merges = passes.flat_map(|pass| [(2 * pass + 2, searches), (2 * pass + 3, tiles)]);
     let steps = [(SORT_TAG, tiles)].into_iter().chain(merges).collect();
-    Launches { steps, words: tiles * (tile * plan.words as usize + WAYS), needs_zeros: false }
+    Launches { steps, words: tiles * (tile * plan.words as usize + NOTES), needs_zeros: false }
 }
 
 /// A tile's place in the group of runs that it is merged from. The numbers are `U64`s.
@@ -63,9 +69,9 @@ pub(super) fn generate(sorter: &Sorter<'_>, tile: &SharedTile<'_>) {
         let tile_number = tiles * (number & 1).cast(Type::U64) + first_tile.cast(Type::U64);
         Slots { start: frame.scratch.index(tile_number, items * bytes), ..tile.slots.clone() }
     };
-    let split_of = |number: Value, run: usize| -> Address {
-        let splits = frame.scratch.index(tiles, 2 * items * bytes.max(4));
-        splits.index(number, 8 * WAYS as u32).offset(8 * run as u32)
+    let note = |number: Value, word: usize| -> Address {
+        let notes = frame.scratch.index(tiles, 2 * items * bytes.max(4));
+        notes.index(number, 8 * NOTES as u32).offset(8 * word as u32)
     };
     let locate = |number: Value| {
         let line = number / tiles_each;
@@ -82,7 +88,9 @@ pub(super) fn generate(sorter: &Sorter<'_>, tile: &SharedTile<'_>) {
         Group { line, start, taken, total, runs, lens }
     };
 
+    let has_stayed = note(block_index(), WAYS);
     if_then(frame.tag.eq(SORT_TAG), || {
+        has_stayed.when(rank.eq(0)).store(word(0));
         let (line, in_line) = locate(block_index());
         let len = sorter.sort_tile(tile, line, in_line.mul_wide(items), items);
         tile.spill(&half(word(0), block_index()).skip(rank), len);
@@ -92,39 +100,49 @@ pub(super) fn generate(sorter: &Sorter<'_>, tile: &SharedTile<'_>) {
         let group = group_of(number);
         if_then(group.taken.lt(group.total), || {
             let found = group.split(tile.less);
-            (0..WAYS).for_each(|run| split_of(number, run).store(found[run]));
+            (0..WAYS).for_each(|run| note(number, run).store(found[run]));
         });
     });
     if_then((frame.tag & 1).ne(0) & frame.tag.ne(SORT_TAG), || {
         let Group { line, start, taken, total, runs, lens } = group_of(block_index());
         let [first, after] = [0, 1].map(|ahead| {
             let is_inside = (taken + ahead * items).lt(total);
-            let found = |run| split_of(block_index() + ahead, run).when(is_inside).load(Type::U64);
+            let found = |run| note(block_index() + ahead, run).when(is_inside).load(Type::U64);
             from_fn::<_, WAYS, _>(|run| is_inside.select(found(run), lens[run]))
         });
         let len = (total - taken.min(total)).min(items).cast(Type::U32);
         let shares = shares(first, after, len);
 
-        // For each run: where its share ends, and the item that would go to the thread's first slot.
-        let mut before = word(0);
-        let sources: [_; WAYS] = from_fn(|run| {
-            let from = runs[run].skip(first[run] - before.cast(Type::U64)).skip(rank);
-            before = before + shares[run];
-            ((before - rank).cast(Type::I32), from.start.value())
+        let is_own = |i: usize| (first[i] + lens[0] * i).eq(taken) & shares[i].eq(len);
+        let stays = (1..WAYS).fold(is_own(0), |stays, run| stays | is_own(run));
+        let is_last = tiles_in_run.ge((tiles_each + (WAYS - 1)) / WAYS);
+        if_then(is_last | !stays | has_stayed.load(Type::U32).eq(0), || {
+            fill(tile, from_fn(|run| runs[run].skip(first[run])), shares);
+            has_stayed.when(rank.eq(0)).store(stays.cast(Type::U32));
+            tile.merge_four(shares);
+            if_else(
+                is_last,
+                || sorter.store_some(team, line, start, items, tile.striped()),
+                || tile.spill(&half(pass + 1, block_index()).skip(rank), len),
+            );
         });
-        tile.fill(|offset| {
-            let (&(left, last), others) = sources.split_last().expect("there are runs");
-            let earlier =
-                |from, &(left, other): &(Value, Value)| left.gt(offset).select(other, from);
-            let start = Address::global(others.iter().rfold(last, earlier));
-            Slots { start, ..tile.slots.clone() }.read(offset, left.gt(offset))
-        });
-        tile.merge_four(shares);
-        if_else(
-            tiles_in_run.ge((tiles_each + (WAYS - 1)) / WAYS),
-            || sorter.store_some(team, line, start, items, tile.striped()),
-            || tile.spill(&half(pass + 1, block_index()).skip(rank), len),
-        );
+    });
+}
+
+/// Fills a tile with so many items of each run, one after another.
+fn fill(tile: &SharedTile<'_>, runs: [Slots; WAYS], shares: [Value; WAYS]) {
+    // For each run: where its share ends, and the item that would go to the thread's first slot.
+    let mut ahead = (-tile.team.rank()).cast(Type::I32);
+    let sources: [_; WAYS] = from_fn(|run| {
+        let from = runs[run].skip(-ahead).start.value();
+        ahead = ahead + shares[run].cast(Type::I32);
+        (ahead, from)
+    });
+    tile.fill(|offset| {
+        let (&(left, last), others) = sources.split_last().expect("there are runs");
+        let earlier = |from, &(left, other): &(Value, Value)| left.gt(offset).select(other, from);
+        let start = Address::global(others.iter().rfold(last, earlier));
+        Slots { start, ..tile.slots.clone() }.read(offset, left.gt(offset))
     });
 }
 

@@ -28,7 +28,7 @@ const SHORTEST_PART: usize = 1 << 14;
 
 /// The team for this method if it suits the job, from the largest that there is room for.
 pub(super) fn team_for(largest: Team, SortJob { shape, wanted, .. }: SortJob) -> Option<Team> {
-    let team = Team { rows: largest.rows.min(MOST_ROWS), ..largest };
+    let team = Team { rows: largest.rows.min(knob!(SEL_ROWS, MOST_ROWS)), ..largest };
     let fits = team.rows > KEPT_ROWS && (1..=(KEPT_ROWS * team.threads) as usize).contains(&wanted);
     (fits && shape.len > team.items() as usize && u32::try_from(shape.len).is_ok()).then_some(team)
 }
