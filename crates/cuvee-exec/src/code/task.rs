@@ -49,7 +49,7 @@ pub(crate) enum Action {
     ArriveAfterCopies(Access),
     /// Finishes what the barrier at `src[0]` waits for, unless the phase is over whose parity is this
     /// bit of `src[1]`.
-    Hasten {
+    FinishForBarrier {
         barrier: Access,
         bit: u32,
     },

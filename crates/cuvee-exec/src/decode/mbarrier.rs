@@ -103,7 +103,11 @@ impl Lowering<'_, '_, '_> {
         let (d, awaited, current) = (self.dst(Type::PREDICATE)?, self.src(2, ty)?, self.temp(true));
         let (access, base) = self.barrier_access(1, space, Order::Strong)?;
         self.ignore_operands();
-        self.task(Action::Hasten { barrier: access, bit }, Vec::new(), vec![base, awaited]);
+        self.task(
+            Action::FinishForBarrier { barrier: access, bit },
+            Vec::new(),
+            vec![base, awaited],
+        );
         self.emit(Kind::Load(access), &[current], &[base]);
         self.scalar(Scalar::Mbarrier(MbarrierOp::HasPassed { bit }), d, &[current, awaited]);
         Ok(())

@@ -31,7 +31,7 @@ pub(super) struct Arrival {
 
 /// The warps that have arrived at a barrier.
 #[derive(Default)]
-pub(super) struct Gathering {
+pub(super) struct BarrierState {
     first: Option<Arrival>,
     arrivals: u32,
     waiting: u32,
@@ -124,7 +124,7 @@ impl Warp<'_> {
 }
 
 /// A problem, and the warp that has it.
-pub(super) type Blamed<T = ()> = Result<T, (usize, Box<Problem>)>;
+pub(super) type WarpResult<T = ()> = Result<T, (usize, Box<Problem>)>;
 
 impl Arrival {
     fn plain(pc: u32) -> Self {
@@ -141,7 +141,12 @@ impl Arrival {
 impl Block<'_> {
     /// Like `arrive` for each of `warps`, but quick if they are the whole block, at one barrier.
     #[inline(always)]
-    pub fn arrive_plainly(&mut self, grid: &Grid<'_>, clocks: &mut Clocks, warps: u32) -> Blamed {
+    pub fn arrive_plainly(
+        &mut self,
+        grid: &Grid<'_>,
+        clocks: &mut Clocks,
+        warps: u32,
+    ) -> WarpResult {
         let pc = self.warps[first_lane(warps)].pc;
         let is_simple = |warp: &Warp<'_>| warp.pc == pc && warp.parting_store.is_none();
         let is_whole = warps == self.live && self.open == 0 && grid.blocks_per_cluster == 1;
@@ -161,22 +166,22 @@ impl Block<'_> {
         clocks: &mut Clocks,
         warp: usize,
         arrival: Arrival,
-    ) -> Blamed {
-        let gathering = &mut self.gatherings[arrival.number];
-        let first = gathering.first.get_or_insert(arrival);
+    ) -> WarpResult {
+        let barrier = &mut self.barriers[arrival.number];
+        let first = barrier.first.get_or_insert(arrival);
         if first.pc != arrival.pc && first.is_for_all() && arrival.is_for_all() {
             let why = format!("other warps wait at the barrier at {}", grid.line(first.pc));
             return Err((warp, problem(DivergentBarrier, first_lane(self.warps[warp].live), why)));
         }
-        gathering.arrivals += 1;
-        (0..2).for_each(|side| gathering.votes[side] += arrival.votes[side]);
+        barrier.arrivals += 1;
+        (0..2).for_each(|side| barrier.votes[side] += arrival.votes[side]);
         if arrival.threads != 0 || grid.blocks_per_cluster > 1 {
-            clocks.release(self.place.rank * grid.warps_per_block + warp, &mut gathering.clock);
+            clocks.release(self.place.rank * grid.warps_per_block + warp, &mut barrier.clock);
         }
         if arrival.barrier.action == BarrierAction::Arrive {
             self.warps[warp].pass_barrier(grid.code, [0; 2]);
         } else {
-            gathering.waiting |= 1 << warp;
+            barrier.waiting |= 1 << warp;
             self.runnable &= !(1 << warp);
         }
         self.open |= 1 << arrival.number;
@@ -185,27 +190,26 @@ impl Block<'_> {
 
     /// Releases each barrier that has all its threads. Those that have exited count as arrived.
     #[inline]
-    pub fn release_complete(&mut self, grid: &Grid<'_>, clocks: &mut Clocks) -> Blamed {
+    pub fn release_complete(&mut self, grid: &Grid<'_>, clocks: &mut Clocks) -> WarpResult {
         for number in lanes(self.open) {
-            let gathering = &mut self.gatherings[number];
-            let everyone = gathering.waiting == self.live;
-            let counted = |first: &mut Arrival| {
-                first.threads != 0 && gathering.arrivals * 32 >= first.threads
-            };
-            let Some(first) = gathering.first.take_if(|first| everyone || counted(first)) else {
+            let barrier = &mut self.barriers[number];
+            let everyone = barrier.waiting == self.live;
+            let counted =
+                |first: &mut Arrival| first.threads != 0 && barrier.arrivals * 32 >= first.threads;
+            let Some(first) = barrier.first.take_if(|first| everyone || counted(first)) else {
                 continue;
             };
             if everyone {
                 clocks.whole_block_meets(self.place.rank);
             }
-            for warp in lanes(gathering.waiting) {
+            for warp in lanes(barrier.waiting) {
                 if !everyone || grid.blocks_per_cluster > 1 {
-                    clocks.acquire(self.place.rank * grid.warps_per_block + warp, &gathering.clock);
+                    clocks.acquire(self.place.rank * grid.warps_per_block + warp, &barrier.clock);
                 }
-                self.warps[warp].pass_barrier(grid.code, gathering.votes);
+                self.warps[warp].pass_barrier(grid.code, barrier.votes);
             }
-            self.runnable |= std::mem::take(&mut gathering.waiting);
-            (gathering.arrivals, gathering.votes) = (0, [0; 2]);
+            self.runnable |= std::mem::take(&mut barrier.waiting);
+            (barrier.arrivals, barrier.votes) = (0, [0; 2]);
             self.open &= !(1 << number);
             if first.is_for_all() {
                 self.check_bypass(grid, first.pc)?;
@@ -215,7 +219,7 @@ impl Block<'_> {
     }
 
     /// Returning early is allowed. Going round a barrier to store in the code after it is not.
-    fn check_bypass(&mut self, grid: &Grid<'_>, barrier: u32) -> Blamed {
+    fn check_bypass(&mut self, grid: &Grid<'_>, barrier: u32) -> WarpResult {
         let code = grid.code;
         for (index, warp) in self.warps.iter_mut().enumerate() {
             if let Some((store, lane)) = warp.parting_store.take()

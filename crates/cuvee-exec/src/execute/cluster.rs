@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::barrier::{BARRIERS, Blamed, Gathering};
+use super::barrier::{BARRIERS, BarrierState, WarpResult};
 use super::grid::Grid;
 use super::machine::{Machine, Pause};
 use super::shared::SharedMemory;
@@ -31,7 +31,7 @@ pub(super) struct Block<'g> {
     pub warps: Vec<Warp<'g>>,
     pub live: u32,
     pub runnable: u32,
-    pub gatherings: [Gathering; BARRIERS],
+    pub barriers: [BarrierState; BARRIERS],
     /// The barriers that some warp has arrived at.
     pub open: u32,
     /// Pairs of a barrier and an exiting thread's last store that were found harmless.
@@ -69,7 +69,7 @@ impl<'g> Block<'g> {
         host: &mut Host<'g>,
         shared: &mut SharedMemory,
         clock: &mut Clock,
-    ) -> Blamed<[u32; 2]> {
+    ) -> WarpResult<[u32; 2]> {
         let (mut waiting, mut busy, mut synced) = (0, 0, 0);
         let mut turns = self.runnable;
         while turns != 0 {
@@ -133,8 +133,8 @@ impl<'g> Cluster<'g> {
     pub fn start(&mut self, grid: &Grid<'g>, number: u64) {
         self.number = number;
         self.shared.clocks.start_cluster();
-        if let Some(flights) = &mut self.shared.flights {
-            flights.reset(grid);
+        if let Some(async_ops) = &mut self.shared.async_ops {
+            async_ops.reset(grid);
         }
         for (rank, block) in self.blocks.iter_mut().enumerate() {
             block.place = Place { cluster: number, rank, block: grid.block_index(number, rank) };

@@ -1,6 +1,6 @@
 //! Starts asynchronous copies: small, bulk, and of a tensor's tiles.
 
-use super::flights::Trigger;
+use super::asynchronous::Trigger;
 use super::machine::Machine;
 use super::registers::Values;
 use crate::code::{Access, BulkCopy, Order, Queue, Slot, Space, Update, window};
@@ -58,7 +58,7 @@ impl Machine<'_, '_> {
         }
         self.store_staged(to, &self.addresses(to, src[0]), mask)?;
         let trigger = self.in_group(Queue::Copies, mask);
-        self.launch(to.site, trigger);
+        self.start_async(to.site, trigger);
         Ok(())
     }
 
@@ -84,7 +84,7 @@ impl Machine<'_, '_> {
                 }
                 None => self.in_group(Queue::BulkCopies, 1 << lane),
             };
-            self.launch(copy.to.site, trigger);
+            self.start_async(copy.to.site, trigger);
         }
         Ok(())
     }

@@ -187,9 +187,9 @@ impl Machine<'_, '_> {
     }
 
     /// Makes the product that was just computed count as unfinished.
-    pub fn launch_product(&mut self, site: u16, results: &[u32]) -> Checked {
+    pub fn start_product(&mut self, site: u16, results: &[u32]) -> Checked {
         let trigger = self.in_group(Queue::Products, u32::MAX);
-        self.launch(site, trigger);
+        self.start_async(site, trigger);
         let groups = self.groups();
         for &register in results {
             groups.results[register as usize] =

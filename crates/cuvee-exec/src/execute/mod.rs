@@ -3,6 +3,7 @@
 //! A host thread ([`worker`]) holds a few [`cluster`]s of blocks and runs their [`warp`]s in turn.
 //! The [`machine`] interprets one warp, all 32 lanes at once, until it has to wait.
 
+mod asynchronous;
 mod atomic;
 mod barrier;
 mod builtin;
@@ -13,7 +14,6 @@ mod cluster;
 mod collective;
 mod copies;
 mod findings;
-mod flights;
 mod global;
 mod grid;
 mod heap;

@@ -1,7 +1,7 @@
 //! A cluster's shared memory, and the checks on accesses to it.
 
+use super::asynchronous::AsyncOps;
 use super::cells::Located;
-use super::flights::Flights;
 use super::grid::{Grid, coordinates};
 use super::machine::Machine;
 use crate::FaultKind;
@@ -17,7 +17,7 @@ pub(super) struct SharedMemory {
     pub stride: u64,
     races: Option<SharedRaces>,
     pub clocks: Clocks,
-    pub flights: Option<Box<Flights>>,
+    pub async_ops: Option<Box<AsyncOps>>,
 }
 
 impl SharedMemory {
@@ -33,7 +33,7 @@ impl SharedMemory {
             stride,
             races: checked
                 .then(|| SharedRaces::new(bytes, grid.code.granule, launch.check_unwritten)),
-            flights: grid.code.is_asynchronous.then(|| Box::new(Flights::new(grid, bytes))),
+            async_ops: grid.code.is_asynchronous.then(|| Box::new(AsyncOps::new(grid, bytes))),
             clocks: Clocks::new(grid.blocks_per_cluster, grid.warps_per_block),
         }
     }
@@ -113,8 +113,8 @@ impl Machine<'_, '_> {
         at: &Located<'_>,
         unchanged: Option<u32>,
     ) -> Checked {
-        if self.shared.flights.is_some() {
-            self.check_flights(access, at, unchanged.is_some())?;
+        if self.shared.async_ops.is_some() {
+            self.check_async_shared(access, at, unchanged.is_some())?;
         }
         vectorized(
             #[inline(always)]

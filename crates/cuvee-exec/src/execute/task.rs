@@ -1,6 +1,6 @@
 //! Runs a [`Task`].
 
-use super::flights::Trigger;
+use super::asynchronous::Trigger;
 use super::machine::Machine;
 use crate::FaultKind;
 use crate::code::{Action, Factor, Task};
@@ -18,7 +18,7 @@ impl Machine<'_, '_> {
             | Action::Multiply { .. } => return self.run_with_whole_warp(task, mask),
             Action::Texture(ref op) => self.run_texture_op(op, task, mask)?,
             // There is nothing to order or to wait for.
-            _ if self.shared.flights.is_none() => {}
+            _ if self.shared.async_ops.is_none() => {}
             Action::Copy { ref to, ref from } => self.copy_small(to, from, src, mask)?,
             Action::Bulk(ref copy) => {
                 lanes(mask).try_for_each(|lane| self.copy_bulk(copy, src, lane))?
@@ -37,17 +37,17 @@ impl Machine<'_, '_> {
                     let offset = self.locate_barrier(barrier, addresses[lane], lane)?;
                     // The arrival also orders what the warp did before it.
                     self.publish(false);
-                    self.launch(barrier.site, Trigger::Barrier { offset, bytes: 0, lanes });
+                    self.start_async(barrier.site, Trigger::Barrier { offset, bytes: 0, lanes });
                 }
             }
-            Action::Hasten { ref barrier, bit } => {
+            Action::FinishForBarrier { ref barrier, bit } => {
                 let addresses = self.addresses(barrier, src[0]);
                 for lane in super::collective::partition(mask, &addresses).map(first_lane) {
                     let offset = self.locate_barrier(barrier, addresses[lane], lane)?;
-                    self.hasten(offset, self.warp.registers.lane(src[1], lane) >> bit);
+                    self.finish_for_barrier(offset, self.warp.registers.lane(src[1], lane) >> bit);
                 }
             }
-            Action::ProxyFence => self.shared.flights().hazards.fence(),
+            Action::ProxyFence => self.shared.async_ops().hazards.fence(),
             Action::ProductFence => self.groups().has_fenced = true,
         }
         Ok(())
@@ -69,7 +69,7 @@ impl Machine<'_, '_> {
             Action::Multiply { product, factors, tracked } => {
                 self.multiply(task, product, factors)?;
                 if let (Some(results), Factor::Shared { access, .. }) = (tracked, factors[1]) {
-                    self.launch_product(access.site, results)?;
+                    self.start_product(access.site, results)?;
                 }
             }
             _ => self.transpose(task),

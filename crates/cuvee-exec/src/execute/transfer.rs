@@ -94,8 +94,8 @@ impl Machine<'_, '_> {
             self.after_poll(at);
         }
         if at.watched {
-            if self.shared.flights.is_some() {
-                self.check_stores(access, at, false)?;
+            if self.shared.async_ops.is_some() {
+                self.check_async_stores(access, at, false)?;
             }
             self.check_global(access, at, Write::Nothing)?;
         }
@@ -147,11 +147,11 @@ impl Machine<'_, '_> {
         let _guard = at.indivisible(access);
         if at.watched {
             if access.asynchronous {
-                self.check_stores(access, at, true)?;
+                self.check_async_stores(access, at, true)?;
             }
             return self.check_global(access, at, Write::Staged);
         }
-        // An asynchronous write to shared memory happens when its flight lands.
+        // An asynchronous write to shared memory happens when its operation finishes.
         let is_deferred = access.asynchronous && at.space == Space::Shared;
         let unchanged = if is_deferred { 0 } else { at.write(&self.host.staging) };
         self.check_shared_write(access, at, unchanged)

@@ -37,7 +37,7 @@ impl Machine<'_, '_> {
         }
         let (variable, _) = self.grid.shared_variable(low.into());
         let fits = variable.start <= low.into() && u64::from(high) + 4 <= variable.end;
-        let is_simple = self.grid.blocks_per_cluster == 1 && self.shared.flights.is_none();
+        let is_simple = self.grid.blocks_per_cluster == 1 && self.shared.async_ops.is_none();
         if !fits || low > high || all % 4 != 0 || !is_simple {
             return None;
         }

@@ -112,7 +112,7 @@ impl Drop for StopOnPanic<'_> {
 }
 
 impl<'g> Workers<'g> {
-    fn recruit<'s>(&'s self, scope: &'s Scope<'s, '_>) {
+    fn start_helpers<'s>(&'s self, scope: &'s Scope<'s, '_>) {
         let wanted = if self.grid.launch.threads == 0 { *CORES } else { self.grid.launch.threads };
         let unclaimed = self.grid.clusters.saturating_sub(self.next_cluster.load(Relaxed));
         let helpers = (wanted as u64 - 1).min(unclaimed) as usize;
@@ -165,7 +165,7 @@ impl<'g> Workers<'g> {
         let (grid, started, mut host) = (&self.grid, Instant::now(), self.host());
         let _stop_on_panic = StopOnPanic(grid);
         let (mut resident, mut spare) = (Vec::new(), None);
-        let (mut claimed, mut patience, mut admit) = (0..0, Patience::default(), true);
+        let (mut claimed, mut stall_timer, mut admit) = (0..0, StallTimer::default(), true);
         while !grid.stopped.load(Relaxed) {
             if grid.is_cancelled() {
                 let why = "the launch was stopped before its end".to_owned();
@@ -189,7 +189,7 @@ impl<'g> Workers<'g> {
             if let Some(scope) =
                 scope.take_if(|_| grid.launch.cooperative || started.elapsed() > ALONE_FOR)
             {
-                self.recruit(scope);
+                self.start_helpers(scope);
             }
             let mut progress = Progress::Waiting;
             let finished =
@@ -206,7 +206,7 @@ impl<'g> Workers<'g> {
             spare = finished.filter(|cluster| cluster.is_reusable()).last().or(spare);
             let share = grid.clusters.div_ceil(self.threads.load(Relaxed) as u64);
             admit = grid.launch.cooperative && (resident.len() as u64) < share
-                || patience.is_spent(progress, resident.len())
+                || stall_timer.has_expired(progress, resident.len())
                     && grid.code.polls
                     && resident.len() < MOST_RESIDENT;
         }
@@ -215,15 +215,15 @@ impl<'g> Workers<'g> {
 
 /// Decides when blocks that make no progress may be waiting for ones that have not started.
 #[derive(Default)]
-struct Patience {
+struct StallTimer {
     /// When the blocks last finished or gained a neighbour.
     since: Option<Instant>,
     /// Rounds in a row in which every block was waiting.
     idle_rounds: u32,
 }
 
-impl Patience {
-    fn is_spent(&mut self, progress: Progress, resident: usize) -> bool {
+impl StallTimer {
+    fn has_expired(&mut self, progress: Progress, resident: usize) -> bool {
         self.idle_rounds =
             if progress == Progress::Waiting { self.idle_rounds.saturating_add(1) } else { 0 };
         if progress == Progress::Done {

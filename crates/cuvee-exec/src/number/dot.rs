@@ -95,6 +95,12 @@ impl Product {
     pub fn compute(&self, a: &mut [u64], b: &mut [u64], c: &mut [u64]) {
         use Element::{Float, Integer};
         match self.elements {
+            [Float(Format::F64), ..] if self.rounding == Rounding::NearestEven => {
+                self.by_elements(a, b, c, &|c, terms| {
+                    let fused = |sum, (a, b)| f64::from_bits(a).mul_add(f64::from_bits(b), sum);
+                    terms.fold(f64::from_bits(c), fused).to_bits()
+                })
+            }
             [Float(Format::F64), ..] => self.by_elements(a, b, c, &|c, terms| {
                 let fused = |sum, (a, b)| {
                     let product = Exact::product(f64::from_bits(a), f64::from_bits(b));

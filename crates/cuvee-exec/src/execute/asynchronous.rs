@@ -35,7 +35,7 @@ impl Piece {
     }
 }
 
-/// What makes a flight finish.
+/// What makes an operation finish.
 pub(super) enum Trigger {
     /// A wait by these lanes, each for its group.
     Wait { queue: Queue, lanes: u32, groups: [u32; 32] },
@@ -44,7 +44,8 @@ pub(super) enum Trigger {
     Barrier { offset: u32, bytes: u32, lanes: u32 },
 }
 
-struct Flight {
+/// A copy or a product that a warp has started.
+struct AsyncOp {
     warp: usize,
     site: u16,
     trigger: Trigger,
@@ -53,6 +54,7 @@ struct Flight {
     stored: Vec<Range<u64>>,
 }
 
+/// A warp's progress through its groups, which `commit_group` closes and `wait_group` waits for.
 #[derive(Clone, Default)]
 pub(super) struct WarpGroups {
     /// How many groups each lane has committed, by queue.
@@ -64,9 +66,10 @@ pub(super) struct WarpGroups {
     pub has_fenced: bool,
 }
 
-pub(super) struct Flights {
+/// The asynchronous work of one cluster.
+pub(super) struct AsyncOps {
     /// Oldest first.
-    under_way: Vec<Flight>,
+    under_way: Vec<AsyncOp>,
     /// The accesses of the one that is being started.
     pieces: Vec<Piece>,
     stored: Vec<Range<u64>>,
@@ -75,7 +78,7 @@ pub(super) struct Flights {
     pub warps: Vec<WarpGroups>,
 }
 
-impl Flights {
+impl AsyncOps {
     pub fn new(grid: &Grid<'_>, shared_bytes: usize) -> Self {
         Self {
             under_way: Vec::new(),
@@ -89,7 +92,7 @@ impl Flights {
 
     /// Forgets what the last cluster left unfinished.
     pub fn reset(&mut self, grid: &Grid<'_>) {
-        for piece in self.under_way.drain(..).flat_map(|flight| flight.pieces) {
+        for piece in self.under_way.drain(..).flat_map(|operation| operation.pieces) {
             self.hazards.finish(piece.range(), piece.data.is_some());
         }
         self.piece_count = 0;
@@ -101,15 +104,15 @@ impl Flights {
 
 impl SharedMemory {
     /// Only a kernel that has asynchronous work asks for it.
-    pub fn flights(&mut self) -> &mut Flights {
-        self.flights.as_mut().expect("the kernel is asynchronous")
+    pub fn async_ops(&mut self) -> &mut AsyncOps {
+        self.async_ops.as_mut().expect("the kernel is asynchronous")
     }
 }
 
 impl Machine<'_, '_> {
     pub fn groups(&mut self) -> &mut WarpGroups {
         let warp = self.cluster_warp();
-        &mut self.shared.flights().warps[warp]
+        &mut self.shared.async_ops().warps[warp]
     }
 
     #[cold]
@@ -120,12 +123,17 @@ impl Machine<'_, '_> {
         }
     }
 
-    /// Checks an access to shared memory against the flights. An asynchronous one joins the next to be
-    /// [launched](Self::launch), with the staged values if it `writes`.
+    /// Checks an access to shared memory against the operations under way. An asynchronous one joins the next to be
+    /// [started](Self::start_async), with the staged values if it `writes`.
     #[inline(never)]
-    pub fn check_flights(&mut self, access: &Access, at: &Located<'_>, writes: bool) -> Checked {
+    pub fn check_async_shared(
+        &mut self,
+        access: &Access,
+        at: &Located<'_>,
+        writes: bool,
+    ) -> Checked {
         let shift = at.shift.wrapping_sub(self.shared.host_address());
-        let (flights, staging, mut found) = (self.shared.flights(), &self.host.staging, None);
+        let (async_ops, staging, mut found) = (self.shared.async_ops(), &self.host.staging, None);
         for lane in lanes(at.mask) {
             let piece = Piece {
                 offset: at.addresses[lane].wrapping_add(shift) as u32,
@@ -134,10 +142,10 @@ impl Machine<'_, '_> {
                 data: writes.then(|| [staging[0][lane], staging[1][lane]]),
             };
             let hazard =
-                flights.hazards.access(piece.range(), writes, access.asynchronous, access.site);
+                async_ops.hazards.access(piece.range(), writes, access.asynchronous, access.site);
             found = found.or(hazard.map(|hazard| (lane, hazard)));
             if access.asynchronous {
-                flights.pieces.push(piece);
+                async_ops.pieces.push(piece);
             }
         }
         let Some((lane, hazard)) = found else { return Ok(()) };
@@ -155,21 +163,27 @@ impl Machine<'_, '_> {
 
     /// The same for global memory, where a store has only to wait before it is read.
     #[inline(never)]
-    pub fn check_stores(&mut self, access: &Access, at: &Located<'_>, writes: bool) -> Checked {
-        let (flights, (start, end)) = (self.shared.flights(), at.hull);
+    pub fn check_async_stores(
+        &mut self,
+        access: &Access,
+        at: &Located<'_>,
+        writes: bool,
+    ) -> Checked {
+        let (async_ops, (start, end)) = (self.shared.async_ops(), at.hull);
         if writes {
-            match flights.stored.last_mut() {
+            match async_ops.stored.last_mut() {
                 Some(last) if last.end == start => last.end = end,
-                _ => flights.stored.push(start..end),
+                _ => async_ops.stored.push(start..end),
             }
             return Ok(());
         }
-        let stores = flights.under_way.iter().filter(|flight| !flight.stored.is_empty());
-        let found = stores.rev().take(MOST_STORES).find_map(|flight| {
-            let near = flight.stored.iter().filter(|range| range.start < end && start < range.end);
+        let stores = async_ops.under_way.iter().filter(|operation| !operation.stored.is_empty());
+        let found = stores.rev().take(MOST_STORES).find_map(|operation| {
+            let near =
+                operation.stored.iter().filter(|range| range.start < end && start < range.end);
             let mut hits =
                 near.map(|range| at.mask & lanes_where(|lane| range.contains(&at.addresses[lane])));
-            Some((first_lane(hits.find(|&hit| hit != 0)?), flight.site))
+            Some((first_lane(hits.find(|&hit| hit != 0)?), operation.site))
         });
         let Some((lane, site)) = found else { return Ok(()) };
         let (place, other) = (self.host.regions.describe(at.addresses[lane]), self.grid.site(site));
@@ -182,42 +196,43 @@ impl Machine<'_, '_> {
         Trigger::Wait { queue, lanes, groups: self.groups().committed[queue as usize] }
     }
 
-    /// Makes a flight of the asynchronous accesses since the last.
-    pub fn launch(&mut self, site: u16, trigger: Trigger) {
-        let (warp, flights) = (self.cluster_warp(), self.shared.flights());
+    /// Makes one operation of the asynchronous accesses since the last.
+    pub fn start_async(&mut self, site: u16, trigger: Trigger) {
+        let (warp, async_ops) = (self.cluster_warp(), self.shared.async_ops());
         let (pieces, stored) =
-            (std::mem::take(&mut flights.pieces), std::mem::take(&mut flights.stored));
-        flights.piece_count += pieces.len();
-        flights.under_way.push(Flight { warp, site, trigger, pieces, stored });
+            (std::mem::take(&mut async_ops.pieces), std::mem::take(&mut async_ops.stored));
+        async_ops.piece_count += pieces.len();
+        async_ops.under_way.push(AsyncOp { warp, site, trigger, pieces, stored });
         // A kernel that never waits must not fill the host's memory.
-        while self.shared.flights().under_way.len() > limits::UNFINISHED_OPERATIONS
-            || self.shared.flights().piece_count > limits::UNFINISHED_PIECES
+        while self.shared.async_ops().under_way.len() > limits::UNFINISHED_OPERATIONS
+            || self.shared.async_ops().piece_count > limits::UNFINISHED_PIECES
         {
-            self.land(0, u32::MAX, false);
+            self.finish_async(0, u32::MAX, false);
         }
     }
 
-    /// Finishes what `mask` does in a flight. Returns true if that leaves nothing, and it is gone.
-    fn land(&mut self, index: usize, mask: u32, keeps_stores: bool) -> bool {
-        let flight = &mut self.shared.flights().under_way[index];
-        let (site, owner) = (flight.site, flight.warp);
+    /// Finishes what `mask` does in an operation. Returns true if that leaves nothing, and it is gone.
+    fn finish_async(&mut self, index: usize, mask: u32, keeps_stores: bool) -> bool {
+        let operation = &mut self.shared.async_ops().under_way[index];
+        let (site, owner) = (operation.site, operation.warp);
         let pieces: Vec<Piece> =
-            flight.pieces.extract_if(.., |piece| mask >> piece.lane & 1 != 0).collect();
-        let (signal, left) = match &mut flight.trigger {
+            operation.pieces.extract_if(.., |piece| mask >> piece.lane & 1 != 0).collect();
+        let (signal, left) = match &mut operation.trigger {
             Trigger::Wait { lanes, .. } => {
-                *lanes &= if keeps_stores && !flight.stored.is_empty() { u32::MAX } else { !mask };
+                *lanes &=
+                    if keeps_stores && !operation.stored.is_empty() { u32::MAX } else { !mask };
                 (None, *lanes)
             }
             &mut Trigger::Barrier { offset, bytes, lanes } => (Some((offset, bytes, lanes)), 0),
         };
-        self.shared.flights().piece_count -= pieces.len();
+        self.shared.async_ops().piece_count -= pieces.len();
         if left == 0 {
-            self.shared.flights().under_way.remove(index);
+            self.shared.async_ops().under_way.remove(index);
         }
         // The data counts as written now, by the warp that waits for it.
         let first = Accessor::new(self.shared.clocks.now, self.cluster_warp() * 32, false, site);
         for piece in pieces {
-            self.shared.flights().hazards.finish(piece.range(), piece.data.is_some());
+            self.shared.async_ops().hazards.finish(piece.range(), piece.data.is_some());
             let Some(data) = piece.data else { continue };
             self.shared.bytes()[piece.range()]
                 .copy_from_slice(&bytemuck::bytes_of(&data)[..piece.bytes.into()]);
@@ -232,7 +247,7 @@ impl Machine<'_, '_> {
             });
         }
         if let Some((offset, bytes, arriving)) = signal {
-            self.land_groups(index, owner, false, |queue, _| {
+            self.finish_groups(index, owner, false, |queue, _| {
                 if queue == Queue::Copies { arriving } else { 0 }
             });
             let sources = [
@@ -248,8 +263,8 @@ impl Machine<'_, '_> {
         left == 0
     }
 
-    /// Among the first `end` flights, finishes the lanes that `due` picks in those of a warp's groups.
-    fn land_groups(
+    /// Among the first `end` operations, finishes the lanes that `due` picks in those of a warp's groups.
+    fn finish_groups(
         &mut self,
         mut end: usize,
         warp: usize,
@@ -258,14 +273,18 @@ impl Machine<'_, '_> {
     ) {
         let mut index = 0;
         while index < end {
-            let mask =
-                match &self.shared.flights().under_way[index] {
-                    Flight {
-                        trigger: Trigger::Wait { queue, lanes, groups }, warp: owner, ..
-                    } if *owner == warp => lanes & due(*queue, groups),
-                    _ => 0,
-                };
-            if mask != 0 && self.land(index, mask, keeps_stores) { end -= 1 } else { index += 1 }
+            let operation = &self.shared.async_ops().under_way[index];
+            let mask = match &operation.trigger {
+                Trigger::Wait { queue, lanes, groups } if operation.warp == warp => {
+                    lanes & due(*queue, groups)
+                }
+                _ => 0,
+            };
+            if mask != 0 && self.finish_async(index, mask, keeps_stores) {
+                end -= 1
+            } else {
+                index += 1
+            }
         }
     }
 
@@ -276,21 +295,24 @@ impl Machine<'_, '_> {
         if queue == Queue::Products {
             groups.products_done = groups.products_done.max(committed[0].saturating_sub(newest));
         }
-        let end = self.shared.flights().under_way.len();
-        self.land_groups(end, self.cluster_warp(), only_reads, |own_queue, groups| {
+        let end = self.shared.async_ops().under_way.len();
+        self.finish_groups(end, self.cluster_warp(), only_reads, |own_queue, groups| {
             let due = lanes_where(|lane| committed[lane].wrapping_sub(groups[lane]) > newest);
             if own_queue == queue { mask & due } else { 0 }
         });
     }
 
-    /// Finishes the flights that a barrier counts, until it is past the phase of this parity.
-    pub fn hasten(&mut self, barrier: u32, parity: u64) {
-        let is_counted = |flight: &Flight| matches!(flight.trigger, Trigger::Barrier { offset, .. } if offset == barrier);
+    /// Finishes the operations that a barrier counts, until it is past the phase of this parity.
+    pub fn finish_for_barrier(&mut self, barrier: u32, parity: u64) {
+        let is_counted = |operation: &AsyncOp| match operation.trigger {
+            Trigger::Barrier { offset, .. } => offset == barrier,
+            Trigger::Wait { .. } => false,
+        };
         let has_passed = MbarrierOp::HasPassed { bit: 0 };
         while mbarrier::compute(has_passed, [self.shared.barrier(barrier), parity, 0, 0]) == 0
-            && let Some(index) = self.shared.flights().under_way.iter().position(is_counted)
+            && let Some(index) = self.shared.async_ops().under_way.iter().position(is_counted)
         {
-            self.land(index, u32::MAX, false);
+            self.finish_async(index, u32::MAX, false);
         }
     }
 
