@@ -1,4 +1,4 @@
-//! The nodes that the runtime describes otherwise than the driver: kernels, copies and fills.
+//! The nodes that the runtime describes otherwise than the driver: kernels, copies, fills and conditionals.
 
 use super::*;
 
@@ -19,7 +19,7 @@ fn of_kernel(it: cudaKernelNodeParams) -> Result<CUDA_KERNEL_NODE_PARAMS> {
 }
 
 /// Gives `call` the driver's form of the structure that serves all types of node. The two have one
-/// layout, but for the parts that describe kernels and copies.
+/// layout, but for the parts that describe kernels, copies and conditionals.
 fn with_any(
     given: &Out<CUgraphNodeParams>,
     call: impl Fn(*mut CUgraphNodeParams) -> Result,
@@ -37,6 +37,15 @@ fn with_any(
                 copyParams,
                 ..Default::default()
             })?
+        }
+        // The driver's form has one more field at its end, and gives back the node's bodies.
+        CUgraphNodeType_enum_CU_GRAPH_NODE_TYPE_CONDITIONAL => {
+            let asked: CUDA_CONDITIONAL_NODE_PARAMS = In(part.cast()).get()?;
+            Out(part.cast()).set(CUDA_CONDITIONAL_NODE_PARAMS { ctx: bind()?, ..asked })?;
+            call(&raw mut it)?;
+            let CUDA_CONDITIONAL_NODE_PARAMS { phGraph_out, .. } = In(part.cast()).get()?;
+            Out(part.cast()).set(CUDA_CONDITIONAL_NODE_PARAMS { phGraph_out, ..asked })?;
+            return given.set(it);
         }
         // The driver writes an allocation's address into the program's own structure.
         _ => return call(given.0),
@@ -137,6 +146,12 @@ calls! {
         instance: CUgraphExec, node: CUgraphNode, given: *const CUDA_MEMSET_NODE_PARAMS,
     ) {
         driver!(cuGraphExecMemsetNodeSetParams(instance, node, given, bind()?))
+    }
+
+    fn cudaGraphConditionalHandleCreate(
+        handle: *mut CUgraphConditionalHandle, graph: CUgraph, default: c_uint, flags: c_uint,
+    ) {
+        driver!(cuGraphConditionalHandleCreate(handle, graph, bind()?, default, flags))
     }
 
     fn cudaGraphAddNode(
