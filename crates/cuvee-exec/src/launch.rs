@@ -37,6 +37,8 @@ pub struct Launch<'a> {
     pub textures: Option<&'a Textures>,
     /// Serves `cudaGraphSetConditional(handle, value)`, and says whether it knows the handle.
     pub set_conditional: Option<&'a (dyn Fn(u64, u32) -> bool + Sync)>,
+    /// Answers a kernel's queries of its device, or gives the runtime's status for a wrong one.
+    pub answer: Option<&'a (dyn Fn(Question) -> Result<u64, u32> + Sync)>,
     /// Setting this flag ends the launch with [`FaultKind::Cancelled`](crate::FaultKind::Cancelled).
     pub cancel: Option<&'a AtomicBool>,
 }
@@ -60,6 +62,7 @@ impl<'a> Launch<'a> {
             heap: None,
             textures: None,
             set_conditional: None,
+            answer: None,
             cancel: None,
         }
     }
@@ -94,6 +97,24 @@ impl<'a> Launch<'a> {
             return None;
         })
     }
+}
+
+/// What a kernel can ask the device's runtime.
+#[derive(Clone, Copy, Debug)]
+pub enum Question {
+    /// `cudaGetDevice`
+    Device,
+    /// `cudaGetDeviceCount`
+    DeviceCount,
+    /// `cudaDeviceGetLimit`
+    Limit(u32),
+    /// `cudaDeviceGetAttribute`
+    Attribute {
+        /// A `cudaDeviceAttr`.
+        attribute: u32,
+        /// The device's ordinal.
+        device: i32,
+    },
 }
 
 /// What a launch did.

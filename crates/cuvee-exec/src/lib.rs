@@ -46,7 +46,7 @@ mod texture;
 pub use check::{ByteSet, Shadow};
 pub use execute::{Findings, Heap};
 pub use fault::{Fault, FaultKind};
-pub use launch::{Footprint, Launch, Outcome};
+pub use launch::{Footprint, Launch, Outcome, Question};
 pub use memory::{Memory, Permission, Region, RegionList};
 pub use parse::{Kernel, Module, Param, ParseError, Variable, VariableSpace};
 pub use program::Program;

@@ -52,6 +52,11 @@ impl TensorMap {
         bytemuck::must_cast(self)
     }
 
+    /// The reverse of [`to_words`](Self::to_words).
+    pub fn from_words(words: [u64; 16]) -> Self {
+        bytemuck::must_cast(words)
+    }
+
     /// The elements that a tile has along an axis.
     pub(crate) fn count(&self, axis: usize) -> u32 {
         if axis == 0 { self.tile[0] } else { self.tile[axis].div_ceil(self.steps[axis]) }

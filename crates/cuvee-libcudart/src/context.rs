@@ -6,11 +6,14 @@ use cuvee_sys::*;
 use parking_lot::Mutex;
 use std::collections::BTreeMap;
 use std::ffi::c_int;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicI32, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 /// The primary contexts that the runtime has retained, by device.
 static RETAINED: Mutex<BTreeMap<c_int, usize>> = Mutex::new(BTreeMap::new());
+
+/// The device of a thread that has chosen none.
+pub static FIRST_CHOICE: AtomicI32 = AtomicI32::new(0);
 
 /// Starts the driver, for a call that needs no context.
 pub fn start() -> Result {
@@ -34,7 +37,7 @@ pub fn primary(device: c_int) -> Result<CUcontext> {
 pub fn device() -> Result<c_int> {
     start()?;
     let current: CUcontext = driver!(cuCtxGetCurrent(_))?;
-    if current.is_null() { Ok(0) } else { driver!(cuCtxGetDevice(_)) }
+    if current.is_null() { Ok(FIRST_CHOICE.load(Relaxed)) } else { driver!(cuCtxGetDevice(_)) }
 }
 
 /// Makes sure that the thread has a context, and gives it.

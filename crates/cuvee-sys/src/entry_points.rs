@@ -137,6 +137,9 @@ macro_rules! with_entry_points {
             cuMemAllocPitch = cuMemAllocPitch_v2 @ 3020 (dptr: *mut CUdeviceptr, pitch: *mut usize, width_in_bytes: usize, height: usize, element_size_bytes: c_uint);
             cuMemPrefetchAsync_v2 = cuMemPrefetchAsync_v2 @ 12020 (dev_ptr: CUdeviceptr, count: usize, location: CUmemLocation, flags: c_uint, stream: CUstream);
             cuMemAdvise_v2 = cuMemAdvise_v2 @ 12020 (dev_ptr: CUdeviceptr, count: usize, advice: CUmem_advise, location: CUmemLocation);
+            cuMemRangeGetAttribute = cuMemRangeGetAttribute @ 8000 (data: *mut c_void, size: usize, attribute: CUmem_range_attribute, dev_ptr: CUdeviceptr, count: usize);
+            cuMemRangeGetAttributes = cuMemRangeGetAttributes @ 8000 (data: *mut *mut c_void, sizes: *mut usize, attributes: *mut CUmem_range_attribute, attribute_count: usize, dev_ptr: CUdeviceptr, count: usize);
+            cuPointerSetAttribute = cuPointerSetAttribute @ 6000 (value: *const c_void, attribute: CUpointer_attribute, ptr: CUdeviceptr);
             cuStreamAttachMemAsync = cuStreamAttachMemAsync @ 6000 (stream: CUstream, dptr: CUdeviceptr, length: usize, flags: c_uint);
             cuPointerGetAttributes = cuPointerGetAttributes @ 7000 (num_attributes: c_uint, attributes: *mut CUpointer_attribute, data: *mut *mut c_void, ptr: CUdeviceptr);
             cuMemHostGetFlags = cuMemHostGetFlags @ 2030 (flags: *mut c_uint, p: *mut c_void);
@@ -157,6 +160,7 @@ macro_rules! with_entry_points {
             cuMemPoolGetAccess = cuMemPoolGetAccess @ 11020 (flags: *mut CUmemAccess_flags, pool: CUmemoryPool, location: *mut CUmemLocation);
             cuMemGetDefaultMemPool = cuMemGetDefaultMemPool @ 13000 (pool: *mut CUmemoryPool, location: *mut CUmemLocation, kind: CUmemAllocationType);
             cuMemGetMemPool = cuMemGetMemPool @ 13000 (pool: *mut CUmemoryPool, location: *mut CUmemLocation, kind: CUmemAllocationType);
+            cuMemSetMemPool = cuMemSetMemPool @ 13000 (location: *mut CUmemLocation, kind: CUmemAllocationType, pool: CUmemoryPool);
 
             // Virtual memory
             cuMemGetAllocationGranularity = cuMemGetAllocationGranularity @ 10020 (granularity: *mut usize, prop: *const CUmemAllocationProp, option: CUmemAllocationGranularity_flags);
@@ -167,11 +171,20 @@ macro_rules! with_entry_points {
             cuMemMap = cuMemMap @ 10020 (ptr: CUdeviceptr, size: usize, offset: usize, handle: CUmemGenericAllocationHandle, flags: u64);
             cuMemUnmap = cuMemUnmap @ 10020 (ptr: CUdeviceptr, size: usize);
             cuMemSetAccess = cuMemSetAccess @ 10020 (ptr: CUdeviceptr, size: usize, desc: *const CUmemAccessDesc, count: usize);
+            cuMemGetAccess = cuMemGetAccess @ 10020 (flags: *mut u64, location: *const CUmemLocation, ptr: CUdeviceptr);
+            cuMemGetAllocationPropertiesFromHandle = cuMemGetAllocationPropertiesFromHandle @ 10020 (prop: *mut CUmemAllocationProp, handle: CUmemGenericAllocationHandle);
+            cuMemRetainAllocationHandle = cuMemRetainAllocationHandle @ 11000 (handle: *mut CUmemGenericAllocationHandle, addr: *mut c_void);
 
             // Sharing between processes
             cuIpcGetMemHandle = cuIpcGetMemHandle @ 4010 (handle: *mut CUipcMemHandle, dptr: CUdeviceptr);
             cuIpcOpenMemHandle = cuIpcOpenMemHandle_v2 @ 11000 (pdptr: *mut CUdeviceptr, handle: CUipcMemHandle, flags: c_uint);
             cuIpcCloseMemHandle = cuIpcCloseMemHandle @ 4010 (dptr: CUdeviceptr);
+            cuMemExportToShareableHandle = cuMemExportToShareableHandle @ 10020 (shareable: *mut c_void, handle: CUmemGenericAllocationHandle, kind: CUmemAllocationHandleType, flags: u64);
+            cuMemImportFromShareableHandle = cuMemImportFromShareableHandle @ 10020 (handle: *mut CUmemGenericAllocationHandle, shareable: *mut c_void, kind: CUmemAllocationHandleType);
+            cuMemPoolExportToShareableHandle = cuMemPoolExportToShareableHandle @ 11020 (shareable: *mut c_void, pool: CUmemoryPool, kind: CUmemAllocationHandleType, flags: u64);
+            cuMemPoolImportFromShareableHandle = cuMemPoolImportFromShareableHandle @ 11020 (pool: *mut CUmemoryPool, shareable: *mut c_void, kind: CUmemAllocationHandleType, flags: u64);
+            cuMemPoolExportPointer = cuMemPoolExportPointer @ 11020 (data: *mut CUmemPoolPtrExportData, ptr: CUdeviceptr);
+            cuMemPoolImportPointer = cuMemPoolImportPointer @ 11020 (ptr: *mut CUdeviceptr, pool: CUmemoryPool, data: *mut CUmemPoolPtrExportData);
             cuIpcGetEventHandle = cuIpcGetEventHandle @ 4010 (handle: *mut CUipcEventHandle, event: CUevent);
             cuIpcOpenEventHandle = cuIpcOpenEventHandle @ 4010 (event: *mut CUevent, handle: CUipcEventHandle);
 
@@ -217,6 +230,10 @@ macro_rules! with_entry_points {
             cuTexObjectDestroy = cuTexObjectDestroy @ 5000 (texture: CUtexObject);
             cuSurfObjectCreate = cuSurfObjectCreate @ 5000 (surface: *mut CUsurfObject, resource: *const CUDA_RESOURCE_DESC);
             cuSurfObjectDestroy = cuSurfObjectDestroy @ 5000 (surface: CUsurfObject);
+            cuTexObjectGetResourceDesc = cuTexObjectGetResourceDesc @ 5000 (resource: *mut CUDA_RESOURCE_DESC, texture: CUtexObject);
+            cuTexObjectGetTextureDesc = cuTexObjectGetTextureDesc @ 5000 (sampling: *mut CUDA_TEXTURE_DESC, texture: CUtexObject);
+            cuSurfObjectGetResourceDesc = cuSurfObjectGetResourceDesc @ 5000 (resource: *mut CUDA_RESOURCE_DESC, surface: CUsurfObject);
+            cuDeviceGetTexture1DLinearMaxWidth = cuDeviceGetTexture1DLinearMaxWidth @ 11010 (width: *mut usize, format: CUarray_format, channels: c_uint, dev: CUdevice);
 
             // Modules
             cuModuleLoadData = cuModuleLoadData @ 2000 (module: *mut CUmodule, image: *const c_void);
@@ -273,6 +290,7 @@ macro_rules! with_entry_points {
             cuLaunchKernelEx = cuLaunchKernelEx @ 11060 (config: *const CUlaunchConfig, f: CUfunction, kernel_params: *mut *mut c_void, extra: *mut *mut c_void);
             cuLaunchCooperativeKernel = cuLaunchCooperativeKernel @ 9000 (f: CUfunction, grid_dim_x: c_uint, grid_dim_y: c_uint, grid_dim_z: c_uint, block_dim_x: c_uint, block_dim_y: c_uint, block_dim_z: c_uint, shared_mem_bytes: c_uint, stream: CUstream, kernel_params: *mut *mut c_void);
             cuTensorMapEncodeTiled = cuTensorMapEncodeTiled @ 12000 (tensor_map: *mut CUtensorMap, tensor_data_type: CUtensorMapDataType, tensor_rank: u32, global_address: *mut c_void, global_dim: *const u64, global_strides: *const u64, box_dim: *const u32, element_strides: *const u32, interleave: CUtensorMapInterleave, swizzle: CUtensorMapSwizzle, l2_promotion: CUtensorMapL2promotion, oob_fill: CUtensorMapFloatOOBfill);
+            cuTensorMapReplaceAddress = cuTensorMapReplaceAddress @ 12000 (tensor_map: *mut CUtensorMap, address: *mut c_void);
             cuFuncSetSharedMemConfig = cuFuncSetSharedMemConfig @ 4020 (func: CUfunction, config: CUsharedconfig);
             cuFuncIsLoaded = cuFuncIsLoaded @ 12040 (state: *mut CUfunctionLoadingState, func: CUfunction);
             cuFuncLoad = cuFuncLoad @ 12040 (func: CUfunction);
@@ -315,6 +333,7 @@ macro_rules! with_entry_points {
             cuGraphInstantiateWithParams = cuGraphInstantiateWithParams @ 12000 (graph_exec: *mut CUgraphExec, graph: CUgraph, params: *mut CUDA_GRAPH_INSTANTIATE_PARAMS);
             cuGraphExecGetFlags = cuGraphExecGetFlags @ 12000 (graph_exec: CUgraphExec, flags: *mut u64);
             cuDeviceGetGraphMemAttribute = cuDeviceGetGraphMemAttribute @ 11040 (dev: CUdevice, attr: CUgraphMem_attribute, value: *mut c_void);
+            cuDeviceSetGraphMemAttribute = cuDeviceSetGraphMemAttribute @ 11040 (dev: CUdevice, attr: CUgraphMem_attribute, value: *mut c_void);
             cuDeviceGraphMemTrim = cuDeviceGraphMemTrim @ 11040 (dev: CUdevice);
             cuUserObjectCreate = cuUserObjectCreate @ 11030 (object: *mut CUuserObject, ptr: *mut c_void, destroy: CUhostFn, initial_count: c_uint, flags: c_uint);
             cuUserObjectRetain = cuUserObjectRetain @ 11030 (object: CUuserObject, count: c_uint);

@@ -150,6 +150,110 @@ void graphs() {
     ASK(cudaGraphClone(&graph, other));
 }
 
+void advice() {
+    char* memory = managed<char>(1 << 20);
+    cudaMemLocation gpu = {cudaMemLocationTypeDevice}, host = {cudaMemLocationTypeHost};
+    auto show = [&](size_t start, size_t bytes) {
+        for (int attribute = 1; attribute <= 8; attribute++) {
+            int answers[2] = {77, 77};
+            size_t size = attribute == cudaMemRangeAttributeAccessedBy ? 8 : 4;
+            CHECK(cudaMemRangeGetAttribute(answers, size, cudaMemRangeAttribute(attribute), memory + start, bytes));
+            printf("%d %d%s", answers[0], answers[1], attribute < 8 ? ", " : "\n");
+        }
+    };
+    show(0, 1 << 20);
+    ASK(cudaMemAdvise(memory, 1 << 16, cudaMemAdviseSetReadMostly, gpu));
+    ASK(cudaMemAdvise(memory, 1 << 16, cudaMemAdviseSetPreferredLocation, host));
+    ASK(cudaMemAdvise(memory, 1 << 20, cudaMemAdviseSetAccessedBy, gpu));
+    ASK(cudaMemPrefetchAsync(memory, 1 << 16, gpu, 0));
+    show(0, 1 << 16);
+    show(0, 1 << 20);
+    ASK(cudaMemAdvise(memory, 1 << 20, cudaMemAdviseUnsetReadMostly, gpu));
+    ASK(cudaMemAdvise(memory, 1 << 20, cudaMemAdviseSetPreferredLocation, gpu));
+    ASK(cudaMemAdvise(memory, 1 << 20, cudaMemAdviseUnsetAccessedBy, gpu));
+    ASK(cudaMemPrefetchAsync(memory, 1 << 20, host, 0));
+    show(100, 1 << 17);
+    ASK(cudaMemRangeGetAttribute(&number, 4, cudaMemRangeAttributeReadMostly, device, 4));
+    ASK(cudaMemRangeGetAttribute(&size, 8, cudaMemRangeAttributeReadMostly, memory, 4));
+    ASK(cudaMemRangeGetAttribute(&number, 4, cudaMemRangeAttributeReadMostly, memory, 0));
+}
+
+void pools() {
+    cudaMemPool_t pool, current;
+    cudaMemPoolPtrExportData exported;
+    cudaMemPoolProps plain = {cudaMemAllocationTypePinned, {}, {cudaMemLocationTypeDevice}};
+    CHECK(cudaMemPoolCreate(&pool, &plain));
+    ASK(cudaMemSetMemPool(&plain.location, plain.allocType, pool));
+    CHECK(cudaDeviceGetMemPool(&current, 0));
+    SHOW(current == pool);
+    CHECK(cudaMallocAsync(&pointer, 4, 0));
+    ASK(cudaMemPoolExportToShareableHandle(&number, pool, cudaMemHandleTypePosixFileDescriptor, 0));
+    ASK(cudaMemPoolExportPointer(&exported, pointer));
+    ASK(cudaMemPoolExportPointer(&exported, device));
+    for (auto kind : {cudaMemAllocationTypePinned, cudaMemAllocationTypeManaged}) {
+        for (int place = cudaMemLocationTypeNone; place <= cudaMemLocationTypeHostNumaCurrent; place++) {
+            cudaMemPoolProps wanted = {kind, {}, {cudaMemLocationType(place)}};
+            cudaPointerAttributes it = {};
+            cudaMemAccessFlags access = {};
+            cudaError_t created = cudaMemPoolCreate(&pool, &wanted);
+            if (cudaMemGetDefaultMemPool(&current, &wanted.location, kind) == cudaSuccess) {
+                CHECK(cudaMallocAsync(&pointer, 4, current, 0));
+                CHECK(cudaPointerGetAttributes(&it, pointer));
+                cudaMemPoolGetAccess(&access, current, &plain.location);
+                CHECK(cudaFree(pointer));
+            }
+            printf("pool %d at %d: %s, memory %d, access %d\n", kind, place, cudaGetErrorName(created), it.type, access);
+        }
+    }
+    ASK(cudaDeviceSetGraphMemAttribute(0, cudaGraphMemAttrUsedMemHigh, &(size = 0)));
+    ASK(cudaDeviceSetGraphMemAttribute(0, cudaGraphMemAttrUsedMemHigh, &(size = 1)));
+    ASK(cudaDeviceSetGraphMemAttribute(0, cudaGraphMemAttrUsedMemCurrent, &(size = 0)));
+    ASK(cudaSetValidDevices(&(number = 0), 1));
+    ASK(cudaSetValidDevices(&(number = 99), 1));
+}
+
+void textures() {
+    cudaArray_t array, other;
+    cudaTextureObject_t texture;
+    cudaSurfaceObject_t surface;
+    auto words = cudaCreateChannelDesc<int>(), three = cudaCreateChannelDesc(8, 8, 8, 0, words.f);
+    ASK(cudaMallocArray(&array, &three, 4, 4));
+    ASK(cudaMallocArray(&array, &words, 0, 4));
+    ASK(cudaMallocArray(&array, &words, 1 << 20, 4));
+    ASK(cudaMalloc3DArray(&array, &words, {4, 5, 6}, cudaArrayCubemap));
+    CHECK(cudaMallocArray(&array, &words, 4, 4));
+    CHECK(cudaMallocArray(&other, &words, 2, 8));
+    for (int i = 0; i < 64; i++) pageable[i] = i;
+    ASK(cudaMemcpy2DToArray(array, 4, 0, pageable, 16, 16, 4, cudaMemcpyHostToDevice));
+    ASK(cudaMemcpyToArray(array, 0, 0, pageable, 64, cudaMemcpyHostToDevice));
+    ASK(cudaMemcpyArrayToArray(other, 4, 1, array, 8, 0, 40));
+    ASK(cudaMemcpyFromArray(pageable, other, 4, 1, 40, cudaMemcpyDeviceToHost));
+    SHOW(pageable[39]);
+
+    cudaResourceDesc resource = {cudaResourceTypeArray, {array}}, resource_was;
+    cudaTextureDesc how = {}, how_was;
+    ASK(cudaCreateSurfaceObject(&surface, &resource));
+    ASK((how.filterMode = cudaFilterModeLinear, cudaCreateTextureObject(&texture, &resource, &how, 0)));
+    how = {{cudaAddressModeMirror}};
+    ASK((how.readMode = cudaReadModeNormalizedFloat, cudaCreateTextureObject(&texture, &resource, &how, 0)));
+    how.readMode = cudaReadModeElementType, how.normalizedCoords = 1;
+    resource = {cudaResourceTypeLinear};
+    ASK((resource.res.linear = {device + 4, words, 16}, cudaCreateTextureObject(&texture, &resource, &how, 0)));
+    ASK((resource.res.linear = {device, words, 512}, cudaCreateTextureObject(&texture, &resource, &how, 0)));
+    resource = {cudaResourceTypePitch2D};
+    ASK((resource.res.pitch2D = {device, words, 4, 4, 20}, cudaCreateTextureObject(&texture, &resource, &how, 0)));
+    ASK((resource.res.pitch2D = {device, words, 4, 3, 32}, cudaCreateTextureObject(&texture, &resource, &how, 0)));
+    ASK(cudaGetTextureObjectResourceDesc(&resource_was, texture));
+    ASK(cudaGetTextureObjectTextureDesc(&how_was, texture));
+    auto& rows = resource_was.res.pitch2D;
+    printf("%d %zu %zu %d; %d %d %d\n", rows.devPtr == device, rows.height, rows.pitchInBytes, rows.desc.x,
+           how_was.addressMode[0], how_was.readMode, how_was.normalizedCoords);
+    ASK(cudaDeviceGetTexture1DLinearMaxWidth(&size, &words, 0));
+    SHOW(size);
+    ASK(cudaDestroyTextureObject(texture));
+    ASK(cudaDestroyTextureObject(0));
+}
+
 void after_a_fault() {
     stop<<<1, 1>>>();
     ASK(cudaDeviceSynchronize());
@@ -167,5 +271,8 @@ int main() {
     memory();
     launches();
     graphs();
+    advice();
+    pools();
+    textures();
     after_a_fault();
 }

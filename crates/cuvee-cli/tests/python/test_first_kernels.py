@@ -84,3 +84,16 @@ def test_core_replays_a_graph_with_memory_from_a_pool(device):
     on_device.copy_to(buffer, stream=stream)
     stream.sync()
     assert list(values) == list(range(0, 128, 4))
+
+
+@pytest.mark.parametrize("resource", [core.PinnedMemoryResource, core.ManagedMemoryResource])
+def test_core_has_pools_that_the_host_can_reach(device, resource):
+    kernel = compile_source(device, SCALE, "cubin").get_kernel("scale")
+    stream = device.create_stream()
+    buffer = resource().allocate(32 * 4, stream=stream)
+    stream.sync()
+    values = np.from_dlpack(buffer).view(np.float32)
+    values[:] = 3
+    core.launch(stream, core.LaunchConfig(grid=1, block=32), kernel, buffer, np.float32(2))
+    stream.sync()
+    assert list(values) == [6] * 32

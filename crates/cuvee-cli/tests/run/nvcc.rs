@@ -83,6 +83,11 @@ programs! {
         "plugin", [&[SHARED, "-DPLUGIN", "-shared", "-Xcompiler=-fPIC", "-o=plugin.so"][..], &[SHARED]];
     cubins_from_nvrtc_and_nvjitlink_run:
         "compiled", [&[SHARED, "-l:libnvrtc.so.13", "-l:libnvJitLink.so.13"]];
+    textures_and_surfaces_give_a_gpus_bits: "textures", [&[SHARED]];
+    kernels_launch_kernels_and_steer_graphs: "children", [&[SHARED, "-rdc=true"]];
+    processes_share_memory: "sharing", [&[SHARED]];
+    header_libraries_run: "libraries", [&[SHARED, "-arch=sm_90"]];
+    common_habits_work: "habits", [&[SHARED]];
     the_runtime_answers_as_nvidias_does: "answers", [&[SHARED]];
 }
 

@@ -47,8 +47,11 @@ fn submit(driver: &mut Locked, mut transfer: Transfer, queue: Queue) -> Result {
     transfer.validate(driver)?;
     let is_captured = driver.capture_of(stream)?.is_some();
     let to_host = driver.is_on_host(&transfer.to);
+    let is_synchronous =
+        driver.memory.find(transfer.to.address).is_some_and(|it| it.is_synchronous);
     let waits = match transfer.from {
         _ if is_captured => false,
+        _ if is_synchronous && queue.is_none() => true,
         Source::Memory(from) if from.pageable && !to_host && bytes <= MOST_STAGED_BYTES => {
             transfer.stage();
             false

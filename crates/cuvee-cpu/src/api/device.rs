@@ -1,7 +1,7 @@
 //! Start-up, statuses in words, and devices.
 
 use super::*;
-use crate::config::{FIRST_PRIVATE_ORDINAL, SETTINGS, driver_version, physical_number};
+use crate::config::{SETTINGS, driver_version, physical_number};
 
 pub fn cuInit(driver: &mut Locked, flags: c_uint) -> Result {
     valid(flags == 0)?;
@@ -58,7 +58,7 @@ pub fn cuDeviceGet(driver: &mut Locked, device: Out<CUdevice>, ordinal: c_int) -
 }
 
 pub fn cuDeviceGetCount(driver: &mut Locked, count: Out<c_int>) -> Result {
-    count.set(driver.devices.range(..FIRST_PRIVATE_ORDINAL).count() as c_int)
+    count.set(driver.device_count() as c_int)
 }
 
 pub fn cuDeviceGetName(

@@ -2,12 +2,12 @@
 
 use super::*;
 
-fn check_limit(driver: &Driver, limit: CUlimit) -> Result<Id<Context>> {
-    let context = driver.current()?;
+/// A limit's place among a context's.
+pub(super) fn kept_limit(limit: CUlimit) -> Result<usize> {
     valid(limit < CUlimit_enum_CU_LIMIT_MAX)?;
-    let is_kept = (limit as usize) < driver.contexts[context].limits.len();
+    let is_kept = limit <= CUlimit_enum_CU_LIMIT_PERSISTING_L2_CACHE_SIZE;
     require(is_kept && limit != CUlimit_enum_CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH, UNSUPPORTED_LIMIT)?;
-    Ok(context)
+    Ok(limit as usize)
 }
 
 /// The value that a request becomes, as an H100 rounds and clamps it.
@@ -26,17 +26,17 @@ fn granted(limit: CUlimit, value: usize) -> Option<usize> {
 }
 
 pub fn cuCtxGetLimit(driver: &mut Locked, value: Out<usize>, limit: CUlimit) -> Result {
-    value.set(driver.contexts[check_limit(driver, limit)?].limits[limit as usize])
+    value.set(driver.current_mut()?.limits[kept_limit(limit)?])
 }
 
 pub fn cuCtxSetLimit(driver: &mut Locked, limit: CUlimit, value: usize) -> Result {
-    let context = check_limit(driver, limit)?;
+    let (context, place) = (driver.current()?, kept_limit(limit)?);
     let value = granted(limit, value).ok_or(INVALID_VALUE)?;
     if limit == CUlimit_enum_CU_LIMIT_STACK_SIZE {
         drain(driver, context, "cuCtxSetLimit");
     }
     let context = driver.current_mut()?;
-    context.limits[limit as usize] = value;
+    context.limits[place] = value;
     Ok(())
 }
 

@@ -41,7 +41,10 @@ pub(super) fn free_now(
         return Ok(());
     }
     let Allocation { context, kind, .. } = freeable(driver, start, wanted)?;
-    let (context, waits) = (*context, !matches!(kind, Kind::Pooled(_) | Kind::Graph));
+    let (context, waits) = (
+        *context,
+        !matches!(kind, Kind::Pooled(..) | Kind::Graph | Kind::Imported { pooled: true }),
+    );
     driver.forbid_strict_captures()?;
     if waits {
         driver.check_health(context)?;
@@ -84,8 +87,7 @@ pub fn cuMemAllocManaged(
 }
 
 pub fn cuMemFree(driver: &mut Locked, start: CUdeviceptr) -> Result {
-    let wanted =
-        |kind: &_| matches!(kind, Kind::Device | Kind::Managed | Kind::Pooled(_) | Kind::Graph);
+    let wanted = |kind: &_| *kind == Kind::Managed || is_freed_in_order(kind);
     free_now(driver, start, wanted, "cuMemFree")
 }
 
@@ -98,88 +100,4 @@ pub fn cuMemGetAddressRange(
     driver.current()?;
     let allocation = driver.memory.find_live(address).ok_or(NOT_FOUND)?;
     start.offer(allocation.start).and(bytes.offer(allocation.len))
-}
-
-/// Checks a hint about where managed memory should be. There is only one place for it here.
-fn check_hint(
-    driver: &mut Driver,
-    start: CUdeviceptr,
-    bytes: usize,
-    device: Option<CUdevice>,
-) -> Result {
-    let allocation =
-        driver.memory.find_live(start).filter(|it| it.is_managed()).ok_or(INVALID_VALUE)?;
-    valid(bytes > 0 && bytes as u64 <= allocation.range().end - start)?;
-    let Some(device) = device else { return Ok(()) };
-    require(driver.device(device)?.config.concurrent_managed_access, INVALID_DEVICE)
-}
-
-pub(super) fn location_of(device: CUdevice) -> CUmemLocation {
-    let type_ = match device {
-        -1 => CUmemLocationType_enum_CU_MEM_LOCATION_TYPE_HOST,
-        _ => CUmemLocationType_enum_CU_MEM_LOCATION_TYPE_DEVICE,
-    };
-    CUmemLocation { type_, id: device }
-}
-
-fn device_in(location: CUmemLocation) -> Option<CUdevice> {
-    (location.type_ == CUmemLocationType_enum_CU_MEM_LOCATION_TYPE_DEVICE).then_some(location.id)
-}
-
-pub fn cuMemPrefetchAsync(
-    driver: &mut Locked,
-    start: CUdeviceptr,
-    bytes: usize,
-    device: CUdevice,
-    stream: Id<Stream>,
-) -> Result {
-    cuMemPrefetchAsync_v2(driver, start, bytes, location_of(device), 0, stream)
-}
-
-pub fn cuMemPrefetchAsync_v2(
-    driver: &mut Locked,
-    start: CUdeviceptr,
-    bytes: usize,
-    location: CUmemLocation,
-    flags: c_uint,
-    stream: Id<Stream>,
-) -> Result {
-    valid(flags == 0)?;
-    driver.stream_outside_capture(stream)?;
-    check_hint(driver, start, bytes, device_in(location))
-}
-
-pub fn cuMemAdvise(
-    driver: &mut Locked,
-    start: CUdeviceptr,
-    bytes: usize,
-    advice: CUmem_advise,
-    device: CUdevice,
-) -> Result {
-    cuMemAdvise_v2(driver, start, bytes, advice, location_of(device))
-}
-
-pub fn cuMemAdvise_v2(
-    driver: &mut Locked,
-    start: CUdeviceptr,
-    bytes: usize,
-    advice: CUmem_advise,
-    location: CUmemLocation,
-) -> Result {
-    valid((1..=CUmem_advise_enum_CU_MEM_ADVISE_UNSET_ACCESSED_BY).contains(&advice))?;
-    let has_place = advice == CUmem_advise_enum_CU_MEM_ADVISE_SET_PREFERRED_LOCATION
-        || advice >= CUmem_advise_enum_CU_MEM_ADVISE_SET_ACCESSED_BY;
-    check_hint(driver, start, bytes, device_in(location).filter(|_| has_place))
-}
-
-pub fn cuStreamAttachMemAsync(
-    driver: &mut Locked,
-    stream: Id<Stream>,
-    start: CUdeviceptr,
-    bytes: usize,
-    flags: c_uint,
-) -> Result {
-    valid(flags.is_power_of_two() && flags <= CUmemAttach_flags_enum_CU_MEM_ATTACH_SINGLE)?;
-    driver.stream(stream)?;
-    check_hint(driver, start, bytes.max(1), None)
 }

@@ -9,6 +9,7 @@ mod conditional;
 mod context;
 mod copy;
 mod device;
+mod device_runtime;
 mod event;
 mod function;
 mod graph;
@@ -20,14 +21,17 @@ mod legacy_launch;
 mod library;
 mod limit;
 mod link;
+mod managed;
 mod memory;
 mod module;
 mod node;
 mod node_query;
 mod occupancy;
+mod physical_memory;
 mod pointer;
 mod pool;
 mod runnable;
+mod shared_pool;
 mod sharing;
 mod stream;
 mod tensor_map;
@@ -37,10 +41,11 @@ mod virtual_memory;
 
 pub use {
     array::*, attribute::*, capture::*, checker::*, conditional::*, context::*, copy::*, device::*,
-    event::*, function::*, graph::*, green_context::*, host_memory::*, launch::*,
-    launch_attribute::*, legacy_launch::*, library::*, limit::*, link::*, memory::*, module::*,
-    node::*, node_query::*, occupancy::*, pointer::*, pool::*, runnable::*, sharing::*, stream::*,
-    tensor_map::*, texture::*, user_object::*, virtual_memory::*,
+    device_runtime::*, event::*, function::*, graph::*, green_context::*, host_memory::*,
+    launch::*, launch_attribute::*, legacy_launch::*, library::*, limit::*, link::*, managed::*,
+    memory::*, module::*, node::*, node_query::*, occupancy::*, physical_memory::*, pointer::*,
+    pool::*, runnable::*, shared_pool::*, sharing::*, stream::*, tensor_map::*, texture::*,
+    user_object::*, virtual_memory::*,
 };
 
 use crate::argument::{ImageBytes, ImagePointer, In, Out};
@@ -48,3 +53,7 @@ use crate::driver::*;
 use crate::status::*;
 use cuvee_sys::*;
 use std::ffi::{c_char, c_int, c_uint, c_void};
+
+/// `CU_DEVICE_CPU` and `CU_DEVICE_INVALID`, which stand where a device's ordinal would.
+const HOST_ORDINAL: CUdevice = -1;
+const NO_ORDINAL: CUdevice = -2;

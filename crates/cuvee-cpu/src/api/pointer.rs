@@ -2,9 +2,6 @@
 
 use super::*;
 
-/// The ordinal of no device.
-const NO_DEVICE_ORDINAL: i32 = -2;
-
 /// Writes one attribute of an address. Outside every allocation, it writes the default, if any.
 fn write_attribute(
     value: &Out<c_void>,
@@ -23,7 +20,7 @@ fn write_attribute(
             Ok(())
         }
         CUpointer_attribute_enum_CU_POINTER_ATTRIBUTE_CONTEXT => {
-            wide(&|it| if matches!(it.kind, Kind::Pooled(_)) { 0 } else { it.context.0 })
+            wide(&|it| if matches!(it.kind, Kind::Pooled(..)) { 0 } else { it.context.0 })
         }
         CUpointer_attribute_enum_CU_POINTER_ATTRIBUTE_MEMORY_TYPE => {
             narrow(&|it| match it.is_page_locked() {
@@ -36,7 +33,9 @@ fn write_attribute(
             let is_visible = allocation.is_none_or(Allocation::is_host_visible);
             value.cast().set(if is_visible { address } else { 0 })
         }
-        CUpointer_attribute_enum_CU_POINTER_ATTRIBUTE_SYNC_MEMOPS => flag(&Allocation::is_managed),
+        CUpointer_attribute_enum_CU_POINTER_ATTRIBUTE_SYNC_MEMOPS => {
+            flag(&|it| it.is_managed() || it.is_synchronous)
+        }
         // No address is given out again for a long while, so it serves as the buffer's number.
         CUpointer_attribute_enum_CU_POINTER_ATTRIBUTE_BUFFER_ID
         | CUpointer_attribute_enum_CU_POINTER_ATTRIBUTE_MEMORY_BLOCK_ID
@@ -44,7 +43,7 @@ fn write_attribute(
         | CUpointer_attribute_enum_CU_POINTER_ATTRIBUTE_RANGE_START_ADDR => wide(&|it| it.start),
         CUpointer_attribute_enum_CU_POINTER_ATTRIBUTE_IS_MANAGED => flag(&Allocation::is_managed),
         CUpointer_attribute_enum_CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL => {
-            value.cast().set(allocation.map_or(NO_DEVICE_ORDINAL, |it| it.device))
+            value.cast().set(allocation.map_or(NO_ORDINAL, |it| it.device))
         }
         CUpointer_attribute_enum_CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE => {
             flag(&|it| it.kind == Kind::Device && shared_pages::SUPPORTED)
@@ -61,7 +60,7 @@ fn write_attribute(
             narrow(&|_| CUmemAccess_flags_enum_CU_MEM_ACCESS_FLAGS_PROT_READWRITE)
         }
         CUpointer_attribute_enum_CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE => {
-            wide(&|it| if let Kind::Pooled(pool) = it.kind { pool.0 } else { 0 })
+            wide(&|it| if let Kind::Pooled(pool, _) = it.kind { pool.0 } else { 0 })
         }
         _ => Err(INVALID_VALUE),
     }
@@ -91,4 +90,17 @@ pub fn cuPointerGetAttributes(
         let value = values.follow_to_output(values.at(index)?);
         write_attribute(&value, attributes.at(index)?, address, driver.memory.find_live(address))
     })
+}
+
+pub fn cuPointerSetAttribute(
+    driver: &mut Locked,
+    value: In<c_void>,
+    attribute: CUpointer_attribute,
+    address: CUdeviceptr,
+) -> Result {
+    valid(attribute == CUpointer_attribute_enum_CU_POINTER_ATTRIBUTE_SYNC_MEMOPS)?;
+    let start = driver.memory.find_live(address).ok_or(INVALID_VALUE)?.start;
+    let allocation = driver.memory.get_mut(start).ok_or(INVALID_VALUE)?;
+    allocation.is_synchronous = value.cast::<c_uint>().get()? != 0;
+    Ok(())
 }

@@ -2,7 +2,7 @@
 
 use super::*;
 
-fn usable_pool(driver: &mut Driver, id: Id<Pool>) -> Result<&mut Pool> {
+pub(super) fn usable_pool(driver: &mut Driver, id: Id<Pool>) -> Result<&mut Pool> {
     driver.pools.get_mut(id).ok().filter(|pool| !pool.destroyed).ok_or(INVALID_VALUE)
 }
 
@@ -25,7 +25,8 @@ pub fn cuDeviceGetMemPool(
 }
 
 pub fn cuDeviceSetMemPool(driver: &mut Locked, device: CUdevice, pool: Id<Pool>) -> Result {
-    valid(usable_pool(driver, pool)?.device == device)?;
+    let it = usable_pool(driver, pool)?;
+    valid(it.device == device && it.residence == Residence::Device)?;
     driver.device(device).map(|device| device.current_pool = pool)
 }
 
@@ -35,17 +36,21 @@ pub fn cuMemPoolCreate(
     properties: In<CUmemPoolProps>,
 ) -> Result {
     let properties = properties.get()?;
-    valid(properties.allocType == CUmemAllocationType_enum_CU_MEM_ALLOCATION_TYPE_PINNED)?;
-    let device = device_at(driver, properties.location)?;
-    require(driver.device(device)?.config.memory_pools, NOT_SUPPORTED)?;
+    let (new, _) = pool_at(driver, properties.location, properties.allocType)?;
+    let sharing =
+        if is_shareable(properties.handleTypes)? { Sharing::Exportable } else { Sharing::Private };
+    valid(sharing == Sharing::Private || new.residence != Residence::Managed)?;
     driver.forbid_strict_captures()?;
-    pool.set_with(|| Ok(driver.pools.add(Pool::new(device, properties.maxSize)).raw()))
+    pool.set_with(|| Ok(driver.pools.add(Pool { limit: properties.maxSize, sharing, ..new }).raw()))
 }
 
 pub fn cuMemPoolDestroy(driver: &mut Locked, id: Id<Pool>) -> Result {
-    let device = usable_pool(driver, id)?.device;
+    let &mut Pool { device, is_default, .. } = usable_pool(driver, id)?;
+    valid(!is_default)?;
+    for [default, current] in driver.host_pools.values_mut().filter(|it| it[1] == id) {
+        *current = *default;
+    }
     let device = driver.device(device)?;
-    valid(id != device.default_pool)?;
     if device.current_pool == id {
         device.current_pool = device.default_pool;
     }
@@ -144,13 +149,18 @@ pub fn cuMemAllocFromPoolAsync(
     pool: Id<Pool>,
     stream: Id<Stream>,
 ) -> Result {
-    let (stream, device) = (driver.stream(stream)?, usable_pool(driver, pool)?.device);
+    let stream = driver.stream(stream)?;
+    let &mut Pool { device, residence, sharing, .. } = usable_pool(driver, pool)?;
+    require(sharing != Sharing::Imported, NOT_PERMITTED)?;
     require(driver.device(device)?.config.memory_pools, NOT_SUPPORTED)?;
     let kind = match driver.capture_of(stream)? {
+        Some(_) if residence != Residence::Device => {
+            Err(NOT_SUPPORTED.because("a graph on the CPU device allocates only device memory"))
+        }
         Some(_) => {
             require(bytes <= driver.device(device)?.free(), OUT_OF_MEMORY).map(|()| Kind::Graph)
         }
-        None => driver.forbid_strict_captures().map(|()| Kind::Pooled(pool)),
+        None => driver.forbid_strict_captures().map(|()| Kind::Pooled(pool, residence)),
     }?;
     address.set_with(|| {
         if bytes == 0 {
@@ -164,6 +174,10 @@ pub fn cuMemAllocFromPoolAsync(
     })
 }
 
+pub(super) fn is_freed_in_order(kind: &Kind) -> bool {
+    matches!(kind, Kind::Device | Kind::Pooled(..) | Kind::Graph | Kind::Imported { pooled: true })
+}
+
 pub fn cuMemFreeAsync(driver: &mut Locked, start: CUdeviceptr, stream: Id<Stream>) -> Result {
     let stream = driver.stream(stream)?;
     if start == 0 {
@@ -174,7 +188,7 @@ pub fn cuMemFreeAsync(driver: &mut Locked, start: CUdeviceptr, stream: Id<Stream
         return driver.submit(stream, work).map(drop);
     }
     driver.forbid_strict_captures()?;
-    freeable(driver, start, |kind| matches!(kind, Kind::Device | Kind::Pooled(_) | Kind::Graph))?;
+    freeable(driver, start, is_freed_in_order)?;
     driver.submit(stream, Work::Free(start))?;
     driver.begin_free(start);
     Ok(())
@@ -187,42 +201,83 @@ pub fn cuMemPoolGetAccess(
     location: In<CUmemLocation>,
 ) -> Result {
     let (device, pool) = (device_at(driver, location.get()?)?, usable_pool(driver, id)?);
-    flags.set(match device == pool.device || pool.peers.contains(&device) {
-        true => CUmemAccess_flags_enum_CU_MEM_ACCESS_FLAGS_PROT_READWRITE,
-        false => CUmemAccess_flags_enum_CU_MEM_ACCESS_FLAGS_PROT_NONE,
-    })
+    flags.set(
+        match pool.residence != Residence::Device
+            || device == pool.device
+            || pool.peers.contains(&device)
+        {
+            true => CUmemAccess_flags_enum_CU_MEM_ACCESS_FLAGS_PROT_READWRITE,
+            false => CUmemAccess_flags_enum_CU_MEM_ACCESS_FLAGS_PROT_NONE,
+        },
+    )
 }
 
-/// The device of a location and a type of memory. Only device memory has pools here.
-fn pooled_device(
+/// A new pool for a type of memory at a place, and that place. The host is one NUMA node.
+fn pool_at(
     driver: &mut Locked,
-    location: In<CUmemLocation>,
+    place: CUmemLocation,
     kind: CUmemAllocationType,
-) -> Result<CUdevice> {
-    let location = location.get()?;
-    let is_device = location.type_ == CUmemLocationType_enum_CU_MEM_LOCATION_TYPE_DEVICE
-        && kind == CUmemAllocationType_enum_CU_MEM_ALLOCATION_TYPE_PINNED;
-    require(
-        is_device,
-        NOT_SUPPORTED.because("the CPU device has no pools of host or managed memory"),
-    )?;
-    device_at(driver, location)
+) -> Result<(Pool, Location)> {
+    let on_device = place.type_ == CUmemLocationType_enum_CU_MEM_LOCATION_TYPE_DEVICE;
+    let residence = match kind {
+        CUmemAllocationType_enum_CU_MEM_ALLOCATION_TYPE_MANAGED => Residence::Managed,
+        CUmemAllocationType_enum_CU_MEM_ALLOCATION_TYPE_PINNED if on_device => Residence::Device,
+        CUmemAllocationType_enum_CU_MEM_ALLOCATION_TYPE_PINNED => Residence::Pinned,
+        _ => return Err(INVALID_VALUE),
+    };
+    valid(match place.type_ {
+        CUmemLocationType_enum_CU_MEM_LOCATION_TYPE_NONE => residence == Residence::Managed,
+        CUmemLocationType_enum_CU_MEM_LOCATION_TYPE_HOST_NUMA => place.id == 0,
+        other => on_device || other == CUmemLocationType_enum_CU_MEM_LOCATION_TYPE_HOST,
+    })?;
+    let device = if on_device { device_at(driver, place)? } else { 0 };
+    require(driver.device(device)?.config.memory_pools, NOT_SUPPORTED)?;
+    Ok((Pool { residence, ..Pool::new(device) }, (place.type_, device)))
+}
+
+/// The default pool of a type of memory at a place, and the current one.
+fn pools_at(
+    driver: &mut Locked,
+    place: In<CUmemLocation>,
+    kind: CUmemAllocationType,
+) -> Result<(Id<Pool>, &mut Id<Pool>)> {
+    let (new, place) = pool_at(driver, place.get()?, kind)?;
+    if new.residence == Residence::Device {
+        return driver.device(new.device).map(|it| (it.default_pool, &mut it.current_pool));
+    }
+    let Driver { host_pools, pools, .. } = &mut **driver;
+    let entry = host_pools.entry((new.residence, place));
+    let [default, current] =
+        entry.or_insert_with(|| [pools.add(Pool { is_default: true, ..new }); 2]);
+    Ok((*default, current))
 }
 
 pub fn cuMemGetDefaultMemPool(
     driver: &mut Locked,
     pool: Out<CUmemoryPool>,
-    location: In<CUmemLocation>,
+    place: In<CUmemLocation>,
     kind: CUmemAllocationType,
 ) -> Result {
-    pooled_device(driver, location, kind).and_then(|it| cuDeviceGetDefaultMemPool(driver, pool, it))
+    pool.set(pools_at(driver, place, kind)?.0.raw())
 }
 
 pub fn cuMemGetMemPool(
     driver: &mut Locked,
     pool: Out<CUmemoryPool>,
-    location: In<CUmemLocation>,
+    place: In<CUmemLocation>,
     kind: CUmemAllocationType,
 ) -> Result {
-    pooled_device(driver, location, kind).and_then(|it| cuDeviceGetMemPool(driver, pool, it))
+    pool.set(pools_at(driver, place, kind)?.1.raw())
+}
+
+pub fn cuMemSetMemPool(
+    driver: &mut Locked,
+    place: In<CUmemLocation>,
+    kind: CUmemAllocationType,
+    pool: Id<Pool>,
+) -> Result {
+    let (wanted, _) = pool_at(driver, place.get()?, kind)?;
+    let it = usable_pool(driver, pool)?;
+    valid(it.device == wanted.device && it.residence == wanted.residence)?;
+    pools_at(driver, place, kind).map(|(_, current)| *current = pool)
 }

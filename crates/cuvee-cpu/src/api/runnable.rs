@@ -139,6 +139,20 @@ pub fn cuDeviceGetGraphMemAttribute(
     })
 }
 
+pub fn cuDeviceSetGraphMemAttribute(
+    driver: &mut Locked,
+    ordinal: CUdevice,
+    attribute: CUgraphMem_attribute,
+    value: In<c_void>,
+) -> Result {
+    let device = driver.device(ordinal)?;
+    let is_peak = attribute == CUgraphMem_attribute_enum_CU_GRAPH_MEM_ATTR_USED_MEM_HIGH
+        || attribute == CUgraphMem_attribute_enum_CU_GRAPH_MEM_ATTR_RESERVED_MEM_HIGH;
+    valid(is_peak && value.cast::<u64>().get()? == 0)?;
+    device.graph_bytes_peak = device.graph_bytes;
+    Ok(())
+}
+
 pub fn cuDeviceGraphMemTrim(driver: &mut Locked, ordinal: CUdevice) -> Result {
     driver.device(ordinal)?.graph_bytes = driver.live_graph_bytes(ordinal);
     Ok(())

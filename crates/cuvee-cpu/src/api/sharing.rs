@@ -5,6 +5,9 @@ use shared_pages::Ticket;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 
+pub(super) const DESCRIPTOR: CUmemAllocationHandleType =
+    CUmemAllocationHandleType_enum_CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR;
+
 type Handle = [c_char; CU_IPC_HANDLE_SIZE as usize];
 
 fn encode(ticket: Ticket) -> Handle {
@@ -18,15 +21,16 @@ fn decode(handle: Handle) -> Ticket {
     })
 }
 
-pub fn cuIpcGetMemHandle(
+/// Lets other processes open the allocation that holds an address, if it is of a wanted kind.
+pub(super) fn share(
     driver: &mut Locked,
-    handle: Out<CUipcMemHandle>,
     address: CUdeviceptr,
-) -> Result {
-    let context = driver.current()?;
+    wanted: fn(&Driver, &Kind) -> bool,
+) -> Result<Handle> {
+    let context = driver.memory.find_live(address).ok_or(INVALID_VALUE)?.context;
     // Sharing moves the contents, so wait for a moment when nothing is changing them.
     wait_until(driver, |driver| !driver.is_moving_data(context));
-    let allocation = driver.memory.find_live(address).filter(|it| it.kind == Kind::Device);
+    let allocation = driver.memory.find_live(address).filter(|it| wanted(driver, &it.kind));
     let start = allocation.ok_or(INVALID_VALUE)?.start;
     let allocation = driver.memory.get_mut(start).ok_or(INVALID_VALUE)?;
     let ticket = allocation.storage.as_ref().ok_or(INVALID_VALUE)?.share()?;
@@ -34,7 +38,39 @@ pub fn cuIpcGetMemHandle(
     allocation.written = None;
     let range = allocation.range();
     driver.memory.bounds.forget(range);
-    handle.set(CUipcMemHandle { reserved: encode(ticket) })
+    Ok(encode(ticket))
+}
+
+/// Maps what another process has shared.
+pub(super) fn open(
+    driver: &mut Driver,
+    handle: Handle,
+    kind: Kind,
+    owner: (Id<Context>, CUdevice),
+) -> Result<CUdeviceptr> {
+    let (storage, bytes) = Storage::open(decode(handle))?;
+    let start = storage.address();
+    let (range, storage) = (start..start + bytes as u64, Some(Arc::new(storage)));
+    driver.memory.insert(Allocation::new(kind, range, storage, owner));
+    Ok(start)
+}
+
+/// Whether memory with these types of handle can be exported. Only descriptors exist here.
+pub(super) fn is_shareable(kinds: CUmemAllocationHandleType) -> Result<bool> {
+    match kinds {
+        CUmemAllocationHandleType_enum_CU_MEM_HANDLE_TYPE_NONE => Ok(false),
+        DESCRIPTOR if shared_pages::SUPPORTED => Ok(true),
+        _ => Err(NOT_SUPPORTED),
+    }
+}
+
+pub fn cuIpcGetMemHandle(
+    driver: &mut Locked,
+    handle: Out<CUipcMemHandle>,
+    address: CUdeviceptr,
+) -> Result {
+    driver.current()?;
+    handle.set(CUipcMemHandle { reserved: share(driver, address, |_, it| *it == Kind::Device)? })
 }
 
 pub fn cuIpcOpenMemHandle(
@@ -43,20 +79,14 @@ pub fn cuIpcOpenMemHandle(
     handle: CUipcMemHandle,
     flags: c_uint,
 ) -> Result {
-    let context = driver.current()?;
+    let owner = (driver.current()?, driver.current_mut()?.device);
     valid(flags <= CUipcMem_flags_enum_CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS)?;
-    let (storage, bytes) = Storage::open(decode(handle.reserved))?;
-    let range = storage.address()..storage.address() + bytes as u64;
-    address.set(range.start)?;
-    let allocation =
-        driver.describe_allocation(context, Kind::Imported, range, Some(Arc::new(storage)));
-    driver.memory.insert(allocation);
-    Ok(())
+    address.set_with(|| open(driver, handle.reserved, Kind::Imported { pooled: false }, owner))
 }
 
 pub fn cuIpcCloseMemHandle(driver: &mut Locked, start: CUdeviceptr) -> Result {
     valid(start != 0)?;
-    free_now(driver, start, |kind| *kind == Kind::Imported, "cuIpcCloseMemHandle")
+    free_now(driver, start, |kind| *kind == Kind::Imported { pooled: false }, "cuIpcCloseMemHandle")
 }
 
 /// Two counters that processes share: an event's recordings, and the latest that has been reached.

@@ -43,6 +43,19 @@ pub fn cuTensorMapEncodeTiled(
             map.strides[inner] = strides.at(inner)?;
         }
     }
+    encode(map, &encoded)
+}
+
+pub fn cuTensorMapReplaceAddress(
+    _: &mut Locked,
+    encoded: Out<CUtensorMap>,
+    address: *mut c_void,
+) -> Result {
+    let map = TensorMap::from_words(encoded.as_input().get()?.opaque);
+    encode(TensorMap { address: address as u64, ..map }, &encoded)
+}
+
+fn encode(map: TensorMap, encoded: &Out<CUtensorMap>) -> Result {
     map.check()
         .map_err(|rule| INVALID_VALUE.because(format!("the tensor map is refused: {rule}")))?;
     encoded.set(CUtensorMap { opaque: map.to_words() })

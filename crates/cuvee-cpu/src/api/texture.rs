@@ -60,9 +60,19 @@ fn sampler_of(it: CUDA_TEXTURE_DESC, channel: Channel) -> Result<Sampler> {
     })
 }
 
-fn add(driver: &mut Driver, texture: Texture) -> Result<u64> {
-    let handle = Id::<Texture>::fresh().0;
-    Arc::make_mut(&mut driver.current_mut()?.textures).insert(handle, texture);
+/// What an object was made from. A surface has no sampling.
+#[derive(Clone, Copy)]
+pub struct TextureRequest(CUDA_RESOURCE_DESC, Option<CUDA_TEXTURE_DESC>);
+
+// SAFETY: its pointers are handles, which are only given back.
+unsafe impl Send for TextureRequest {}
+
+fn add(driver: &mut Driver, request: TextureRequest) -> Result<u64> {
+    let texels = texels_in(driver, request.0)?;
+    let sampler = request.1.map(|it| sampler_of(it, texels.channel)).transpose()?;
+    let (context, handle) = (driver.current_mut()?, Id::<Texture>::fresh().0);
+    Arc::make_mut(&mut context.textures).insert(handle, Texture { texels, sampler });
+    context.texture_requests.insert(handle, request);
     Ok(handle)
 }
 
@@ -71,8 +81,9 @@ fn remove(driver: &mut Locked, handle: u64, call: &str) -> Result {
     let context = driver.current()?;
     if handle != 0 {
         drain(driver, context, call);
-        let textures = Arc::make_mut(&mut driver.contexts.get_mut(context)?.textures);
-        textures.remove(&handle).ok_or(INVALID_VALUE)?;
+        let context = driver.contexts.get_mut(context)?;
+        context.texture_requests.remove(&handle).ok_or(INVALID_VALUE)?;
+        Arc::make_mut(&mut context.textures).remove(&handle);
     }
     Ok(())
 }
@@ -87,10 +98,7 @@ pub fn cuTexObjectCreate(
     if !view.is_null() {
         return Err(NOT_SUPPORTED.because("the CPU device has no resource views for textures"));
     }
-    let (resource, sampling) = (resource.get()?, sampling.get()?);
-    let texels = texels_in(driver, resource)?;
-    let sampler = Some(sampler_of(sampling, texels.channel)?);
-    handle.set_with(|| add(driver, Texture { texels, sampler }))
+    handle.set_with(|| add(driver, TextureRequest(resource.get()?, Some(sampling.get()?))))
 }
 
 pub fn cuSurfObjectCreate(
@@ -100,8 +108,7 @@ pub fn cuSurfObjectCreate(
 ) -> Result {
     let resource = resource.get()?;
     valid(resource.resType == CUresourcetype_enum_CU_RESOURCE_TYPE_ARRAY)?;
-    let texels = texels_in(driver, resource)?;
-    handle.set_with(|| add(driver, Texture { texels, sampler: None }))
+    handle.set_with(|| add(driver, TextureRequest(resource, None)))
 }
 
 pub fn cuTexObjectDestroy(driver: &mut Locked, handle: CUtexObject) -> Result {
@@ -110,6 +117,39 @@ pub fn cuTexObjectDestroy(driver: &mut Locked, handle: CUtexObject) -> Result {
 
 pub fn cuSurfObjectDestroy(driver: &mut Locked, handle: CUsurfObject) -> Result {
     remove(driver, handle, "cuSurfObjectDestroy")
+}
+
+fn request_of(driver: &mut Driver, handle: u64) -> Result<TextureRequest> {
+    driver.current_mut()?.texture_requests.get(&handle).copied().ok_or(INVALID_VALUE)
+}
+
+pub fn cuTexObjectGetResourceDesc(
+    driver: &mut Locked,
+    resource: Out<CUDA_RESOURCE_DESC>,
+    handle: CUtexObject,
+) -> Result {
+    resource.set(request_of(driver, handle)?.0)
+}
+
+pub use self::cuTexObjectGetResourceDesc as cuSurfObjectGetResourceDesc;
+
+pub fn cuTexObjectGetTextureDesc(
+    driver: &mut Locked,
+    sampling: Out<CUDA_TEXTURE_DESC>,
+    handle: CUtexObject,
+) -> Result {
+    sampling.set(request_of(driver, handle)?.1.ok_or(INVALID_VALUE)?)
+}
+
+pub fn cuDeviceGetTexture1DLinearMaxWidth(
+    driver: &mut Locked,
+    width: Out<usize>,
+    format: CUarray_format,
+    channels: c_uint,
+    device: CUdevice,
+) -> Result {
+    driver.device(device)?;
+    texels_of(format, channels, [1, 0, 0], MAX_LINEAR).and_then(|_| width.set(MAX_LINEAR[0]))
 }
 
 /// The answer to an attribute that is a limit of textures or surfaces.

@@ -7,27 +7,14 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-const GRANULE: usize = 2 << 20;
-
-/// What physical memory starts with. Filling all of it would make it resident.
-static POISON: [u8; 128 << 10] = [Storage::POISON; _];
-
-struct Physical {
-    /// Where it is in the one file that holds all physical memory.
-    offset: u64,
-    mappings: usize,
-    bytes: usize,
-    device: CUdevice,
-    /// Its handle is dead, and it goes with its last mapping.
-    released: bool,
-}
+pub(super) const GRANULE: usize = 2 << 20;
 
 #[derive(Default)]
 pub struct VirtualMemory {
     reservations: BTreeMap<u64, (Range<u64>, Arc<Storage>)>,
-    physical: Registry<Physical>,
-    /// One file serves all, as a process may have few descriptors.
-    pages: Option<SharedPages>,
+    pub(super) physical: Registry<Physical>,
+    /// One file serves all that cannot be exported, as a process may have few descriptors.
+    pub(super) pages: Option<Arc<SharedPages>>,
     /// What is mapped at each address.
     mappings: BTreeMap<u64, Id<Physical>>,
 }
@@ -36,31 +23,11 @@ impl VirtualMemory {
     pub fn objects(&self) -> usize {
         self.reservations.len() + self.physical.iter().count()
     }
-
-    fn append(&mut self, bytes: usize) -> Result<u64> {
-        let pages = self.pages.take().map_or_else(|| SharedPages::new(0), Ok)?;
-        self.pages.insert(pages).append(bytes, &POISON)
-    }
 }
 
-fn device_for(driver: &mut Locked, properties: In<CUmemAllocationProp>) -> Result<CUdevice> {
-    let properties = properties.get()?;
-    valid(properties.type_ == CUmemAllocationType_enum_CU_MEM_ALLOCATION_TYPE_PINNED)?;
-    device_at(driver, properties.location)
-}
-
-fn granules(start: u64, bytes: usize) -> Result<Range<u64>> {
+pub(super) fn granules(start: u64, bytes: usize) -> Result<Range<u64>> {
     valid(bytes > 0 && bytes.is_multiple_of(GRANULE) && start.is_multiple_of(GRANULE as u64))?;
     Ok(start..start.checked_add(bytes as u64).ok_or(INVALID_VALUE)?)
-}
-
-pub fn cuMemGetAllocationGranularity(
-    driver: &mut Locked,
-    bytes: Out<usize>,
-    properties: In<CUmemAllocationProp>,
-    _: CUmemAllocationGranularity_flags,
-) -> Result {
-    device_for(driver, properties).and_then(|_| bytes.set(GRANULE))
 }
 
 pub fn cuMemAddressReserve(
@@ -90,47 +57,6 @@ pub fn cuMemAddressFree(driver: &mut Locked, start: CUdeviceptr, bytes: usize) -
     Ok(())
 }
 
-pub fn cuMemCreate(
-    driver: &mut Locked,
-    handle: Out<CUmemGenericAllocationHandle>,
-    bytes: usize,
-    properties: In<CUmemAllocationProp>,
-    flags: u64,
-) -> Result {
-    granules(0, bytes)?;
-    valid(flags == 0)?;
-    let device = device_for(driver, properties)?;
-    handle.set_with(|| {
-        driver.charge(device, bytes)?;
-        let offset = driver.virtual_memory.append(bytes);
-        let offset = offset.inspect_err(|_| driver.refund(device, bytes))?;
-        let physical = Physical { offset, mappings: 0, bytes, device, released: false };
-        Ok(driver.virtual_memory.physical.add(physical).0)
-    })
-}
-
-fn unreleased(driver: &mut Driver, handle: CUmemGenericAllocationHandle) -> Result<&mut Physical> {
-    let physical = driver.virtual_memory.physical.get_mut(Id::new(handle)).ok();
-    physical.filter(|physical| !physical.released).ok_or(INVALID_VALUE)
-}
-
-fn free_if_unused(driver: &mut Driver, id: Id<Physical>) {
-    let VirtualMemory { physical, pages, .. } = &mut driver.virtual_memory;
-    if physical[id].released
-        && physical[id].mappings == 0
-        && let Some(unused) = physical.remove(id)
-    {
-        pages.iter().for_each(|pages| pages.discard(unused.offset, unused.bytes));
-        driver.refund(unused.device, unused.bytes);
-    }
-}
-
-pub fn cuMemRelease(driver: &mut Locked, handle: CUmemGenericAllocationHandle) -> Result {
-    unreleased(driver, handle)?.released = true;
-    free_if_unused(driver, Id::new(handle));
-    Ok(())
-}
-
 pub fn cuMemMap(
     driver: &mut Locked,
     start: CUdeviceptr,
@@ -149,23 +75,15 @@ pub fn cuMemMap(
             && driver.memory.overlapping(range.clone()).is_none(),
     )?;
     let physical = &driver.virtual_memory.physical[id];
-    let pages = driver.virtual_memory.pages.as_ref().map(|pages| (pages, physical.offset));
     // SAFETY: the range is whole granules of a reservation's storage.
-    unsafe { SharedPages::place(pages, start, bytes) }?;
-    let Device { primary, ref config, .. } = driver.devices[&physical.device];
-    let mapping = Allocation {
-        host_flags: 0,
-        start,
-        len: bytes,
-        kind: Kind::Mapped(BTreeMap::new()),
-        state: State::Live,
-        context: primary,
-        device: physical.device,
-        storage: Some(storage.clone()),
-        written: config.check_unwritten.then(|| Arc::new(Shadow::new(range))),
-        history: Default::default(),
-    };
-    driver.memory.insert(mapping);
+    unsafe { SharedPages::place(Some((&physical.pages, physical.offset)), start, bytes) }?;
+    let Device { primary, ref config, .. } = driver.devices[&physical.device()];
+    // Another process's writes go unseen.
+    let is_checked = config.check_unwritten && !physical.is_shareable();
+    let written = is_checked.then(|| Arc::new(Shadow::new(range.clone())));
+    let (kind, owner) = (Kind::Mapped(BTreeMap::new()), (primary, physical.device()));
+    let mapping = Allocation::new(kind, range, Some(storage.clone()), owner);
+    driver.memory.insert(Allocation { written, ..mapping });
     driver.virtual_memory.physical[id].mappings += 1;
     driver.virtual_memory.mappings.insert(start, id);
     Ok(())
@@ -219,4 +137,36 @@ pub fn cuMemSetAccess(
         }
     }
     Ok(())
+}
+
+fn mapping_at(driver: &Driver, address: u64) -> Result<(Id<Physical>, &BTreeMap<i32, bool>)> {
+    match driver.memory.find(address) {
+        Some(Allocation { start, kind: Kind::Mapped(devices), .. }) => {
+            Ok((driver.virtual_memory.mappings[start], devices))
+        }
+        _ => Err(INVALID_VALUE),
+    }
+}
+
+pub fn cuMemGetAccess(
+    driver: &mut Locked,
+    flags: Out<u64>,
+    location: In<CUmemLocation>,
+    address: CUdeviceptr,
+) -> Result {
+    let device = device_at(driver, location.get()?)?;
+    flags.set(u64::from(match mapping_at(driver, address)?.1.get(&device) {
+        None => CUmemAccess_flags_enum_CU_MEM_ACCESS_FLAGS_PROT_NONE,
+        Some(false) => CUmemAccess_flags_enum_CU_MEM_ACCESS_FLAGS_PROT_READ,
+        Some(true) => CUmemAccess_flags_enum_CU_MEM_ACCESS_FLAGS_PROT_READWRITE,
+    }))
+}
+
+pub fn cuMemRetainAllocationHandle(
+    driver: &mut Locked,
+    handle: Out<CUmemGenericAllocationHandle>,
+    address: *mut c_void,
+) -> Result {
+    let (id, _) = mapping_at(driver, address as u64)?;
+    handle.set(id.0).map(|()| driver.virtual_memory.physical[id].handles += 1)
 }

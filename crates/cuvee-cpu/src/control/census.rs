@@ -23,7 +23,7 @@ pub fn census() -> BTreeMap<&'static str, usize> {
         ("device allocations", allocations(false).count()),
         ("host-visible allocations", allocations(true).count()),
         ("reservations and physical memory", driver.virtual_memory.objects()),
-        ("pools", driver.pools.iter().count() - driver.devices.len()),
+        ("pools", driver.pools.find_all(|pool| !pool.is_default).len()),
         ("streams", streams.count()),
         ("green contexts", driver.green_contexts.iter().count()),
         ("events", driver.events.iter().count()),

@@ -1,6 +1,6 @@
 //! One allocation, of any kind.
 
-use super::{Context, Id, Pool, Storage};
+use super::{Advice, Context, Id, Pool, Residence, Storage};
 use crate::check::History;
 use cuvee_exec::Shadow;
 use std::collections::BTreeMap;
@@ -10,11 +10,13 @@ use std::sync::Arc;
 #[derive(Clone, PartialEq)]
 pub enum Kind {
     Device,
-    Pooled(Id<Pool>),
+    Pooled(Id<Pool>, Residence),
     /// Made by a node of a graph.
     Graph,
-    /// Another process's.
-    Imported,
+    /// Another process's, from an IPC handle or else from one of its pools.
+    Imported {
+        pooled: bool,
+    },
     Pinned,
     Registered,
     Managed,
@@ -52,19 +54,53 @@ pub struct Allocation {
     pub history: History,
     /// The flags that pinned memory was asked for with.
     pub host_flags: u32,
+    /// Whether copies and fills without a stream always wait for their end.
+    pub is_synchronous: bool,
+    pub advice: Advice,
+    /// Whether a stream ended its life, and not a call that frees at once.
+    pub is_freed_in_order: bool,
 }
 
 impl Allocation {
+    /// A live one, with no record of which bytes have been written.
+    pub fn new(
+        kind: Kind,
+        range: Range<u64>,
+        storage: Option<Arc<Storage>>,
+        (context, device): (Id<Context>, i32),
+    ) -> Self {
+        Self {
+            start: range.start,
+            len: (range.end - range.start) as usize,
+            kind,
+            state: State::Live,
+            context,
+            device,
+            storage,
+            written: None,
+            history: History::default(),
+            host_flags: 0,
+            is_synchronous: false,
+            advice: Advice::default(),
+            is_freed_in_order: false,
+        }
+    }
+
     pub fn range(&self) -> Range<u64> {
         self.start..self.start + self.len as u64
     }
 
     pub fn is_managed(&self) -> bool {
-        matches!(self.kind, Kind::Managed | Kind::Variable { managed: true, .. })
+        matches!(
+            self.kind,
+            Kind::Managed
+                | Kind::Variable { managed: true, .. }
+                | Kind::Pooled(_, Residence::Managed)
+        )
     }
 
     pub fn is_page_locked(&self) -> bool {
-        matches!(self.kind, Kind::Pinned | Kind::Registered)
+        matches!(self.kind, Kind::Pinned | Kind::Registered | Kind::Pooled(_, Residence::Pinned))
     }
 
     pub fn is_host_visible(&self) -> bool {
@@ -86,9 +122,9 @@ impl Allocation {
 
     fn memory_name(&self) -> &'static str {
         match self.kind {
-            Kind::Pinned => "pinned",
+            Kind::Pinned | Kind::Pooled(_, Residence::Pinned) => "pinned",
             Kind::Registered => "registered",
-            Kind::Managed => "managed",
+            Kind::Managed | Kind::Pooled(_, Residence::Managed) => "managed",
             _ => "device",
         }
     }

@@ -1,7 +1,6 @@
 //! Allocating and freeing, with the accounts that go with them.
 
-use super::{Allocation, Context, Driver, Id, Kind, State, Storage};
-use crate::check::History;
+use super::{Allocation, Context, Driver, Id, Kind, Residence, State, Storage};
 use crate::status::Result;
 use cuvee_exec::Shadow;
 use std::ops::Range;
@@ -16,27 +15,18 @@ impl Driver {
         range: Range<u64>,
         storage: Option<Arc<Storage>>,
     ) -> Allocation {
-        let on_device = matches!(kind, Kind::Device | Kind::Pooled(_));
+        let on_device = matches!(kind, Kind::Device | Kind::Pooled(_, Residence::Device));
         let checked = on_device && self.config_of(context).check_unwritten;
-        Allocation {
-            start: range.start,
-            len: (range.end - range.start) as usize,
-            kind,
-            state: State::Live,
-            context,
-            device: self.contexts[context].device,
-            storage,
-            written: checked.then(|| Arc::new(Shadow::new(range))),
-            history: History::default(),
-            host_flags: 0,
-        }
+        let written = checked.then(|| Arc::new(Shadow::new(range.clone())));
+        let owner = (context, self.contexts[context].device);
+        Allocation { written, ..Allocation::new(kind, range, storage, owner) }
     }
 
     pub fn allocate(&mut self, context: Id<Context>, kind: Kind, len: usize) -> Result<Allocation> {
         let is_variable = matches!(kind, Kind::Variable { .. });
         let storage = if is_variable { Storage::new(len) } else { Storage::poisoned(len) }?;
         let device = match kind {
-            Kind::Pooled(pool) => self.draw_from_pool(pool, len)?,
+            Kind::Pooled(pool, _) => self.draw_from_pool(pool, len)?,
             _ => self.contexts[context].device,
         };
         if kind == Kind::Device {
@@ -56,7 +46,7 @@ impl Driver {
         allocation.state = State::Freeing;
         match (allocation.kind.clone(), allocation.device, allocation.len) {
             (Kind::Device, device, len) => self.refund(device, len),
-            (Kind::Pooled(pool), _, len) => self.return_to_pool(pool, len),
+            (Kind::Pooled(pool, _), _, len) => self.return_to_pool(pool, len),
             _ => {}
         }
     }

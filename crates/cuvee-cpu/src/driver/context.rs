@@ -36,6 +36,7 @@ pub struct Context {
     pub heap: Option<Arc<Heap>>,
     /// Its texture and surface objects. A running kernel keeps those that it started with.
     pub textures: Arc<Textures>,
+    pub texture_requests: BTreeMap<u64, crate::api::TextureRequest>,
 }
 
 impl Driver {
@@ -56,6 +57,7 @@ impl Driver {
             retired: Clock::default(),
             heap: None,
             textures: Arc::default(),
+            texture_requests: BTreeMap::new(),
         };
         self.contexts.insert(id, context);
     }

@@ -27,7 +27,7 @@ impl Device {
 
 impl Driver {
     pub fn add_device(&mut self, ordinal: i32, config: DeviceConfig) {
-        let pool = self.pools.add(Pool::new(ordinal, 0));
+        let pool = self.pools.add(Pool { is_default: true, ..Pool::new(ordinal) });
         let device = Device {
             config,
             primary: Id::fresh(),
@@ -47,6 +47,11 @@ impl Driver {
         let ordinal = next.max(FIRST_PRIVATE_ORDINAL);
         self.add_device(ordinal, config);
         ordinal
+    }
+
+    /// How many devices every program sees.
+    pub fn device_count(&self) -> usize {
+        self.devices.range(..FIRST_PRIVATE_ORDINAL).count()
     }
 
     pub fn device(&mut self, ordinal: i32) -> Result<&mut Device> {

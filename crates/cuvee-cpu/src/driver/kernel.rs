@@ -85,6 +85,7 @@ impl Launch {
             heap: Some(&heap),
             textures: Some(&textures),
             set_conditional: Some(&super::conditional::set_condition),
+            answer: Some(&|question| crate::api::answer_kernel(context, question)),
             cancel: Some(&cancelled),
             ..cuvee_exec::Launch::new(self.shape.grid, self.shape.block, &self.parameters)
         };

@@ -73,8 +73,14 @@ impl AddressSpace {
     /// The allocations that go when a context does.
     pub fn owned_by(&self, context: Id<Context>) -> Vec<u64> {
         let owned = |it: &&Allocation| {
-            let kind_has_owner = it.is_page_locked()
-                || matches!(it.kind, Kind::Device | Kind::Managed | Kind::Imported);
+            let kind_has_owner = matches!(
+                it.kind,
+                Kind::Device
+                    | Kind::Pinned
+                    | Kind::Registered
+                    | Kind::Managed
+                    | Kind::Imported { pooled: false }
+            );
             kind_has_owner && it.context == context && it.state == State::Live
         };
         self.allocations.values().filter(owned).map(|allocation| allocation.start).collect()

@@ -2,6 +2,7 @@
 //!
 //! One lock guards them all. Kernels, copies and host functions run outside it.
 
+mod advice;
 mod allocation;
 mod allocator;
 mod array;
@@ -30,6 +31,7 @@ mod wait;
 mod work;
 mod worker;
 
+pub use advice::{Advice, Hints, Location};
 pub use allocation::{Allocation, Kind, State};
 pub use array::Array;
 pub use capture::{Capture, Tail};
@@ -40,7 +42,7 @@ pub use device::Device;
 pub use finding::warn;
 pub use graph::{Attributes, Graph, Node, UserObject, UserReferences};
 pub use kernel::{Launch, Shape, failure_of};
-pub use pool::Pool;
+pub use pool::{Pool, Residence, Sharing};
 pub use registry::{Id, Registry};
 pub use runnable::Runnable;
 pub use storage::Storage;
@@ -68,6 +70,8 @@ pub struct Driver {
     pub memory: memory::AddressSpace,
     pub arrays: Registry<Array>,
     pub pools: Registry<Pool>,
+    /// The default and the current pool of each place for pinned and managed memory.
+    pub host_pools: BTreeMap<(Residence, Location), [Id<Pool>; 2]>,
     pub libraries: Registry<Library>,
     pub modules: Registry<Module>,
     pub functions: Registry<Function>,

@@ -4,9 +4,31 @@ use super::{Driver, Id};
 use crate::status::{OUT_OF_MEMORY, Result, require};
 use std::collections::BTreeSet;
 
+/// The kind of memory that a pool gives. Only the first counts against a device's.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Residence {
+    #[default]
+    Device,
+    Pinned,
+    Managed,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Sharing {
+    #[default]
+    Private,
+    Exportable,
+    /// It stands for another process's pool, and cannot allocate.
+    Imported,
+}
+
 #[derive(Default)]
 pub struct Pool {
     pub device: i32,
+    pub residence: Residence,
+    pub sharing: Sharing,
+    /// Such a pool cannot be destroyed.
+    pub is_default: bool,
     /// The most that it may reserve, or zero.
     pub limit: usize,
     pub used: usize,
@@ -23,8 +45,8 @@ pub struct Pool {
 }
 
 impl Pool {
-    pub fn new(device: i32, limit: usize) -> Self {
-        Self { device, limit, reuse: [1; 3], ..Self::default() }
+    pub fn new(device: i32) -> Self {
+        Self { device, reuse: [1; 3], ..Self::default() }
     }
 }
 
@@ -37,14 +59,16 @@ impl Driver {
 
     /// Accounts for an allocation, and gives the pool's device.
     pub fn draw_from_pool(&mut self, id: Id<Pool>, bytes: usize) -> Result<i32> {
-        let Pool { device, limit, used, reserved, .. } = self.pools[id];
+        let Pool { device, residence, limit, used, reserved, .. } = self.pools[id];
         let needed = used.checked_add(bytes).and_then(|used| self.pool_bytes(id, used));
         let needed = needed.ok_or(OUT_OF_MEMORY)?;
         if needed > reserved {
             require(limit == 0 || Some(needed) <= self.pool_bytes(id, limit), OUT_OF_MEMORY)?;
             // Charging may trim this pool too, so leave it nothing to trim.
             self.trim_pool(id, 0);
-            self.charge(device, needed - self.pools[id].reserved)?;
+            if residence == Residence::Device {
+                self.charge(device, needed - self.pools[id].reserved)?;
+            }
             self.pools[id].reserved = needed;
         }
         let pool = &mut self.pools[id];
@@ -64,10 +88,12 @@ impl Driver {
     }
 
     pub fn trim_pool(&mut self, id: Id<Pool>, keep: usize) {
-        let Pool { device, used, reserved, .. } = self.pools[id];
+        let Pool { device, residence, used, reserved, .. } = self.pools[id];
         let kept = self.pool_bytes(id, used.max(keep)).map_or(reserved, |kept| kept.min(reserved));
         self.pools[id].reserved = kept;
-        self.refund(device, reserved - kept);
+        if residence == Residence::Device {
+            self.refund(device, reserved - kept);
+        }
     }
 
     /// What every synchronisation does.

@@ -15,7 +15,7 @@ mod linux {
     use super::*;
     use rustix::fs::FallocateFlags;
     use rustix::mm::{MapFlags, ProtFlags, mmap, mmap_anonymous};
-    use std::os::fd::AsRawFd;
+    use std::os::fd::{AsRawFd, IntoRawFd};
     use std::os::unix::fs::{FileExt, MetadataExt};
 
     const READ_WRITE: ProtFlags = ProtFlags::READ.union(ProtFlags::WRITE);
@@ -41,14 +41,27 @@ mod linux {
         /// The pages and their size.
         pub fn open([process, descriptor, inode]: Ticket) -> Result<(Self, usize)> {
             require(process != u64::from(std::process::id()), INVALID_CONTEXT)?;
+            Self::reopen(&format!("/proc/{process}/fd/{descriptor}"), Some(inode))
+        }
+
+        /// A new descriptor, for the program to pass on and to close.
+        pub fn export(&self) -> Result<i32> {
+            self.0.try_clone().map(File::into_raw_fd).map_err(system)
+        }
+
+        /// The pages behind a descriptor, which stays the program's, and their size.
+        pub fn import(descriptor: usize) -> Result<(Self, usize)> {
+            Self::reopen(&format!("/proc/self/fd/{}", descriptor as i32), None)
+        }
+
+        fn reopen(path: &str, inode: Option<u64>) -> Result<(Self, usize)> {
             let gone =
                 || INVALID_VALUE.because("the handle names nothing that a process shares now");
-            let path = format!("/proc/{process}/fd/{descriptor}");
-            let target = std::fs::read_link(&path).map_err(|_| gone())?;
+            let target = std::fs::read_link(path).map_err(|_| gone())?;
             require(target.to_string_lossy().starts_with(&format!("/memfd:{NAME}")), gone())?;
             let file = File::options().read(true).write(true).open(path).map_err(system)?;
             let metadata = file.metadata().map_err(system)?;
-            require(metadata.ino() == inode, gone())?;
+            require(inode.is_none_or(|inode| inode == metadata.ino()), gone())?;
             Ok((Self(file), metadata.len() as usize))
         }
 
@@ -100,6 +113,14 @@ impl SharedPages {
 
     pub fn open(_: Ticket) -> Result<(Self, usize)> {
         Self::new(0).map(|pages| (pages, 0))
+    }
+
+    pub fn export(&self) -> Result<i32> {
+        Err(NOT_SUPPORTED)
+    }
+
+    pub fn import(_: usize) -> Result<(Self, usize)> {
+        Self::open([0; 3])
     }
 
     pub fn append(&self, _: usize, _: &[u8]) -> Result<u64> {

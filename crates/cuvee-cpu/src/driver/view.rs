@@ -97,7 +97,7 @@ impl Driver {
         match &allocation.kind {
             Kind::Mapped(devices) => devices.get(device).copied(),
             _ if allocation.device == *device || allocation.is_host_visible() => Some(true),
-            &Kind::Pooled(pool) => {
+            &Kind::Pooled(pool, _) => {
                 self.pools.get(pool).ok()?.peers.contains(device).then_some(true)
             }
             _ => peers.contains(&allocation.device).then_some(true),

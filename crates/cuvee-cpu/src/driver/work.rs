@@ -124,6 +124,11 @@ impl Task {
                 let is_due = driver.memory.find(start).is_some_and(|it| it.state == State::Freeing);
                 if is_due || matches!(self.work, Work::CapturedFree(_)) {
                     driver.memory.discard(start);
+                    driver
+                        .memory
+                        .get_mut(start)
+                        .into_iter()
+                        .for_each(|it| it.is_freed_in_order = true);
                 }
                 race
             }
@@ -177,6 +182,14 @@ impl Task {
             Work::Allocate(allocation) => {
                 if driver.memory.find_live(allocation.start).is_none() {
                     if allocation.kind != Kind::Graph {
+                        // The host may free what it never used, without waiting for the stream.
+                        if !driver
+                            .memory
+                            .find(allocation.start)
+                            .is_some_and(|it| it.is_freed_in_order)
+                        {
+                            return Ok(());
+                        }
                         let place = driver.memory.describe(allocation.start);
                         let report = format!("{place} was freed before {}", stamp.name);
                         return Err(ILLEGAL_ADDRESS.because(report));

@@ -59,7 +59,7 @@ impl crate::number::dot::Product {
         [
             Fragment::accumulator(m, n, d),
             Fragment::factor(m, k, a),
-            Fragment::factor(n, k, b),
+            Fragment::factor(n, if self.selector.is_some() { 2 * k } else { k }, b),
             Fragment::accumulator(m, n, c),
         ]
     }

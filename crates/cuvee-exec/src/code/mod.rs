@@ -49,6 +49,14 @@ pub(crate) enum Builtin {
     LastError {
         clears: bool,
     },
+    ErrorText {
+        is_name: bool,
+    },
+    /// A query, which this makes from the arguments after the address for the answer.
+    Ask(fn([u32; 2]) -> crate::Question),
+    /// Children run in the order of their launches, so a kernel's streams and events do nothing.
+    CreateHandle,
+    Succeed,
     SetConditional,
 }
 

@@ -15,6 +15,7 @@ pub(crate) enum Scalar {
     Float(FloatOp, Mode),
     Convert(Conversion),
     Video(Video),
+    ScalarVideo(Box<ScalarVideo>),
     Address(AddressOp),
     Mbarrier(MbarrierOp),
     /// Applies a 16-bit function to both halves of its sources.
@@ -183,8 +184,26 @@ pub(crate) struct Video {
     pub accumulate: bool,
 }
 
+/// A video instruction on one value of each operand.
+pub(crate) struct ScalarVideo {
+    pub operation: VideoOp,
+    /// Of the result, whose other bits are those of `c`, and of the two operands.
+    pub fields: [Subword; 3],
+    pub saturate: bool,
+    /// What then combines the result with `c`.
+    pub second: Option<VideoOp>,
+}
+
+/// A byte or a half of a word, or all of it.
+#[derive(Clone, Copy)]
+pub(crate) struct Subword {
+    pub ty: Type,
+    pub shift: u32,
+}
+
 #[derive(Clone, Copy)]
 pub(crate) enum VideoOp {
+    Shift { left: bool, wraps: bool },
     Add,
     Subtract,
     Average,

@@ -23,7 +23,8 @@ pub(crate) enum Action {
     },
     /// `movmatrix`
     Transpose,
-    /// The warp's part of a product. `src` is a predicate for adding C, and then A, B and C.
+    /// The warp's part of a product. `src` is a predicate for adding C, a sparse product's metadata,
+    /// and then A, B and C.
     Multiply {
         product: Product,
         factors: [Factor; 2],

@@ -4,19 +4,37 @@ use std::ops::Range;
 
 use super::lowering::Lowering;
 use super::{Builtin, Call, Kind, Lowered, Slot, Space, invalid, layout, unsupported};
-use crate::FaultKind;
 use crate::parse::{Operand, Symbol, Type};
+use crate::{FaultKind, Question};
 
 pub(super) fn builtin(name: &str) -> Option<Builtin> {
-    Some(match name {
+    // A thread's own default stream is no different from the others in a kernel.
+    Some(match name.trim_end_matches("_ptsz") {
         "vprintf" => Builtin::Print,
         "__assertfail" => Builtin::AssertFailed,
         "malloc" | "__cuda_syscall_aligned_malloc" => Builtin::Malloc,
         "free" => Builtin::Free,
         "__cudaCDP2GetParameterBufferV2" => Builtin::DescribeChild,
-        "__cudaCDP2LaunchDeviceV2" | "__cudaCDP2LaunchDeviceV2_ptsz" => Builtin::LaunchChild,
+        "__cudaCDP2LaunchDeviceV2" => Builtin::LaunchChild,
         "__cudaCDP2GetLastError" => Builtin::LastError { clears: true },
         "__cudaCDP2PeekAtLastError" => Builtin::LastError { clears: false },
+        "__cudaCDP2GetErrorName" => Builtin::ErrorText { is_name: true },
+        "__cudaCDP2GetErrorString" => Builtin::ErrorText { is_name: false },
+        "__cudaCDP2GetDevice" => Builtin::Ask(|_| Question::Device),
+        "__cudaCDP2GetDeviceCount" => Builtin::Ask(|_| Question::DeviceCount),
+        "__cudaCDP2DeviceGetLimit" => Builtin::Ask(|[limit, _]| Question::Limit(limit)),
+        "__cudaCDP2DeviceGetAttribute" => Builtin::Ask(|[attribute, device]| Question::Attribute {
+            attribute,
+            device: device.cast_signed(),
+        }),
+        "__cudaCDP2StreamCreateWithFlags" | "__cudaCDP2EventCreateWithFlags" => {
+            Builtin::CreateHandle
+        }
+        "__cudaCDP2StreamDestroy"
+        | "__cudaCDP2StreamWaitEvent"
+        | "__cudaCDP2EventDestroy"
+        | "__cudaCDP2EventRecord"
+        | "__cudaCDP2EventRecordWithFlags" => Builtin::Succeed,
         "cudaGraphSetConditional" => Builtin::SetConditional,
         _ => return None,
     })

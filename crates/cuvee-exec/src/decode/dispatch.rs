@@ -25,6 +25,9 @@ impl Lowering<'_, '_, '_> {
             "popc" | "clz" | "brev" | "bfind" | "fns" => self.scan_bits(operation),
             "bfe" | "bfi" | "bmsk" | "szext" => self.bit_field(operation),
             "prmt" => self.permute(),
+            "vadd" | "vsub" | "vabsdiff" | "vmin" | "vmax" | "vshl" | "vshr" | "vset" => {
+                self.scalar_video(&operation[1..])
+            }
             _ if operation.starts_with('v') && operation.ends_with(['2', '4']) => {
                 self.video(operation)
             }

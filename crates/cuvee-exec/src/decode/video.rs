@@ -1,7 +1,7 @@
-//! The SIMD video instructions, behind intrinsics such as `__vabsdiffu4`.
+//! The video instructions. The SIMD ones are behind intrinsics such as `__vabsdiffu4`.
 
 use super::lowering::Lowering;
-use super::{Lowered, Scalar, Slot, Video, VideoOp, invalid};
+use super::{Lowered, Scalar, ScalarVideo, Slot, Subword, Video, VideoOp, invalid};
 use crate::number::Relation;
 use crate::parse::{Operand, Type};
 
@@ -19,10 +19,56 @@ impl Lowering<'_, '_, '_> {
         let count = default.len();
         let digits = selector.chars().rev().map_while(|digit| digit.to_digit(2 * count as u32));
         let elements: Vec<u32> = digits.collect();
-        if elements.len() + 1 != selector.len() || index != 0 && elements.len() != count {
+        if elements.len() + 1 != selector.len() {
             return invalid("a selector does not suit it");
         }
         Ok((self.target(&Operand::Register(register), Type::U32)?, elements))
+    }
+
+    fn video_op(&mut self, name: &str) -> Lowered<VideoOp> {
+        Ok(match name {
+            "add" => VideoOp::Add,
+            "sub" => VideoOp::Subtract,
+            "avrg" => VideoOp::Average,
+            "absdiff" => VideoOp::Difference,
+            "min" => VideoOp::Min,
+            "max" => VideoOp::Max,
+            "shl" | "shr" => {
+                let wraps = self.modifiers.one_of("clamp wrap")? == "wrap";
+                VideoOp::Shift { left: name == "shl", wraps }
+            }
+            _ => VideoOp::Compare(Relation::named(self.modifiers.one_of("eq ne lt le gt ge")?)),
+        })
+    }
+
+    /// An operand, and the byte or half of it that its selector names.
+    fn field(&mut self, index: usize, ty: Type) -> Lowered<(Slot, Subword)> {
+        let (slot, elements) = self.selected(index, 0..2)?;
+        let Operand::Selected(_, selector) = *self.operand(index)? else {
+            return Ok((slot, Subword { ty, shift: 0 }));
+        };
+        let bits = if selector.starts_with('b') { 8 } else { 16 };
+        match elements[..] {
+            [element] if element * bits < 32 => {
+                Ok((slot, Subword { ty: Type { bits, ..ty }, shift: element * bits }))
+            }
+            _ => invalid("a selector does not suit it"),
+        }
+    }
+
+    pub fn scalar_video(&mut self, name: &str) -> Lowered {
+        let mut ty = || self.modifiers.ty_in("u32 s32");
+        let result_ty = if name == "set" { Type::U32 } else { ty()? };
+        let (a_ty, b_ty) = (ty()?, ty()?);
+        let (operation, saturate) = (self.video_op(name)?, self.modifiers.take("sat"));
+        let second =
+            self.modifiers.any_of("add min max").map(|it| self.video_op(it)).transpose()?;
+        let [(d, to), (a, from_a), (b, from_b)] =
+            [self.field(0, result_ty)?, self.field(1, a_ty)?, self.field(2, b_ty)?];
+        let c = if self.has_operand(3) { self.src(3, Type::U32)? } else { self.constant(0, false) };
+        let video = ScalarVideo { operation, fields: [to, from_a, from_b], saturate, second };
+        self.scalar(Scalar::ScalarVideo(Box::new(video)), d, &[a, b, c]);
+        Ok(())
     }
 
     pub fn video(&mut self, operation: &str) -> Lowered {
@@ -32,19 +78,14 @@ impl Lowering<'_, '_, '_> {
         let mut element = || self.modifiers.ty_in("u32 s32").map(|ty| Type { bits, ..ty });
         let result_ty = if name == "set" { Type::U32 } else { element()? };
         let (a_ty, b_ty) = (element()?, element()?);
-        let operation = match name {
-            "add" => VideoOp::Add,
-            "sub" => VideoOp::Subtract,
-            "avrg" => VideoOp::Average,
-            "absdiff" => VideoOp::Difference,
-            "min" => VideoOp::Min,
-            "max" => VideoOp::Max,
-            _ => VideoOp::Compare(Relation::named(self.modifiers.one_of("eq ne lt le gt ge")?)),
-        };
+        let operation = self.video_op(name)?;
         let (saturate, accumulate) = (self.modifiers.take("sat"), self.modifiers.take("add"));
         let (d, written) = self.selected(0, 0..count)?;
         let (a, from_a) = self.selected(1, 0..count)?;
         let (b, from_b) = self.selected(2, count..2 * count)?;
+        if from_a.len() != count as usize || from_b.len() != count as usize {
+            return invalid("a selector does not suit it");
+        }
         let c = self.src(3, Type::U32)?;
         let elements = (0..count).filter(|index| written.contains(index));
         let elements =

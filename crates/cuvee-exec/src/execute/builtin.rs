@@ -1,11 +1,12 @@
 //! The functions that the driver supplies on a GPU: `printf`, `assert`, `malloc`, `free` and launches.
 
+use super::children::NOT_SUPPORTED;
 use super::machine::Machine;
 use super::printf::{self, Arguments};
 use crate::check::Accessor;
 use crate::code::{Access, Builtin, Call, Order, Space};
 use crate::fault::{Checked, problem};
-use crate::{FaultKind, limits};
+use crate::{FaultKind, Question, limits};
 
 /// Reads one lane's memory, with the usual checks.
 struct Reader<'r, 'm, 'g> {
@@ -16,20 +17,15 @@ struct Reader<'r, 'm, 'g> {
     taken: u64,
 }
 
+/// One plain access at a generic address.
+fn scalar(element: u8) -> Access {
+    let (space, order, site) = (Space::Generic, Order::Weak, Accessor::NO_SITE);
+    Access { space, order, offset: 0, element, count: 1, signed: false, asynchronous: false, site }
+}
+
 impl Reader<'_, '_, '_> {
     fn read(&mut self, address: u64, element: u8) -> Checked<u64> {
-        let (space, order) = (Space::Generic, Order::Weak);
-        let access = Access {
-            space,
-            order,
-            offset: 0,
-            element,
-            count: 1,
-            signed: false,
-            asynchronous: false,
-            site: Accessor::NO_SITE,
-        };
-        Ok(self.machine.peek(&access, self.lane, address)? as u64)
+        Ok(self.machine.peek(&scalar(element), self.lane, address)? as u64)
     }
 
     fn text(&mut self, address: u64) -> Checked<String> {
@@ -76,6 +72,12 @@ impl Machine<'_, '_> {
         Ok(())
     }
 
+    /// Stores a call's output, and gives the status of success.
+    fn give(&mut self, address: u64, value: u64, bytes: u8, lane: usize) -> Checked<u64> {
+        self.stage(lane, value.into());
+        self.store_staged(&scalar(bytes), &[address; 32], 1 << lane).map(|()| 0)
+    }
+
     fn run_builtin(&mut self, builtin: Builtin, arguments: [u128; 4], lane: usize) -> Checked<u64> {
         let (heap, [a, b, c, d]) = (self.grid.launch.heap, arguments.map(|wide| wide as u64));
         let mut reader = Reader { machine: self, lane, next: b, taken: 0 };
@@ -103,6 +105,19 @@ impl Machine<'_, '_> {
             Builtin::DescribeChild => self.describe_child(arguments, lane),
             Builtin::LaunchChild => self.launch_child(a, b, lane),
             Builtin::LastError { clears } => Ok(self.last_error(clears, lane)),
+            Builtin::ErrorText { is_name } => Ok(self.error_text(a as u32, is_name)),
+            Builtin::Ask(question) => {
+                let question = question([b as u32, c as u32]);
+                let bytes = if matches!(question, Question::Limit(_)) { 8 } else { 4 };
+                match self.grid.launch.answer.map_or(Err(NOT_SUPPORTED), |answer| answer(question))
+                {
+                    Ok(value) => self.give(a, value, bytes, lane),
+                    Err(status) => Ok(self.fail(status, lane)),
+                }
+            }
+            // Any value serves that is not one of the named streams.
+            Builtin::CreateHandle => self.give(a, 256, 8, lane),
+            Builtin::Succeed => Ok(0),
             Builtin::SetConditional => {
                 if self.grid.launch.set_conditional.is_some_and(|set| set(a, b as u32)) {
                     return Ok(0);

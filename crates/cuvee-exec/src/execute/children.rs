@@ -4,6 +4,7 @@
 //! another, each with its own descendants. That order suits every stream and event of the device.
 
 use std::collections::HashMap;
+use std::ffi::CStr;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -16,8 +17,20 @@ use crate::{Fault, FaultKind, Launch, Memory, Outcome, Permission, Program, Regi
 
 /// `cudaStreamTailLaunch`, whose grids follow all the others.
 const TAIL_STREAM: u64 = 3;
-/// `cudaErrorInvalidConfiguration`
-const INVALID_CONFIGURATION: u64 = 9;
+
+const INVALID_CONFIGURATION: u32 = 9;
+pub(super) const NOT_SUPPORTED: u32 = 801;
+
+/// The name and the words of each status that a kernel can get here.
+const STATUSES: [(u32, [&CStr; 2]); 7] = [
+    (0, [c"cudaSuccess", c"no error"]),
+    (1, [c"cudaErrorInvalidValue", c"invalid argument"]),
+    (2, [c"cudaErrorMemoryAllocation", c"out of memory"]),
+    (INVALID_CONFIGURATION, [c"cudaErrorInvalidConfiguration", c"invalid configuration argument"]),
+    (101, [c"cudaErrorInvalidDevice", c"invalid device ordinal"]),
+    (215, [c"cudaErrorUnsupportedLimit", c"the device lacks this limit"]),
+    (NOT_SUPPORTED, [c"cudaErrorNotSupported", c"operation not supported"]),
+];
 
 /// A grid that a kernel has described.
 pub(super) struct Child {
@@ -137,11 +150,27 @@ impl<'g> Machine<'_, 'g> {
         let child = &children.described[index];
         let kernel = &self.grid.program.module().kernels()[child.kernel];
         if child.launch(self.grid.launch, &child.param_bytes()).misfit(kernel).is_some() {
-            children.errors.insert(self.thread_id(lane), INVALID_CONFIGURATION);
-            return Ok(INVALID_CONFIGURATION);
+            drop(children);
+            return Ok(self.fail(INVALID_CONFIGURATION, lane));
         }
         children.launched.push((stream == TAIL_STREAM, index));
         Ok(0)
+    }
+
+    /// Makes a status the thread's last error, and gives it.
+    pub fn fail(&self, status: u32, lane: usize) -> u64 {
+        self.children().errors.insert(self.thread_id(lane), status.into());
+        status.into()
+    }
+
+    /// The address of a status's name or words, which the kernel may read from now on.
+    pub fn error_text(&mut self, status: u32, is_name: bool) -> u64 {
+        let known = STATUSES.iter().find(|known| known.0 == status);
+        let text = known.map_or(c"unrecognized error code", |it| it.1[usize::from(!is_name)]);
+        let address = text.as_ptr().expose_provenance() as u64;
+        let region = Region::new(address, text.count_bytes() as u64 + 1, Permission::ReadOnly);
+        self.host.regions.add_private(Region { label: "a status's text".into(), ..region }, None);
+        address
     }
 
     pub fn last_error(&mut self, clears: bool, lane: usize) -> u64 {

@@ -131,7 +131,7 @@ impl Machine<'_, '_> {
         // The row and column at which a piece starts. Its elements follow along one or the other.
         let corner = |piece: usize| match transposed {
             true => (piece / fragment.columns * per_piece, piece % fragment.columns),
-            false => (piece / 2, piece % 2 * per_piece),
+            false => (piece * per_piece / fragment.columns, piece * per_piece % fragment.columns),
         };
         let pieces = elements.len() / per_piece;
         for first in (0..pieces).step_by(32) {
@@ -158,7 +158,8 @@ impl Machine<'_, '_> {
 
     pub fn multiply(&mut self, task: &Task, product: &Product, factors: &[Factor; 2]) -> Checked {
         let ([_, n, k], [d, a, b, c]) = (product.shape, product.fragments());
-        let (mut matrices, mut sources) = ([Vec::new(), Vec::new()], &task.src[1..]);
+        let first = 1 + usize::from(product.selector.is_some());
+        let (mut matrices, mut sources) = ([Vec::new(), Vec::new()], &task.src[first..]);
         let layouts = [(a, self.index % 4 * a.rows, [k, 1]), (b, 0, [1, n])];
         for ((factor, matrix), (fragment, first_row, steps)) in
             factors.iter().zip(&mut matrices).zip(layouts)
@@ -181,7 +182,13 @@ impl Machine<'_, '_> {
         let adds = self.warp.registers.lane(task.src[0], 0) != 0;
         let (mut sums, [a, b]) =
             (self.unpack(c, if adds { sources } else { &[] }, [n, 1]), &mut matrices);
-        product.compute(a, b, &mut sums);
+        match product.selector {
+            None => product.compute(a, b, &mut sums),
+            Some(selector) => {
+                let metadata = self.warp.registers.get(task.src[1]);
+                product.compute_sparse((metadata, selector), a, b, &mut sums)
+            }
+        }
         self.pack(d, &task.dst, &sums);
         Ok(())
     }

@@ -28,8 +28,10 @@ impl Element {
 /// `D = A * B + C`
 #[derive(Clone, Copy)]
 pub(crate) struct Product {
-    /// M, N and K. N is a multiple of 8.
+    /// M, N and K. N is a multiple of 8. In a sparse product, K counts the elements that A keeps.
     pub shape: [usize; 3],
+    /// For a sparse product: which lanes of each four say where A's elements are.
+    pub selector: Option<usize>,
     /// Of D, A, B and C.
     pub elements: [Element; 4],
     /// The runs that K is cut into, and the bits that a product keeps after the point.

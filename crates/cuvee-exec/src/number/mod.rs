@@ -6,6 +6,7 @@ mod format;
 mod mode;
 mod relation;
 pub(crate) mod single;
+mod sparse;
 
 pub(crate) use exact::Exact;
 pub(crate) use format::Format;

@@ -88,7 +88,7 @@ fn a_launch_must_fit_its_kernel() {
 #[test]
 fn what_the_executor_lacks_is_named_and_spares_the_other_kernels() {
     let cases = [
-        ("mma.sp.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 a, a, a, a, a, 0;", "sparse"),
+        ("mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f32 a, a, a, a;", "this shape"),
         ("tex.1d.v4.s32.s32 {a, a, a, a}, [w, {a}], {1};", "offsets"),
         (
             "cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs.bulk_group [w, {a, a, a}], [slot];",

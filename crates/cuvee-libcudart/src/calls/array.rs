@@ -29,6 +29,14 @@ pub(super) fn format_of(it: cudaChannelFormatDesc) -> Result<(CUarray_format, c_
     Ok((known.ok_or(cudaErrorInvalidChannelDescriptor)?.0, channels))
 }
 
+/// The reverse of [`format_of`].
+pub(super) fn as_format(format: CUarray_format, channels: c_uint) -> Result<cudaChannelFormatDesc> {
+    let known = FORMATS.iter().find(|known| known.0 == format);
+    let &(_, f, bits) = known.ok_or(cudaErrorInvalidChannelDescriptor)?;
+    let [x, y, z, w] = [0, 1, 2, 3].map(|index| if index < channels { bits } else { 0 });
+    Ok(cudaChannelFormatDesc { x, y, z, w, f })
+}
+
 /// What the runtime says of an array.
 pub(super) struct ArrayInfo {
     pub format: cudaChannelFormatDesc,
@@ -39,11 +47,8 @@ pub(super) struct ArrayInfo {
 impl ArrayInfo {
     pub fn of(array: CUarray) -> Result<Self> {
         let it: CUDA_ARRAY3D_DESCRIPTOR = driver!(cuArray3DGetDescriptor(_, array))?;
-        let known = FORMATS.iter().find(|known| known.0 == it.Format);
-        let &(_, f, bits) = known.ok_or(cudaErrorInvalidChannelDescriptor)?;
-        let [x, y, z, w] = [0, 1, 2, 3].map(|index| if index < it.NumChannels { bits } else { 0 });
         let extent = cudaExtent { width: it.Width, height: it.Height, depth: it.Depth };
-        Ok(Self { format: cudaChannelFormatDesc { x, y, z, w, f }, extent, flags: it.Flags })
+        Ok(Self { format: as_format(it.Format, it.NumChannels)?, extent, flags: it.Flags })
     }
 
     pub fn texel_bytes(&self) -> usize {

@@ -79,6 +79,18 @@ with_and_without_stream! {
 calls! {
     bind;
 
+    /// The arrays' rows may differ in length, so the bytes go through the host.
+    fn cudaMemcpyArrayToArray(
+        to: CUarray, to_x: usize, to_y: usize, from: CUarray, x: usize, y: usize, bytes: usize,
+        _: cudaMemcpyKind,
+    ) {
+        let mut between = Vec::<u8>::new();
+        between.try_reserve_exact(bytes).map_err(|_| cudaErrorInvalidValue)?;
+        let between = (between.as_mut_ptr() as u64, bytes);
+        copy_bytes((from, x, y), between, false, cudaMemcpyDeviceToHost, None)?;
+        copy_bytes((to, to_x, to_y), between, true, cudaMemcpyHostToDevice, None)
+    }
+
     fn cudaMemcpy2DArrayToArray(
         to: CUarray, to_x: usize, to_y: usize, from: CUarray, x: usize, y: usize, width: usize,
         height: usize, kind: cudaMemcpyKind,

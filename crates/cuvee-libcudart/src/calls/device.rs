@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::driver::{LOOK_UP, variant_flag};
+use std::sync::atomic::Ordering::Relaxed;
 
 fn nothing() -> Result {
     Ok(())
@@ -69,6 +70,16 @@ calls! {
     /// Every CPU device of a process is alike, so the first is as good as any.
     fn cudaChooseDevice(device: Out<c_int>, wanted: In<cudaDeviceProp>) {
         wanted.get().and_then(|_| device.set(0))
+    }
+
+    /// No CPU device is ever busy, so the first of the list is the one that is used.
+    fn cudaSetValidDevices(devices: *const c_int, count: c_int) {
+        let known = 0..driver!(cuDeviceGetCount(_))?;
+        let device = |index| In(devices.wrapping_offset(index as isize)).get();
+        valid(count >= 0)?;
+        (0..count).try_for_each(|index| require(known.contains(&device(index)?), cudaErrorInvalidDevice))?;
+        context::FIRST_CHOICE.store(if count == 0 { 0 } else { device(0)? }, Relaxed);
+        Ok(())
     }
 
     fn cudaInitDevice(device: c_int, device_flags: c_uint, has_flags: c_uint) {

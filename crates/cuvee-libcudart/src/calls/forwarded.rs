@@ -80,12 +80,19 @@ pub use bound::{
     cuMemGetMemPool as cudaMemGetMemPool,
     cuMemPoolCreate as cudaMemPoolCreate,
     cuMemPoolDestroy as cudaMemPoolDestroy,
+    cuMemPoolExportPointer as cudaMemPoolExportPointer,
+    cuMemPoolExportToShareableHandle as cudaMemPoolExportToShareableHandle,
     cuMemPoolGetAccess as cudaMemPoolGetAccess,
     cuMemPoolGetAttribute as cudaMemPoolGetAttribute,
+    cuMemPoolImportFromShareableHandle as cudaMemPoolImportFromShareableHandle,
+    cuMemPoolImportPointer as cudaMemPoolImportPointer,
     cuMemPoolSetAccess as cudaMemPoolSetAccess,
     cuMemPoolSetAttribute as cudaMemPoolSetAttribute,
     cuMemPoolTrimTo as cudaMemPoolTrimTo,
     cuMemPrefetchAsync_v2 as cudaMemPrefetchAsync,
+    cuMemRangeGetAttribute as cudaMemRangeGetAttribute,
+    cuMemRangeGetAttributes as cudaMemRangeGetAttributes,
+    cuMemSetMemPool as cudaMemSetMemPool,
     cuMemcpyBatchAsync_v2 as cudaMemcpyBatchAsync,
 
     // Textures
@@ -105,6 +112,7 @@ pub use bound::{
     // Capture and graphs
     cuDeviceGetGraphMemAttribute as cudaDeviceGetGraphMemAttribute,
     cuDeviceGraphMemTrim as cudaDeviceGraphMemTrim,
+    cuDeviceSetGraphMemAttribute as cudaDeviceSetGraphMemAttribute,
     cuGraphAddChildGraphNode as cudaGraphAddChildGraphNode,
     cuGraphAddDependencies as cudaGraphAddDependencies,
     cuGraphAddEmptyNode as cudaGraphAddEmptyNode,

@@ -31,6 +31,29 @@ fn of_resource(given: cudaResourceDesc) -> Result<(CUDA_RESOURCE_DESC, cudaChann
     Ok((it, format))
 }
 
+/// The reverse of [`of_resource`].
+fn as_resource(given: CUDA_RESOURCE_DESC) -> Result<cudaResourceDesc> {
+    let mut it = cudaResourceDesc { resType: given.resType, ..Default::default() };
+    // SAFETY: the type says which field of the given union is set, and the new one is all zeros.
+    unsafe {
+        match given.resType {
+            cudaResourceTypeLinear => {
+                let (to, from) = (&mut it.res.linear, &given.res.linear);
+                (to.devPtr, to.sizeInBytes) = (from.devPtr as _, from.sizeInBytes);
+                to.desc = as_format(from.format, from.numChannels)?;
+            }
+            cudaResourceTypePitch2D => {
+                let (to, from) = (&mut it.res.pitch2D, &given.res.pitch2D);
+                (to.devPtr, to.pitchInBytes) = (from.devPtr as _, from.pitchInBytes);
+                (to.width, to.height) = (from.width, from.height);
+                to.desc = as_format(from.format, from.numChannels)?;
+            }
+            _ => (*it.res.array).array = given.res.array.hArray,
+        }
+    }
+    Ok(it)
+}
+
 fn of_sampling(it: cudaTextureDesc, format: cudaChannelFormatDesc) -> Result<CUDA_TEXTURE_DESC> {
     let is_float = format.f == cudaChannelFormatKindFloat;
     let gives_integers = !is_float && it.readMode == cudaReadModeElementType;
@@ -65,6 +88,35 @@ calls! {
     ) {
         let (resource, format) = of_resource(resource.get()?)?;
         driver!(cuTexObjectCreate(handle, &resource, &of_sampling(sampling.get()?, format)?, view))
+    }
+
+    fn cudaGetTextureObjectResourceDesc(resource: Out<cudaResourceDesc>, handle: CUtexObject) {
+        resource.set(as_resource(driver!(cuTexObjectGetResourceDesc(_, handle))?)?)
+    }
+
+    fn cudaGetSurfaceObjectResourceDesc(resource: Out<cudaResourceDesc>, handle: CUsurfObject) {
+        resource.set(as_resource(driver!(cuSurfObjectGetResourceDesc(_, handle))?)?)
+    }
+
+    fn cudaGetTextureObjectTextureDesc(sampling: Out<cudaTextureDesc>, handle: CUtexObject) {
+        let (_, format) = of_resource(as_resource(driver!(cuTexObjectGetResourceDesc(_, handle))?)?)?;
+        let it: CUDA_TEXTURE_DESC = driver!(cuTexObjectGetTextureDesc(_, handle))?;
+        let has = |flag| it.flags & flag != 0;
+        sampling.set(cudaTextureDesc {
+            addressMode: it.addressMode,
+            filterMode: it.filterMode,
+            readMode: (format.f != cudaChannelFormatKindFloat && !has(CU_TRSF_READ_AS_INTEGER)).into(),
+            normalizedCoords: has(CU_TRSF_NORMALIZED_COORDINATES).into(),
+            borderColor: it.borderColor,
+            ..Default::default()
+        })
+    }
+
+    fn cudaDeviceGetTexture1DLinearMaxWidth(
+        width: *mut usize, format: In<cudaChannelFormatDesc>, device: c_int,
+    ) {
+        let (format, channels) = format_of(format.get()?)?;
+        driver!(cuDeviceGetTexture1DLinearMaxWidth(width, format, channels, device))
     }
 
     fn cudaCreateSurfaceObject(handle: *mut CUsurfObject, resource: In<cudaResourceDesc>) {

@@ -18,9 +18,6 @@ impl Lowering<'_, '_, '_> {
     }
 
     pub fn tensor(&mut self, operation: &str) -> Lowered {
-        if self.modifiers.take("sp sp::ordered_metadata") {
-            return unsupported("sparse products are not implemented");
-        }
         self.modifiers.ignore("sync aligned");
         self.converge();
         match operation {
@@ -72,10 +69,24 @@ impl Lowering<'_, '_, '_> {
         std::iter::from_fn(|| self.element()).collect()
     }
 
+    /// The selector of a sparse product, which is the operand at `index`.
+    fn sparsity(&mut self, index: usize) -> Lowered<Option<usize>> {
+        let is_sparse = self.modifiers.take("sp sp::ordered_metadata");
+        is_sparse.then(|| Ok(self.immediate(index)? as usize % 4)).transpose()
+    }
+
     /// Reads the remaining modifiers of a product, and checks that its parts fit together.
-    fn product_of(&mut self, shape: [usize; 3], elements: [Element; 4]) -> Lowered<Product> {
+    fn product_of(
+        &mut self,
+        mut shape: [usize; 3],
+        elements: [Element; 4],
+        selector: Option<usize>,
+    ) -> Lowered<Product> {
         use Element::{Float, Integer};
         const SUM: Element = Integer { bits: 32, signed: true };
+        if selector.is_some() {
+            shape[2] /= 2;
+        }
         let is_sum = |format| matches!(format, Format::F16 | Format::F32);
         let fits = match elements {
             [Float(Format::F64), ..] => elements == [elements[0]; 4],
@@ -93,6 +104,7 @@ impl Lowering<'_, '_, '_> {
         let product = Product {
             shape,
             elements,
+            selector,
             runs: 1,
             kept_bits: 25,
             rounding: self.modifiers.rounding().unwrap_or(Rounding::NearestEven),
@@ -103,6 +115,9 @@ impl Lowering<'_, '_, '_> {
         };
         if !fits {
             return invalid("its types do not go together");
+        }
+        if selector.is_some() && (shape[0] != 16 || ![4, 8, 16, 32].contains(&elements[1].bits())) {
+            return invalid("there is no such sparse product");
         }
         if !product.fragments().iter().all(|fragment| fragment.is_whole()) {
             return unsupported("this shape is not implemented for its types");
@@ -115,6 +130,9 @@ impl Lowering<'_, '_, '_> {
         let (ty, fragments) = (register_type(product.elements[0]), product.fragments());
         let (mut src, dst) =
             (vec![self.constant(u64::MAX, false)], self.fragment(0, counts[0], ty, true)?);
+        if product.selector.is_some() {
+            src.push(self.src(4, Type::U32)?);
+        }
         for index in 1..4 {
             let slots = self.fragment(index, counts[index], ty, false)?;
             src.extend(slots.into_iter().take(fragments[index].registers()));
@@ -127,7 +145,8 @@ impl Lowering<'_, '_, '_> {
     fn mma(&mut self) -> Lowered {
         let (shape, elements) = (self.modifiers.shape()?, self.element_list());
         let Ok(elements) = elements.try_into() else { return invalid("it needs four types") };
-        let mut product = self.product_of(shape, elements)?;
+        let selector = self.sparsity(5)?;
+        let mut product = self.product_of(shape, elements, selector)?;
         if matches!(elements[1], Element::Float(format) if format.bits() == 8) {
             (product.widens, product.runs) = (true, 2);
         }

@@ -26,25 +26,32 @@ impl Lowering<'_, '_, '_> {
     fn multiply_async(&mut self) -> Lowered {
         let ([m, n, k], elements) = (self.modifiers.shape()?, self.element_list());
         let [d, a, b] = elements[..] else { return invalid("it needs three types") };
-        if m != 64 || k * a.bits() != 256 || a.bits() == 64 {
+        let selector = self.sparsity(4)?;
+        // The operands from the predicate on follow a sparse product's two.
+        let (predicate, row_bits) = if selector.is_some() { (5, 512) } else { (3, 256) };
+        if m != 64 || k * a.bits() != row_bits || a.bits() == 64 {
             return invalid("there is no such shape for its types");
         }
-        let mut product = self.product_of([16, n, k], [d, a, b, d])?;
+        let mut product = self.product_of([16, n, k], [d, a, b, d], selector)?;
         let has_registers = matches!(self.operand(1)?, Operand::Vector(_));
         let mut transposed = [false; 2];
         if let Element::Float(_) = a {
-            product.negate = (self.immediate(4)? != 1) != (self.immediate(5)? != 1);
+            product.negate =
+                (self.immediate(predicate + 1)? != 1) != (self.immediate(predicate + 2)? != 1);
             if a.bits() == 8 {
                 product.kept_bits = 13;
             }
         }
         if a.bits() == 16 {
-            let last = if has_registers { 6 } else { 7 };
-            transposed = [self.immediate(6)? != 0, self.immediate(last)? != 0];
+            let last = predicate + if has_registers { 3 } else { 4 };
+            transposed = [self.immediate(predicate + 3)? != 0, self.immediate(last)? != 0];
         }
         let access = Access { asynchronous: true, ..self.plain_access(Space::Shared, 0, 4, 4) };
         let mut factors = transposed.map(|transposed| Factor::Shared { access, transposed });
-        let mut src = vec![self.src(3, Type::PREDICATE)?];
+        let mut src = vec![self.src(predicate, Type::PREDICATE)?];
+        if selector.is_some() {
+            src.push(self.src(3, Type::U32)?);
+        }
         if has_registers {
             factors[0] = Factor::Registers(4);
             src.extend(self.fragment(1, 4, Type::U32, false)?);

@@ -31,7 +31,7 @@ impl Lowering<'_, '_, '_> {
             [d, a, b, c] => [d, a, b, c],
             _ => return invalid("it needs two types or four"),
         };
-        let mut product = self.product_of(shape, elements)?;
+        let mut product = self.product_of(shape, elements, None)?;
         if elements[1] == Element::Float(Format::TF32) {
             product.runs = 2;
         }

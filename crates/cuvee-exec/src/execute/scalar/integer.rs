@@ -1,7 +1,7 @@
 //! Integer arithmetic, and operations on bit fields.
 
 use super::bits::count;
-use crate::code::{IntegerOp, Video, VideoOp};
+use crate::code::IntegerOp;
 use crate::number::{extend, low_bits};
 use crate::parse::Type;
 
@@ -57,27 +57,4 @@ pub(super) fn compute(operation: IntegerOp, ty: &Type, [a, b, c, e]: [u64; 4]) -
         IntegerOp::CompareAndSwap if x == y => c,
         IntegerOp::CompareAndSwap => a,
     }
-}
-
-pub(super) fn video(video: &Video, [a, b, c, _]: [u64; 4]) -> u64 {
-    let [result_ty, a_ty, b_ty] = video.types;
-    let pick = |ty: Type, element: u32| ty.integer((b << 32 | a) >> (element * ty.bits));
-    video.elements.iter().fold(c, |d, &[index, from_a, from_b]| {
-        let (a, b) = (pick(a_ty, from_a), pick(b_ty, from_b));
-        let value = match video.operation {
-            VideoOp::Add => a + b,
-            VideoOp::Subtract => a - b,
-            VideoOp::Average => (a + b + i128::from(a + b >= 0)) >> 1,
-            VideoOp::Difference => (a - b).abs(),
-            VideoOp::Min => a.min(b),
-            VideoOp::Max => a.max(b),
-            VideoOp::Compare(relation) => relation.holds(a, b).into(),
-        };
-        let value = if video.saturate { result_ty.clamp(value) } else { value } as u64;
-        let (shift, field) = (index * a_ty.bits, low_bits(a_ty.bits));
-        match video.accumulate {
-            true => d.wrapping_add(value),
-            false => d & !(field << shift) | (value & field) << shift,
-        }
-    })
 }

@@ -5,6 +5,7 @@ mod convert;
 mod float;
 mod integer;
 pub(super) mod mbarrier;
+mod video;
 
 use crate::code::{AddressOp, Scalar, Space, window};
 
@@ -20,7 +21,8 @@ pub(super) fn compute(scalar: &Scalar, sources: [u64; 4]) -> u64 {
         Scalar::Bits(operation) => bits::compute(*operation, sources),
         Scalar::Float(operation, mode) => float::compute(*operation, mode, sources),
         Scalar::Convert(conversion) => convert::compute(conversion, sources),
-        Scalar::Video(video) => integer::video(video, sources),
+        Scalar::Video(video) => video::packed(video, sources),
+        Scalar::ScalarVideo(video) => video::scalar(video, sources),
         Scalar::Address(operation) => address(operation, sources),
         Scalar::Mbarrier(operation) => mbarrier::compute(*operation, sources),
         Scalar::EachHalf(half) => {

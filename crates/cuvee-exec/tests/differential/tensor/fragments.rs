@@ -15,6 +15,11 @@ const MMA: &str = "m16n8k8 f32.f16.f16.f32, m16n8k16 f32.f16.f16.f32, m16n8k8 f1
     m8n8k32 s32.s4.u4.s32, m16n8k64 s32.u4.s4.s32, m8n8k128 s32.b1.b1.s32.xor.popc, \
     m16n8k256 s32.b1.b1.s32.and.popc";
 
+/// The same for `mma.sp`, and its selector.
+const SPARSE: &str = "m16n8k16 f32.f16.f16.f32 3, m16n8k32 f32.bf16.bf16.f32 1, m16n8k32 f16.f16.f16.f16 0, \
+    m16n8k8 f32.tf32.tf32.f32 2, m16n8k16 f32.tf32.tf32.f32 1, m16n8k64 f32.e4m3.e5m2.f32 0, \
+    m16n8k32 s32.s8.u8.s32 1, m16n8k64 s32.s8.s8.s32 0, m16n8k64 s32.s4.s4.s32 1, m16n8k128 s32.u4.s4.s32 0";
+
 /// The shape, the types of the factors and of the sum, and the layouts of A, B, C and D.
 const WMMA: &str = "m16n16k16 f16 f32 row.col.row.row, m16n16k16 f16 f32 col.row.col.col, \
     m16n16k16 f16 f16 row.row.col.row, m32n8k16 f16 f32 col.col.row.col, m8n32k16 f16 f16 row.col.row.col, \
@@ -27,7 +32,8 @@ pub fn jobs() -> Vec<Job> {
         [(1, ""), (2, ".trans"), (4, ""), (4, ".trans")]
             .map(|(count, mode)| move_matrices(verb, count, mode))
     });
-    let kernels = MMA.split(", ").map(mma).chain(WMMA.split(", ").map(wmma));
+    let kernels =
+        MMA.split(", ").chain(SPARSE.split(", ")).map(mma).chain(WMMA.split(", ").map(wmma));
     kernels.chain(moves).chain([transpose(), accumulator_layout()]).map(Kernel::job).collect()
 }
 
@@ -47,8 +53,10 @@ fn fragments(shape: &str, types: [&str; 3], least: usize) -> [Registers; 3] {
 }
 
 fn mma(form: &str) -> Kernel {
-    let (shape, modifiers) = form.split_once(' ').unwrap();
-    let name = format!("mma.sync.aligned.{shape}.row.col.{modifiers}");
+    let mut parts = form.split(' ');
+    let (shape, modifiers, selector) = (parts.next().unwrap(), parts.next().unwrap(), parts.next());
+    let sparse = if selector.is_some() { ".sp::ordered_metadata" } else { "" };
+    let name = format!("mma{sparse}.sync.aligned.{shape}.row.col.{modifiers}");
     let types: [&str; 3] = modifiers.split('.').collect::<Vec<_>>()[1..4].try_into().unwrap();
     let registers @ [a, b, c] = fragments(shape, types, 1);
     let inputs = blocks(&name, 4 * STYLES, |values| {
@@ -56,10 +64,19 @@ fn mma(form: &str) -> Kernel {
             let (count, factor) = (registers[index].count * 32, (index == 2).then_some(types[0]));
             values.words(count, bits(types[index]).max(32), types[index], factor)
         };
-        [0, 1, 2].map(words).concat()
+        let mut words = [0, 1, 2].map(words).concat();
+        words.extend(values.metadata(if selector.is_some() { 32 } else { 0 }, types[0]));
+        words
     });
-    let all = Registers { count: c.first + c.count, ..a };
-    let body = format!("{} {name} {c}, {a}, {b}, {c}; {}", all.load(0, 32), c.store(32));
+    let end = c.first + c.count;
+    let (a, rest, loaded) = match selector {
+        Some(selector) => {
+            (Registers { count: a.count / 2, ..a }, format!(", r{end}, {selector}"), end + 1)
+        }
+        None => (a, String::new(), end),
+    };
+    let all = Registers { count: loaded, ..a };
+    let body = format!("{} {name} {c}, {a}, {b}, {c}{rest}; {}", all.load(0, 32), c.store(32));
     Kernel { name, threads: 32, inputs, output: (c.count * 32, register_type(types[2])), body }
 }
 

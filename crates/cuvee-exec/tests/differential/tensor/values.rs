@@ -60,6 +60,13 @@ impl Values {
         any & !(((1 << field_bits) - 1) << shift) | field << shift
     }
 
+    /// Words of a sparse product's metadata. Each four bits name two places in rising order.
+    pub fn metadata(&mut self, count: usize, ty: &str) -> Vec<u64> {
+        let pairs: &[u64] = if ty == "tf32" { &[4, 14] } else { &[4, 8, 12, 9, 13, 14] };
+        let mut pair = || pairs[self.random.next() as usize % pairs.len()];
+        (0..count).map(|_| (0..8).fold(0, |word, _| word << 4 | pair())).collect()
+    }
+
     /// Words whose lowest `used` bits are filled with elements.
     pub fn words(&mut self, count: usize, used: usize, ty: &str, factor: Option<&str>) -> Vec<u64> {
         let mut word = || {
