@@ -89,6 +89,35 @@ pub struct Memory {
     pub fields: Vec<Type>,
     /// What the address of every element is a multiple of.
     pub align: u32,
+    /// For an output that is a surface, its first axes. Its address is then the surface object, and
+    /// its elements are the channels of texels.
+    pub surface: Option<SurfaceAxes>,
+}
+
+/// The axes of a surface. In its array they come in the opposite order, with x last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum SurfaceAxes {
+    /// x.
+    D1,
+    /// x and y.
+    D2,
+    /// x, y and z.
+    D3,
+    /// x and the layer.
+    Layered1,
+    /// x, y and the layer.
+    Layered2,
+}
+
+impl SurfaceAxes {
+    /// How many there are.
+    pub fn count(self) -> usize {
+        match self {
+            Self::D1 => 1,
+            Self::D2 | Self::Layered1 => 2,
+            Self::D3 | Self::Layered2 => 3,
+        }
+    }
 }
 
 impl Memory {

@@ -235,6 +235,15 @@ macro_rules! with_entry_points {
             cuSurfObjectGetResourceDesc = cuSurfObjectGetResourceDesc @ 5000 (resource: *mut CUDA_RESOURCE_DESC, surface: CUsurfObject);
             cuDeviceGetTexture1DLinearMaxWidth = cuDeviceGetTexture1DLinearMaxWidth @ 11010 (width: *mut usize, format: CUarray_format, channels: c_uint, dev: CUdevice);
 
+            // Memory and semaphores of other APIs
+            cuImportExternalMemory = cuImportExternalMemory @ 10000 (memory: *mut CUexternalMemory, description: *const CUDA_EXTERNAL_MEMORY_HANDLE_DESC);
+            cuExternalMemoryGetMappedBuffer = cuExternalMemoryGetMappedBuffer @ 10000 (dptr: *mut CUdeviceptr, memory: CUexternalMemory, description: *const CUDA_EXTERNAL_MEMORY_BUFFER_DESC);
+            cuDestroyExternalMemory = cuDestroyExternalMemory @ 10000 (memory: CUexternalMemory);
+            cuImportExternalSemaphore = cuImportExternalSemaphore @ 10000 (semaphore: *mut CUexternalSemaphore, description: *const CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC);
+            cuSignalExternalSemaphoresAsync = cuSignalExternalSemaphoresAsync @ 10000 (semaphores: *const CUexternalSemaphore, signals: *const CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS, count: c_uint, stream: CUstream);
+            cuWaitExternalSemaphoresAsync = cuWaitExternalSemaphoresAsync @ 10000 (semaphores: *const CUexternalSemaphore, waits: *const CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS, count: c_uint, stream: CUstream);
+            cuDestroyExternalSemaphore = cuDestroyExternalSemaphore @ 10000 (semaphore: CUexternalSemaphore);
+
             // Modules
             cuModuleLoadData = cuModuleLoadData @ 2000 (module: *mut CUmodule, image: *const c_void);
             cuModuleLoadDataEx = cuModuleLoadDataEx @ 2010 (module: *mut CUmodule, image: *const c_void, num_options: c_uint, options: *mut CUjit_option, option_values: *mut *mut c_void);

@@ -101,6 +101,32 @@ impl Executable {
         Ok(())
     }
 
+    /// Gives the node `to` of its template the launch of the node `from`.
+    ///
+    /// # Safety
+    ///
+    /// Both are kernel nodes with no launch options, in graphs that no other thread uses.
+    /// It was made from the graph of `to`.
+    pub unsafe fn copy_launch(
+        &mut self,
+        to: sys::CUgraphNode,
+        from: sys::CUgraphNode,
+    ) -> Result<()> {
+        let _entered = self.context.enter_relaxed()?;
+        self.stack_bytes = self.stack_bytes.max(self.context.stack_bytes()?);
+        let mut launch = sys::CUDA_KERNEL_NODE_PARAMS::default();
+        // SAFETY: the nodes are live, and the values that `launch` points to last as long as `from`.
+        unsafe {
+            call!(cuGraphKernelNodeGetParams(from, &mut launch))?;
+            call!(cuGraphKernelNodeSetParams(to, &launch))?;
+            if call!(cuGraphExecKernelNodeSetParams(self.raw.get(), to, &launch)).is_err() {
+                // The next launch then makes it anew from the template.
+                self.stack_bytes = usize::MAX;
+            }
+        }
+        Ok(())
+    }
+
     fn update_in_place(&mut self, new: &Template) -> Result<()> {
         let _entered = self.context.enter_relaxed()?;
         self.stack_bytes = self.stack_bytes.max(self.context.stack_bytes()?);

@@ -32,6 +32,7 @@
 //! | Maps, sums, scans and sorts from closures | [`algorithm`] |
 //! | Your own kernels, in safe Rust | [`kernel`] |
 //! | Kernels in CUDA C++ or PTX | [`Library`], [`Kernel`], [`Launch`] |
+//! | Arrays, textures and surfaces | [`texture`] |
 //! | Replaying work | [`Graph`] |
 //! | Other libraries, processes and GPUs | [`interop`] |
 
@@ -63,6 +64,7 @@ mod ordering;
 mod status;
 mod stream;
 mod sync;
+pub mod texture;
 
 pub use background::finish_drops;
 pub use bytemuck::{self, Pod, Zeroable};

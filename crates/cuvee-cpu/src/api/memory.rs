@@ -87,7 +87,8 @@ pub fn cuMemAllocManaged(
 }
 
 pub fn cuMemFree(driver: &mut Locked, start: CUdeviceptr) -> Result {
-    let wanted = |kind: &_| *kind == Kind::Managed || is_freed_in_order(kind);
+    let wanted =
+        |kind: &_| matches!(kind, Kind::Managed | Kind::External) || is_freed_in_order(kind);
     free_now(driver, start, wanted, "cuMemFree")
 }
 

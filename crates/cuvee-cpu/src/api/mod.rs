@@ -11,6 +11,7 @@ mod copy;
 mod device;
 mod device_runtime;
 mod event;
+mod external;
 mod function;
 mod graph;
 mod green_context;
@@ -41,7 +42,7 @@ mod virtual_memory;
 
 pub use {
     array::*, attribute::*, capture::*, checker::*, conditional::*, context::*, copy::*, device::*,
-    device_runtime::*, event::*, function::*, graph::*, green_context::*, host_memory::*,
+    device_runtime::*, event::*, external::*, function::*, graph::*, green_context::*, host_memory::*,
     launch::*, launch_attribute::*, legacy_launch::*, library::*, limit::*, link::*, managed::*,
     memory::*, module::*, node::*, node_query::*, occupancy::*, physical_memory::*, pointer::*,
     pool::*, runnable::*, shared_pool::*, sharing::*, stream::*, tensor_map::*, texture::*,

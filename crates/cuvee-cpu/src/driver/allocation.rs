@@ -17,6 +17,8 @@ pub enum Kind {
     Imported {
         pooled: bool,
     },
+    /// Another API's.
+    External,
     Pinned,
     Registered,
     Managed,

@@ -79,6 +79,7 @@ impl AddressSpace {
                     | Kind::Pinned
                     | Kind::Registered
                     | Kind::Managed
+                    | Kind::External
                     | Kind::Imported { pooled: false }
             );
             kind_has_owner && it.context == context && it.state == State::Live

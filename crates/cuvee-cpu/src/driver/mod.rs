@@ -69,6 +69,8 @@ pub struct Driver {
     pub events: Registry<Event>,
     pub memory: memory::AddressSpace,
     pub arrays: Registry<Array>,
+    pub external_memory: Registry<crate::api::ExternalMemory>,
+    pub external_semaphores: Registry<crate::api::ExternalSemaphore>,
     pub pools: Registry<Pool>,
     /// The default and the current pool of each place for pinned and managed memory.
     pub host_pools: BTreeMap<(Residence, Location), [Id<Pool>; 2]>,

@@ -52,8 +52,13 @@ impl Storage {
     /// Storage that shows another process's pages, and their size.
     pub fn open(ticket: Ticket) -> Result<(Self, usize)> {
         let (shared, bytes) = SharedPages::open(ticket)?;
+        Self::showing(shared, bytes).map(|storage| (storage, bytes))
+    }
+
+    /// Storage that shows the first `bytes` of a file.
+    pub fn showing(shared: SharedPages, bytes: usize) -> Result<Self> {
         let storage = Self::new(bytes)?;
-        storage.show(shared).map(|()| (storage, bytes))
+        storage.show(shared).map(|()| storage)
     }
 
     /// Moves the contents to pages that other processes can open. No work may be touching them.

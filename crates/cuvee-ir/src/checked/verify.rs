@@ -37,6 +37,12 @@ pub(super) fn verify(function: &Function) -> Result<(), Refusal> {
                 "No other thread can reach it, so read and write it plainly.",
             );
         }
+        if access.is_some_and(|it| it.is_atomic && it.array.memory.surface.is_some()) {
+            return refuse(
+                "a surface has no atomics".into(),
+                "Gather the values in a buffer, and copy that to the array.",
+            );
+        }
         if !function.operands(id).iter().all(is_in_reach) || !is_well_formed(function, id) {
             return refuse(
                 format!("{op:?} is malformed"),

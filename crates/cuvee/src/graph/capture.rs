@@ -14,8 +14,8 @@ use std::{fmt, ops::Deref, sync::Arc};
 /// ordinary code runs on it.
 pub struct Capture {
     origin: Arc<Stream>,
-    /// The start of the capture, from which further streams branch.
-    start: Point,
+    /// Where further streams branch off: the start of the capture, or its last editable launch.
+    start: Mutex<Point>,
     branches: Mutex<Vec<Arc<Stream>>>,
     pub(super) recording: Arc<Recording>,
     pub(super) graph: Arc<u64>,
@@ -82,7 +82,13 @@ impl Capture {
         begin(origin.cu_stream())?;
         let capture = origin.mark().map(|start| {
             let (origin, recording) = (origin.clone(), recording.clone());
-            Self { origin, start, branches: Mutex::default(), recording, graph: graph.clone() }
+            Self {
+                origin,
+                start: Mutex::new(start),
+                branches: Mutex::default(),
+                recording,
+                graph: graph.clone(),
+            }
         });
         let outcome =
             catch_unwind(AssertUnwindSafe(|| record(capture.as_ref().map_err(Error::clone)?)));
@@ -101,12 +107,23 @@ impl Capture {
         let branch = Stream::for_capture((self.device(), self.green()), self.recording.clone())?;
         self.recording.add_stream(&*branch.timeline()?, Some(&*self.timeline()?))?;
         self.branches.lock().push(branch.clone());
-        branch.timeline()?.wait_for(&self.start)?;
+        for stream in [&self.origin, &branch] {
+            stream.timeline()?.expect_crossings();
+        }
+        self.mark()?;
+        branch.timeline()?.wait_for(&self.start.lock())?;
         branch.mark()?;
         Ok(branch)
     }
 
-    fn join_branches(&self) -> Result<()> {
+    /// Puts the later work of every stream, new ones too, after all that this one has queued.
+    pub(super) fn restart_branches(&self) -> Result<()> {
+        let mut start = self.start.lock();
+        *start = self.mark()?;
+        self.branches.lock().iter().try_for_each(|branch| branch.timeline()?.wait_for(&start))
+    }
+
+    pub(super) fn join_branches(&self) -> Result<()> {
         let origin = self.origin.timeline()?;
         self.branches
             .lock()

@@ -1,6 +1,7 @@
 //! Branches and loops that the device decides.
 
 use super::capture::{Ended, RELAXED, all_work_ran_outside};
+use super::position::Position;
 use super::{Capture, Condition, ConditionSource};
 use crate::driver::{self, Version, ask, call};
 use crate::stream::{Operation, watch_for_work_that_runs};
@@ -153,35 +154,11 @@ impl Capture {
         add().inspect_err(|error| self.recording.fail(error))
     }
 
-    /// The graph that this stream adds to, and the nodes that its next one follows.
-    fn position(&self) -> Result<(sys::CUgraph, Vec<sys::CUgraphNode>)> {
-        let (mut status, mut graph, mut nodes, mut edges, mut count) =
-            (0, null_mut(), null(), null(), 0);
-        let raw = self.cu_stream();
-        // SAFETY: the call only writes its answers, and its list lasts until the stream's next call.
-        unsafe {
-            call!(cuStreamGetCaptureInfo(
-                raw,
-                &mut status,
-                null_mut(),
-                &mut graph,
-                &mut nodes,
-                &mut edges,
-                &mut count
-            ))?;
-            if status != sys::CUstreamCaptureStatus_enum_CU_STREAM_CAPTURE_STATUS_ACTIVE {
-                let spoilt = sys::cudaError_enum_CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
-                return Err(Error::from_status(OPERATION, spoilt));
-            }
-            Ok((graph, (0..count).map(|index| *nodes.add(index)).collect()))
-        }
-    }
-
     fn new_handle(&self) -> Result<sys::CUgraphConditionalHandle> {
         let mut handle = 0;
         // As an operation it has the graph to itself.
         self.submit(Operation::using([]), |_| {
-            let (graph, context) = (self.position()?.0, self.context_of_work()?);
+            let (graph, context) = (Position::of(self)?.graph, self.context_of_work()?);
             // SAFETY: the graph is live, and the call writes its answer.
             unsafe { call!(cuGraphConditionalHandleCreate(&mut handle, graph, context, 0, 0)) }
         })?;
@@ -203,7 +180,8 @@ impl Capture {
         };
         let ended =
             Self::record((self.device(), self.green()), (recording, &self.graph), begin, body);
-        let placed = recording.end_body(&timeline, || self.place_node(node));
+        // SAFETY: the node is in this stream's graph, which the recording keeps to this thread.
+        let placed = recording.end_body(&timeline, || unsafe { Position::advance(self, node) });
         let Ended { outcome, graph } = ended?;
         let returned = outcome.unwrap_or_else(|panic| {
             recording.fail(&Error::new(ErrorKind::Capture, OPERATION, "its closure panicked"));
@@ -218,7 +196,7 @@ impl Capture {
         kind: sys::CUgraphConditionalNodeType,
         handle: sys::CUgraphConditionalHandle,
     ) -> Result<(sys::CUgraphNode, sys::CUgraph)> {
-        let (graph, ctx) = (self.position()?.0, self.context_of_work()?);
+        let (graph, ctx) = (Position::of(self)?.graph, self.context_of_work()?);
         let type_ = sys::CUgraphNodeType_enum_CU_GRAPH_NODE_TYPE_CONDITIONAL;
         let mut parameters = sys::CUgraphNodeParams { type_, ..Default::default() };
         parameters.__bindgen_anon_1.conditional = sys::CUDA_CONDITIONAL_NODE_PARAMS {
@@ -232,20 +210,6 @@ impl Capture {
         unsafe {
             let node = ask!(cuGraphAddNode(graph, null(), null(), 0, &mut parameters))?;
             Ok((node, *parameters.__bindgen_anon_1.conditional.phGraph_out))
-        }
-    }
-
-    /// Makes `node` this stream's next.
-    fn place_node(&self, mut node: sys::CUgraphNode) -> Result<()> {
-        let ((graph, earlier), raw) = (self.position()?, self.cu_stream());
-        let set =
-            sys::CUstreamUpdateCaptureDependencies_flags_enum_CU_STREAM_SET_CAPTURE_DEPENDENCIES;
-        // SAFETY: all the nodes are in that graph, and each list has one entry.
-        unsafe {
-            for earlier in &earlier {
-                call!(cuGraphAddDependencies(graph, earlier, &node, null(), 1))?;
-            }
-            call!(cuStreamUpdateCaptureDependencies(raw, &mut node, null(), 1, set))
         }
     }
 }

@@ -1,5 +1,6 @@
 //! All that a graph does to memory, as if it were one operation.
 
+use super::editable::{Editable, LaunchUses};
 use super::scratch::{Overwritten, Share};
 use super::{Scratch, move_records};
 use crate::driver::call;
@@ -7,9 +8,9 @@ use crate::memory::{Guest, Region, SharedAllocation, Use};
 use crate::ordering::Kind;
 use crate::status::{GraphStatus, Status};
 use crate::stream::{Operation, UseList, WaitingReplay, would_interrupt};
-use crate::{Device, Error, ErrorKind, Result, Stream, sys};
+use crate::{Device, Error, ErrorKind, Result, StatusRecord, Stream, sys};
 use smallvec::SmallVec;
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 /// An allocation that a graph keeps alive.
 pub(super) struct Kept {
@@ -24,23 +25,114 @@ pub(super) struct Footprint {
     uses: Vec<(usize, Range<usize>, Kind)>,
     /// The writes among `uses` that a replay may not make in full.
     partial_writes: Vec<(usize, Range<usize>)>,
+    /// How many of `kept` and of `uses` are there for good. `refresh` makes the rest.
+    lasting: (usize, usize),
+    is_fresh: bool,
+    /// Those of all but the editable launches.
+    records: Vec<StatusRecord>,
     status: Option<GraphStatus>,
-    shares: Vec<Share>,
+    shares: Vec<Arc<Share>>,
+    child_scratches: Vec<Scratch>,
+    pub editables: Vec<Editable>,
     pub scratch: Scratch,
 }
 
-impl Footprint {
-    pub fn new(scratch: Scratch, shares: Vec<Share>, status: Option<GraphStatus>) -> Self {
-        let turn = status.as_ref().map(|status| status.turn().clone());
-        let (kept, uses, partial_writes) = Default::default();
-        let mut this = Self { kept, uses, partial_writes, status, shares, scratch };
-        if let Some(allocation) = turn {
-            this.add(
-                Kept { allocation, initialises: None, guest: None },
-                vec![(0..1, Kind::Write)],
-            );
+/// What a capture takes over from the graphs that are replayed in it, besides their buffers.
+#[derive(Default)]
+pub(super) struct Children {
+    pub shares: Vec<Arc<Share>>,
+    scratches: Vec<Scratch>,
+    statuses: Vec<GraphStatus>,
+}
+
+impl Children {
+    pub fn add(&mut self, child: &Footprint) {
+        for share in &child.shares {
+            if !self.shares.iter().any(|known| Arc::ptr_eq(known, share)) {
+                self.shares.push(share.clone());
+            }
         }
-        this
+        for scratch in child.scratches() {
+            if !self.scratches.iter().any(|known| known.is(scratch)) {
+                self.scratches.push(scratch.clone());
+            }
+        }
+        self.statuses.extend(child.status.clone());
+    }
+}
+
+impl Footprint {
+    /// It has room for so many allocations.
+    pub fn new(
+        (scratch, shares): (Scratch, Vec<Share>),
+        mut records: Vec<StatusRecord>,
+        children: Children,
+        allocations: usize,
+    ) -> Self {
+        records.extend(children.statuses.iter().flat_map(GraphStatus::records).cloned());
+        Self {
+            kept: Vec::with_capacity(allocations),
+            uses: Vec::with_capacity(allocations),
+            partial_writes: Vec::new(),
+            lasting: (0, 0),
+            is_fresh: false,
+            status: GraphStatus::new(&records, &children.statuses),
+            records,
+            shares: shares.into_iter().map(Arc::new).chain(children.shares).collect(),
+            child_scratches: children.scratches,
+            editables: Vec::new(),
+            scratch,
+        }
+    }
+
+    pub fn set_launch(&mut self, index: usize, uses: LaunchUses) {
+        (self.editables[index].current, self.is_fresh) = (uses, false);
+        self.drop_refreshed();
+    }
+
+    fn drop_refreshed(&mut self) {
+        self.kept.truncate(self.lasting.0);
+        self.uses.truncate(self.lasting.1);
+    }
+
+    /// Adds what the editable launches use now. Doing it once for many edits keeps them linear.
+    #[inline]
+    pub fn refresh(&mut self) {
+        if !std::mem::replace(&mut self.is_fresh, true) {
+            self.add_editables_and_turns();
+        }
+    }
+
+    #[cold]
+    fn add_editables_and_turns(&mut self) {
+        self.drop_refreshed();
+        let launches = || self.editables.iter().map(|editable| &editable.current);
+        let records = self.records.iter().chain(launches().flat_map(|it| &it.status));
+        self.status = GraphStatus::new(records, &self.status);
+        let buffers = launches().flat_map(|it| &it.ordinary).map(|(buffer, range, kind)| {
+            (&buffer.0, Some(Guest::new(buffer.0.clone())), range.clone(), *kind)
+        });
+        let turns = self.status.iter().flat_map(GraphStatus::turns);
+        for (allocation, guest, range, kind) in
+            buffers.chain(turns.map(|turn| (turn, None, 0..1, Kind::Write)))
+        {
+            self.uses.push((self.kept.len(), range, kind));
+            self.kept.push(Kept { allocation: allocation.clone(), initialises: None, guest });
+        }
+    }
+
+    pub fn kept(&self) -> &[Kept] {
+        &self.kept
+    }
+
+    /// Its own, and those of the graphs inside it.
+    pub fn scratches(&self) -> impl Iterator<Item = &Scratch> {
+        self.child_scratches.iter().chain([&self.scratch])
+    }
+
+    /// The writes that order it against other graphs in its arenas.
+    pub fn arena_turns(&self) -> impl Iterator<Item = Use<'_>> {
+        self.shares.iter().map(|share| share.turn().first(1).overwritten())
     }
 
     /// Loads the code that a replay may need, since loading waits for the device.
@@ -48,16 +140,17 @@ impl Footprint {
         self.status.iter().try_for_each(|_| move_records::KERNEL.on(device).map(drop))
     }
 
-    pub fn add(&mut self, kept: Kept, uses: Vec<(Range<usize>, Kind)>) {
+    pub fn add(&mut self, kept: Kept, uses: &[(Range<usize>, Kind)]) {
         if kept.guest.is_none() && kept.allocation.tenancy.is_partly_written() {
             let writes = uses.iter().filter(|(_, kind)| *kind == Kind::Write);
             self.partial_writes.extend(writes.map(|(range, _)| (self.kept.len(), range.clone())));
         }
-        self.uses.extend(uses.into_iter().map(|(range, kind)| (self.kept.len(), range, kind)));
+        self.uses.extend(uses.iter().map(|(range, kind)| (self.kept.len(), range.clone(), *kind)));
         self.kept.push(kept);
+        self.lasting = (self.kept.len(), self.uses.len());
     }
 
-    fn uses(&self) -> impl Iterator<Item = Use<'_>> + Clone {
+    pub fn uses(&self) -> impl Iterator<Item = Use<'_>> + Clone {
         self.uses.iter().map(|(index, range, kind)| {
             let Kept { allocation, initialises, guest } = &self.kept[*index];
             let (allocation, initialises) = (allocation.borrow_arc(), initialises.is_some());
@@ -78,7 +171,8 @@ impl Footprint {
             return self.submit_over(self.uses(), &[], stream, launch).map(drop);
         }
         loop {
-            let in_arenas: SmallVec<[_; 1]> = self.shares.iter().map(Share::overwritten).collect();
+            let in_arenas: SmallVec<[_; 1]> =
+                self.shares.iter().map(|share| share.overwritten()).collect();
             let uses: SmallVec<[_; 16]> =
                 self.uses().chain(in_arenas.iter().flat_map(Overwritten::uses)).collect();
             if self.submit_over(uses.iter().copied(), &in_arenas, stream, &mut launch)? {
@@ -165,7 +259,8 @@ impl Drop for Footprint {
             return std::mem::forget(std::mem::take(&mut self.shares));
         }
         self.kept.clear();
+        self.editables.clear();
         self.shares.clear();
-        self.scratch.release_unused();
+        self.scratches().for_each(Scratch::release_unused);
     }
 }

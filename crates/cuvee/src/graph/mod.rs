@@ -2,10 +2,13 @@
 
 mod adopted;
 mod capture;
+mod child;
 mod condition;
 mod conditional;
+mod editable;
 mod footprint;
 mod move_records;
+mod position;
 mod recording;
 mod scratch;
 
@@ -13,11 +16,12 @@ pub use crate::stream::{Sequence, Step};
 pub use adopted::Adopted;
 pub use capture::Capture;
 pub use condition::{Condition, ConditionSource};
+pub use editable::EditableLaunch;
 pub use scratch::Scratch;
 
 use crate::driver_graph::{Executable, Template};
 use crate::stream::GreenContext;
-use crate::{Device, Error, ErrorKind, Partition, Result, Stream};
+use crate::{Device, Error, Partition, Result, Stream};
 use footprint::Footprint;
 use recording::Recording;
 use std::sync::atomic::AtomicU64;
@@ -106,26 +110,27 @@ impl Graph {
     /// Replaces its work with a new capture. On an error the graph is as it was.
     ///
     /// If only sizes, addresses and arguments differ, the driver's graph is changed in place, which
-    /// is quicker than making a new one. With clusters, lent work, branches or loops it is always made anew.
+    /// is quicker than making a new one. With clusters, lent work, branches, loops or editable launches
+    /// it is always made anew.
     #[doc(alias = "cuGraphExecUpdate")]
     pub fn update<R>(&mut self, record: impl FnOnce(&Capture) -> Result<R>) -> Result<R> {
         let (template, footprint, returned) =
             Capture::run((&self.device, self.green()), &self.id, &self.footprint.scratch, record)?;
-        self.executable.update(&self.template, &template)?;
+        match footprint.editables.is_empty() {
+            true => self.executable.update(&self.template, &template)?,
+            // An instance knows its nodes only by the handles of the graph that it was made from.
+            false => self.executable = Executable::new(&template)?,
+        }
         (self.template, self.footprint) = (template, footprint);
         Ok(returned)
     }
 
     /// Queues the graph's work on `stream`.
-    #[doc(alias = "cuGraphLaunch")]
+    ///
+    /// In a capture it adds a copy of the work as it is now, which outlasts this graph. That needs a
+    /// driver for CUDA 12.3, and a graph with no branch, loop or adopted buffer.
+    #[doc(alias = "cuGraphLaunch", alias = "cuGraphAddChildGraphNode")]
     pub fn replay(&mut self, stream: &Stream) -> Result<()> {
-        if stream.is_capturing() {
-            return Err(Error::new(
-                ErrorKind::Capture,
-                "Graph::replay",
-                "a replay cannot be captured",
-            ));
-        }
         if stream.device() != &self.device {
             let message =
                 format!("it was captured for device {}, not the stream's", self.device.ordinal());
@@ -135,6 +140,10 @@ impl Graph {
             let message = "a graph runs in the partition that it was captured for, or else on the \
                            whole device, and the stream differs; see `Graph::capture_for`";
             return Err(Error::invalid("Graph::replay", message));
+        }
+        self.footprint.refresh();
+        if stream.is_capturing() {
+            return self.replay_in_capture(stream);
         }
         // SAFETY: its footprint keeps its memory alive and ordered.
         let launch = |raw| unsafe { self.executable.launch(&self.template, raw) };

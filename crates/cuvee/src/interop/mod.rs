@@ -4,6 +4,8 @@
 //! |---|---|---|
 //! | Tensors of PyTorch and CuPy | [`dlpack`] | |
 //! | Memory and events that processes share | [`ipc`] | |
+//! | Memory and semaphores of Vulkan and other graphics APIs | [`external`] | |
+//! | Another library's memory, for the length of a call | [`BorrowedSlice`] | |
 //! | A buffer that grows in place | [`GrowableBuffer`] | |
 //! | Collectives over GPUs and machines | `nccl` | `nccl` |
 //! | Ranges in a profiler's timeline | `nvtx` | `nvtx` |
@@ -11,8 +13,10 @@
 //! To use another library's context, stream or memory directly, see
 //! [`Stream::borrow_raw`](crate::Stream::borrow_raw) and [`Stream::lend`](crate::Stream::lend).
 
+mod borrowed_slice;
 mod data_type;
 pub mod dlpack;
+pub mod external;
 mod growable;
 pub mod ipc;
 #[cfg(feature = "nccl")]
@@ -20,6 +24,7 @@ pub mod nccl;
 #[cfg(feature = "nvtx")]
 pub mod nvtx;
 
+pub use borrowed_slice::BorrowedSlice;
 pub use data_type::{DataType, Numeric};
 pub use growable::GrowableBuffer;
 

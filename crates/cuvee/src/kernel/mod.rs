@@ -59,6 +59,7 @@ pub mod raw;
 #[doc(hidden)]
 pub mod sugar;
 mod team;
+mod texture;
 pub mod tile;
 mod val;
 mod view;
@@ -72,6 +73,7 @@ pub use launch::{Argument, Definition, Packed, Parameter, Report, Signature};
 pub use launch::{LaunchOptions, Offsets, Queue, Segmented, Strided, Unwritten};
 pub use philox::Philox;
 pub use team::{Block, Grid, Portion, Team, ThreadGroup, Warp, Xyz};
+pub use texture::TextureView;
 pub(crate) use val::leaves;
 #[doc(hidden)]
 pub use val::structs::macro_support;

@@ -16,6 +16,8 @@ use bytemuck::Pod;
 /// | `*mut [T]` | `cuda::std::span<T>` | `&mut` of a buffer or slice, also uninitialised |
 /// | [`TensorIn`](super::TensorIn) | `CUtensorMap` | `&` of a [`TensorMap`](super::TensorMap) |
 /// | [`TensorOut`](super::TensorOut) | `CUtensorMap` | `&mut` of one |
+/// | [`Texture`](crate::texture::Texture) | `cudaTextureObject_t` | `&` of one |
+/// | [`Surface`](crate::texture::Surface) | `cudaSurfaceObject_t` | `&mut` of an [`Array`](crate::texture::Array) |
 ///
 /// `None` is a null pointer. Pointers and spans also take a [`Writable`], and pointers an
 /// [`Address`]. Implement it for a struct of your own to pass several buffers as one parameter.

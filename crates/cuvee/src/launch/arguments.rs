@@ -144,6 +144,16 @@ impl<'a> Arguments<'a> {
         self
     }
 
+    #[inline]
+    pub(crate) fn uses_mut(&mut self) -> &mut Uses<'a> {
+        &mut self.uses
+    }
+
+    /// Makes the launch fail with `error`.
+    pub(crate) fn refuse(&mut self, error: crate::Error) {
+        self.refusal = Some(error);
+    }
+
     /// A pointer to each value, as the driver takes them. It puts each at its parameter's offset.
     #[inline]
     pub(super) fn pointers(&self) -> impl Iterator<Item = *mut c_void> {

@@ -106,8 +106,8 @@ fn declare(checker: &sys::Table, arguments: &Arguments<'_>) {
 
 #[inline(never)]
 fn options_on(stream: &Stream, kernel: &Loaded, launch: &Launch) -> Result<Options> {
-    if let Some(recording) = stream.recording().filter(|_| launch.cluster_of(kernel).is_some()) {
-        recording.expect_clusters();
+    if let Some(recording) = stream.recording() {
+        recording.expect_options(launch.cluster_of(kernel).is_some());
     }
     if let Some(timeline) = stream.own_timeline().filter(|_| launch.overlaps_previous) {
         stream.last_overlap.store(timeline.queued() + 1, Relaxed);

@@ -29,14 +29,15 @@ impl Stream {
         queue_work: impl FnOnce(sys::CUstream) -> R,
     ) -> Result<R> {
         let _entered = self.device().context().enter()?;
-        self.recording().inspect(|recording| recording.expect_clusters());
+        self.recording().inspect(|recording| recording.expect_options(true));
         // No lock is held meanwhile, so the closure may use this stream through cuvee as well.
         uses.sequence().run(|| {
             self.claim(uses)?;
             let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
                 queue_work(self.cu_stream())
             }));
-            let noted = self.claim(uses).or_else(|error| self.drain().and(Err(error)));
+            let finish = || if self.is_capturing() { Ok(()) } else { self.drain() };
+            let noted = self.claim(uses).or_else(|error| finish().and(Err(error)));
             let answer = outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
             noted.map(|()| answer)
         })

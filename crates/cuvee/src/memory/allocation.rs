@@ -220,7 +220,9 @@ impl Drop for Allocation {
             };
             match self.release_stalls {
                 // Code has no size of its own, and spans all addresses.
-                true if self.address == 0 => background::defer_to_a_lull(after, device, 0, job),
+                true if self.bytes == usize::MAX => {
+                    background::defer_to_a_lull(after, device, 0, job)
+                }
                 true => background::defer_to_a_lull(after, device, self.bytes, job),
                 false => background::defer(after, job),
             }

@@ -39,6 +39,10 @@ impl Tenancy {
         self.is_uninit.store(false, Relaxed);
     }
 
+    pub fn is_uninit(&self) -> bool {
+        self.is_uninit.load(Relaxed)
+    }
+
     pub fn assume_partly_init(&self) {
         self.is_partly_written.store(true, Relaxed);
     }
@@ -145,7 +149,7 @@ impl Tenancy {
         }
         let message = "a capture made it, so it holds nothing until that graph is replayed, nor \
                        after a replay of another graph that shares its scratch, nor outside the \
-                       branch or loop that it was made in";
+                       branch or loop that it was made in; or it was borrowed, and has gone back";
         Err(Error::new(ErrorKind::Capture, "using a buffer", message))
     }
 }

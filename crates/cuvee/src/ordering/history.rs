@@ -130,8 +130,8 @@ impl<B: Backend> History<B> {
     }
 
     /// Every range in use, once for each kind of use.
-    pub fn footprint(&self) -> Vec<(Range<usize>, Kind)> {
-        let mut footprint: Vec<(Range<usize>, Kind)> = Vec::new();
+    pub fn footprint(&self) -> SmallVec<[(Range<usize>, Kind); 2]> {
+        let mut footprint = SmallVec::<[(Range<usize>, Kind); 2]>::new();
         for kind in [Kind::Read, Kind::SharedWrite, Kind::Write] {
             for (index, segment) in self.segments.iter().enumerate() {
                 let has = |wanted| segment.uses.iter().any(|(kind, _)| *kind == wanted);

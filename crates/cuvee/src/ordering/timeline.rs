@@ -69,6 +69,11 @@ impl<B: Backend> Timeline<B> {
         self.marking == Marking::Always
     }
 
+    /// Records an event after each later operation, as if another stream had waited for this one.
+    pub fn expect_crossings(&self) {
+        self.has_crossed.store(true, Relaxed);
+    }
+
     /// The position of the last operation queued.
     #[inline]
     pub fn queued(&self) -> u64 {

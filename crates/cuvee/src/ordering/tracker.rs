@@ -4,6 +4,7 @@ use super::history::History;
 use super::{Backend, Kind, Point, Timeline, WHOLE};
 use crate::Result;
 use crate::sync::{BriefMutex, atomic::AtomicU8};
+use smallvec::SmallVec;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -44,7 +45,7 @@ impl<B: Backend> Tracker<B> {
     }
 
     /// Every range that has been used, with the kind of use.
-    pub fn footprint(&self) -> Vec<(Range<usize>, Kind)> {
+    pub fn footprint(&self) -> SmallVec<[(Range<usize>, Kind); 2]> {
         self.history.lock().footprint()
     }
 

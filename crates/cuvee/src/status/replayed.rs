@@ -4,6 +4,9 @@
 //! each other on one stream, with nothing to wait for or to use between them, form a [`Series`]: no
 //! caller can tell their errors apart. Before the next series starts, the records are emptied. The
 //! host does that if it knows that the last one has finished. Otherwise a kernel moves them aside.
+//!
+//! A graph that is replayed inside another shares its records with that one. So a series belongs to
+//! the [`RecordGroup`]s that it writes, and the next series on any of them has to wait its turn.
 
 use super::record::{RECORD_BYTES, RecordWords, empty_records, read_report};
 use super::{Check, Failure, StatusRecord};
@@ -12,12 +15,21 @@ use crate::ordering::Kind;
 use crate::stream::{Point, Timeline};
 use crate::sync::Mutex;
 use crate::{Result, Stream};
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
+#[derive(Clone)]
 pub(crate) struct GraphStatus {
     records: Arc<[StatusRecord]>,
+    /// At least one.
+    groups: Arc<[Arc<RecordGroup>]>,
+}
+
+/// Records that the same graphs write.
+struct RecordGroup {
     /// Each replay and each move writes this, which puts them in order on any streams.
     turn: SharedAllocation,
     /// The series whose reports the records may hold, and the end of its last replay.
@@ -26,6 +38,8 @@ pub(crate) struct GraphStatus {
 
 pub(super) struct Series {
     records: Arc<[StatusRecord]>,
+    /// Those of its groups.
+    turns: SmallVec<[SharedAllocation; 1]>,
     /// Whether a further replay could be told from those so far.
     is_closed: AtomicBool,
     state: Mutex<SeriesState>,
@@ -36,6 +50,8 @@ struct SeriesState {
     replays: u64,
     /// Where a kernel moves the records to once the last replay has finished.
     moved: Option<SharedAllocation>,
+    /// Whether all of that move has been queued.
+    is_moved: bool,
     /// Whether the host has looked at the records after the last replay, and emptied them.
     is_over: bool,
     failure: Option<Arc<Failure>>,
@@ -45,56 +61,85 @@ struct SeriesState {
 pub(crate) struct Move<'a> {
     pub records: &'a [StatusRecord],
     pub to: Use<'a>,
-    pub turn: Use<'a>,
+    pub turns: &'a [SharedAllocation],
 }
 
 impl GraphStatus {
-    /// None for a graph that cannot fail.
-    pub fn new(records: Vec<StatusRecord>) -> Option<Self> {
+    /// For a graph that writes `records`, some of which the graphs of `others` write too. None if
+    /// it cannot fail.
+    pub fn new<'a>(
+        records: impl IntoIterator<Item = &'a StatusRecord>,
+        others: impl IntoIterator<Item = &'a Self>,
+    ) -> Option<Self> {
+        let (mut addresses, mut seen) = (FxHashSet::default(), FxHashSet::default());
+        let records = records.into_iter().filter(|record| addresses.insert(record.address()));
+        let records: Arc<[_]> = records.cloned().collect();
+        let groups = others.into_iter().flat_map(|other| &*other.groups);
+        let mut groups: Vec<_> = groups.filter(|it| seen.insert(it.turn.id())).cloned().collect();
         (!records.is_empty()).then(|| {
-            let turn = SharedAllocation::of(Block::empty(), HostUser::NOBODY);
-            turn.provenance.exempt();
-            Self { records: records.into(), turn, current: Mutex::default() }
+            if groups.is_empty() {
+                let turn = SharedAllocation::of(Block::empty(), HostUser::NOBODY);
+                turn.provenance.exempt();
+                groups.push(Arc::new(RecordGroup { turn, current: Mutex::default() }));
+            }
+            Self { records, groups: groups.into() }
         })
     }
 
-    pub fn turn(&self) -> &SharedAllocation {
-        &self.turn
+    pub fn records(&self) -> &[StatusRecord] {
+        &self.records
+    }
+
+    pub fn turns(&self) -> impl Iterator<Item = &SharedAllocation> {
+        self.groups.iter().map(|group| &group.turn)
     }
 
     pub(super) fn has(&self, series: &Series) -> bool {
         Arc::ptr_eq(&self.records, &series.records)
     }
 
-    /// Counts the replay that is next on `timeline`, whose queue the caller has. It refuses if the
-    /// records have to be moved first.
+    /// Counts the replay that is next on `timeline`. The caller has that queue, and has claimed the
+    /// turns. It refuses if records have to be moved first.
     #[must_use]
     pub fn begin_replay(&self, timeline: &Arc<Timeline>) -> bool {
         let position = timeline.queued() + 1;
-        let mut current = self.current.lock();
-        if let Some((series, last)) = &mut *current {
-            let mut state = series.state.lock();
-            // After a move that failed halfway, the rest of it is still due.
-            if state.is_over || last.is_reached() && state.moved.is_none() {
-                series.end(&mut state);
-            } else {
-                let joins = last.is_on(timeline)
-                    && !series.is_closed.load(Relaxed)
-                    && !timeline.backend.ledger.has_wait_point_from(last.position);
-                if joins {
-                    (state.replays, last.position) = (state.replays + 1, position);
-                }
-                return joins;
+        if self.joins_current_series(timeline) {
+            for group in &*self.groups {
+                group.current.lock().iter_mut().for_each(|(_, last)| last.position = position);
             }
+            return true;
         }
-        let state = Mutex::new(SeriesState { replays: 1, ..SeriesState::default() });
-        let series = Series { records: self.records.clone(), is_closed: false.into(), state };
-        *current = Some((Arc::new(series), timeline.at(position)));
+        if !self.groups.iter().all(|group| group.try_vacate()) {
+            return false;
+        }
+        let series = Arc::new(Series {
+            records: self.records.clone(),
+            turns: self.turns().cloned().collect(),
+            is_closed: false.into(),
+            state: Mutex::new(SeriesState { replays: 1, ..SeriesState::default() }),
+        });
+        for group in &*self.groups {
+            *group.current.lock() = Some((series.clone(), timeline.at(position)));
+        }
         true
     }
 
+    /// A series that is still open is the current one of all its groups.
+    fn joins_current_series(&self, timeline: &Timeline) -> bool {
+        let Some((series, last)) = &*self.groups[0].current.lock() else { return false };
+        let mut state = series.state.lock();
+        let joins = self.has(series)
+            && !state.is_over
+            && !last.is_reached()
+            && last.is_on(timeline)
+            && !series.is_closed.load(Relaxed)
+            && !timeline.backend.ledger.has_wait_point_from(last.position);
+        state.replays += u64::from(joins);
+        joins
+    }
+
     pub(super) fn check_of_latest_replay(&self) -> Check {
-        let series = self.current.lock().as_ref().expect("a replay has begun").0.clone();
+        let series = self.groups[0].series().expect("a replay has begun");
         let replay = series.state.lock().replays;
         Check::Replay(series, replay)
     }
@@ -106,30 +151,55 @@ impl GraphStatus {
         stream: &Stream,
         mut queue: impl FnMut(Move<'_>) -> Result<()>,
     ) -> Result<()> {
-        let Some((series, _)) = self.current.lock().clone() else { return Ok(()) };
-        let bytes = self.records.len() * RECORD_BYTES;
-        let fresh = empty_records(stream, bytes)?;
+        let mut all = self.groups.iter().filter_map(|group| group.series());
+        all.try_for_each(|series| series.move_records(stream, &mut queue))
+    }
+}
+
+impl RecordGroup {
+    fn series(&self) -> Option<Arc<Series>> {
+        self.current.lock().as_ref().map(|(series, _)| series.clone())
+    }
+
+    /// Ends its series if that has finished, and says whether the records are free for another.
+    fn try_vacate(&self) -> bool {
+        let Some((series, last)) = &*self.current.lock() else { return true };
         let mut state = series.state.lock();
-        // The host may have emptied the records meanwhile, and from here on it leaves them alone.
-        let moved = (!state.is_over).then(|| state.moved.get_or_insert(fresh).clone());
-        drop(state);
-        series.close();
-        if let Some(moved) = moved {
-            let (turn, mut offset) = (self.turn.first(1).overwritten(), 0);
-            for records in self.records.chunk_by(StatusRecord::is_followed_by) {
-                let to = moved.first(bytes).part(offset, records.len() * RECORD_BYTES);
-                queue(Move { records, to: to.used_as(Kind::Write), turn })?;
-                offset += to.bytes;
-            }
+        // After a move that failed halfway, the rest of it is still due.
+        if last.is_reached() && state.moved.is_none() {
+            series.end(&mut state);
         }
-        *self.current.lock() = None;
-        Ok(())
+        state.is_over || state.is_moved
     }
 }
 
 impl Series {
     pub fn close(&self) {
         self.is_closed.store(true, Relaxed);
+    }
+
+    fn move_records(
+        &self,
+        stream: &Stream,
+        mut queue: impl FnMut(Move<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let bytes = self.records.len() * RECORD_BYTES;
+        let fresh = empty_records(stream, bytes)?;
+        self.close();
+        let mut state = self.state.lock();
+        // The host may have emptied the records meanwhile, and from here on it leaves them alone.
+        if state.is_over || state.is_moved {
+            return Ok(());
+        }
+        let (moved, mut offset) = (state.moved.get_or_insert(fresh).clone(), 0);
+        drop(state);
+        for records in self.records.chunk_by(StatusRecord::is_followed_by) {
+            let to = moved.first(bytes).part(offset, records.len() * RECORD_BYTES);
+            queue(Move { records, to: to.used_as(Kind::Write), turns: &self.turns })?;
+            offset += to.bytes;
+        }
+        self.state.lock().is_moved = true;
+        Ok(())
     }
 
     /// The failure of the series, as far as it is known once this replay has finished.

@@ -151,7 +151,7 @@ impl Borrowed {
     /// Prepares `uses` for a graph that cuvee will not see replayed.
     pub fn join_owners_capture(
         &self,
-        uses: Vec<Use<'_>>,
+        uses: &[Use<'_>],
         status: Option<&StatusRecord>,
     ) -> Result<()> {
         let Some(captured) = self.captured.get() else {
@@ -159,7 +159,7 @@ impl Borrowed {
                            see `Stream::allow_owners_capture`";
             return Err(Error::new(ErrorKind::Capture, "queueing on a borrowed stream", message));
         };
-        for Use { region, kind, .. } in uses {
+        for &Use { region, kind, .. } in uses {
             // A capture cannot wait for events from outside it, so the host does.
             region.allocation.tracker().settle(&region.range(), kind)?;
             captured.lock().guests.insert(

@@ -7,14 +7,14 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 /// Collects the work of a capture's streams.
-pub(crate) trait Recorder: Send + Sync {
+pub(crate) trait Recorder: std::any::Any + Send + Sync {
     /// Adds an operation, which `enqueue` hands to the driver, and returns its position.
     fn record(
         &self,
         timeline: &Arc<Timeline>,
-        uses: Vec<Use<'_>>,
+        uses: &[Use<'_>],
         status: Option<&StatusRecord>,
-        enqueue: Box<dyn FnOnce() -> Result<()> + '_>,
+        enqueue: &mut dyn FnMut() -> Result<()>,
     ) -> Result<u64>;
 
     /// Memory that stays reserved for the graph.
@@ -29,8 +29,8 @@ pub(crate) trait Recorder: Send + Sync {
     /// Notes that the capture has written all of a buffer, which only its replay makes true.
     fn initialise(&self, allocation: &Allocation) -> Result<()>;
 
-    /// Notes a launch in clusters, or another library's work, which may be one.
-    fn expect_clusters(&self);
+    /// Notes a launch with options, or another library's work, which may be one.
+    fn expect_options(&self, may_have_clusters: bool);
 }
 
 #[cold]

@@ -116,12 +116,8 @@ impl Stream {
             ..DriverStream::create_in(device.context(), green, 0)?
         };
         let raw = stream.raw;
-        // An event after each operation gives the graph exactly the edges that it needs.
-        Ok(Self::new(
-            device,
-            raw,
-            Role::Capturing(Timeline::new(stream, Marking::Always), recording),
-        ))
+        let timeline = Timeline::new(stream, Marking::OnDemand);
+        Ok(Self::new(device, raw, Role::Capturing(timeline, recording)))
     }
 
     /// The device that it belongs to.

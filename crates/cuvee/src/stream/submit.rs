@@ -7,6 +7,7 @@ use crate::device::Context;
 use crate::memory::Use;
 use crate::status::{Status, note_operation};
 use crate::{Result, sys};
+use smallvec::SmallVec;
 use std::sync::Arc;
 
 /// The uses of one operation, which can be gone through more than once.
@@ -136,14 +137,16 @@ impl Stream {
         for use_ in operation.uses.clone().filter(|_| !operation.reaches_any_device) {
             use_.allocation().check_reach(self.device.context())?;
         }
-        let uses = operation.uses.filter(|use_| use_.region.bytes > 0).collect();
+        let uses: SmallVec<[_; 8]> = operation.uses.filter(|use_| use_.region.bytes > 0).collect();
         let status = operation.status.and_then(Status::of_launch);
         match &self.role {
             Role::Capturing(timeline, recording) => {
-                recording.record(timeline, uses, status, Box::new(|| enqueue(self.cu_stream())))
+                let mut enqueue = Some(enqueue);
+                let mut once = || enqueue.take().expect("it is queued once")(self.cu_stream());
+                recording.record(timeline, &uses, status, &mut once)
             }
             Role::Borrowed(borrowed) => {
-                borrowed.join_owners_capture(uses, status)?;
+                borrowed.join_owners_capture(&uses, status)?;
                 enqueue(self.cu_stream()).map(|()| 0)
             }
             Role::Owned(_) => unreachable!("cuvee never captures a stream that runs"),

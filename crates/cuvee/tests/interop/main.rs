@@ -4,9 +4,12 @@
 #[allow(unused_imports)]
 mod support;
 
+mod borrowed_slice;
 mod dlpack_export;
 mod dlpack_import;
 mod dlpack_returns;
+#[cfg(target_os = "linux")]
+mod external;
 mod growable;
 mod ipc;
 mod nccl;

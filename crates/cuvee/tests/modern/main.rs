@@ -6,5 +6,6 @@ mod launch;
 #[allow(unused_imports)]
 #[path = "../runtime/support/mod.rs"]
 mod support;
+mod texture;
 
 type Outcome = cuvee::Result<()>;

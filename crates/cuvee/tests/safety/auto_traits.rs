@@ -48,6 +48,11 @@ send_and_sync! {
     launch::TensorOut<u8, 1>, launch::Tiling<1>, launch::Uses, launch::Writable<u8>,
 
     graph::Adopted<u8>, graph::Capture, graph::Graph, graph::Scratch, graph::Sequence,
+    graph::EditableLaunch, cuvee::Partition,
+
+    cuvee::texture::Array<u8>, cuvee::texture::Sampling, cuvee::texture::Surface<u8>,
+    cuvee::texture::Texture<u8>, interop::BorrowedSlice<u8>, interop::external::Exported,
+    interop::external::Semaphore,
 
     algorithm::Deferred, algorithm::DeviceScalar<u8>, algorithm::DeviceVec<u8>, algorithm::Exact,
     algorithm::Filtered, algorithm::Iter<u8>, algorithm::LoadOnly,

@@ -24,6 +24,9 @@ struct Run {
 impl Lowering<'_, '_, '_, '_> {
     pub(super) fn access(&mut self, copy: &mut Rewriter<'_>, id: Id) {
         let (source, access) = (copy.source, ArrayAccess::new(copy.source, id));
+        if let Some(axes) = access.array.memory.surface {
+            return super::surfaces::access(copy, access, axes);
+        }
         let mut runs = self.runs(copy, access);
         let values: Vec<_> = access.values.iter().map(|&value| copy.value(value)).collect();
         match source[id].op {

@@ -5,6 +5,7 @@ mod accesses;
 mod failures;
 mod narrow;
 mod storage;
+mod surfaces;
 
 pub(super) use failures::Failure;
 use failures::Failures;

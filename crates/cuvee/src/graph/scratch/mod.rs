@@ -89,6 +89,10 @@ impl Scratch {
         in_blocks + arenas.iter().flat_map(|(_, arena)| arena).map(|it| it.bytes()).sum::<usize>()
     }
 
+    pub(super) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
     /// Allocates for the capture that has these shares.
     pub(super) fn allocate(
         &self,

@@ -65,7 +65,12 @@ impl Share {
 
     /// Whether another capture has put this buffer where this one writes.
     pub fn overwrites(&self, buffer: &Allocation) -> bool {
-        self.overwritten().others.iter().any(|other| other.id() == buffer.id())
+        self.overwritten().buffers().any(|other| other.id() == buffer.id())
+    }
+
+    /// What each replay writes to stand for the whole arena.
+    pub fn turn(&self) -> &SharedAllocation {
+        &self.arena.turn
     }
 
     /// Lets go of the capture's buffers, once it has ended.
@@ -90,6 +95,11 @@ impl Share {
 }
 
 impl Overwritten<'_> {
+    /// The other captures' buffers.
+    pub fn buffers(&self) -> impl Iterator<Item = &SharedAllocation> {
+        self.others.iter()
+    }
+
     pub fn uses(&self) -> impl Iterator<Item = Use<'_>> + Clone {
         let others = self.others.iter().map(|other| other.first(other.bytes()));
         let regions = others.chain([self.arena.turn.first(1)]);

@@ -9,6 +9,7 @@ mod queue;
 mod report;
 mod signature;
 mod strided;
+mod texture;
 mod tiled;
 mod trace;
 mod unwritten;

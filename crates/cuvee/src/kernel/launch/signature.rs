@@ -74,6 +74,8 @@ pub struct Signature {
 /// | [`Tiled`](crate::kernel::tile::Tiled), [`TiledMut`](crate::kernel::tile::TiledMut) | a `Strided` | the matrices |
 /// | [`SegmentsMut`] | [`offsets.cut(&mut buffer)?`](super::Offsets::cut) | the segments |
 /// | [`DeviceScalar<T>`](crate::algorithm::DeviceScalar), [`DeviceVec<T>`](crate::algorithm::DeviceVec) | `&` of one | a `Val`, or a `Slice` |
+/// | [`Texture`](crate::texture::Texture) | `&` of one | a [`TextureView`](crate::kernel::TextureView) |
+/// | [`Surface`](crate::texture::Surface) | `&mut` of an [`Array`](crate::texture::Array) | a mutable view |
 /// | [`Grid`], [`Block`], [`Warp`] | nothing | the team |
 ///
 /// For a struct of views, implement this and [`Argument`](super::Argument) by calling those of its

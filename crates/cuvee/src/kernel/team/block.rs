@@ -142,7 +142,7 @@ impl<V: Symbolic> Slots<V> {
         let stored: Vec<_> = leaves(value).into_iter().map(storable).collect();
         let declare = |leaf: &Value| {
             let (name, fields, align) = (SHARED.into(), vec![leaf.ty()], leaf.ty().bytes());
-            let memory = Memory { name, kind: MemoryKind::Shared, fields, align };
+            let memory = Memory { name, kind: MemoryKind::Shared, fields, align, surface: None };
             Array::new(memory, None, &[(size(count), size(1))])
         };
         let arrays: Vec<_> = stored.iter().map(declare).collect();

@@ -17,7 +17,7 @@ pub use access::{Access, Atomic, ReadOnly, ReadWrite, Readable};
 pub use cell::{Cell, local};
 use cuvee_ir::build;
 pub use iter::{Indexed, Iter, Places};
-pub(super) use path::{Path, size};
+pub(super) use path::{Path, scalars_of, size};
 pub use segments::SegmentsMut;
 pub use subscript::{IntoIndex, Subscript};
 

@@ -3,7 +3,7 @@
 //! Taking a part records only the arithmetic of its start. Every check is recorded at the access.
 
 use cuvee_ir::build::{self, Array, Place, Value, Variable};
-use cuvee_ir::{Memory, MemoryKind, Refusal, Type};
+use cuvee_ir::{Memory, MemoryKind, Refusal, SurfaceAxes, Type};
 
 use crate::kernel::{Carrier, Carry, Traceable};
 
@@ -53,6 +53,16 @@ impl Path {
         address: Option<Value>,
         outer: &[(Value, Value)],
     ) -> Self {
+        Self::declare_in::<T>(name, (kind, None), address, outer)
+    }
+
+    /// Like `declare`, for an array that may be a surface.
+    pub fn declare_in<T: Traceable>(
+        name: &'static str,
+        (kind, surface): (MemoryKind, Option<SurfaceAxes>),
+        address: Option<Value>,
+        outer: &[(Value, Value)],
+    ) -> Self {
         let (mut lengths, mut fields) = (Vec::new(), Vec::new());
         T::describe(&mut lengths, &mut fields);
         assert!(outer.len() + lengths.len() <= MOST_AXES, "`{name}` has over {MOST_AXES} axes");
@@ -60,7 +70,8 @@ impl Path {
         let outer = outer.iter().map(|&(len, stride)| (len, stride * stride_from(0)));
         let inner = (1..).zip(&lengths).map(|(next, &len)| (size(len), size(stride_from(next))));
         let all: Vec<_> = outer.chain(inner).collect();
-        let memory = Memory { name: name.into(), kind, fields, align: align_of::<T>() as u32 };
+        let memory =
+            Memory { name: name.into(), kind, fields, align: align_of::<T>() as u32, surface };
         let whole = |&(len, _): &(Value, Value)| Axis { start: size(0), len, index: None };
         let axes = std::array::from_fn(|axis| all.get(axis).map(whole));
         let array = Array::new(memory, address, &all);
@@ -223,7 +234,7 @@ pub(super) fn choose(
 }
 
 /// The type of each scalar of a `T`.
-pub(super) fn scalars_of<T: Traceable>() -> Vec<Type> {
+pub(in crate::kernel) fn scalars_of<T: Traceable>() -> Vec<Type> {
     let (mut lengths, mut fields) = (Vec::new(), Vec::new());
     T::describe(&mut lengths, &mut fields);
     fields.repeat(lengths.iter().product())

@@ -24,6 +24,21 @@ fn readers_fork_from_a_write_and_join_at_the_next() -> Outcome {
 }
 
 #[test]
+fn a_long_capture_has_exact_edges_from_its_second_stream_on() -> Outcome {
+    let stream = stream();
+    let [mut early, mut late, mut copy] = [(); 3].map(|()| words(&stream, &[0]));
+    let (mut graph, ()) = Graph::capture(&device(), |capture| {
+        (0..200).try_for_each(|_| kernels().add(capture, &mut copy, 1))?;
+        let branch = capture.new_stream()?;
+        kernels().add(capture, &mut early, 1)?;
+        kernels().add(capture, &mut late, 1)?;
+        kernels().copy(&branch, &early, &mut copy)
+    })?;
+    assert_eq!(edges_of(&mut graph)[200..], [(200, 201), (200, 202)]);
+    Ok(())
+}
+
+#[test]
 fn a_reader_follows_its_writer_and_not_what_came_after_that() -> Outcome {
     let stream = stream();
     let [mut early, mut late, mut copy] = [(); 3].map(|()| words(&stream, &[0]));

@@ -12,7 +12,6 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 fn each_wait_inside_a_capture_is_an_error_and_the_capture_goes_on() -> Outcome {
     let stream = stream();
     let (mut data, event) = (words(&stream, &[1]), stream.record_event()?);
-    let (mut other, ()) = Graph::capture(&device(), |_| Ok(()))?;
     let (mut graph, ()) = Graph::capture(&device(), |capture| {
         let refused = [
             capture.synchronize(),
@@ -27,7 +26,6 @@ fn each_wait_inside_a_capture_is_an_error_and_the_capture_goes_on() -> Outcome {
             capture.wait_for(&stream),
             stream.wait_for(capture),
             capture.enqueue_host(|| ()),
-            other.replay(capture),
             Graph::capture(&device(), |_| Ok(())).map(drop),
         ];
         for result in refused {

@@ -1,8 +1,10 @@
 mod adopted;
 mod arena;
 mod borrowed;
+mod child;
 mod conditional;
 mod edges;
+mod editable;
 mod foreign;
 mod misuse;
 mod replay;

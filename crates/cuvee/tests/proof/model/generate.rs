@@ -14,11 +14,13 @@ struct Buffer {
     len: usize,
     source: Source,
     adopted_by: Option<Id>,
+    is_from_a_capture: bool,
 }
 
 struct Graph {
     id: Id,
     shares_scratch: bool,
+    has_adopted: bool,
     body: Body,
     /// What its capture made, until the first replay has written that.
     outputs: Vec<Buffer>,
@@ -40,7 +42,13 @@ impl Program {
         let lens = [(); 3].map(|()| len(&mut rng));
         let first = Step::Queue(0, Work::Allocate(BIASED, Source::Cache, 40, 0));
         let program = Self { seed, steps: vec![(0, first)], buffers: 1, graphs: 0 };
-        let biased = Buffer { id: BIASED, len: 40, source: Source::Cache, adopted_by: None };
+        let biased = Buffer {
+            id: BIASED,
+            len: 40,
+            source: Source::Cache,
+            adopted_by: None,
+            is_from_a_capture: false,
+        };
         let mut generator = Generator { rng, lens, buffers: vec![biased], graphs: vec![], program };
         while generator.program.steps.len() < steps {
             let thread = generator.rng.usize(..threads);
@@ -105,19 +113,44 @@ impl Generator {
         use Source::*;
         let source = match self.rng.u32(..if on_device { 6 } else { 10 }) {
             0..3 => Cache,
-            3..6 => self.pick([CacheForAnyStream, SmallCache, Pool, DefaultPool, Plain, Adaptors]),
+            3..6 => self.pick([
+                CacheForAnyStream,
+                SmallCache,
+                Pool,
+                DefaultPool,
+                Plain,
+                Adaptors,
+                Imported,
+            ]),
             6..9 => self.pick([Pinned, PinnedForStream, CachedManaged]),
             _ => self.pick([UncachedPinned, Registered, Managed]),
         };
         let (id, len) = (self.program.buffers, self.pick(self.lens));
         self.program.buffers += 1;
-        self.buffers.push(Buffer { id, len, source, adopted_by: None });
+        self.buffers.push(Buffer {
+            id,
+            len,
+            source,
+            adopted_by: None,
+            is_from_a_capture: on_device,
+        });
         Work::Allocate(id, source, len, self.rng.u32(..100))
     }
 
     fn transfer(&mut self, from: &Buffer, to: &Buffer) -> Work {
         use Transfer::*;
-        let how = self.pick([Copy, Copy, Copy, CopyByKernel, Rectangle, Ranges, Mix, Scan, AddSum]);
+        let how = self.pick([
+            Copy,
+            Copy,
+            Copy,
+            CopyByKernel,
+            CopyThroughArray,
+            Rectangle,
+            Ranges,
+            Mix,
+            Scan,
+            AddSum,
+        ]);
         let mut sides = [0..from.len, 0..to.len];
         if from.id == to.id {
             sides = [0..to.len / 2, to.len / 2..to.len];
@@ -140,7 +173,16 @@ impl Generator {
             7 => Work::SetBias(self.rng.u32(..100)),
             8 => Work::AddBias,
             9..14 => {
-                let how = self.pick([Upload, Zero, Fill, Lend, AddByKernel, AddByAlgorithm, Sort]);
+                let how = self.pick([
+                    Upload,
+                    Zero,
+                    Fill,
+                    Lend,
+                    AddByKernel,
+                    AddByAlgorithm,
+                    AddByBorrower,
+                    Sort,
+                ]);
                 let most = if matches!(how, Upload | Zero) { usize::MAX } else { KERNEL_LEN };
                 Work::Write(how, self.span(&to, most), self.rng.u32(1..100))
             }
@@ -168,10 +210,11 @@ impl Generator {
     }
 
     fn capture(&mut self) -> Step {
-        let (graph, shares_scratch) = match self.rng.bool().then(|| self.graphs.pop()).flatten() {
-            Some(updated) => (updated.id, updated.shares_scratch),
-            None => (self.program.graphs, self.rng.bool()),
-        };
+        let (graph, shares_scratch, had_adopted) =
+            match self.rng.bool().then(|| self.graphs.pop()).flatten() {
+                Some(updated) => (updated.id, updated.shares_scratch, updated.has_adopted),
+                None => (self.program.graphs, self.rng.bool(), false),
+            };
         self.program.graphs = self.program.graphs.max(graph + 1);
         let free = self.buffer(|it| it.source.is_pinned() && it.adopted_by.is_none());
         let adopts = free.map(|it| it.id).filter(|_| self.rng.bool());
@@ -184,7 +227,14 @@ impl Generator {
         if shares_scratch {
             body.extend(outputs.drain(..).map(|output| (0, Work::Drop(output.id))));
         }
-        self.graphs.push(Graph { id: graph, shares_scratch, body: body.clone(), outputs });
+        let has_adopted = had_adopted || adopts.is_some();
+        self.graphs.push(Graph {
+            id: graph,
+            shares_scratch,
+            has_adopted,
+            body: body.clone(),
+            outputs,
+        });
         Step::Capture { graph, shares_scratch, adopts, body }
     }
 
@@ -251,10 +301,16 @@ impl Generator {
                 Step::AddInPieces(Pieces::Slivers, self.place(buffer.id, 0..buffer.len, 700), 1)
             }
             83..87 => self.capture(),
+            87 if buffer.source.is_on_device() && !buffer.is_from_a_capture => {
+                let span = Some(self.span(&buffer, KERNEL_LEN)).filter(|it| !it.range.is_empty());
+                Step::AddByEdit(stream, span?, self.rng.u32(1..100))
+            }
             87..99 => {
-                let Graph { id, body, outputs, .. } = &mut self.graphs[graph?];
+                let Graph { id, body, outputs, has_adopted, .. } = &mut self.graphs[graph?];
                 self.buffers.append(outputs);
-                Step::Replay(stream, *id, body.clone())
+                let has_bodies = body.iter().any(|(_, work)| matches!(work, Work::Repeat(..)));
+                let is_nested = !*has_adopted && !has_bodies && self.rng.u32(..3) == 0;
+                Step::Replay(stream, *id, body.clone(), is_nested)
             }
             99..101 => Step::DropGraph(self.graphs.swap_remove(graph?).id),
             101 if is_rare => Step::ForgetGraph(self.graphs.swap_remove(graph?).id),

@@ -53,6 +53,12 @@ impl<'a> Machine<'a> {
         self.streams.lock().unwrap()[index].clone()
     }
 
+    /// The graphs are for the whole device.
+    fn stream_for_graphs(&self, index: usize) -> Result<Arc<Stream>> {
+        let stream = Some(self.stream(index)).filter(|it| it.partition().is_none());
+        stream.map_or_else(|| self.rig.device.new_stream(), Ok)
+    }
+
     pub fn put(&self, id: Id, memory: Memory) {
         *self.buffers[id].try_write().unwrap() = Some(memory);
     }
@@ -112,12 +118,26 @@ impl<'a> Machine<'a> {
                     none => *none = Some(Graph::capture_in(&self.rig.device, &scratch, record)?.0),
                 }
             }
-            Step::Replay(stream, graph, ref body) => {
-                // These graphs are for the whole device.
-                let stream = Some(self.stream(stream)).filter(|it| it.partition().is_none());
-                let stream = stream.map_or_else(|| self.rig.device.new_stream(), Ok)?;
-                self.graph(graph).as_mut().unwrap().replay(&stream)?;
+            Step::Replay(stream, graph, ref body, is_nested) => {
+                let (stream, mut graph) = (self.stream_for_graphs(stream)?, self.graph(graph));
+                let mut replay = |on: &Stream| graph.as_mut().unwrap().replay(on);
+                match is_nested {
+                    true => Graph::capture(&self.rig.device, |it| replay(it))?.0.replay(&stream)?,
+                    false => replay(&stream)?,
+                }
                 body.iter().for_each(|(_, work)| self.oracle().apply(work));
+            }
+            Step::AddByEdit(stream, ref span, amount) => {
+                let stream = self.stream_for_graphs(stream)?;
+                let add = |on: &Stream, to: &mut _, by| self.write(on, Write::AddByKernel, to, by);
+                let mut first = DeviceBuffer::zeroed(&stream, 1)?;
+                let (mut graph, launch) = Graph::capture(&self.rig.device, |capture| {
+                    capture.editable(|on| add(on, &mut first, 1))
+                })?;
+                graph.replay(&stream)?;
+                self.writing(span, |to| graph.edit(launch, |on| add(on, to, amount)))?;
+                graph.replay(&stream)?;
+                oracle::add(self.oracle().at(span), amount);
             }
             Step::DropGraph(id) => drop(self.graph(id).take()),
             Step::ForgetGraph(id) => std::mem::forget(self.graph(id).take()),

@@ -37,7 +37,11 @@ impl Memory {
             Source::SmallCache => on_device(&rig.small_cache),
             Source::Pool => on_device(&rig.pool),
             Source::DefaultPool => on_device(&rig.default_pool),
-            Source::Plain => on_device(&rig.plain),
+            Source::Imported if cuvee::driver::is_cpu()? && !on[1].is_capturing() => {
+                let mut buffer = super::imported(device, len)?;
+                buffer.copy_from_slice(on[1], &data).map(|()| Self::Device(buffer))
+            }
+            Source::Plain | Source::Imported => on_device(&rig.plain),
             Source::Adaptors => on_device(&rig.adaptors),
             Source::Pinned => PinnedHostBuffer::from_slice(device, &data).map(Self::Pinned),
             Source::PinnedForStream => pinned(device.pinned_memory()),

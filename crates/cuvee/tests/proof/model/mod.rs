@@ -2,6 +2,7 @@
 //!
 //! `CUVEE_MODEL_PROGRAMS` says how many to run, and `CUVEE_MODEL_SEED` gives the first one's seed.
 
+mod exported;
 mod generate;
 mod hold;
 mod machine;
@@ -11,12 +12,15 @@ mod program;
 mod rig;
 mod schedule;
 mod steps;
+mod texels;
 mod work;
 
+pub use exported::{exported, imported};
 pub use hold::hold_briefly;
 pub use oracle::{assert_same, sum, words};
 pub use program::{Program, StreamKind};
 pub use rig::Rig;
+pub use texels::copy_through_array;
 
 use crate::setting;
 use crate::support::{device, in_child};

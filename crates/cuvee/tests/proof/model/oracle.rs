@@ -57,13 +57,15 @@ fn write(how: Write, to: &mut [u32], value: u32) {
         Write::Sort => to.sort_unstable(),
         Write::Zero => to.fill(0),
         Write::Fill | Write::Lend => to.fill(value),
-        Write::AddByKernel | Write::AddByAlgorithm => add(to, value),
+        Write::AddByKernel | Write::AddByAlgorithm | Write::AddByBorrower => add(to, value),
     }
 }
 
 fn transfer(how: Transfer, from: &[u32], to: &mut [u32]) {
     match how {
-        Transfer::Copy | Transfer::CopyByKernel => to.copy_from_slice(from),
+        Transfer::Copy | Transfer::CopyByKernel | Transfer::CopyThroughArray => {
+            to.copy_from_slice(from)
+        }
         Transfer::Rectangle => {
             let rows = to.chunks_exact_mut(3).zip(from.chunks_exact(3));
             rows.for_each(|(to, from)| to[..2].copy_from_slice(&from[..2]));

@@ -36,6 +36,8 @@ pub enum Source {
     DefaultPool,
     Plain,
     Adaptors,
+    /// Another API's, or plain memory on a GPU, where none is at hand.
+    Imported,
     Pinned,
     PinnedForStream,
     UncachedPinned,
@@ -62,6 +64,8 @@ pub enum Write {
     Lend,
     AddByKernel,
     AddByAlgorithm,
+    /// On another stream, through a slice that borrows the lent memory.
+    AddByBorrower,
     Sort,
 }
 
@@ -69,6 +73,7 @@ pub enum Write {
 pub enum Transfer {
     Copy,
     CopyByKernel,
+    CopyThroughArray,
     /// The first two of every three elements.
     Rectangle,
     /// Each whole run of 7 elements goes to the place of the run that mirrors it.
@@ -147,7 +152,10 @@ pub enum Step {
         adopts: Option<Id>,
         body: Body,
     },
-    Replay(usize, Id, Body),
+    /// If the flag is set, from inside another graph.
+    Replay(usize, Id, Body, bool),
+    /// With a graph whose launch was captured for another buffer.
+    AddByEdit(usize, Span, u32),
     DropGraph(Id),
     ForgetGraph(Id),
     Forget(Id),

@@ -59,12 +59,14 @@ impl Step {
             Self::HostWrite(ref span, owner, _) => {
                 [buffer(span.buffer, true), graph(owner)].concat()
             }
-            Self::AddInPieces(_, ref span, _) => buffer(span.buffer, true),
+            Self::AddInPieces(_, ref span, _) | Self::AddByEdit(_, ref span, _) => {
+                buffer(span.buffer, true)
+            }
             Self::Capture { graph: id, adopts, ref body, .. } => {
                 let adopted = adopts.map_or(vec![], |id| buffer(id, true));
                 [graph(Some(id)), adopted, of_body(body, true)].concat()
             }
-            Self::Replay(_, id, ref body) => [graph(Some(id)), of_body(body, false)].concat(),
+            Self::Replay(_, id, ref body, _) => [graph(Some(id)), of_body(body, false)].concat(),
             Self::DropGraph(id) | Self::ForgetGraph(id) => graph(Some(id)),
             Self::Forget(id) | Self::DropInHostClosure(_, id) => Work::Drop(id).touches(),
             _ => vec![],

@@ -6,7 +6,7 @@ use cuvee::algorithm::DeviceVec;
 use cuvee::algorithm::prelude::*;
 use cuvee::graph::Step;
 use cuvee::memory::Pitched;
-use cuvee::{DeviceBuffer, ErrorKind, Graph, Result, Stream, Uses};
+use cuvee::{DeviceBuffer, ErrorKind, Graph, RangeCopy, Result, Stream, Uses};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::thread::scope;
@@ -74,6 +74,15 @@ const CALLS: &[(&str, Call)] = &[
     ("collect of a DeviceVec", |it, on| it.kept.iter().rev().collect(on)?.to_vec(on).map(numbers)),
     ("sort", |it, on| it.keys.sort(on).and_then(|()| it.look(on))),
     ("sort_by_key", |it, on| it.keys.sort_by_key(on, &mut it.rows).and_then(|()| it.look(on))),
+    ("sort_by", |it, on| it.keys.sort_by(on, |a, b| a.gt(b)).and_then(|()| it.look(on))),
+    ("partition", |it, on| it.keys.partition(on, |key| key.lt(700)).and_then(|_| it.look(on))),
+    ("expand", |it, on| it.keys[..4].expand(on)?.map(|(run, _)| run).collect(on)?.to_vec(on)),
+    ("copy_ranges_from", |it, on| {
+        let mut copy = DeviceBuffer::<u32>::zeroed(on, KEYS as usize)?;
+        let ranges = (0..copy.len()).map(|at| RangeCopy { from: at, to: at, len: 1 });
+        copy.copy_ranges_from(on, &it.keys, &Vec::from_iter(ranges))?;
+        copy.to_vec(on).map(numbers)
+    }),
     ("argsort", |it, on| it.keys.argsort(on)?.to_vec(on)),
     ("top_k", |it, on| it.keys.top_k(on, 40)?.1.to_vec(on)),
     ("histogram", |it, on| it.kept.iter().histogram(on, 1000)?.to_vec(on)),

@@ -1,11 +1,12 @@
 //! Queues a program's work through cuvee.
 
-use super::hold_briefly;
 use super::machine::Machine;
 use super::memory::Memory;
 use super::oracle::words;
 use super::program::*;
+use super::{copy_through_array, hold_briefly};
 use cuvee::algorithm::prelude::*;
+use cuvee::interop::BorrowedSlice;
 use cuvee::memory::Pitched;
 use cuvee::{DeviceSlice, Launch, RangeCopy, Result, Stream, Uses, driver};
 
@@ -56,7 +57,7 @@ impl Machine<'_> {
         }
     }
 
-    fn write(&self, stream: &Stream, how: Write, to: &mut Words, value: u32) -> Result<()> {
+    pub fn write(&self, stream: &Stream, how: Write, to: &mut Words, value: u32) -> Result<()> {
         let (address, len) = (to.address(), to.len());
         match how {
             Write::Upload => to.copy_from_slice(stream, &words(len, value)),
@@ -74,7 +75,14 @@ impl Machine<'_> {
             Write::AddByKernel => unsafe {
                 self.rig.add_to.launch(stream, Launch::for_elements(len), (to, value, len as u32))
             },
-            Write::AddByAlgorithm => to.update(stream, |word| word + value),
+            Write::AddByBorrower if !stream.is_capturing() => {
+                // SAFETY: the elements are lent to this stream until the closure returns.
+                let borrow = || unsafe { BorrowedSlice::<u32>::new(stream, address, len) };
+                let other = self.stream(value as usize % STREAMS);
+                let add = |_| self.write(&other, Write::AddByKernel, &mut borrow()?, value);
+                stream.lend(Uses::new().writes(to), add)?
+            }
+            Write::AddByAlgorithm | Write::AddByBorrower => to.update(stream, |word| word + value),
         }
     }
 
@@ -87,6 +95,7 @@ impl Machine<'_> {
                 let shape = Launch::for_elements(len);
                 self.rig.copy_words.launch(stream, shape, (from, to, len as u32))
             },
+            Transfer::CopyThroughArray => copy_through_array([stream, &self.stream(0)], from, to),
             Transfer::Rectangle => {
                 let shape = Pitched { width: 2, height: len / 3, from_pitch: 3, to_pitch: 3 };
                 to.copy_2d_from(stream, from, shape)

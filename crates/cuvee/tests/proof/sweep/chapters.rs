@@ -3,11 +3,11 @@
 //! They hold streams, so that work is in flight when the failure comes.
 
 use super::handed_back::Watched;
-use crate::model::{StreamKind, assert_same, hold_briefly, sum, words};
+use crate::model::{StreamKind, assert_same, copy_through_array, hold_briefly, sum, words};
 use crate::support::{KERNELS_PTX, SYMBOLS_PTX};
 use cuvee::algorithm::prelude::*;
 use cuvee::interop::dlpack::{Abi, Export};
-use cuvee::interop::{GrowableBuffer, ipc};
+use cuvee::interop::{BorrowedSlice, GrowableBuffer, external, ipc};
 use cuvee::memory::{Cache, DriverPool, Limit, Pitched, PlainMemory, Resource, Statistics};
 use cuvee::*;
 use cuvee_cpu::control::{DeviceConfig, add_device};
@@ -222,6 +222,53 @@ pub fn reports(device: &Arc<Device>) -> Result<()> {
     hold_briefly(&own)?;
     [&own, &borrowed, &own].into_iter().try_for_each(|stream| graph.replay(stream))?;
     expect(&borrowed, &y, &[0, 6])
+}
+
+/// It can fail, so its graphs have a status record.
+#[kernel::kernel(threads = 32)]
+fn add_entry(grid: kernel::Grid, table: &[u32], at: u32, y: &mut [u32]) {
+    for (_, y) in y.cells(grid) {
+        *y += table[at];
+    }
+}
+
+pub fn nested_graphs(device: &Arc<Device>) -> Result<()> {
+    let [own, borrowed] = two_streams(device)?;
+    let (table, mut y) =
+        (DeviceBuffer::from_slice(&own, &[20_u32, 2])?, DeviceBuffer::zeroed(&own, 1)?);
+    let mut add = |on: &Stream, at| add_entry(on, &table, at, &mut y);
+    let (mut child, launch) = Graph::capture(device, |it| it.editable(|on| add(on, 1)))?;
+    let (mut parent, ()) = Graph::capture(device, |capture| child.replay(capture))?;
+    child.edit(launch, |on| add(on, 0))?;
+    hold_briefly(&own)?;
+    parent.replay(&own)?;
+    child.replay(&borrowed)?;
+    expect(&own, &y, &[22])
+}
+
+pub fn textures(device: &Arc<Device>) -> Result<()> {
+    let ([own, borrowed], data) = (two_streams(device)?, words(3, 7));
+    let (from, mut to) = (DeviceBuffer::from_slice(&own, &data)?, DeviceBuffer::zeroed(&own, 5)?);
+    hold_briefly(&own)?;
+    copy_through_array([&borrowed, &own], &from, &mut to[..3])?;
+    copy_through_array([&borrowed, &own], &from[..2], &mut to[3..])?;
+    expect(&own, &to, &[&data[..], &data[..2]].concat())
+}
+
+pub fn other_apis(device: &Arc<Device>) -> Result<()> {
+    let ([own, borrowed], mut buffer) = (two_streams(device)?, crate::model::imported(device, 2)?);
+    // SAFETY: the file is the CPU device's semaphore.
+    let turns = unsafe { external::Semaphore::import_timeline(device, crate::model::exported(8)) }?;
+    hold_briefly(&own)?;
+    let address = buffer.address();
+    own.lend(Uses::new().writes(&mut buffer), |_| {
+        // SAFETY: the element is lent to this stream until the closure returns.
+        unsafe { BorrowedSlice::<u32>::new(&own, address, 1) }?.memset(&borrowed, &[7, 0, 0, 0])
+    })??;
+    turns.publish(&own, 1, &mut buffer)?;
+    turns.acquire(&borrowed, 1, &mut buffer)?;
+    drop(turns);
+    expect(&own, &buffer, &[7, 0])
 }
 
 pub fn partitions(device: &Arc<Device>) -> Result<()> {

@@ -128,6 +128,9 @@ sweeps! {
     cpu_only_any_call_may_fail_in_a_graph: graphs;
     cpu_only_any_call_may_fail_in_a_loop_on_the_device: loops;
     cpu_only_any_call_may_fail_between_replays_that_report: reports;
+    cpu_only_any_call_may_fail_while_nesting_and_editing_graphs: nested_graphs;
+    cpu_only_any_call_may_fail_with_arrays_and_textures: textures;
+    cpu_only_any_call_may_fail_with_other_apis_memory: other_apis;
     cpu_only_any_call_may_fail_in_a_partition: partitions;
     cpu_only_any_call_may_fail_in_interop: interop;
 }

@@ -6,25 +6,34 @@
 //! The body of a branch or a loop is a scope with histories of its own again. When it ends, all that
 //! they hold becomes one operation of the scope around it, as a whole graph's does for a replay.
 
+mod child;
+
 use super::Scratch;
-use super::footprint::{Footprint, Kept};
+use super::editable::{Editable, LaunchUses, not_one_launch};
+use super::footprint::{Children, Footprint, Kept};
 use super::scratch::{Granted, Request, Share};
 use crate::memory::{Allocation, AnyResource, Guest, HostUser, Lease, SharedAllocation, Use};
 use crate::ordering::{Kind, WHOLE};
-use crate::status::GraphStatus;
 use crate::stream::{Point, Recorder, Timeline, Tracker};
 use crate::sync::Mutex;
 use crate::{Error, ErrorKind, Result, StatusRecord};
 use rustc_hash::FxHashMap;
+use std::mem::take;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use triomphe::ArcBorrow;
+
+/// An event after each operation gives a graph exactly the edges that it needs, but costs more than
+/// the launch. So a capture that has only one stream stops them after this many.
+const ALWAYS_MARKED: u64 = 100;
 
 pub(super) struct Recording {
     graph: HostUser,
     scratch: Scratch,
     may_have_clusters: AtomicBool,
     has_conditionals: AtomicBool,
-    statuses: Mutex<Vec<StatusRecord>>,
+    /// Whether a launch has had options since the last editable one began.
+    has_seen_options: AtomicBool,
     /// Its use of the scratch's arenas. This is locked after `open`.
     shares: Mutex<Vec<Share>>,
     /// None once the capture has ended.
@@ -39,6 +48,17 @@ struct Open {
     scopes: Vec<Scope>,
     /// The first error that left a body, which is then in the driver's graph for good.
     failure: Option<Error>,
+    statuses: Vec<StatusRecord>,
+    children: Children,
+    editables: Vec<Editable>,
+    /// Set while an editable launch is being recorded.
+    editing: Option<Editing>,
+}
+
+struct Editing {
+    /// The id of the one timeline that takes work meanwhile.
+    timeline: u64,
+    launch: Option<LaunchUses>,
 }
 
 #[derive(Default)]
@@ -58,12 +78,22 @@ struct Touched {
     is_in_arena: bool,
     /// Whether it has its contents from a body that has ended, and that may never run.
     has_left_its_body: bool,
+    /// Whether it is more to this capture than a child's temporary or result.
+    is_used_directly: bool,
+    /// Whether only editable launches use it, which keep it for as long as they do.
+    is_replaceable: bool,
 }
 
 impl Touched {
     fn new(allocation: SharedAllocation, guest: Option<Guest>) -> Self {
         let kept = Kept { allocation, initialises: None, guest };
-        Self { kept, is_in_arena: false, has_left_its_body: false }
+        Self {
+            kept,
+            is_in_arena: false,
+            has_left_its_body: false,
+            is_used_directly: false,
+            is_replaceable: false,
+        }
     }
 
     /// Whether this capture allocated it, and another has done so since.
@@ -87,6 +117,9 @@ impl Open {
     }
 
     fn admit(&mut self, timeline: &Timeline) -> Result<()> {
+        if self.editing.as_ref().is_some_and(|editing| editing.timeline != timeline.id()) {
+            return Err(not_one_launch());
+        }
         if self.innermost().timelines.contains(&timeline.id()) {
             return Ok(());
         }
@@ -94,6 +127,10 @@ impl Open {
             "a branch or a loop takes work only on the argument of its closure, and on streams made \
              from that, until the closure returns",
         ))
+    }
+
+    fn refuse_while_editing(&self) -> Result<()> {
+        if self.editing.is_some() { Err(not_one_launch()) } else { Ok(()) }
     }
 
     /// Notes that a replay will write this generation of an allocation that it has touched.
@@ -115,7 +152,9 @@ impl Open {
         let trackers = &mut self.innermost().trackers;
         uses.iter().for_each(|use_| _ = trackers.entry(use_.allocation().id()).or_default());
         let claims = uses.iter().map(|use_| use_.claim(&trackers[&use_.allocation().id()]));
-        timeline.submit(claims, || enqueue().map(|()| true))
+        // An operation that uses nothing is there to be waited for.
+        let needs_event = uses.is_empty() || timeline.queued() < ALWAYS_MARKED;
+        timeline.submit(claims, || enqueue().map(|()| needs_event))
     }
 }
 
@@ -130,7 +169,7 @@ impl Recording {
             scratch,
             may_have_clusters: AtomicBool::new(false),
             has_conditionals: AtomicBool::new(false),
-            statuses: Mutex::default(),
+            has_seen_options: AtomicBool::new(false),
             shares: Mutex::default(),
             open: Mutex::new(Some(Open { scopes: vec![Scope::default()], ..Open::default() })),
         }
@@ -152,6 +191,7 @@ impl Recording {
     pub(super) fn add_stream(&self, new: &Timeline, sibling: Option<&Timeline>) -> Result<()> {
         self.while_open(|open| {
             sibling.into_iter().try_for_each(|sibling| open.admit(sibling))?;
+            open.refuse_while_editing()?;
             open.innermost().timelines.push(new.id());
             Ok(())
         })
@@ -175,6 +215,7 @@ impl Recording {
     ) -> Result<T> {
         self.while_open(|open| {
             open.admit(outer)?;
+            open.refuse_while_editing()?;
             self.has_conditionals.store(true, Relaxed);
             add_node().inspect(|_| open.scopes.push(Scope::default()))
         })
@@ -207,6 +248,40 @@ impl Recording {
         })
     }
 
+    /// Takes one launch on `timeline`, and no other work until `reopen_streams`.
+    pub(super) fn begin_editable(&self, timeline: &Timeline) -> Result<()> {
+        self.while_open(|open| {
+            open.admit(timeline)?;
+            open.refuse_while_editing()?;
+            if open.scopes.len() > 1 {
+                return Err(refuse(
+                    "a launch in a branch or a loop cannot be editable; have it read a buffer",
+                ));
+            }
+            self.has_seen_options.store(false, Relaxed);
+            open.editing = Some(Editing { timeline: timeline.id(), launch: None });
+            Ok(())
+        })
+    }
+
+    /// Keeps what `describe` makes of that launch, and returns its index.
+    pub(super) fn end_editable(
+        &self,
+        describe: impl FnOnce(LaunchUses) -> Result<Editable>,
+    ) -> Result<usize> {
+        self.while_open(|open| {
+            // What stays in its place keeps a further launch out.
+            let launch = open.editing.as_mut().and_then(|it| it.launch.as_mut().map(take));
+            let launch = launch.filter(|_| !self.has_seen_options.load(Relaxed));
+            open.editables.push(describe(launch.ok_or_else(not_one_launch)?)?);
+            Ok(open.editables.len() - 1)
+        })
+    }
+
+    pub(super) fn reopen_streams(&self) {
+        self.open.lock().iter_mut().for_each(|open| open.editing = None);
+    }
+
     /// Makes the whole capture fail with this error, whatever its closure returns.
     pub(super) fn fail(&self, error: &Error) {
         if let Some(open) = &mut *self.open.lock() {
@@ -221,23 +296,68 @@ impl Recording {
             && self.shares.lock().iter().any(|share| share.overwrites(allocation))
     }
 
+    fn refuse_host_memory<'a>(
+        &self,
+        mut uses: impl Iterator<Item = Use<'a>>,
+        remedy: &str,
+    ) -> Result<()> {
+        let allowed = [HostUser::NOBODY, HostUser::RUNTIME, self.graph];
+        if uses.all(|use_| allowed.contains(&use_.allocation().host_user())) {
+            return Ok(());
+        }
+        let problem = "the host could touch this pinned or managed buffer during a replay";
+        Err(refuse(&format!("{problem}; {remedy}")))
+    }
+
+    /// Keeps a buffer that the next operation uses, if it holds what that expects.
+    fn touch(&self, open: &mut Open, allocation: ArcBorrow<'_, Allocation>) -> Result<()> {
+        let (id, shared) = (allocation.id(), || SharedAllocation::from_borrow(allocation));
+        let is_replaceable = open.editing.is_some() && allocation.tenancy.is_ordinary();
+        let new =
+            || Touched { is_replaceable, ..Touched::new(shared(), Some(Guest::new(shared()))) };
+        let entry = open.touched.entry(id).or_insert_with(new);
+        if entry.has_left_its_body {
+            return Err(refuse(
+                "this buffer was made or first filled in a branch or a loop, which may not run; \
+                 have that write into a buffer from before it",
+            ));
+        }
+        if entry.has_another_tenant() || self.overwrites(&entry.kept) {
+            return Err(refuse(
+                "another capture put this buffer in scratch memory that this graph overwrites; \
+                 capture them one after the other, or give them a `Scratch` each",
+            ));
+        }
+        entry.is_used_directly = true;
+        entry.is_replaceable &= is_replaceable;
+        if open.scopes.len() > 1 && !open.innermost().trackers.contains_key(&id) {
+            open.innermost().holds.push(Guest::new(shared()));
+        }
+        Ok(())
+    }
+
     pub(super) fn end(&self) -> Result<Footprint> {
-        let Open { mut touched, mut scopes, failure } = self.open.lock().take().unwrap_or_default();
-        let status = GraphStatus::new(std::mem::take(&mut *self.statuses.lock()));
-        let mut shares = std::mem::take(&mut *self.shares.lock());
+        let Open { touched, mut scopes, failure, statuses, children, editables, editing } =
+            self.open.lock().take().unwrap_or_default();
+        let mut shares = take(&mut *self.shares.lock());
         shares.iter_mut().for_each(Share::end_capture);
-        let mut footprint = Footprint::new(self.scratch.clone(), shares, status);
+        let overlap = child::check_arenas(&children.shares, &touched);
+        let mut footprint =
+            Footprint::new((self.scratch.clone(), shares), statuses, children, touched.len());
         if scopes.len() > 1 {
             return Err(refuse("it ended before one of its branches or loops did"));
         }
         let trackers = scopes.pop().unwrap_or_default().trackers;
-        for (id, Touched { kept, is_in_arena, .. }) in touched.drain() {
+        for (id, Touched { kept, is_in_arena, is_replaceable, .. }) in touched {
             // A replay's use of an arena stands for all its temporaries there.
-            if !(is_in_arena && kept.allocation.tenancy.is_free()) {
-                footprint.add(kept, trackers.get(&id).map(Tracker::footprint).unwrap_or_default());
+            if !(is_replaceable || is_in_arena && kept.allocation.tenancy.is_free()) {
+                footprint.add(kept, &trackers.get(&id).map(Tracker::footprint).unwrap_or_default());
             }
         }
-        failure.map_or(Ok(footprint), Err)
+        footprint.editables = editables;
+        footprint.refresh();
+        let failure = failure.or(editing.map(|_| not_one_launch()));
+        failure.map_or(overlap.map(|()| footprint), Err)
     }
 }
 
@@ -251,6 +371,7 @@ impl Recorder for Recording {
     ) -> Result<Lease> {
         self.while_open(|open| {
             open.admit(timeline)?;
+            open.refuse_while_editing()?;
             let scopes = &open.scopes;
             let request = Request {
                 resource,
@@ -279,42 +400,27 @@ impl Recorder for Recording {
     fn record(
         &self,
         timeline: &Arc<Timeline>,
-        uses: Vec<Use<'_>>,
+        uses: &[Use<'_>],
         status: Option<&StatusRecord>,
-        enqueue: Box<dyn FnOnce() -> Result<()> + '_>,
+        enqueue: &mut dyn FnMut() -> Result<()>,
     ) -> Result<u64> {
-        let allowed = [HostUser::NOBODY, HostUser::RUNTIME, self.graph];
-        if !uses.iter().all(|use_| allowed.contains(&use_.allocation().host_user())) {
-            return Err(refuse(
-                "the host could touch this pinned or managed buffer during a replay; hand it to \
-                 this graph with `Capture::adopt`",
-            ));
-        }
+        self.refuse_host_memory(
+            uses.iter().copied(),
+            "hand it to this graph with `Capture::adopt`",
+        )?;
         self.while_open(|open| {
             open.admit(timeline)?;
-            for use_ in &uses {
-                let id = use_.allocation().id();
-                let shared = || SharedAllocation::from_borrow(use_.region.allocation);
-                let new = || Touched::new(shared(), Some(Guest::new(shared())));
-                let entry = open.touched.entry(id).or_insert_with(new);
-                if entry.has_left_its_body {
-                    return Err(refuse(
-                        "this buffer was made or first filled in a branch or a loop, which may not \
-                         run; have that write into a buffer from before it",
-                    ));
-                }
-                if entry.has_another_tenant() || self.overwrites(&entry.kept) {
-                    return Err(refuse(
-                        "another thread's capture put this buffer in scratch memory that this \
-                         graph overwrites; capture them one after the other",
-                    ));
-                }
-                if open.scopes.len() > 1 && !open.innermost().trackers.contains_key(&id) {
-                    open.innermost().holds.push(Guest::new(shared()));
-                }
+            let editable = match open.editing.as_ref().filter(|_| !uses.is_empty()) {
+                Some(Editing { launch: Some(_), .. }) => return Err(not_one_launch()),
+                Some(_) => Some(LaunchUses::new(uses, status)?),
+                None => None,
+            };
+            uses.iter().try_for_each(|use_| self.touch(open, use_.region.allocation))?;
+            let position = open.submit(timeline, uses, enqueue)?;
+            match (&mut open.editing, editable) {
+                (Some(editing), launch @ Some(_)) => editing.launch = launch,
+                _ => open.statuses.extend(status.cloned()),
             }
-            let position = open.submit(timeline, &uses, enqueue)?;
-            self.statuses.lock().extend(status.cloned());
             for use_ in uses.iter().filter(|use_| use_.kind != Kind::Read) {
                 if let Some(generation) = use_.allocation().tenancy.expect_write() {
                     let entry = open.touched.entry(use_.allocation().id());
@@ -334,7 +440,8 @@ impl Recorder for Recording {
         })
     }
 
-    fn expect_clusters(&self) {
-        self.may_have_clusters.store(true, Relaxed);
+    fn expect_options(&self, may_have_clusters: bool) {
+        self.has_seen_options.store(true, Relaxed);
+        self.may_have_clusters.fetch_or(may_have_clusters, Relaxed);
     }
 }

@@ -1,0 +1,58 @@
+//! Where a capturing stream is in the driver's graph, for nodes that no call on a stream makes.
+
+use crate::driver::{Version, call};
+use crate::{Error, Result, Stream, sys};
+use std::ptr::{null, null_mut};
+
+/// The first driver that has these calls with the signatures used here.
+pub(super) const LEAST_DRIVER: Version = Version { major: 12, minor: 3 };
+
+pub(super) struct Position {
+    /// The graph that the stream adds to.
+    pub graph: sys::CUgraph,
+    /// The nodes that its next one follows.
+    pub last_nodes: Vec<sys::CUgraphNode>,
+}
+
+impl Position {
+    /// The context is current.
+    pub fn of(stream: &Stream) -> Result<Self> {
+        let (mut status, mut graph, mut nodes, mut edges, mut count) =
+            (0, null_mut(), null(), null(), 0);
+        // SAFETY: the call only writes its answers, and its list lasts until the stream's next call.
+        unsafe {
+            call!(cuStreamGetCaptureInfo(
+                stream.cu_stream(),
+                &mut status,
+                null_mut(),
+                &mut graph,
+                &mut nodes,
+                &mut edges,
+                &mut count
+            ))?;
+            if status != sys::CUstreamCaptureStatus_enum_CU_STREAM_CAPTURE_STATUS_ACTIVE {
+                let spoilt = sys::cudaError_enum_CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
+                return Err(Error::from_status("capturing", spoilt));
+            }
+            Ok(Self { graph, last_nodes: (0..count).map(|index| *nodes.add(index)).collect() })
+        }
+    }
+
+    /// Makes `node` the stream's next.
+    ///
+    /// # Safety
+    ///
+    /// The node is in the stream's graph, which no other thread is using.
+    pub unsafe fn advance(stream: &Stream, mut node: sys::CUgraphNode) -> Result<()> {
+        let Self { graph, last_nodes } = Self::of(stream)?;
+        let set =
+            sys::CUstreamUpdateCaptureDependencies_flags_enum_CU_STREAM_SET_CAPTURE_DEPENDENCIES;
+        // SAFETY: all the nodes are in that graph, and each list has one entry.
+        unsafe {
+            for earlier in &last_nodes {
+                call!(cuGraphAddDependencies(graph, earlier, &node, null(), 1))?;
+            }
+            call!(cuStreamUpdateCaptureDependencies(stream.cu_stream(), &mut node, null(), 1, set))
+        }
+    }
+}

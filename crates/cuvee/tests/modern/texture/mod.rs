@@ -1,0 +1,9 @@
+//! Arrays, textures and surfaces.
+
+mod arrays;
+mod sampling;
+mod surfaces;
+
+fn numbered(len: usize) -> Vec<f32> {
+    (0..len).map(|number| number as f32).collect()
+}
