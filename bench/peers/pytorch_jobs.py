@@ -1,6 +1,7 @@
 """The peers that run in Python: PyTorch and Triton. src/peers/pytorch.rs runs this script."""
 
 import json
+import math
 import sys
 import tempfile
 import time
@@ -14,6 +15,8 @@ import torch
 import triton
 import triton.language as tl
 from torch import Tensor
+from torch.nn import functional
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 Results = tuple[Tensor, ...]
 Compute = Callable[..., Results]
@@ -22,6 +25,8 @@ Run = Callable[[Sequence[Tensor]], list[Tensor]]
 PIECE_BYTES = 8 << 20
 # How many elements of an operator's result are sent back, and the `k` of its `top_k`.
 CHECKED, TOP = 1 << 20, 50
+# How much further on in a pool of random numbers each input of a product starts.
+INPUT_STEP = 50_021
 # Exact division costs no time here, and without it some pixels differ.
 compiled = partial(
     torch.compile, dynamic=False, options={"eager_numerics.division_rounding": True}
@@ -190,10 +195,178 @@ def operator(name: str, shape: list[int]) -> Run:
     return run
 
 
+def from_pool(pool: Tensor, dtype: str, *shapes: Sequence[int]) -> list[Tensor]:
+    """Inputs that repeat the pool, each from a place of its own."""
+    pool = pool.cuda().to(getattr(torch, dtype))
+    inputs = []
+    for number, shape in enumerate(shapes):
+        count = math.prod(shape)
+        repeated = pool.roll(-number * INPUT_STEP).repeat(count // len(pool) + 1)
+        inputs.append(repeated[:count].view(*shape))
+    return inputs
+
+
+class Replay:
+    """A graph of calls, which is timed on the GPU. Its result is a sample of the last call's."""
+
+    def __init__(self, call: Callable[[], Tensor], calls: int) -> None:
+        self.graph, stream = torch.cuda.CUDAGraph(), torch.cuda.Stream()
+        torch.cuda.synchronize()
+        # `torch.cuda.graph` would also collect garbage, which takes longer than a short case.
+        with torch.cuda.stream(stream):
+            call()
+            stream.synchronize()
+            self.graph.capture_begin()
+            for _ in range(calls - 1):
+                call()
+            self.output = call()
+            self.graph.capture_end()
+
+    def __call__(self, inputs: Sequence[Tensor]) -> list[Tensor]:
+        return [self.output.flatten()[inputs[1].cuda()].double()]
+
+    def microseconds(self) -> float:
+        start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
+        # A first record makes the event, which should not be timed.
+        end.record()
+        start.record()
+        self.graph.replay()
+        end.record()
+        end.synchronize()
+        return float(start.elapsed_time(end)) * 1e3
+
+
+def gated(a: Tensor, b: Tensor, bias: Tensor, gate: Tensor) -> Tensor:
+    return functional.silu(functional.linear(a, b, bias)) * gate
+
+
+def tensor_call(
+    job: str,
+    style: str,
+    pool: Tensor,
+    dtype: str,
+    shape: list[int],
+    is_causal: bool = False,
+) -> Callable[[], Tensor]:
+    if job == "attention":
+        batch, heads, queries, keys, width = shape
+        shapes = [(batch, heads, length, width) for length in (queries, keys, keys)]
+        q, k, v = from_pool(pool, dtype, *shapes)
+        flash, cudnn = SDPBackend.FLASH_ATTENTION, SDPBackend.CUDNN_ATTENTION
+
+        def attend() -> Tensor:
+            with sdpa_kernel(cudnn if style == "cudnn" else flash):
+                return functional.scaled_dot_product_attention(
+                    q, k, v, is_causal=is_causal
+                )
+
+        return attend
+    m, n, k = shape
+    a, b, bias, c = from_pool(pool, dtype, (m, k), (n, k), (n,), (m, n))
+    if job == "matmul":
+        return partial(torch.matmul, a, b.T, out=c)
+    return partial(gated if style == "pytorch" else compiled(gated), a, b, bias, c)
+
+
+def product(
+    a: tl.tensor,
+    b: tl.tensor,
+    c: tl.tensor,
+    m: tl.tensor,
+    n: tl.tensor,
+    k: tl.tensor,
+) -> None:
+    rows = tl.program_id(0) * 128 + tl.arange(0, 128)[:, None]
+    columns = tl.program_id(1) * 256 + tl.arange(0, 256)[None, :]
+    total = tl.zeros((128, 256), tl.float32)
+    for start in range(0, k, 64):
+        at = start + tl.arange(0, 64)
+        left = tl.load(a + rows % m * k + at[None, :], at[None, :] < k, 0.0)
+        right = tl.load(b + columns % n * k + at[:, None], at[:, None] < k, 0.0)
+        total = tl.dot(left, right, total)
+    tl.store(c + rows * n + columns, total.to(tl.bfloat16), (rows < m) & (columns < n))
+
+
+def first_matmul(inputs: Sequence[Tensor], shape: list[int]) -> list[Tensor]:
+    """As `first_saxpy`, for a product with the tiles that cuvee's has."""
+    m, n, k = shape
+    a, b, c = from_pool(inputs[0], "bfloat16", (m, k), (n, k), (m, n))
+    grid = (triton.cdiv(m, 128), triton.cdiv(n, 256))
+    with tempfile.TemporaryDirectory() as folder, triton.knobs.cache.scope():
+        triton.knobs.cache.dir = folder
+        triton.jit(product)[grid](a, b, c, m, n, k, num_warps=8, num_stages=3)
+    return [c.flatten()[inputs[1].cuda()].double().cpu()]
+
+
+def gpt2(inputs: Sequence[Tensor], shapes: list[Any], count: int) -> Run:
+    """Greedy decoding, with a graph for one step and a cache of just the length needed."""
+    pairs = zip(shapes, inputs, strict=True)
+    weights = {name: array.cuda().view(shape) for (name, shape), array in pairs}
+    width = weights["wte.weight"].shape[1]
+    layers, heads = sum(name.endswith("ln_1.bias") for name in weights), width // 64
+    caches = torch.zeros(layers, 2, heads, count, 64, device="cuda")
+    token, position = (torch.zeros(1, dtype=torch.long, device="cuda") for _ in "tp")
+    places = torch.arange(count, device="cuda")
+
+    def norm(name: str, x: Tensor) -> Tensor:
+        gain, bias = weights[f"{name}.weight"], weights[f"{name}.bias"]
+        return functional.layer_norm(x, (width,), gain, bias)
+
+    def linear(name: str, x: Tensor) -> Tensor:
+        return torch.addmm(weights[f"{name}.bias"], x, weights[f"{name}.weight"])
+
+    def step() -> Tensor:
+        x = weights["wte.weight"][token] + weights["wpe.weight"][position]
+        mask = torch.where(places <= position, 0.0, -math.inf)
+        for number, cache in enumerate(caches):
+            layer = f"h.{number}"
+            new = linear(f"{layer}.attn.c_attn", norm(f"{layer}.ln_1", x))
+            new = new.view(3, heads, 1, 64)
+            cache.index_copy_(2, position, new[1:])
+            scores = torch.baddbmm(mask, new[0], cache[0].mT, alpha=1 / 8)
+            mixed = scores.softmax(2) @ cache[1]
+            x = x + linear(f"{layer}.attn.c_proj", mixed.view(1, width))
+            wide = linear(f"{layer}.mlp.c_fc", norm(f"{layer}.ln_2", x))
+            wide = functional.gelu(wide, approximate="tanh")
+            x = x + linear(f"{layer}.mlp.c_proj", wide)
+        logits = functional.linear(norm("ln_f", x), weights["wte.weight"])
+        torch.argmax(logits, 1, out=token)
+        position.add_(1).remainder_(count)
+        return logits
+
+    replay, copied = Replay(step, 1), torch.cuda.Event()
+    mailbox = torch.zeros(1, dtype=torch.long, pin_memory=True)
+
+    def run(_: Sequence[Tensor]) -> list[Tensor]:
+        token.zero_()
+        position.zero_()
+        tokens = []
+        replay.graph.replay()
+        for number in range(count):
+            mailbox.copy_(token, non_blocking=True)
+            copied.record()
+            if number + 1 < count:
+                replay.graph.replay()
+            copied.synchronize()
+            tokens.append(mailbox.item())
+        return [torch.tensor(tokens, dtype=torch.int32), replay.output]
+
+    return run
+
+
 JOBS: dict[str, Compute] = {"kmeans": kmeans, "group_by": group_by, "edges": edges}
 
 
-def contender(style: str, job: str, settings: dict[str, Any]) -> Run:
+def contender(
+    style: str, inputs: Sequence[Tensor], job: str, settings: dict[str, Any]
+) -> Run:
+    if job in ("matmul", "fused", "attention"):
+        rest = {name: value for name, value in settings.items() if name != "calls"}
+        return Replay(tensor_call(job, style, inputs[0], **rest), settings["calls"])
+    if job == "gpt2":
+        return gpt2(inputs, **settings)
+    if job == "first_matmul":
+        return partial(first_matmul, **settings)
     if job == "allocate":
         return allocation(**settings)
     if job == "operator":
@@ -225,6 +398,8 @@ def reply(message: dict[str, Any], results: Sequence[Tensor] = ()) -> None:
 
 def microseconds(run: Run, inputs: Sequence[Tensor], calls: int) -> float:
     torch.cuda.synchronize()
+    if isinstance(run, Replay):
+        return run.microseconds() / calls
     start = time.perf_counter()
     for _ in range(calls):
         run(inputs)
@@ -238,7 +413,8 @@ def serve() -> None:
             if "load" in request:
                 inputs = list(map(receive, request["sizes"], request["types"]))
                 job = request["load"], request["settings"]
-                runs = {style: contender(style, *job) for style in request["styles"]}
+                styles = request["styles"]
+                runs = {style: contender(style, inputs, *job) for style in styles}
                 reply({})
             elif "time" in request:
                 run = runs[request["time"]]

@@ -78,7 +78,7 @@ fn main() -> Result<ExitCode> {
     println!("{}: median µs a call, and each peer's time over cuvee's", gpu.name()?);
     let (mut status, mut losses) = (ExitCode::SUCCESS, Vec::new());
     for case in cases {
-        let outcome = catch_unwind(AssertUnwindSafe(|| (case.run)(&gpu, case.size)));
+        let outcome = catch_unwind(AssertUnwindSafe(|| (case.run)(&gpu)));
         if let Some(timings) = gpu.note_failure(outcome.unwrap_or_else(|_| bail!("it panicked"))) {
             report::write(&case.name, &timings, &mut out)?;
             losses.extend(report::loss(&case.name, &timings));

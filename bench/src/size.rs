@@ -8,6 +8,12 @@ pub fn shape(size: usize) -> Result<[usize; 2]> {
     Ok([size >> 32, size as u32 as usize])
 }
 
+/// The `N` sides of a size such as `64x64x2^16`.
+pub fn sides<const N: usize>(text: &str) -> Result<[usize; N]> {
+    let sides: Vec<_> = text.split('x').map(parse).collect::<Result<_>>()?;
+    sides.try_into().ok().with_context(|| format!("{text} does not have {N} sides"))
+}
+
 /// Reads `1000`, `2^20`, `4KiB`, `16MiB` or `1GiB`, or a [`shape`].
 pub fn parse(text: &str) -> Result<usize> {
     if let Some((rows, columns)) = text.split_once('x') {

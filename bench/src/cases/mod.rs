@@ -9,6 +9,7 @@ mod random;
 mod rows;
 mod runtime;
 mod sorts;
+mod tiles;
 
 pub use runtime::startup::short_program;
 
@@ -17,10 +18,9 @@ use anyhow::{Context, Result};
 use crate::peers::Gpu;
 use crate::race::Timings;
 
-type Run = fn(&Gpu, usize) -> Timings;
-
-/// A name, its race, and its standard sizes. A size in brackets is left out of the case's name.
-type Family = (&'static str, Run, &'static [&'static str]);
+/// A name, its race, and its standard sizes. A size in brackets is left out of the case's name. One
+/// that is more than a number reaches the race as text.
+type Family<Size = usize> = (&'static str, fn(&Gpu, Size) -> Timings, &'static [&'static str]);
 
 const AREAS: &[&[Family]] = &[
     runtime::FAMILIES,
@@ -40,8 +40,7 @@ fn families() -> impl Iterator<Item = &'static Family> {
 
 pub struct Case {
     pub name: String,
-    pub run: Run,
-    pub size: usize,
+    pub run: Box<dyn Fn(&Gpu) -> Timings>,
 }
 
 pub fn standard() -> Result<Vec<Case>> {
@@ -52,16 +51,23 @@ pub fn standard() -> Result<Vec<Case>> {
         }
         None => named(&format!("{family}/{size}")),
     };
-    families().flat_map(|(family, _, sizes)| sizes.iter().map(|size| case(family, size))).collect()
+    let all =
+        families().map(|it| (it.0, it.2)).chain(tiles::FAMILIES.iter().map(|it| (it.0, it.2)));
+    all.flat_map(|(family, sizes)| sizes.iter().map(|size| case(family, size))).collect()
 }
 
 /// The case that `FAMILY/SIZE` names, at any size.
 pub fn named(name: &str) -> Result<Case> {
     let (family, size) =
         name.rsplit_once('/').with_context(|| format!("{name} is not CASE/SIZE"))?;
+    if let Some(&(_, run, _)) = tiles::FAMILIES.iter().find(|(known, ..)| *known == family) {
+        let size = &*size.to_owned().leak();
+        return Ok(Case { name: name.into(), run: Box::new(move |gpu| run(gpu, size)) });
+    }
     let found = families().find(|(known, ..)| *known == family);
     let &(_, run, _) = found.with_context(|| format!("there is no case {family}; see --list"))?;
-    Ok(Case { name: name.into(), run, size: crate::size::parse(size)? })
+    let size = crate::size::parse(size)?;
+    Ok(Case { name: name.into(), run: Box::new(move |gpu| run(gpu, size)) })
 }
 
 /// The check of a call that has no result but its success.

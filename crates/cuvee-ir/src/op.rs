@@ -2,6 +2,10 @@
 
 use crate::{Access, Atomic, Id, MemoryId, Scope, Space, StorageId, TextId};
 
+/// At the start of an [`Op::Ptx`], says that each result starts as the input of the same number, and
+/// that the statements name only the former.
+pub const IN_PLACE: &str = "{=}";
+
 /// The operation of an [`Instruction`](crate::Instruction). Its operands are given in brackets.
 ///
 /// Control flow is made of three kinds of region. Each ends in a [`Jump`](Op::Jump) and then an
@@ -158,10 +162,11 @@ pub enum Op {
     /// An acquire and release fence.
     Fence(Scope),
     /// `[inputs...]`: PTX statements. `{0}`, `{1}` and so on stand for its parts and then its
-    /// inputs, and `{{` and `}}` for braces.
+    /// inputs, and `{{` and `}}` for braces. It may start with [`IN_PLACE`].
     Ptx(TextId),
     /// `[values...]`: a step that a block takes together, with the same values in every thread. The
     /// checks demand that, and whoever recorded it replaces it afterwards. The number is theirs.
+    /// If it has operands, it gives the same value in every thread too.
     Collective(u32),
     /// `[anything...]`: a hole, which whoever inlines the function fills. The numbers are theirs.
     External(u8, u32, u32),

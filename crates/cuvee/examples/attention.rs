@@ -8,31 +8,63 @@ use std::f32::consts::LOG2_E;
 
 use cuvee::kernel::prelude::*;
 use cuvee::kernel::tile::{RegisterTile, RowValues, Tiled, TiledMut};
-use cuvee::{Device, DeviceBuffer};
+use cuvee::kernel::{LaunchOptions, Strided};
+use cuvee::{Device, DeviceBuffer, DeviceSlice};
 use half::bf16;
 
 /// A block takes so many queries through all their keys, so many at a time.
 const QUERIES: usize = 128;
 const KEYS: usize = 128;
 
-/// `softmax(q kᵀ / √D) v`, for arguments whose axes are batch, head, position and `D` features.
+/// Writes `softmax(q kᵀ / √D) v` to `out`, in the shape of `q`. The axes of the others are batch,
+/// head, position and `D` features.
 ///
 /// The queries are those of the last positions that `k` and `v` have. If `is_causal`, each sees only
 /// the keys up to its own. `k` and `v` may have fewer heads, each of which then serves a group.
+pub fn attend<const D: usize>(
+    queue: LaunchOptions<'_>,
+    q: Strided<&DeviceSlice<bf16>, 4>,
+    k: Strided<&DeviceSlice<bf16>, 4>,
+    v: Strided<&DeviceSlice<bf16>, 4>,
+    out: &mut DeviceSlice<bf16>,
+    is_causal: bool,
+) -> cuvee::Result<()> {
+    let (queue, stream) = (queue.overlap_previous(), queue.stream());
+    // Where a few queries would leave the GPU idle, their keys are split between several blocks.
+    let [batches, heads, queries, _] = q.shape();
+    let (tiles, rows) = (batches * heads * queries.div_ceil(QUERIES), batches * heads * queries);
+    let parts = stream.multiprocessor_count()? as usize / tiles.max(1);
+    let parts = parts.min(k.shape()[2] / (2 * KEYS)).max(1);
+    if parts == 1 {
+        let (out, mut no_logs) = (out.as_tensor_mut(q.shape())?, DeviceBuffer::zeroed(stream, 0)?);
+        return attention::<bf16, D>(queue, q, k, v, out, &mut no_logs, is_causal);
+    }
+    let mut scratch = DeviceBuffer::<f32>::zeroed(stream, parts * rows * (D + 1))?;
+    let (means, logs) = scratch.split_at_mut(parts * rows * D);
+    let each_part = means.as_tensor_mut([parts * batches, heads, queries, D])?;
+    attention::<f32, D>(queue, q, k, v, each_part, &mut *logs, is_causal)?;
+    let (means, logs) = (means.as_tensor([parts, rows, D])?, logs.as_matrix(parts, rows)?);
+    merge(queue, means, logs, out.as_matrix_mut(rows, D)?)
+}
+
+/// `out` has the batches of `q` once for each part of the keys. `logs` gets the binary logarithm of
+/// the total weight in each of its rows, unless it is empty.
 #[kernel(threads = 256)]
-pub fn attention<const D: usize>(
+pub fn attention<U: Number, const D: usize>(
     block: Block,
     q: Tiled<bf16>,
     k: Tiled<bf16>,
     v: Tiled<bf16>,
-    out: TiledMut<bf16, QUERIES, D>,
+    out: TiledMut<U, QUERIES, D>,
+    logs: &mut [f32],
     is_causal: bool,
 ) {
     // The scores are kept unscaled, so that scaling them for `exp2` is part of one `mul_add`.
-    let scale = LOG2_E / (q.columns() as f32).sqrt();
-    let group = (q.batches()[1] as u32 / k.batches()[1] as u32) as usize;
+    let (scale, [batches, heads]) = (LOG2_E / (D as f32).sqrt(), q.batches());
+    let (group, parts) = (heads / k.batches()[1], out.batches()[0] / batches);
     for tile in out.tiles(block) {
-        let [batch, head] = tile.batch();
+        let [outer, head] = tile.batch();
+        let (part, batch) = (outer / batches, outer % batches);
         let (k, v) = (k.batch(batch, head / group), v.batch(batch, head / group));
         let queries = q.batch(batch, head).tile::<QUERIES, D>(tile.row(), 0);
         let queries = block.pipeline::<2>().load(queries);
@@ -41,12 +73,14 @@ pub fn attention<const D: usize>(
         let (seen, growth) =
             if is_causal { (cached + tile.row() * QUERIES + 1, 1) } else { (k.rows(), 0) };
         let steps = (seen + growth * (QUERIES - 1)).min(k.rows()).div_ceil(KEYS);
+        let in_part = (steps as u32).div_ceil(parts as u32) as usize;
+        let own_steps = part * in_part..steps.min((part + 1) * in_part);
 
         let mut sum = RegisterTile::<f32, QUERIES, D>::zero(block);
         let mut top = RowValues::<f32, QUERIES>::splat(block, f32::MIN);
         let mut total = RowValues::<f32, QUERIES>::splat(block, 0.0);
         let next = |step| (k.tile::<KEYS, D>(step, 0), v.tile::<KEYS, D>(step, 0));
-        for (step, (keys, values)) in block.pipeline::<4>().stream(0..steps, next) {
+        for (step, (keys, values)) in block.pipeline::<4>().stream(own_steps, next) {
             let mut scores = RegisterTile::<f32, QUERIES, KEYS>::zero(block);
             scores.add_product(queries, keys.transposed());
             if (step + 1) * KEYS > seen {
@@ -68,8 +102,28 @@ pub fn attention<const D: usize>(
             sum.add_product(&weights.cast::<bf16>(), values);
             top = new_top;
         }
-        let share = total.map(|total| total.fast_recip());
+        let share = total.map(|total| total.max(f32::MIN_POSITIVE).fast_recip());
         tile.store(&sum.zip_rows(&share, |sum, share| sum * share).cast());
+        top.zip(&total, |top, total| top * scale + total.fast_log2()).for_each(|log, row| {
+            let query = tile.row() * QUERIES + row;
+            if query < q.rows() {
+                logs.masked().atomic()[(outer * heads + head) * q.rows() + query].store(log);
+            }
+        });
+    }
+}
+
+/// Weighs the means that the parts of the keys have given.
+#[kernel]
+fn merge(grid: Grid, means: Tensor<f32, 3>, logs: Matrix<f32>, out: MatrixMut<bf16>) {
+    for ((row, feature), cell) in out.cells(grid) {
+        let (top, mut sum, mut total) =
+            (logs.column(row).iter().fold(f32::MIN, f32::max), 0.0, 0.0);
+        for part in 0..logs.rows() {
+            let weight = (logs[(part, row)] - top).fast_exp2();
+            (sum, total) = (sum + weight * means[(part, row, feature)], total + weight);
+        }
+        *cell = (sum / total).cast();
     }
 }
 
@@ -107,12 +161,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let upload = |values| DeviceBuffer::from_slice(&stream, values);
     let (q_buffer, k_cache, v_cache) = (upload(&q)?, upload(&k)?, upload(&v)?);
     let mut out = DeviceBuffer::zeroed(&stream, q.len())?;
-    attention::<WIDTH>(
-        &stream,
-        q_buffer.as_tensor([HEADS, queries, WIDTH])?,
-        k_cache.as_tensor([HEADS, capacity, WIDTH])?.slice(1, ..keys)?,
-        v_cache.as_tensor([HEADS, capacity, WIDTH])?.slice(1, ..keys)?,
-        out.as_tensor_mut([HEADS, queries, WIDTH])?,
+    attend::<WIDTH>(
+        LaunchOptions::new(&stream),
+        q_buffer.as_tensor([1, HEADS, queries, WIDTH])?,
+        k_cache.as_tensor([1, HEADS, capacity, WIDTH])?.slice(2, ..keys)?,
+        v_cache.as_tensor([1, HEADS, capacity, WIDTH])?.slice(2, ..keys)?,
+        &mut out,
         true,
     )?;
 

@@ -65,7 +65,7 @@ pub fn pack_halves(low: Value, high: Value) -> Value {
             ptx(&format!("cvt.rn.{}x2.f32 {{0}}, {{2}}, {{1}};", low.ty()), &[Type::U32], &[a, b])
                 [0]
         }
-        _ => ptx("mov.b32 {0}, {{{1}, {2}}};", &[Type::U32], &[low, high])[0],
+        _ => recut(&[low, high], &[Type::U32])[0],
     }
 }
 

@@ -260,6 +260,7 @@ impl<'f> Uniformity<'f> {
             Op::Barrier(Barrier::Any | Barrier::Count) if !function[id].is_trusted => {
                 Spread::at(Level::Block)
             }
+            Op::Collective(_) if !operands.is_empty() => plain,
             Op::Vote(_) | Op::WarpReduce(_) => Spread::at(Level::Warp),
             Op::Shuffle(Shuffle::Index) if of(1).level <= Level::Warp => {
                 Spread::at(of(0).level.min(Level::Warp))

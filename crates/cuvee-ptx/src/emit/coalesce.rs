@@ -1,11 +1,12 @@
 //! Gives a variable that a loop changes under a condition one register in place of two.
 //!
 //! Such a variable is a phi of the loop and a phi of the branch. The assembler does not always see
-//! that they can share, and then copies one to the other and back in every round.
+//! that they can share, and then copies one to the other and back in every round. It does the same
+//! with the sums of a `wgmma`, unless they stay in the loop's own registers.
 
-use cuvee_ir::{Function, Id, Op};
+use cuvee_ir::{Function, IN_PLACE, Id, Op};
 
-/// Pairs of a branch's phi and the loop's phi whose register it can take.
+/// Pairs of a branch's phi, or a result of PTX that works in place, and the loop's phi whose register it can take.
 pub(super) fn shared_registers(function: &Function, is_live: &[bool]) -> Vec<(Id, Id)> {
     let is_loop = |&id: &Id| matches!(function[id].op, Op::Loop { .. });
     let loops: Vec<_> = function.ids().filter(is_loop).collect();
@@ -33,5 +34,33 @@ pub(super) fn shared_registers(function: &Function, is_live: &[bool]) -> Vec<(Id
             }
         }
     }
+    for id in function.ids().filter(|id| is_live[id.index()]) {
+        let is_in_place = matches!(function[id].op, Op::Ptx(it) if function.text(it).starts_with(IN_PLACE));
+        let around = || loops.iter().rfind(|&&it| function.inside(it).contains(&id));
+        if let Some(&this) = is_in_place.then(around).flatten() {
+            pair_results(function, is_live, [id, this], &mut pairs);
+        }
+    }
     pairs
+}
+
+/// Pairs each result with the phi of the loop around it that it comes from or goes to, if from here
+/// on nothing else needs that phi.
+fn pair_results(function: &Function, is_live: &[bool], [id, this]: [Id; 2], pairs: &mut Vec<(Id, Id)>) {
+    let mut uses = vec![0; function.len()];
+    let rest = Id::all(id..function.inside(this).end).filter(|it| is_live[it.index()]);
+    for &operand in rest.flat_map(|it| function.operands(it)) {
+        uses[function.original(operand).index()] += 1;
+    }
+    let next = function.jumps_to(this).last().map_or(&[][..], |back| function.operands(back));
+    for (result, &input) in function.parts(id).zip(function.operands(id)) {
+        let input = function.original(input);
+        let suits = |&(phi, &next): &(Id, &Id)| {
+            (phi == input || function.original(next) == result)
+                && uses[phi.index()] == u32::from(phi == input)
+                && !pairs.iter().any(|pair| pair.1 == phi)
+        };
+        let found = function.phis(this).zip(next).find(suits);
+        pairs.extend(found.map(|(phi, _)| (result, phi)));
+    }
 }

@@ -1,6 +1,6 @@
 //! The instructions that carry a user's text: printing, and inline PTX.
 
-use cuvee_ir::{Id, Type};
+use cuvee_ir::{IN_PLACE, Id, Type};
 
 use super::Emitter;
 use super::operand::{Operand, suffix, widened};
@@ -45,6 +45,12 @@ impl Emitter<'_> {
     /// Writes statements with registers in place of `{0}`, `{1}` and so on.
     pub(super) fn inline(&self, id: Id, mut template: &str, inputs: &[Operand]) {
         let results = self.function.parts(id).map(|part| self.value(part));
+        if let Some(statements) = template.strip_prefix(IN_PLACE) {
+            let moves = self.function.parts(id).map(|part| self.value(part)).zip(inputs);
+            let moves = moves.filter(|&(to, &from)| !to.is_same_place(from));
+            moves.for_each(|(to, &from)| self.assign(to, from));
+            template = statements;
+        }
         let operands: Vec<_> =
             results.chain(inputs.iter().map(|&it| self.in_register(it))).collect();
         let mut text = String::new();

@@ -3,70 +3,75 @@
 use cuvee_ir::{Unroll, build};
 
 use super::epilogue::{Declared, Element, Epilogue};
-use super::schedule::{Schedule, Shape};
-use super::{Input, Output};
+use super::schedule::{Class, Schedule, Shape};
+use super::{Input, Output, SWAP};
 use crate::Result;
-use crate::kernel::tile::{Factor, RegisterTile, Tiled, TiledMut};
+use crate::kernel::tile::{Encoding, RegisterTile, Tiled, TiledMut};
 use crate::kernel::{Block, Definition, Grid, LaunchOptions, Number, Packed, Sequence};
 use crate::kernel::{Signature, Steps, Subscript, Tensor, TensorMut, Val};
 
 /// Adds the epilogue's inputs to a launch.
-type PackInputs<'f, 'a> = &'f dyn Fn(&mut Packed<'a>);
+pub(super) type PackInputs<'f, 'a> = &'f dyn Fn(&mut Packed<'a>);
+
+/// `a * b + sum`, which floats round once.
+pub(super) fn multiply_add<S: Number>(a: Val<S>, b: Val<S>, sum: Val<S>) -> Val<S> {
+    Val::from_value(a.value().mul_add(b.value(), sum.value()))
+}
 
 /// Queues the product. With several splits, `c` gets one part of the sums for each outer batch.
 #[track_caller]
-pub(super) fn product<'a, T: Factor, U: Number, P: Declared, E: Epilogue<T::Sum, U, P>>(
+pub(super) fn product<'a, E: Encoding, U: Number, P: Declared>(
     options: LaunchOptions<'_>,
     schedule: Schedule,
-    a: Input<'a, T>,
-    b: Input<'a, T>,
+    [a, b]: [Input<'a, E::Stored>; 2],
     c: Output<'a, U>,
     pack_inputs: PackInputs<'_, 'a>,
-    epilogue: E,
+    epilogue: impl Epilogue<E::Sum, U, P>,
 ) -> Result<()> {
     let options = if schedule.is_paired { options.cluster(2) } else { options };
     // The transpose of the product is that of the transposes, in the other order.
-    const SWAP: [usize; 4] = [0, 1, 3, 2];
     let (a, b, c) = match schedule.is_transposed {
         true => (b.permuted(SWAP)?, a.permuted(SWAP)?, c.permuted(SWAP)?),
         false => (a, b, c),
     };
     let mut packed = Packed::new();
-    packed.push::<Tiled<T>>(a).push::<Tiled<T>>(b);
+    packed.push::<Tiled<E::Stored>>(a).push::<Tiled<E::Stored>>(b);
 
     macro_rules! define {
-        ($shape:expr, $is_transposed:literal) => {{
-            const SHAPE: Shape = $shape;
+        ($class:ident, $number:expr, $is_transposed:literal) => {{
+            const SHAPE: Shape = Class::$class.shapes()[$number];
+            const DEPTH: usize = SHAPE.depth_bytes / Class::$class.element_bytes();
             packed.push::<TiledMut<U, { SHAPE.height }, { SHAPE.width }>>(c);
             Definition::new("matmul", schedule.threads, move |signature| {
-                multiply::<
-                    T,
-                    U,
-                    P,
-                    { SHAPE.height },
-                    { SHAPE.width },
-                    { SHAPE.depth },
-                    { SHAPE.stages },
-                >(signature, $is_transposed, &epilogue);
+                multiply::<E, U, P, { SHAPE.height }, { SHAPE.width }, DEPTH, { SHAPE.stages }>(
+                    signature,
+                    $is_transposed,
+                    &epilogue,
+                );
             })
         }};
     }
-    // Only the shapes of this type are compiled. The last in each list is the narrow one.
+    // The first shape is the narrow one, which alone may be transposed.
     macro_rules! choose {
-        ($shapes:expr; $($number:literal)*) => {
+        ($class:ident; $($number:literal)*) => {
             match (schedule.shape, schedule.is_transposed) {
-                $(($number, _) => define!($shapes[$number], false),)*
-                (_, false) => define!($shapes[$shapes.len() - 1], false),
-                (_, true) => define!($shapes[$shapes.len() - 1], true),
+                $(($number, _) => define!($class, $number, false),)*
+                (_, false) => define!($class, 0, false),
+                (_, true) => define!($class, 0, true),
             }
         };
     }
-    let definition = if const { size_of::<T>() == 2 } {
-        choose!(Shape::FOR_HALVES; 0 1 2 3)
-    } else if const { size_of::<T>() == 4 } {
-        choose!(Shape::FOR_SINGLES; 0 1 2)
+    // Only the shapes of this encoding's class are compiled.
+    let definition = if const { matches!(Class::of::<E>(), Class::Bytes) } {
+        choose!(Bytes; 1 2 3 4 5)
+    } else if const { matches!(Class::of::<E>(), Class::Halves) } {
+        choose!(Halves; 1 2 3 4 5)
+    } else if const { matches!(Class::of::<E>(), Class::Tf32) } {
+        choose!(Tf32; 1 2 3 4 5)
+    } else if const { matches!(Class::of::<E>(), Class::Singles) } {
+        choose!(Singles; 1 2 3)
     } else {
-        choose!(Shape::FOR_DOUBLES; 0 1)
+        choose!(Doubles; 1 2)
     };
     packed.push::<usize>(schedule.steps_in_split);
     pack_inputs(&mut packed);
@@ -74,7 +79,7 @@ pub(super) fn product<'a, T: Factor, U: Number, P: Declared, E: Epilogue<T::Sum,
 }
 
 fn multiply<
-    T: Factor,
+    E: Encoding,
     U: Number,
     P: Declared,
     const H: usize,
@@ -84,10 +89,10 @@ fn multiply<
 >(
     signature: &mut Signature,
     is_transposed: bool,
-    epilogue: &dyn Fn(Element<T::Sum, U>, P) -> Val<U>,
+    epilogue: &dyn Fn(Element<E::Sum, U>, P) -> Val<U>,
 ) {
     let block = signature.parameter::<Block>("block");
-    let [a, b] = ["a", "b"].map(|name| signature.parameter::<Tiled<T>>(name));
+    let [a, b] = ["a", "b"].map(|name| signature.parameter::<Tiled<E::Stored>>(name));
     let c = signature.parameter::<TiledMut<U, H, W>>("c");
     // It is zero unless the sums are split.
     let steps_in_split = signature.parameter::<usize>("steps_in_split");
@@ -105,8 +110,8 @@ fn multiply<
         let factors = |k| (a.tile::<H, K>(tile.row(), k), b.tile::<K, W>(k, tile.column()));
         let stages = block.pipeline::<STAGES>().stream(Steps::new(first, end), factors);
         let sums =
-            stages.fold(RegisterTile::<T::Sum, H, W>::zero(block), |mut sums, (_, (a, b))| {
-                sums.add_product(a, b);
+            stages.fold(RegisterTile::<E::Sum, H, W>::zero(block), |mut sums, (_, (a, b))| {
+                sums.add_product_as(E::default(), a, b);
                 sums
             });
         tile.store(&sums.zip_indexed(&tile.load(), |sum, old, row, column| {
@@ -120,7 +125,7 @@ fn multiply<
 
 /// Queues the sum of `parts` along their first axis, in order.
 #[track_caller]
-pub(super) fn add_parts<'a, S: Factor, U: Number, P: Declared, E: Epilogue<S, U, P>>(
+pub(super) fn add_parts<'a, S: Number, U: Number, P: Declared, E: Epilogue<S, U, P>>(
     options: LaunchOptions<'_>,
     parts: Input<'a, S>,
     c: Output<'a, U>,

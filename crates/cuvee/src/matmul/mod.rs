@@ -27,13 +27,19 @@ mod epilogue;
 mod kernels;
 mod repack;
 mod schedule;
+mod vector;
 
 pub use epilogue::{Element, Epilogue, Inputs};
-use schedule::Schedule;
+use kernels::{add_parts, product};
+use schedule::{Class, Schedule};
+use vector::VectorProduct;
 
-use crate::kernel::tile::Factor;
-use crate::kernel::{LaunchOptions, Number, Queue, Strided};
+use crate::kernel::tile::{Encoding, Factor};
+use crate::kernel::{LaunchOptions, Number, Queue, Strided, Val};
 use crate::{DeviceBuffer, DeviceSlice, Error, Result};
+
+/// The order of a view's axes that transposes its matrices.
+const SWAP: [usize; 4] = [0, 1, 3, 2];
 
 type Input<'a, T> = Strided<&'a DeviceSlice<T>, 4>;
 type Output<'a, T> = Strided<&'a mut DeviceSlice<T>, 4>;
@@ -65,68 +71,75 @@ pub fn matmul_with<'a, T, U, I, const A: usize, const B: usize, const C: usize>(
     b: Strided<&'a DeviceSlice<T>, B>,
     c: Strided<&'a mut DeviceSlice<U>, C>,
     inputs: I,
-    epilogue: impl Fn(Element<T::Sum, U>, I::OnDevice) -> crate::kernel::Val<U>
-    + Copy
-    + Send
-    + Sync
-    + 'static,
+    epilogue: impl Fn(Element<T::Sum, U>, I::OnDevice) -> Val<U> + Copy + Send + Sync + 'static,
 ) -> Result<()>
 where
     T: Factor,
     U: Number,
     I: Inputs<'a>,
 {
-    let options = queue.options().without_grid().overlap_previous();
-    run(options, a.with_four_axes(), b.with_four_axes(), c.with_four_axes(), inputs, epilogue)
+    matmul_as(T::ZERO, queue, a, b, c, inputs, epilogue)
+}
+
+/// Like [`matmul_with`], for factors that are read as [`Tf32`](crate::kernel::tile::Tf32),
+/// [`E4m3`](crate::kernel::tile::E4m3) or [`E5m2`](crate::kernel::tile::E5m2).
+#[track_caller]
+pub fn matmul_as<'a, E, U, I, const A: usize, const B: usize, const C: usize>(
+    encoding: E,
+    queue: impl Queue,
+    a: Strided<&'a DeviceSlice<E::Stored>, A>,
+    b: Strided<&'a DeviceSlice<E::Stored>, B>,
+    c: Strided<&'a mut DeviceSlice<U>, C>,
+    inputs: I,
+    epilogue: impl Fn(Element<E::Sum, U>, I::OnDevice) -> Val<U> + Copy + Send + Sync + 'static,
+) -> Result<()>
+where
+    E: Encoding,
+    U: Number,
+    I: Inputs<'a>,
+{
+    let (options, _) = (queue.options().without_grid().overlap_previous(), encoding);
+    let (a, b, c) = (a.with_four_axes(), b.with_four_axes(), c.with_four_axes());
+    run::<E, U, I, _>(options, a, b, c, inputs, epilogue)
 }
 
 #[track_caller]
-fn run<'a, T: Factor, U: Number, I: Inputs<'a>, E: Epilogue<T::Sum, U, I::OnDevice>>(
+fn run<'a, E: Encoding, U: Number, I: Inputs<'a>, F: Epilogue<E::Sum, U, I::OnDevice>>(
     options: LaunchOptions<'_>,
-    a: Input<'a, T>,
-    b: Input<'a, T>,
+    a: Input<'a, E::Stored>,
+    b: Input<'a, E::Stored>,
     c: Output<'a, U>,
     inputs: I,
-    epilogue: E,
+    epilogue: F,
 ) -> Result<()> {
-    const { assert!(size_of::<E>() == 0, "an epilogue captures nothing: pass it inputs instead") };
+    const { assert!(size_of::<F>() == 0, "an epilogue captures nothing: pass it inputs instead") };
     let (shape, depth) = (c.shape(), a.shape()[3]);
     check_shapes(a.shape(), b.shape(), shape)?;
     if shape.contains(&0) {
         return Ok(());
     }
-    let [.., rows, columns] = shape;
-    let a_copy = repack::if_worthwhile(options, a, [rows, columns, depth])?;
-    let b_copy = repack::if_worthwhile(options, b, [columns, rows, depth])?;
+    if let Some(product) = VectorProduct::of(a, b, shape) {
+        return product.queue::<E, _, _>(options, [a, b], c, &|it| inputs.pack(it), epilogue);
+    }
+
+    let ([.., rows, columns], class) = (shape, Class::of::<E>());
+    let a_copy = repack::if_worthwhile(options, class, a, [rows, columns, depth], [0, 1, 2, 3])?;
+    let b_copy = repack::if_worthwhile(options, class, b, [columns, rows, depth], SWAP)?;
     let a = a_copy.as_ref().map_or(Ok(a), repack::Copied::view)?;
     let b = b_copy.as_ref().map_or(Ok(b), repack::Copied::view)?;
 
-    let schedule = Schedule::choose(options, size_of::<T>(), shape, depth)?;
+    let schedule = Schedule::choose(options, class, shape, depth)?;
     if schedule.splits == 1 {
-        return kernels::product(
-            options,
-            schedule,
-            a,
-            b,
-            c,
-            &|packed| inputs.pack(packed),
-            epilogue,
-        );
+        return product::<E, _, _>(options, schedule, [a, b], c, &|it| inputs.pack(it), epilogue);
     }
     let parts_shape = [schedule.splits, shape[1], rows, columns];
-    let parts = DeviceBuffer::<T::Sum>::uninit(options.stream(), parts_shape.iter().product())?;
+    let parts = DeviceBuffer::<E::Sum>::uninit(options.stream(), parts_shape.iter().product())?;
     // SAFETY: the next launch writes every element and reads none, and the buffer has no other use
     // unless that launch is queued.
     let mut parts = unsafe { parts.assume_init() };
-    let keep = epilogue::convert::<T::Sum, T::Sum>;
-    kernels::product(options, schedule, a, b, parts.as_tensor_mut(parts_shape)?, &|_| {}, keep)?;
-    kernels::add_parts(
-        options,
-        parts.as_tensor(parts_shape)?,
-        c,
-        &|packed| inputs.pack(packed),
-        epilogue,
-    )
+    let (to, keep) = (parts.as_tensor_mut(parts_shape)?, epilogue::convert::<E::Sum, E::Sum>);
+    product::<E, _, _>(options, schedule, [a, b], to, &|_| {}, keep)?;
+    add_parts(options, parts.as_tensor(parts_shape)?, c, &|it| inputs.pack(it), epilogue)
 }
 
 fn check_shapes(a: [usize; 4], b: [usize; 4], c: [usize; 4]) -> Result<()> {

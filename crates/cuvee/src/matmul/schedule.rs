@@ -2,6 +2,7 @@
 //! each way from the product's shape and the number of multiprocessors.
 
 use crate::Result;
+use crate::kernel::tile::Encoding;
 use crate::kernel::{LaunchOptions, Target};
 
 /// The bytes that a multiprocessor gets from the L2 cache in a cycle, while all of them do.
@@ -18,26 +19,68 @@ pub(super) struct Shape {
     pub height: usize,
     pub width: usize,
     /// How far a stage goes along the sums.
-    pub depth: usize,
+    pub depth_bytes: usize,
     pub stages: usize,
 }
 
-const fn shape(height: usize, width: usize, depth: usize, stages: usize) -> Shape {
-    Shape { height, width, depth, stages }
+const fn shape(height: usize, width: usize, depth_bytes: usize, stages: usize) -> Shape {
+    Shape { height, width, depth_bytes, stages }
 }
 
-impl Shape {
-    pub const FOR_HALVES: [Self; 5] = [
-        shape(128, 256, 64, 4),
-        shape(128, 128, 64, 6),
-        shape(128, 64, 64, 8),
-        shape(64, 64, 64, 6),
-        shape(64, 16, 128, 5),
-    ];
-    pub const FOR_SINGLES: [Self; 4] =
-        [shape(256, 128, 32, 3), shape(128, 64, 32, 3), shape(64, 64, 32, 3), shape(64, 16, 64, 4)];
-    pub const FOR_DOUBLES: [Self; 3] =
-        [shape(128, 128, 16, 4), shape(64, 64, 16, 4), shape(64, 16, 32, 4)];
+/// The encodings that share their kernels' shapes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Class {
+    Bytes,
+    Halves,
+    Tf32,
+    Singles,
+    Doubles,
+}
+
+impl Class {
+    pub const fn of<E: Encoding>() -> Self {
+        match (size_of::<E::Stored>(), E::DIGITS) {
+            (1, _) => Self::Bytes,
+            (2, _) => Self::Halves,
+            (4, f32::MANTISSA_DIGITS) => Self::Singles,
+            (4, _) => Self::Tf32,
+            _ => Self::Doubles,
+        }
+    }
+
+    pub const fn element_bytes(self) -> usize {
+        match self {
+            Self::Bytes => 1,
+            Self::Halves => 2,
+            Self::Tf32 | Self::Singles => 4,
+            Self::Doubles => 8,
+        }
+    }
+
+    /// From the smallest to the largest.
+    pub const fn shapes(self) -> &'static [Shape] {
+        const WGMMA: &[Shape] = &[
+            shape(64, 16, 256, 5),
+            shape(64, 64, 128, 6),
+            shape(128, 64, 128, 8),
+            shape(128, 128, 128, 6),
+            shape(128, 192, 128, 5),
+            shape(128, 256, 128, 4),
+        ];
+        const SINGLES: &[Shape] = &[
+            shape(64, 16, 256, 4),
+            shape(64, 64, 128, 3),
+            shape(128, 64, 128, 3),
+            shape(256, 128, 128, 3),
+        ];
+        const DOUBLES: &[Shape] =
+            &[shape(64, 16, 256, 4), shape(64, 64, 128, 4), shape(128, 128, 128, 4)];
+        match self {
+            Self::Singles => SINGLES,
+            Self::Doubles => DOUBLES,
+            _ => WGMMA,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -58,36 +101,40 @@ pub(super) struct Schedule {
 impl Schedule {
     pub fn choose(
         options: LaunchOptions<'_>,
-        element_bytes: usize,
+        class: Class,
         [outer, inner, rows, columns]: [usize; 4],
         depth: usize,
     ) -> Result<Self> {
         let is_hopper = options.tile_target()? == Target::Sm90a;
         let processors = options.stream().multiprocessor_count()? as usize;
-        // With each list, the products that a multiprocessor adds up in a cycle.
-        let (shapes, rate): (&[Shape], f64) = match element_bytes {
-            2 => (&Shape::FOR_HALVES, if is_hopper { 2048.0 } else { 1024.0 }),
-            4 => (&Shape::FOR_SINGLES, 128.0),
-            _ => (&Shape::FOR_DOUBLES, 64.0),
+        let (element_bytes, has_wgmma) =
+            (class.element_bytes(), is_hopper && !matches!(class, Class::Singles | Class::Doubles));
+        // The products that a multiprocessor adds up in a cycle.
+        let rate = match class {
+            Class::Singles => 128.0,
+            Class::Doubles => 64.0,
+            _ => (2048 << u32::from(is_hopper)) as f64 / element_bytes as f64,
         };
         let mut best = None::<(f64, Self)>;
-        // Without `wgmma` and TMA, a thread has too few registers for the first shape.
-        for (number, tile) in shapes.iter().enumerate().skip(usize::from(!is_hopper)) {
-            let is_transposed = number + 1 == shapes.len() && rows < columns;
+        for (number, tile) in class.shapes().iter().enumerate() {
+            // Without a producer that lends its registers, a thread has too few for the largest.
+            if !is_hopper && tile.height * tile.width * element_bytes.max(4) > 1 << 16 {
+                continue;
+            }
+            let (is_transposed, tile_depth) =
+                (number == 0 && rows < columns, tile.depth_bytes / element_bytes);
             let (rows, columns) = if is_transposed { (columns, rows) } else { (rows, columns) };
             let (down, across) = (rows.div_ceil(tile.height), columns.div_ceil(tile.width));
-            let is_paired =
-                is_hopper && element_bytes == 2 && tile.height > 64 && (down % 2 == 0 || down > 16);
+            let is_paired = has_wgmma && tile.height > 64 && (down % 2 == 0 || down > 16);
             let tiles = outer * inner * down.next_multiple_of(1 + usize::from(is_paired)) * across;
 
             let (area, steps) =
-                ((tile.height * tile.width) as f64, depth.div_ceil(tile.depth).max(1));
-            let loaded =
-                (tile.height + (tile.width >> u32::from(is_paired))) * tile.depth * element_bytes;
+                ((tile.height * tile.width) as f64, depth.div_ceil(tile_depth).max(1));
+            let loaded = (tile.height + (tile.width >> u32::from(is_paired))) * tile.depth_bytes;
             // A smaller tile reads more of shared memory for each product.
             let overhead = 1.0 + 16.0 / tile.height as f64 + 16.0 / tile.width as f64;
             let step_cycles =
-                (area * tile.depth as f64 / rate * overhead).max(loaded as f64 / BYTES_PER_CYCLE);
+                (area * tile_depth as f64 / rate * overhead).max(loaded as f64 / BYTES_PER_CYCLE);
 
             let most_splits =
                 if outer == 1 { (processors / tiles).clamp(1, MOST_SPLITS) } else { 1 };
@@ -103,7 +150,8 @@ impl Schedule {
                         + ADDING_CYCLES[1] * splits as f64
                         + bytes / BYTES_PER_CYCLE / processors as f64;
                 }
-                let is_wide_block = tile.height > 64 && (is_hopper || element_bytes > 2);
+                let is_wide_block = tile.height > 64
+                    && (is_hopper || matches!(class, Class::Singles | Class::Doubles));
                 let schedule = Self {
                     shape: number,
                     threads: if is_wide_block { 256 } else { 128 },

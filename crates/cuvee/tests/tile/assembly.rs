@@ -3,11 +3,12 @@
 use std::process::Command;
 
 use cuvee::kernel::prelude::*;
-use cuvee::kernel::tile::{RegisterTile, Tiled, TiledMut};
+use cuvee::kernel::tile::{E4m3, RegisterTile, Tf32, Tiled, TiledMut};
 use cuvee::kernel::{Report, Target};
 use half::bf16;
 
 use crate::attention_example::attention;
+use crate::encodings::from_registers;
 
 #[kernel(threads = 256)]
 fn product(block: Block, a: Tiled<bf16>, b: Tiled<bf16>, c: TiledMut<bf16, 128, 256>) {
@@ -39,14 +40,32 @@ fn assemble(name: &str, report: &Report, target: Target) -> String {
         !log.contains("(C75") && log.contains(" 0 bytes spill stores, 0 bytes spill loads");
     assert!(is_clean, "{ptx}: {log}");
     // The producer's registers exist only if the block starts with all that it may have.
-    assert!(target != Target::Sm90a || log.contains("Used 168 registers"), "{ptx}: {log}");
+    let lends = report.ptx(target).contains("setmaxnreg");
+    assert!(!lends || log.contains("Used 168 registers"), "{ptx}: {log}");
     run("nvdisasm", &["--print-code", &cubin])
 }
 
 #[test]
 #[ignore = "needs ptxas and nvdisasm, under CUDA_TOOLKIT_PATH"]
+fn ptxas_takes_every_encoding_on_every_target() {
+    let encodings = [
+        ("i8", from_registers::check::<i8>(), ["IMMA", "IMMA", "IGMMA"]),
+        ("tf32", from_registers::check::<Tf32>(), ["FFMA", "HMMA", "HGMMA"]),
+        ("e4m3", from_registers::check::<E4m3>(), ["HMMA", "HMMA", "QGMMA"]),
+    ];
+    for (name, report, instructions) in encodings {
+        let (report, targets) = (report.unwrap(), [Target::Sm75, Target::Sm80, Target::Sm90a]);
+        for (target, instruction) in targets.into_iter().zip(instructions) {
+            assert!(assemble(name, &report, target).contains(instruction), "{name}, {target:?}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs ptxas and nvdisasm, under CUDA_TOOLKIT_PATH"]
 fn ptxas_keeps_tiles_on_the_tensor_cores_and_in_registers() {
-    for (name, report) in [("product", product::check()), ("attention", attention::check::<128>())]
+    for (name, report) in
+        [("product", product::check()), ("attention", attention::check::<bf16, 128>())]
     {
         let report = report.unwrap();
         let hopper = assemble(name, &report, Target::Sm90a);

@@ -3,7 +3,7 @@
 use cuvee::kernel::LaunchOptions;
 use half::bf16;
 
-use crate::attention_example::{attend_on_host, attention};
+use crate::attention_example::{attend, attend_on_host};
 use crate::fixtures::{stream, upload};
 use crate::matmul::random_values;
 use crate::paths;
@@ -19,10 +19,9 @@ fn check<const D: usize>(
         [heads * queries, keys, keys].map(|rows| random_values::<bf16>(&mut random, rows * D));
     let q: Vec<_> = q.into_iter().map(|it| it * bf16::from_f32(8.0)).collect();
     let [q_buffer, k_buffer, v_buffer, mut out] = [&q, &k, &v, &q].map(|it| upload(stream, it));
-    let (shape, of_keys) =
-        ([heads, queries, D], |it| cuvee::DeviceSlice::as_matrix(it, keys, D).unwrap());
-    let (from, to) = (q_buffer.as_tensor(shape).unwrap(), out.as_tensor_mut(shape).unwrap());
-    attention::<D>(options, from, of_keys(&k_buffer), of_keys(&v_buffer), to, is_causal).unwrap();
+    let q_view = q_buffer.as_tensor([1, heads, queries, D]).unwrap();
+    let [k_view, v_view] = [&k_buffer, &v_buffer].map(|it| it.as_tensor([1, 1, keys, D]).unwrap());
+    attend::<D>(options, q_view, k_view, v_view, &mut out, is_causal).unwrap();
     let out = out.to_vec(stream).unwrap();
     for (row, (query, found)) in q.chunks(D).zip(out.chunks(D)).enumerate().rev().step_by(7) {
         let seen = D * if is_causal { keys - queries + row % queries + 1 } else { keys };
@@ -40,6 +39,14 @@ fn attention_agrees_with_the_host() {
     for options in paths(&stream()) {
         check::<64>(options, [3, 140, 290], true);
         check::<64>(options, [1, 1, 130], false);
+    }
+}
+
+#[test]
+fn the_keys_of_few_queries_are_split_between_blocks() {
+    for options in paths(&stream()) {
+        check::<64>(options, [2, 1, 900], false);
+        check::<64>(options, [1, 100, 520], true);
     }
 }
 

@@ -61,8 +61,12 @@ fn wander_on_host(pages: &[u32], stop: u32, t: usize) -> u32 {
 fn a_pipeline_may_be_left_in_any_way_that_the_block_agrees_on() {
     let (stream, pages) = (stream(), [7, 1, 3, 6, 2, 0, 7]);
     let (x, table) = (upload(&stream, &numbered(8)), upload(&stream, &pages));
-    for (options, stop) in
-        paths(&stream).into_iter().flat_map(|it| [0, 11, 32, 99].map(|stop| (it, stop)))
+    // A launch that overlaps reads its page table in another way.
+    let overlapping = paths(&stream)[0].overlap_previous();
+    for (options, stop) in paths(&stream)
+        .into_iter()
+        .chain([overlapping])
+        .flat_map(|it| [0, 11, 32, 99].map(|stop| (it, stop)))
     {
         let found =
             output(&stream, 128, |out| wander(options, x.as_matrix(16, 256)?, &table, stop, out));

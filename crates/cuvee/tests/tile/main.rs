@@ -10,9 +10,11 @@ mod fixtures;
 mod assembly;
 mod attention;
 mod control;
+mod encodings;
 mod matmul;
 mod operations;
 mod refusals;
+mod vectors;
 
 use cuvee::Stream;
 use cuvee::kernel::{LaunchOptions, Target};

@@ -73,7 +73,7 @@ impl Placement {
 }
 
 /// Multiplies random matrices in random layouts, and checks the whole of the output's buffer.
-fn check<T, U>(
+pub fn check<T, U>(
     options: LaunchOptions<'_>,
     seed: u64,
     [batches, m, n, k]: [usize; 4],

@@ -46,8 +46,10 @@ fn cube<T: Factor>(block: Block, x: Tiled<T>, out: TiledMut<T::Sum, 256, 32>) {
         let mut square = RegisterTile::<T::Sum, 256, 32>::zero(block);
         square.add_product(tall, small);
         let mut cube = tile.load();
-        cube.add_product(&square.cast::<T>(), small.transposed());
-        tile.store(&cube);
+        let twice = cube.add_product_during(&square.cast::<T>(), small.transposed(), || {
+            square.zip(&square, |a, b| a + b)
+        });
+        tile.store(&cube.zip(&twice, |a, b| a + b));
     }
 }
 
@@ -56,7 +58,8 @@ fn cubes<T: Real + Factor<Sum: Real>>() {
     let x: Vec<_> = numbers(m * n).into_iter().map(|it| f64::from(it % 3) - 1.0).collect();
     let square = |r: usize, c: usize| (0..n).map(|k| x[r * n + k] * x[k * n + c]).sum::<f64>();
     let expected = |i: usize| (0..n).map(|k| square(i / n, k) * x[i % n * n + k]).sum::<f64>();
-    let expected: Vec<_> = (0..m * n).map(|i| 1.0 + expected(i)).collect();
+    let expected: Vec<_> =
+        (0..m * n).map(|i| 1.0 + expected(i) + 2.0 * square(i / n, i % n)).collect();
     let buffer = upload(&stream, &x.iter().map(|&it| T::rounded(it)).collect::<Vec<_>>());
     // Turing's shared memory does not hold the tiles of `f64`, but a later GPU that acts as one does.
     for options in paths(&stream) {

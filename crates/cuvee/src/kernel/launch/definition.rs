@@ -134,6 +134,7 @@ impl Definition {
         let settings = Settings {
             strided: packed.strided,
             awaits_previous: options.overlaps_previous,
+            prefetches: options.prefetched.is_some(),
             newest: options.newest,
             orders: has_tiles.then_some(packed.tiled.orders),
             is_paired: has_tiles && options.shape.cluster == Some(2.into()),

@@ -4,6 +4,7 @@ mod argument;
 mod definition;
 mod grid;
 mod offsets;
+mod prefetch;
 mod prepared;
 mod queue;
 mod report;

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::queue::{GridOptions, target};
 use super::trace::{Settings, Trace};
-use super::{LaunchOptions, Packed, Signature, grid};
+use super::{LaunchOptions, Packed, Signature, grid, prefetch};
 use crate::append_list::AppendList;
 use crate::attributes;
 use crate::graph::Step;
@@ -117,21 +117,29 @@ impl Prepared {
             packer.finish();
             maps.iter().for_each(|&map| _ = packer.arguments.value(map));
         };
-        match &variant.describe {
-            None => {
+        match (&variant.describe, options.prefetched.filter(|_| self.trace.prefetches)) {
+            (None, None) => {
                 finish(packer);
                 // SAFETY: the checks have passed for a kernel with these parameter types, and this
                 // variant suits these arguments and this grid. `Packed` has declared each view's memory.
                 unsafe { variant.function.launch(stream, launch, &packer.arguments) }?;
             }
-            Some(describe) => {
-                let status = StatusRecord::new(stream, describe.clone())?;
-                packer.words[..2].copy_from_slice(bytemuck::cast_slice(&[status.address()]));
+            (describe, prefetched) => {
+                let status =
+                    describe.clone().map(|it| StatusRecord::new(stream, it)).transpose()?;
+                let address = status.as_ref().map_or(0, StatusRecord::address);
+                packer.words[..2].copy_from_slice(bytemuck::cast_slice(&[address]));
                 finish(packer);
-                // The list is moved so that it can borrow the record, which outlives only this call.
+                // The list is moved so that it can borrow those two, which outlive only this call.
                 let mut arguments = std::mem::take(&mut packer.arguments);
-                // SAFETY: as above, and the record that it reports to is declared too.
-                unsafe { variant.function.launch(stream, launch, arguments.reports_to(&status)) }?;
+                if let Some(status) = &status {
+                    arguments.reports_to(status);
+                }
+                if let Some(memory) = prefetched {
+                    arguments.value(prefetch::parameter(memory)).reads(memory);
+                }
+                // SAFETY: as above, and what it reports to and prefetches is declared too.
+                unsafe { variant.function.launch(stream, launch, &arguments) }?;
             }
         }
         written_flags.into_iter().for_each(|flag| flag.set(true));
@@ -181,7 +189,14 @@ impl Prepared {
             threads,
             cluster,
         )?;
-        let mut plan = self.plan_on(device, grid.ok_or_else(|| self.needs_a_grid())?, bytes)?;
+        let mut grid = grid.ok_or_else(|| self.needs_a_grid())?;
+        if self.trace.tiles.has_producer() {
+            // Its shared memory already tells that no more fit, which spares compiling for more.
+            let room = device.attribute(attributes::MAX_SHARED_MEMORY_PER_MULTIPROCESSOR)? as u32;
+            let each = (room / self.trace.tiles.shared_bytes()).max(1);
+            grid = grid::shrink(grid, each * multiprocessors, cluster);
+        }
+        let mut plan = self.plan_on(device, grid, bytes)?;
         if !options.is_cooperative && !self.trace.tiles.has_producer() {
             return Ok(plan);
         }

@@ -3,7 +3,7 @@
 use cuvee_ir::Target;
 
 use crate::kernel::cache;
-use crate::{Device, Dim3, Launch, Result, Stream};
+use crate::{Device, DeviceSlice, Dim3, Launch, Pod, Result, Stream};
 
 /// The first argument of a kernel's launch: a stream, in any form that an algorithm
 /// [takes](crate::algorithm::Submit), or one with [`LaunchOptions`].
@@ -34,6 +34,7 @@ pub struct LaunchOptions<'a> {
     pub(super) overlaps_previous: bool,
     pub(super) only_loads: bool,
     pub(super) newest: Target,
+    pub(super) prefetched: Option<&'a DeviceSlice<u8>>,
 }
 
 /// The options that bear on the grid.
@@ -49,7 +50,14 @@ impl<'a> LaunchOptions<'a> {
     #[inline]
     pub fn new(stream: &'a Stream) -> Self {
         let (shape, newest) = (GridOptions::default(), Target::Sm90a);
-        Self { stream, shape, overlaps_previous: false, only_loads: false, newest }
+        Self {
+            stream,
+            shape,
+            overlaps_previous: false,
+            only_loads: false,
+            newest,
+            prefetched: None,
+        }
     }
 
     /// Launches so many blocks along each axis. A grid of no blocks does nothing.
@@ -82,6 +90,14 @@ impl<'a> LaunchOptions<'a> {
     #[inline]
     pub fn overlap_previous(self) -> Self {
         Self { overlaps_previous: true, ..self }
+    }
+
+    /// Makes the kernel start by asking for `memory` to be brought into the L2 cache, for itself or
+    /// for a later one. It does not wait for that, and asks even before a kernel that it
+    /// [overlaps](Self::overlap_previous) has ended. Before compute capability 9.0 it does nothing.
+    #[inline]
+    pub fn prefetch<T: Pod>(self, memory: &'a DeviceSlice<T>) -> Self {
+        Self { prefetched: memory.cast().ok(), ..self }
     }
 
     /// Compiles the kernel for these arguments and options, and runs nothing.

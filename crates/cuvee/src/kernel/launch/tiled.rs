@@ -161,6 +161,18 @@ impl<M, const D: usize> Strided<M, D> {
     }
 }
 
+impl<M> Strided<M, 4> {
+    /// The matrix at these places along the two axes of batches.
+    pub fn matrix(self, [outer, inner]: [usize; 2]) -> Result<Strided<M, 2>> {
+        let Strided { memory, layout } = self.slice(0, outer..=outer)?.slice(1, inner..=inner)?;
+        let Layout { offset, shape: [.., rows, columns], strides: [.., down, across] } = layout;
+        Ok(Strided {
+            memory,
+            layout: Layout { offset, shape: [rows, columns], strides: [down, across] },
+        })
+    }
+}
+
 impl<T, const D: usize> Strided<&DeviceSlice<T>, D> {
     /// Whether its [tiles](crate::kernel::tile) can be loaded in bulk, and not element by element:
     /// its rows or its columns are contiguous, and each starts at a multiple of 16 bytes.

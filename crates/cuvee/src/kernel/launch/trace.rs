@@ -6,9 +6,9 @@ use cuvee_ir::build::{self, Address, StructParameter};
 use cuvee_ir::checked::{Arguments, Checked, Guarantee, Specialised};
 use cuvee_ir::{Function, Refusal, Target, Type};
 
-use super::Signature;
 use super::signature::{MOST_PARAMETER_BYTES, StridedViews, Word};
 use super::tiled::Orders;
+use super::{Signature, prefetch};
 use crate::kernel::tile::{Allowance, Plan, Recording};
 use crate::kernel::{Block, raw};
 use crate::{Dim3, Error, Result};
@@ -26,6 +26,7 @@ pub(super) struct Settings {
     pub resident_blocks: Option<u32>,
     pub strided: StridedViews,
     pub awaits_previous: bool,
+    pub prefetches: bool,
     pub skipped: Option<Guarantee>,
     pub newest: Target,
     /// How its tiled arguments lie in memory, if a launch has any.
@@ -42,6 +43,7 @@ impl Settings {
             resident_blocks: None,
             strided: StridedViews::default(),
             awaits_previous: false,
+            prefetches: false,
             newest: Target::Sm90a,
             orders: None,
             is_paired: false,
@@ -55,6 +57,8 @@ pub(super) struct Trace {
     pub settings: Settings,
     pub checked: Checked,
     pub tiles: Plan,
+    /// Whether its last parameter is memory to prefetch.
+    pub prefetches: bool,
     /// The type of each parameter that takes an argument.
     pub types: Vec<TypeId>,
     /// For each word of the parameter struct, the bits that can bear on the grid or the variant.
@@ -92,7 +96,8 @@ impl Trace {
         let Signature { types, status, names, .. } = signature;
         let checked =
             settings.skipped.into_iter().fold(checked.with_names(names), Checked::without);
-        Ok(Self { name, settings, checked, tiles, types, deciding_bits, status })
+        let prefetches = settings.prefetches && target >= Target::Sm90;
+        Ok(Self { name, settings, checked, tiles, prefetches, types, deciding_bits, status })
     }
 
     /// The shape of the blocks that are launched.
@@ -118,6 +123,9 @@ impl Trace {
             if self.tiles.has_steps() {
                 let awaits_previous = self.settings.awaits_previous;
                 specialised.function = self.tiles.finish(&specialised.function, awaits_previous)?;
+            }
+            if self.prefetches {
+                specialised.function = prefetch::prepend(&specialised.function)?;
             }
             Ok(specialised)
         };

@@ -1,7 +1,7 @@
 //! Loads of a tile by all of a block's threads, for what TMA does not load.
 
 use cuvee_ir::build::{self, Address, Value};
-use cuvee_ir::{Access, Target, Type};
+use cuvee_ir::{Target, Type};
 
 use super::global::Source;
 use super::shared::{CHUNK_BYTES, PANEL_BYTES, Staged};
@@ -29,7 +29,7 @@ pub(super) unsafe fn copy(source: &Source, to: Staged) {
     let Source { view, corner, .. } = *source;
     let (axes, remaining) = (view.order.axes(), view.remaining(corner));
     let lines = Lines {
-        first: view.element(corner).with(Access::ReadOnly),
+        first: view.element(corner),
         remaining: axes.map(|axis| remaining[axis]),
         strides: axes.map(|axis| view.strides[axis]),
         to,

@@ -37,6 +37,7 @@
 //! demand that all its threads do it together. `docs/tiles.md` says what each GPU makes of that.
 
 mod copy;
+mod encoding;
 mod global;
 mod output;
 mod pipeline;
@@ -47,12 +48,13 @@ mod recording;
 mod registers;
 mod shared;
 
+pub use encoding::{E4m3, E5m2, Encoding, Factor, Tf32};
 pub use global::{GlobalTile, Tiled};
 pub(super) use global::{GlobalView, LONGEST_AXIS, Order};
 pub use output::{OutputTile, TiledMut};
 pub use pipeline::{Load, Pipeline};
 pub(super) use plan::{Plan, TensorMapShape};
-pub use product::{Factor, LeftFactor};
+pub use product::LeftFactor;
 pub(super) use recording::{Allowance, Recording};
 pub use registers::{RegisterTile, RowValues};
 pub(super) use shared::PANEL_BYTES;

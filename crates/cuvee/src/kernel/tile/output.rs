@@ -5,7 +5,6 @@
 
 use std::marker::PhantomData;
 
-use cuvee_ir::build::bytes::pack_halves;
 use cuvee_ir::build::{self, Address, Value};
 use cuvee_ir::{Axis, Special, Type};
 
@@ -46,6 +45,12 @@ impl<T: Number, const H: usize, const W: usize> TiledMut<T, H, W> {
     #[track_caller]
     pub fn columns(self) -> Val<usize> {
         self.view.len(3)
+    }
+
+    /// The lengths of the two axes of batches. One that the host's view lacks has length one.
+    #[track_caller]
+    pub fn batches(self) -> [Val<usize>; 2] {
+        [self.view.len(0), self.view.len(1)]
     }
 
     /// Hands each tile to one block: batch by batch, and in each from the last rows to the first.
@@ -91,7 +96,11 @@ fn hand_out(view: &GlobalView, [height, width]: [u32; 2], loops: &mut Loops) -> 
     let own = (wide(z) * wide(down) + wide(y)) * wide(across >> pairing) + wide(x >> pairing);
     let all = wide(deep) * wide(down) * wide(across >> pairing);
     let [own, count, all] = [own, count, all].map(Val::<usize>::from_value);
-    let number = Steps::strided(own, count, all).begin(loops).value().cast(Type::U32);
+    // Each round goes through the blocks the other way, which evens out work that grows with the row.
+    let (round, first) = Steps::strided(Val::constant(0), count, all).enumerate().begin(loops);
+    let number = first + (round & 1).eq(0).select(own, all - 1 - own);
+    loops.only_if(number.lt(count));
+    let number = number.value().cast(Type::U32);
 
     let divide = |number: Value, by: Value| {
         let quotient = number / by;
@@ -103,7 +112,7 @@ fn hand_out(view: &GlobalView, [height, width]: [u32; 2], loops: &mut Loops) -> 
     let (band, number) = divide(number, band_height * columns);
     let (column, row) = divide(number, band_height.min(rows - band * band_height));
     let row = rows - 1 - (band * band_height + row);
-    [outer, inner, (row << pairing) + (x & pairing), column]
+    [outer, inner, (row << pairing) + (x & pairing), column].map(|it| step(Step::Opaque, &[it]))
 }
 
 /// A tile of a [`TiledMut`], which belongs to this block. Its part beyond the matrix is masked.
@@ -146,7 +155,7 @@ impl<T: Number, const H: usize, const W: usize> OutputTile<T, H, W> {
     /// Writes it.
     #[track_caller]
     pub fn store(self, tile: &RegisterTile<T, H, W>) {
-        at_caller(|| self.target.store(&tile.values));
+        at_caller(|| self.target.store(&tile.values, &tile.pairs));
     }
 }
 
@@ -214,28 +223,23 @@ impl Target {
         unsafe { build::trusted(|| addresses.iter().step_by(count).flat_map(load).collect()) }
     }
 
-    fn store(&self, values: &[Value]) {
+    fn store(&self, values: &[Value], pairs: &[Value]) {
         self.settle();
         let record = || {
             if self.is_stored_in_bulk() {
-                return self.store_in_bulk(values);
+                return self.store_in_bulk(if pairs.is_empty() { values } else { pairs });
             }
-            let count = self.neighbours();
-            for (address, values) in
-                self.addresses().iter().step_by(count).zip(values.chunks(count))
-            {
-                match *values {
-                    [low, high] if low.ty().is_half() => address.store(pack_halves(low, high)),
-                    _ => address.store_vector(values),
-                }
-            }
+            let (addresses, count) = (self.addresses(), self.neighbours());
+            let is_packed = count == 2 && !pairs.is_empty();
+            let pieces = if is_packed { pairs.chunks(1) } else { values.chunks(count) };
+            addresses.iter().step_by(count).zip(pieces).for_each(|(to, it)| to.store_vector(it));
         };
         // SAFETY: as for a load. TMA clips at the matrix's edges, and each warp has its own staging.
         unsafe { build::trusted(record) }
     }
 
     /// Each warp passes its slabs panel by panel through shared memory, and does not wait for the
-    /// last of them to leave it.
+    /// last of them to leave it. 16-bit floats come in pairs.
     fn store_in_bulk(&self, values: &[Value]) {
         let Self { view, layout, .. } = *self;
         let format = Format::new(view.ty, [SLAB_ROWS, PANEL_BYTES / view.ty.bytes()], false);
@@ -248,7 +252,7 @@ impl Target {
         });
         let (warp, map) = (step(Step::Warp, &[]), step(Step::TensorMap(map), &[]));
         let staging = step(Step::SharedMemory, &[]) + offset + warp * (buffers * format.bytes());
-        for (number, values) in (0..).zip(values.chunks(format.length as usize / 2)) {
+        for (number, values) in (0..).zip(values.chunks(values.len() / (across * layout.slabs) as usize)) {
             let panel = Staged { start: staging + number % buffers * format.bytes(), format };
             if number >= buffers {
                 await_stores(".read", buffers - 1);
@@ -285,9 +289,9 @@ fn stage(panel: Staged, values: &[Value]) {
         return;
     }
     let store = format!("stmatrix.sync.aligned.m8n8.x4.shared.b16 [{{0}}], {};", vector(1..5));
-    for (column, square) in (0..).step_by(16).zip(values.chunks(8)) {
+    for (column, square) in (0..).step_by(16).zip(values.chunks(4)) {
         let mut operands = vec![panel.at((lane() & 15, 0), ((lane() & 16) >> 1, column)).value()];
-        operands.extend(square.chunks(2).map(|pair| pack_halves(pair[0], pair[1])));
+        operands.extend(square);
         build::ptx(&store, &[], &operands);
     }
 }

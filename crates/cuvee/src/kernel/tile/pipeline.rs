@@ -206,7 +206,7 @@ fn begin_stream(
 }
 
 /// Runs a user's closure between steps that rely on it to end in the region where it began.
-fn balanced<R>(closure: impl FnOnce() -> R) -> R {
+pub(super) fn balanced<R>(closure: impl FnOnce() -> R) -> R {
     let (depth, witness) = (build::depth(), word(0).scoped());
     let result = closure();
     witness.usable_id();
@@ -217,7 +217,7 @@ fn balanced<R>(closure: impl FnOnce() -> R) -> R {
 }
 
 fn refuse_unbalanced() {
-    refuse("a branch or loop was begun in a pipeline and not ended there", "End it.");
+    refuse("a branch or loop was begun in a pipeline or a product, and not ended there", "End it.");
 }
 
 fn kinds(sources: &[Source]) -> Vec<(usize, Format)> {

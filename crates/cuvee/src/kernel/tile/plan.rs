@@ -1,6 +1,6 @@
 //! What a recorded kernel's tiles need of its launches.
 
-use cuvee_ir::{Access, Axis, Binary, Function, Id, MemoryKind, Op, Special, WARP_SIZE};
+use cuvee_ir::{Axis, Binary, Function, Id, MemoryKind, Op, Special, WARP_SIZE};
 
 use super::WARPGROUP;
 use super::recording::{Allowance, Recording, Step};
@@ -121,7 +121,6 @@ pub(super) fn producer_slice(recording: &Recording, function: &Function) -> Vec<
 pub(super) fn can_run_ahead(function: &Function, id: Id) -> bool {
     match function[id].op {
         Op::Array(memory) => function.memory(memory).kind == MemoryKind::Input,
-        Op::Load { access, .. } => access == Access::ReadOnly,
         // A read needs its array, and the value of a step serves only to read shared memory.
         Op::Read { .. } | Op::Check { .. } | Op::Collective(_) => true,
         Op::Part(_) | Op::Phi { .. } | Op::Jump(_) => true,

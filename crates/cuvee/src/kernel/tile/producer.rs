@@ -7,7 +7,7 @@
 //! most and give it up before they wait for the next, so neither side can wait for ever.
 
 use cuvee_ir::build::{self, Session, Value, Variable};
-use cuvee_ir::{Barrier, Function, Id, Op, Refusal, Rewriter, Shuffle, Special, Storage};
+use cuvee_ir::{Barrier, Function, Id, Op, Refusal, Rewriter, Shuffle, Space, Special, Storage};
 use cuvee_ir::{Target, Type, WARP_SIZE};
 
 use super::output::await_stores;
@@ -175,7 +175,10 @@ impl<'a> Rewriting<'a> {
                 (Some(Step::Acquire(ring)), _) => {
                     self.load(ring, &cursors[ring], &copy.operands(id))
                 }
+                (Some(Step::Opaque), _) => copy.define(id, copy.operands(id)[0]),
                 (_, Op::Special(Special::ThreadIndex(_))) => copy.define(id, word(0)),
+                // The plan has seen that the slice reads only inputs, and these are those reads.
+                (None, Op::Load { space: Space::Global, .. }) => return false,
                 (None, _) if can_run_ahead(source, id) => return false,
                 _ => {
                     let problem =
@@ -233,7 +236,7 @@ impl<'a> Rewriting<'a> {
         let (source, plan, cursors) = (self.source, self.plan, self.cursors());
         Rewriter::without_dead_code(source).copy(source.body(), &mut |copy, id| {
             let value = match (step_at(&plan.recording, source, id), source[id].op) {
-                (Some(step), _) => self.step(step, &cursors),
+                (Some(step), _) => self.step(step, &copy.operands(id), &cursors),
                 (_, Op::Barrier(barrier)) if barrier != Barrier::Warp && plan.has_producer() => {
                     self.consumers_barrier(barrier, copy, id)
                 }
@@ -259,9 +262,10 @@ impl<'a> Rewriting<'a> {
         }
     }
 
-    fn step(&self, step: Step, cursors: &[Cursor]) -> Value {
+    fn step(&self, step: Step, operands: &[Value], cursors: &[Cursor]) -> Value {
         match step {
             Step::Converge => word(0),
+            Step::Opaque => operands[0],
             Step::SharedMemory => self.memory,
             Step::Warp => self.warp,
             Step::TensorMap(number) => self.maps[number],

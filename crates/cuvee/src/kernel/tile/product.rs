@@ -6,6 +6,11 @@
 //! | `bf16` | `fma` | `mma` | `wgmma` |
 //! | `f32` | `fma` | `fma` | `fma` |
 //! | `f64` | `fma` | `mma` | `mma` |
+//! | `tf32` | `fma` | `mma` | `wgmma` |
+//! | `i8`, `u8` | `mma` | `mma` | `wgmma` |
+//! | 8-bit floats | `mma` on `f16` | `mma` on `f16` | `wgmma` |
+//!
+//! `wgmma` can transpose only 16-bit factors, so others get it only if their lines run along the sums.
 //!
 //! A product is finished when its statement ends. That costs a block of several warpgroups little,
 //! since one keeps the tensor cores busy while another waits.
@@ -13,49 +18,29 @@
 use std::fmt::Write;
 use std::ops::Range;
 
-use cuvee_ir::build::bytes::{load_bytes, pack_halves};
+use cuvee_ir::build::bytes::{load_bytes, recut};
 use cuvee_ir::build::{self, Value, Variable};
-use cuvee_ir::{Shuffle, Target, Type};
+use cuvee_ir::{IN_PLACE, Shuffle, Target, Type};
 
+use super::encoding::Reading;
+use super::pipeline::balanced;
 use super::recording::{self, Step, step};
 use super::registers::{Layout, first_place, lane};
 use super::shared::{CHUNK_BYTES, PANEL_BYTES, PERIOD, Split, Staged, fixed};
-use super::{RegisterTile, SLAB_ROWS, SharedTile, word};
-use crate::kernel::{Float, at_caller};
+use super::{Encoding, Factor, RegisterTile, SLAB_ROWS, SharedTile, refuse, word};
+use crate::kernel::{Number, at_caller};
 
-/// How far one instruction on 16-bit floats goes along the axis that is summed over.
-const HALF_DEPTH: u32 = 16;
-
-/// A type whose tiles can be multiplied.
-pub trait Factor: Float {
-    /// The type in which their products are added up: `f64` for `f64`, and `f32` for the others.
-    type Sum: Factor<Sum = Self::Sum>;
-}
-
-impl Factor for f32 {
-    type Sum = f32;
-}
-
-impl Factor for f64 {
-    type Sum = f64;
-}
-
-#[cfg(feature = "half")]
-impl Factor for half::f16 {
-    type Sum = f32;
-}
-
-#[cfg(feature = "half")]
-impl Factor for half::bf16 {
-    type Sum = f32;
-}
+/// How far one instruction of the tensor cores goes along the axis that is summed over.
+const DEPTH_BYTES: u32 = 32;
+/// Products of 8-bit floats are added to their sums in parts of at most so many columns.
+const PART_WIDTH: u32 = 128;
 
 mod sealed {
     use super::{Staged, Value};
 
     pub enum Left {
         Shared(Staged),
-        Registers(Vec<Value>),
+        Registers { values: Vec<Value>, pairs: Vec<Value> },
     }
 
     pub trait Sealed {
@@ -79,47 +64,118 @@ impl<T, const H: usize, const K: usize> sealed::Sealed for SharedTile<T, H, K> {
 
 impl<T, const H: usize, const K: usize> sealed::Sealed for &RegisterTile<T, H, K> {
     fn left(self) -> Left {
-        Left::Registers(self.values.clone())
+        Left::Registers { values: self.values.clone(), pairs: self.pairs.clone() }
     }
 }
 
-impl<S: Factor, const H: usize, const W: usize> RegisterTile<S, H, W> {
-    /// Adds the matrix product of `a` and `b`. Factors of `f32` keep their full precision.
+impl<S: Number, const H: usize, const W: usize> RegisterTile<S, H, W> {
+    /// Adds the matrix product of `a` and `b`. Factors of `f32` keep their full precision, and sums
+    /// of integers wrap.
     #[track_caller]
     pub fn add_product<T: Factor<Sum = S>, const K: usize>(
         &mut self,
         a: impl LeftFactor<T, H, K>,
         b: SharedTile<T, K, W>,
     ) {
-        at_caller(|| {
-            let (left, right, layout) = (a.left(), b.staged.transposed(), Self::layout());
-            Product { left, right, layout, depth: K as u32 }.add_to(&mut self.values);
-        });
+        self.add_product_as(T::ZERO, a, b);
     }
+
+    /// The same, for elements that are read as [`Tf32`](super::Tf32), [`E4m3`](super::E4m3) or
+    /// [`E5m2`](super::E5m2).
+    #[track_caller]
+    pub fn add_product_as<E: Encoding<Sum = S>, const K: usize>(
+        &mut self,
+        encoding: E,
+        a: impl LeftFactor<E::Stored, H, K>,
+        b: SharedTile<E::Stored, K, W>,
+    ) {
+        let _ = encoding;
+        self.multiply::<E, K>(a.left(), b, &mut || {});
+    }
+
+    /// Adds a product as [`add_product`](Self::add_product) does, and runs `meanwhile`. Where the
+    /// tensor cores work apart from the threads, the two overlap.
+    #[track_caller]
+    pub fn add_product_during<T: Factor<Sum = S>, const K: usize, R>(
+        &mut self,
+        a: impl LeftFactor<T, H, K>,
+        b: SharedTile<T, K, W>,
+        meanwhile: impl FnOnce() -> R,
+    ) -> R {
+        let (mut meanwhile, mut result) = (Some(meanwhile), None);
+        self.multiply::<T, K>(a.left(), b, &mut || result = meanwhile.take().map(balanced));
+        result.expect("a product runs it once")
+    }
+
+    #[track_caller]
+    fn multiply<E: Encoding, const K: usize>(
+        &mut self,
+        left: Left,
+        b: SharedTile<E::Stored, K, W>,
+        meanwhile: &mut dyn FnMut(),
+    ) {
+        let (right, reading) = (b.staged.transposed(), Reading::of::<E>());
+        let is_under_way = at_caller(|| {
+            if !(K * size_of::<E::Stored>()).is_multiple_of(DEPTH_BYTES as usize) {
+                let problem = format!("a product of 8-bit factors cannot sum {K} terms");
+                refuse(problem, "Make that side of its tiles a multiple of 32.");
+                return false;
+            }
+            let product = Product { left, right, reading, layout: Self::layout(), depth: K as u32 };
+            product.start(&mut self.values)
+        });
+        meanwhile();
+        if is_under_way {
+            at_caller(await_products);
+        }
+    }
+}
+
+fn await_products() {
+    step(Step::Converge, &[]);
+    // SAFETY: it only waits, and the step demands the whole block.
+    unsafe { build::trusted(|| build::ptx("wgmma.wait_group.sync.aligned 0;", &[], &[])) };
 }
 
 /// Both factors are held with the axis that is summed over as their columns.
 struct Product {
     left: Left,
     right: Staged,
+    reading: Reading,
     layout: Layout,
     depth: u32,
 }
 
 impl Product {
-    fn add_to(&self, sums: &mut Vec<Value>) {
-        let warp = step(Step::Warp, &[]);
-        let has_mma = build::target() >= Target::Sm80;
-        let record = || match self.right.format.ty {
-            Type::F16 | Type::BF16 if recording::is_hopper() => *sums = self.by_wgmma(sums, warp),
-            Type::F16 => self.by_mma(sums),
-            Type::BF16 if has_mma => self.by_mma(sums),
-            Type::F64 if has_mma => self.by_double_mma(sums),
-            _ => self.by_fma(sums),
+    /// Tells whether the sums are still on their way, so that they must not be read yet.
+    fn start(&self, sums: &mut Vec<Value>) -> bool {
+        let (warp, ty) = (step(Step::Warp, &[]), self.right.format.ty);
+        let is_turing = build::target() == Target::Sm75;
+        let is_transposed = self.right.format.is_column_major
+            || matches!(self.left, Left::Shared(tile) if tile.format.is_column_major);
+        let has_wgmma = recording::is_hopper() && (ty.is_half() || !is_transposed);
+        let record = || {
+            match (ty, self.reading) {
+                (Type::F64 | Type::F32 | Type::BF16, _) if is_turing => self.by_fma(sums),
+                (Type::F32, Reading::Plain) => self.by_fma(sums),
+                (Type::F64, _) => self.by_double_mma(sums),
+                _ if !has_wgmma => self.by_mma(sums),
+                _ if self.reading.is_fp8() => self.by_wgmma_in_parts(sums, warp),
+                _ => {
+                    *sums = self.by_wgmma(sums, 0, warp);
+                    return true;
+                }
+            }
+            false
         };
         // SAFETY: the step demands the whole block. The types give the tiles shapes that agree, so
         // the reads stay in them, and nothing writes a tile while its address can be used.
         unsafe { build::trusted(record) }
+    }
+
+    /// How many elements there are in so many bytes.
+    fn elements(&self, bytes: u32) -> u32 {
+        bytes / self.right.format.ty.bytes()
     }
 
     fn depths(&self, step: u32) -> impl Iterator<Item = u32> + use<> {
@@ -131,22 +187,41 @@ impl Product {
         &values[((slab * self.depth + k) / 2) as usize..]
     }
 
-    /// The four words in which `mma` and `wgmma` take 16 by 16 elements of the left factor.
+    /// The four words in which `mma` and `wgmma` take 16 rows by 32 bytes of the left factor.
     fn fragment(&self, slab: u32, k: u32) -> Vec<Value> {
-        match &self.left {
-            Left::Registers(values) => {
-                let pairs = self.own_from(values, slab, k)[..8].chunks(2);
-                pairs.map(|pair| pack_halves(pair[0], pair[1])).collect()
-            }
+        let values = match &self.left {
             Left::Shared(tile) => {
-                let row = build::warp_index() * SLAB_ROWS + (lane() & 8);
-                load_matrices(*tile, (row, slab * self.layout.slab_step), ((lane() & 16) >> 1, k))
+                let row = (build::warp_index() * SLAB_ROWS, slab * self.layout.slab_step);
+                return load_squares(*tile, row, k, true);
             }
-        }
+            Left::Registers { pairs, .. } if !pairs.is_empty() => {
+                return pairs[((slab * self.depth + k) / 4) as usize..][..4].to_vec();
+            }
+            Left::Registers { values, .. } => values,
+        };
+        let (own, ty, place) = (self.own_from(values, slab, k), values[0].ty(), lane() & 3);
+        let word = |number: u32| match ty.bytes() {
+            4 => {
+                let (row, within) = (2 * slab + number % 2, place + number / 2 * 4);
+                self.left_from_registers(values, row, k, within).bitcast(Type::U32)
+            }
+            // The thread has two bytes of each eight, and needs those of two neighbouring threads.
+            _ => {
+                let own = &own[(number / 2 * 8 + number % 2 * 2) as usize..];
+                let own = recut(&[own[0], own[1], own[4], own[5]], &[Type::U32])[0];
+                let first = (lane() & !3) + (place & 1) * 2;
+                let half = |from| own.shuffle(Shuffle::Index, from) >> ((place & 2) * 8);
+                half(first) & 0xffff | half(first + 1) << 16
+            }
+        };
+        (0..4).map(word).collect()
     }
 
-    fn by_wgmma(&self, sums: &[Value], warp: Value) -> Vec<Value> {
-        let (Layout { slabs, width, slab_step }, ty) = (self.layout, self.right.format.ty);
+    /// Starts the product for the columns from `column` on. `sums` has as many as it is to cover.
+    fn by_wgmma(&self, sums: &[Value], column: u32, warp: Value) -> Vec<Value> {
+        let (Layout { slabs, slab_step, .. }, ty) = (self.layout, self.right.format.ty);
+        let (slab_len, name) = (sums.len() / slabs as usize, self.reading.name(ty));
+        let (depth, sum_name) = (self.elements(DEPTH_BYTES), sum_name(sums));
         let is_zero = sums.iter().all(|sum| sum.known_bits() == Some(0));
         let (mut text, mut inputs) = (String::new(), Vec::new());
         let mut take = |values: &[Value]| {
@@ -155,58 +230,106 @@ impl Product {
             first..first + values.len()
         };
         if !is_zero {
-            for (result, input) in take(sums).enumerate() {
-                let _ = write!(text, "mov.b32 {{{result}}}, {{{input}}}; ");
-            }
+            take(sums);
+            text += IN_PLACE;
         }
         text += "wgmma.fence.sync.aligned;";
-        for k in self.depths(HALF_DEPTH) {
-            let b = take(&[descriptor(self.right, fixed(0), k)]).start;
+        for k in self.depths(depth) {
+            let b = take(&[descriptor(self.right, fixed(column), k)]).start;
             for slab in 0..slabs {
-                let (a, transposes_a) = match self.left {
-                    Left::Registers(_) => (vector(take(&self.fragment(slab, k))), String::new()),
+                // Whether to add to the sums, two signs for floats, and what to transpose for halves.
+                let mut options = vec![k > 0 || !is_zero];
+                options.extend([true; 2].into_iter().filter(|_| sums[0].ty().is_float()));
+                let mut transposes = |tile: Staged| {
+                    options.extend(ty.is_half().then_some(tile.format.is_column_major));
+                };
+                let a = match self.left {
+                    Left::Registers { .. } => vector(take(&self.fragment(slab, k))),
                     Left::Shared(tile) => {
+                        transposes(tile);
                         let rows = ((warp & !3) * SLAB_ROWS, slab * slab_step);
-                        let a = take(&[descriptor(tile, rows, k)]).start;
-                        (format!("{{{a}}}"), format!(" {},", u8::from(tile.format.is_column_major)))
+                        format!("{{{}}}", take(&[descriptor(tile, rows, k)]).start)
                     }
                 };
-                let first = slab as usize * self.layout.slab_len();
+                transposes(self.right);
+                let first = slab as usize * slab_len;
                 let _ = write!(
                     text,
-                    "\n\twgmma.mma_async.sync.aligned.m64n{width}k16.f32.{ty}.{ty} {}, {a}, {{{b}}}, \
-                     {}, 1, 1,{transposes_a} {};",
-                    vector(first..first + self.layout.slab_len()),
-                    u8::from(k > 0 || !is_zero),
-                    u8::from(self.right.format.is_column_major),
+                    "\n\twgmma.mma_async.sync.aligned.m64n{}k{depth}.{sum_name}.{name}.{name} \
+                     {}, {a}, {{{b}}}{};",
+                    2 * slab_len,
+                    vector(first..first + slab_len),
+                    String::from_iter(options.iter().map(|&it| if it { ", 1" } else { ", 0" })),
                 );
             }
         }
-        text += "\n\twgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;";
-        build::ptx(&text, &vec![Type::F32; sums.len()], &inputs)
+        text += "\n\twgmma.commit_group.sync.aligned;";
+        build::ptx(&text, &vec![sums[0].ty(); sums.len()], &inputs)
+    }
+
+    /// With 8-bit floats `wgmma` keeps only 14 bits of a sum, so it is given only this product's terms.
+    fn by_wgmma_in_parts(&self, sums: &mut [Value], warp: Value) {
+        let Layout { slabs, width, .. } = self.layout;
+        for column in (0..width).step_by(PART_WIDTH as usize) {
+            let len = (width - column).min(PART_WIDTH) as usize / 2;
+            let zeros = vec![build::from_bits(Type::F32, 0); len * slabs as usize];
+            let part = self.by_wgmma(&zeros, column, warp);
+            await_products();
+            for (sums, part) in sums.chunks_mut(self.layout.slab_len()).zip(part.chunks(len)) {
+                let sums = sums[column as usize / 2..].iter_mut();
+                sums.zip(part).for_each(|(sum, &more)| *sum = *sum + more);
+            }
+        }
     }
 
     fn by_mma(&self, sums: &mut [Value]) {
-        let ty = self.right.format.ty;
-        let mma = |sums: &mut [Value], a: &[Value], b: &[Value]| {
-            multiply(&format!("m16n8k{}.row.col.f32.{ty}.{ty}.f32", 8 * b.len()), sums, a, b);
-        };
-        for k in self.depths(HALF_DEPTH) {
-            let lefts: Vec<_> = (0..self.layout.slabs).map(|slab| self.fragment(slab, k)).collect();
+        for k in self.depths(self.elements(DEPTH_BYTES)) {
+            let lefts: Vec<_> =
+                (0..self.layout.slabs).map(|slab| self.widened(self.fragment(slab, k))).collect();
             for column in (0..self.layout.width).step_by(16) {
-                let rights =
-                    load_matrices(self.right, ((lane() & 16) >> 1, column), (lane() & 8, k));
-                for (a, slab) in lefts.iter().zip(sums.chunks_mut(self.layout.slab_len())) {
-                    for (b, sums) in rights.chunks(2).zip(slab[column as usize / 2..].chunks_mut(4))
-                    {
-                        match build::target() {
-                            Target::Sm75 => {
-                                a.chunks(2).zip(b).for_each(|(a, &b)| mma(sums, a, &[b]))
-                            }
-                            _ => mma(sums, a, b),
-                        }
+                let rights = self.widened(load_squares(self.right, fixed(column), k, false));
+                for (lefts, slab) in lefts.iter().zip(sums.chunks_mut(self.layout.slab_len())) {
+                    for (a, rights) in lefts.chunks(4).zip(rights.chunks(4)) {
+                        let sums = slab[column as usize / 2..].chunks_mut(4);
+                        rights.chunks(2).zip(sums).for_each(|(b, sums)| self.mma(sums, a, b));
                     }
                 }
+            }
+        }
+    }
+
+    /// Makes two fragments of `f16` from one of 8-bit floats: its odd terms and its even ones.
+    fn widened(&self, words: Vec<Value>) -> Vec<Value> {
+        if !self.reading.is_fp8() {
+            return words;
+        }
+        let even = words.iter().map(|&word| word << 8);
+        words.iter().copied().chain(even).map(|word| self.reading.to_halves(word)).collect()
+    }
+
+    /// Adds the product of two fragments to 16 by 8 sums. Turing takes smaller pieces.
+    fn mma(&self, sums: &mut [Value], a: &[Value], b: &[Value]) {
+        let (ty, reading) = match self.reading.is_fp8() {
+            true => (Type::F16, Reading::Plain),
+            false => (self.right.format.ty, self.reading),
+        };
+        let (name, sum_name) = (reading.name(ty), sum_name(sums));
+        let issue = |sums: &mut [Value], a: &[Value], b: &[Value]| {
+            let (m, k) = (4 * sums.len(), b.len() as u32 * CHUNK_BYTES / ty.bytes());
+            multiply(
+                &format!("m{m}n8k{k}.row.col.{sum_name}.{name}.{name}.{sum_name}"),
+                sums,
+                a,
+                b,
+            );
+        };
+        if build::target() > Target::Sm75 {
+            return issue(sums, a, b);
+        }
+        for (a, b) in a.chunks(2).zip(b.chunks(1)) {
+            match ty {
+                Type::F16 => issue(sums, a, b),
+                _ => sums.chunks_mut(2).zip(a.chunks(1)).for_each(|(sums, a)| issue(sums, a, b)),
             }
         }
     }
@@ -229,7 +352,7 @@ impl Product {
                 Left::Shared(tile) => {
                     tile.at((first_row, self.layout.row_offset(row)), (own_k, k)).load(Type::F64)
                 }
-                Left::Registers(values) => {
+                Left::Registers { values, .. } => {
                     self.left_from_registers(values, row, k & !7, own_k + k % 8)
                 }
             };
@@ -252,7 +375,7 @@ impl Product {
 
     fn by_fma(&self, sums: &mut [Value]) {
         // Registers cannot be indexed by a counter.
-        if let Left::Registers(_) = self.left {
+        if let Left::Registers { .. } = self.left {
             return self.depths(PERIOD).for_each(|k| self.add_eight(sums, fixed(k)));
         }
         let variables: Vec<_> = sums.iter().map(|&sum| Variable::new(sum)).collect();
@@ -270,7 +393,7 @@ impl Product {
 
     /// Adds eight terms to each sum, from `start` on and in order.
     fn add_eight(&self, sums: &mut [Value], start: Split) {
-        let ([first_row, first_column], sum_type) = (first_place(), sums[0].ty());
+        let [first_row, first_column] = first_place();
         let terms = CHUNK_BYTES / self.right.format.ty.bytes();
         for further in (0..PERIOD).step_by(terms as usize) {
             let k = (start.0, start.1 + further);
@@ -278,11 +401,12 @@ impl Product {
                 Left::Shared(tile) => {
                     load_block(*tile, (first_row, self.layout.row_offset(row)), 1, k)
                 }
-                Left::Registers(values) => (further..further + terms)
+                Left::Registers { values, .. } => (further..further + terms)
                     .map(|k| self.left_from_registers(values, row, start.1, word(k)))
                     .collect(),
             };
-            let widened = |all: Vec<Value>| all.into_iter().map(|it| it.cast(sum_type)).collect();
+            let widened =
+                |all: Vec<Value>| all.into_iter().map(|it| self.reading.decode(it)).collect();
             let lefts: Vec<Vec<_>> = (0..2 * self.layout.slabs).map(left).map(widened).collect();
             for column in (0..self.layout.width).step_by(8) {
                 let rights: Vec<_> = widened(load_block(self.right, (first_column, column), 2, k));
@@ -312,14 +436,37 @@ fn load_block(tile: Staged, (row, down): Split, rows: u32, (column, on): Split) 
     (0..columns as usize).flat_map(|column| rows.iter().map(move |row| row[column])).collect()
 }
 
-/// Reads four matrices of 8 by 8 halves. Each eight lanes name the corner of one.
-fn load_matrices(tile: Staged, row: Split, column: Split) -> Vec<Value> {
+/// Reads 16 rows by 32 bytes as four words in each lane, one from each square of 8 rows by 16 bytes.
+/// They go down and then across for a left factor, and across and then down for a right one.
+fn load_squares(tile: Staged, (row, down): Split, k: u32, is_left: bool) -> Vec<Value> {
+    let (ty, is_column_major) = (tile.format.ty, tile.format.is_column_major);
+    let (side, in_word) = (CHUNK_BYTES / ty.bytes(), 4 / ty.bytes());
+    if is_column_major && !ty.is_half() {
+        let (row, column) = (row + (lane() >> 2), (lane() & 3) * in_word);
+        let word = |number: u32| {
+            let [lower, further] =
+                if is_left { [number % 2, number / 2] } else { [number / 2, number % 2] };
+            let load =
+                |i| tile.at((row, down + 8 * lower), (column, k + side * further + i)).load(ty);
+            recut(&Vec::from_iter((0..in_word).map(load)), &[Type::U32])[0]
+        };
+        return (0..4).map(word).collect();
+    }
+    // Each eight lanes name the lines of one square.
+    let [first, second] = [3, 4].map(|bit| (lane() >> bit) & 1);
+    let [lower, further] = if is_left { [first, second] } else { [second, first] };
+    let (row, column) = ((row + lower * 8, down), (further * side, k));
     let (line, place, transposes) =
-        if tile.format.is_column_major { (column, row, ".trans") } else { (row, column, "") };
+        if is_column_major { (column, row, ".trans") } else { (row, column, "") };
     let address = tile.in_line((line.0 + (lane() & 7), line.1), place).value();
     let load =
         format!("ldmatrix.sync.aligned.m8n8.x4{transposes}.shared.b16 {}, [{{4}}];", vector(0..4));
     build::ptx(&load, &[Type::U32; 4], &[address])
+}
+
+/// What PTX calls the type of sums that are not `f64`.
+fn sum_name(sums: &[Value]) -> &'static str {
+    if sums[0].ty().is_float() { "f32" } else { "s32" }
 }
 
 /// Records one `mma` of this shape and these types.

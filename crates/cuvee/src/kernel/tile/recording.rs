@@ -38,6 +38,8 @@ impl Allowance {
 pub(super) enum Step {
     /// Only demands that the whole block is here, and agrees on the operands.
     Converge,
+    /// Gives its operand, which the checks then take no time to reason about.
+    Opaque,
     /// Gives the address of the tiles' shared memory.
     SharedMemory,
     /// Gives the warp's index, in a way that the assembler knows to be the same in all its lanes.

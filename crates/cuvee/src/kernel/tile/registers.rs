@@ -6,6 +6,7 @@
 
 use std::marker::PhantomData;
 
+use cuvee_ir::build::bytes::{pack_halves, recut};
 use cuvee_ir::build::{self, Value};
 use cuvee_ir::{Shuffle, Type, WARP_SIZE};
 
@@ -82,6 +83,9 @@ pub(super) fn first_place() -> [Value; 2] {
 #[must_use]
 pub struct RegisterTile<T, const H: usize, const W: usize> {
     pub(super) values: Vec<Value>,
+    /// The same elements in pairs, if they are 16-bit floats. Loops carry these, and products and
+    /// stores take them.
+    pub(super) pairs: Vec<Value>,
     ty: PhantomData<T>,
 }
 
@@ -93,7 +97,11 @@ impl<T: Scalar, const H: usize, const W: usize> RegisterTile<T, H, W> {
     }
 
     pub(super) fn new(values: impl IntoIterator<Item = Value>) -> Self {
-        Self { values: values.into_iter().collect(), ty: PhantomData }
+        let values: Vec<_> = values.into_iter().collect();
+        let pairs = values.chunks(2).filter(|_| T::TYPE.is_half());
+        // SAFETY: it only computes.
+        let pairs = unsafe { build::trusted(|| pairs.map(|it| pack_halves(it[0], it[1])).collect()) };
+        Self { values, pairs, ty: PhantomData }
     }
 
     pub(super) fn from_places(mut element: impl FnMut(Split, Split) -> Value) -> Self {
@@ -210,9 +218,18 @@ impl<T: Number, const H: usize, const W: usize> RegisterTile<T, H, W> {
     }
 }
 
-impl<T, const H: usize, const W: usize> Carry for RegisterTile<T, H, W> {
+impl<T: Scalar, const H: usize, const W: usize> Carry for RegisterTile<T, H, W> {
     fn carry(&mut self, carrier: &mut Carrier) {
-        self.values.iter_mut().for_each(|value| carrier.leaf(value));
+        if self.pairs.is_empty() {
+            return self.values.iter_mut().for_each(|value| carrier.leaf(value));
+        }
+        for (pair, halves) in self.pairs.iter_mut().zip(self.values.chunks_mut(2)) {
+            let before = pair.id();
+            carrier.leaf(pair);
+            if pair.id() != before {
+                halves.copy_from_slice(&recut(&[*pair], &[T::TYPE; 2]));
+            }
+        }
     }
 }
 

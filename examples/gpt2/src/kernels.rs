@@ -1,0 +1,162 @@
+//! All of GPT-2 that is not a matrix product.
+//!
+//! They read the position from the device, so that one graph serves every step.
+
+use cuvee::kernel::prelude::*;
+
+/// The features of one head, in every size of GPT-2.
+pub const HEAD: usize = 64;
+/// The features that each thread of `normalise` holds, which limits a model's width.
+const FEATURES: usize = 8;
+pub const MOST_WIDTH: usize = 256 * FEATURES;
+
+/// Gives each token the sum of its word's row and its position's.
+#[kernel]
+pub fn embed(
+    grid: Grid,
+    tokens: &[u32],
+    start: &[u32],
+    words: Matrix<f32>,
+    positions: Matrix<f32>,
+    out: MatrixMut<f32>,
+) {
+    let (words, positions) = (words.masked(), positions.masked());
+    for ((t, i), cell) in out.cells(grid) {
+        *cell = words[(tokens[t] as usize, i)] + positions[(start[0] as usize + t, i)];
+    }
+}
+
+/// Layer normalisation. The rows of `scales` are the gains and the biases.
+#[kernel(threads = 256)]
+pub fn normalise(block: Block, x: Matrix<f32>, scales: Matrix<f32>, out: MatrixMut<f32>) {
+    for (t, row) in out.each_row(block) {
+        let (mut own, mut total, mut squares) = ([[0.0f32; 3]; FEATURES], 0.0, 0.0);
+        #[unroll]
+        for n in 0..FEATURES {
+            let i = (n * 256 + block.rank()).min(row.len() - 1);
+            own[n] = [x.masked()[(t, i)], scales.masked()[(0, i)], scales.masked()[(1, i)]];
+        }
+        #[unroll]
+        for n in 0..FEATURES {
+            total += (n * 256 + block.rank() < row.len()).select(own[n][0], 0.0);
+        }
+        let mean = block.sum(total) / row.len() as f32;
+        #[unroll]
+        for n in 0..FEATURES {
+            let centred = (n * 256 + block.rank() < row.len()).select(own[n][0] - mean, 0.0);
+            squares += centred * centred;
+        }
+        let factor = (block.sum(squares) / row.len() as f32 + 1e-5).sqrt().recip();
+        #[unroll]
+        for n in 0..FEATURES {
+            let [value, gain, bias] = own[n];
+            row.masked()[n * 256 + block.rank()] = (value - mean) * factor * gain + bias;
+        }
+    }
+}
+
+const WARPS: usize = 32;
+/// A warp has so many keys in flight.
+const KEYS: usize = 4;
+
+/// Causal attention, for new tokens from position `start` on. Its grid is heads by tokens.
+///
+/// The axes of `new` are token, kind (query, key or value), head and feature. Those of `cache` are
+/// head, position, kind (key or value) and feature. A block first adds all the keys that it needs to
+/// the cache, so blocks may write one place, always with one value. That takes an atomic view.
+#[kernel(threads = 32 * WARPS as u32)]
+pub fn attend(
+    block: Block,
+    new: Tensor<f32, 4>,
+    start: &[u32],
+    cache: TensorMut<f32, 4>,
+    out: TensorMut<f32, 3>,
+) {
+    let (warp, head, token) = (block.warp(), block.index().x, block.index().y);
+    let (cache, start, lane) = (cache.atomic(), start[0] as usize, warp.lane());
+    let query = [new[(token, 0, head, lane)], new[(token, 0, head, lane + 32)]];
+    for i in block.share(0..(token + 1) * 2 * HEAD) {
+        let (t, kind, feature) = (i / (2 * HEAD), i / HEAD % 2, i % HEAD);
+        cache[(head, start + t, kind, feature)].store(new[(t, 1 + kind, head, feature)]);
+    }
+    block.sync();
+
+    // Each warp takes some of the keys, with weights that are relative to its own greatest score.
+    let (last, mut top, mut total, mut sum) = (start + token, f32::MIN, 0.0, [0.0f32; 2]);
+    for first in (warp.index() * KEYS..last + 1).step_by(WARPS * KEYS) {
+        let (mut scores, mut values, old_top) = ([0.0f32; KEYS], [[0.0f32; 2]; KEYS], top);
+        #[unroll]
+        for n in 0..KEYS {
+            let load = |kind: usize, i: usize| cache[(head, (first + n).min(last), kind, i)].load();
+            values[n] = [load(1, lane), load(1, lane + 32)];
+            scores[n] = query[0] * load(0, lane) + query[1] * load(0, lane + 32);
+        }
+        #[unroll]
+        for n in 0..KEYS {
+            let score = warp.sum(scores[n]) / (HEAD as f32).sqrt();
+            scores[n] = (first + n <= last).select(score, f32::NEG_INFINITY);
+            top = top.max(scores[n]);
+        }
+        let decay = (old_top - top).fast_exp();
+        (total, sum) = (total * decay, [sum[0] * decay, sum[1] * decay]);
+        #[unroll]
+        for n in 0..KEYS {
+            let weight = (scores[n] - top).fast_exp();
+            total += weight;
+            sum = [sum[0] + weight * values[n][0], sum[1] + weight * values[n][1]];
+        }
+    }
+
+    // Then the warps' sums are weighed, and each lane of a warp fetches one warp's.
+    let (sums, weights) =
+        (block.shared::<[[f32; HEAD + 1]; WARPS]>(), block.shared::<[[f32; 2]; WARPS]>());
+    sums[warp.index()][lane] = sum[0];
+    sums[warp.index()][lane + 32] = sum[1];
+    if lane == 0 {
+        weights[warp.index()] = [top, total];
+    }
+    block.sync();
+    let [top, total] = weights[lane];
+    let weight = (top - warp.max(top)).fast_exp();
+    let weight = weight / warp.sum(weight * total);
+    for feature in [warp.index(), warp.index() + WARPS] {
+        let mean = warp.sum(weight * sums[lane][feature]);
+        if lane == 0 {
+            out.atomic()[(token, head, feature)].store(mean);
+        }
+    }
+}
+
+/// Draws the next token from candidates in falling order, and moves the position past `consumed`.
+///
+/// The draw depends only on the seed and the position.
+#[kernel(threads = 32)]
+pub fn sample(
+    warp: Warp,
+    logits: &[f32],
+    candidates: &[usize],
+    temperature: f32,
+    seed: u64,
+    consumed: u32,
+    position: &mut [u32],
+    token: &mut [u32],
+) {
+    let mut end = 0_u32;
+    if warp.lane() == 0 {
+        end = position.atomic()[0].fetch_add(consumed) + consumed;
+    }
+    let end = warp.shuffle(end, 0);
+    // With Gumbel's noise, each logit is the greatest as often as its softmax says.
+    let mut best = (f32::NEG_INFINITY, 0_usize);
+    for i in warp.share(0..logits.len()) {
+        let uniform = Philox::new(seed, (end as usize) << 32 | i).uniform::<f32>();
+        let noisy = logits[i] / temperature - (-uniform.max(f32::MIN_POSITIVE).ln()).ln();
+        if noisy > best.0 {
+            best = (noisy, candidates[i]);
+        }
+    }
+    let best = warp.reduce(best, |a, b| if b.0 > a.0 { b } else { a });
+    if warp.lane() == 0 {
+        token.atomic()[0].store(best.1 as u32);
+    }
+}
