@@ -165,6 +165,7 @@ impl Schedule {
                 }
             }
         }
+        if let Ok(forced) = std::env::var("K_MM") { let f: Vec<usize> = forced.split(',').map(|it| it.parse().unwrap()).collect(); let tile = class.shapes()[f[0]]; let steps = depth.div_ceil(tile.depth_bytes / element_bytes).max(1); let each = steps.div_ceil(f[2]); let splits = steps.div_ceil(each); return Ok(Self { shape: f[0], threads: if tile.height > 64 { 256 } else { 128 }, is_transposed: f[0] == 0 && rows < columns, is_paired: f[1] == 1, splits, steps_in_split: if splits > 1 { each } else { 0 } }); } // KNOB
         Ok(best.expect("every type has shapes").1)
     }
 }
