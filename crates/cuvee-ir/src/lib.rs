@@ -34,7 +34,7 @@ pub use function::{Function, Id, Instruction, LaunchBounds, Parameter, Storage};
 pub use function::{StorageId, TextId};
 pub use math::expand_math;
 pub use memory::{Access, Atomic, Memory, MemoryId, MemoryKind, Scope, Space, SurfaceAxes};
-pub use op::{IN_PLACE, Approximate, Axis, Barrier, Binary, Comparison, Math, Op, Rounding};
+pub use op::{Approximate, Axis, Barrier, Binary, Comparison, IN_PLACE, Math, Op, Rounding};
 pub use op::{Shuffle, Special, Unary, Unroll, Vote, WarpReduction};
 pub use refusal::{Line, Refusal};
 pub use rewrite::Rewriter;

@@ -35,14 +35,19 @@ fn read(name: &str, file: &str) -> Result<Vec<u8>> {
 
 impl Checkpoint {
     pub fn load(stream: &Stream, name: &str) -> Result<Self> {
-        let settings = serde_json::from_slice(&read(name, "config.json")?).context("config.json")?;
+        let settings =
+            serde_json::from_slice(&read(name, "config.json")?).context("config.json")?;
         let (config, bytes) = (config(&settings)?, read(name, "model.safetensors")?);
         let tensors = SafeTensors::deserialize(&bytes).context("model.safetensors")?;
         let model = Model::load(stream, config, &mut |name, shape| {
-            let tensor = tensors.tensor(name).or_else(|_| tensors.tensor(&format!("transformer.{name}")));
+            let tensor =
+                tensors.tensor(name).or_else(|_| tensors.tensor(&format!("transformer.{name}")));
             let tensor = tensor.with_context(|| format!("model.safetensors has no {name}"))?;
             let found = (tensor.dtype(), tensor.shape());
-            ensure!(found == (Dtype::F32, shape), "{name} is {found:?}, and must be F32 of {shape:?}");
+            ensure!(
+                found == (Dtype::F32, shape),
+                "{name} is {found:?}, and must be F32 of {shape:?}"
+            );
             Ok(bytemuck::pod_collect_to_vec(tensor.data()))
         })?;
         let tokenizer = tokenizers::from_bytes(read(name, "tokenizer.json")?)
@@ -70,7 +75,10 @@ fn config(settings: &Value) -> Result<Config> {
         number.map(|it| it as usize).with_context(|| format!("config.json has no number for {key}"))
     };
     let (width, heads) = (number("n_embd")?, number("n_head")?);
-    ensure!(width == heads * HEAD, "{heads} heads share {width} features, and each must have {HEAD}");
+    ensure!(
+        width == heads * HEAD,
+        "{heads} heads share {width} features, and each must have {HEAD}"
+    );
     Ok(Config {
         layers: number("n_layer")?,
         width,

@@ -8,7 +8,11 @@ use gpt2::model::{Config, Model, random_tensor};
 const SMALL: Config = Config { layers: 2, width: 128, vocabulary: 50, context: 140 };
 
 /// The tokens that follow a prompt, and the last one's logits.
-fn generate(sampling: Sampling, prompt: &[u32], count: usize) -> anyhow::Result<(Vec<u32>, Vec<f32>)> {
+fn generate(
+    sampling: Sampling,
+    prompt: &[u32],
+    count: usize,
+) -> anyhow::Result<(Vec<u32>, Vec<f32>)> {
     let (stream, mut tokens) = (Device::new(0)?.new_stream()?, Vec::new());
     let model = Model::load(&stream, SMALL, &mut |name, shape| Ok(random_tensor(name, shape)))?;
     let mut generator = Generator::new(&stream, &model, sampling)?;
@@ -44,19 +48,29 @@ fn draws_follow_the_softmax_of_the_best_logits() {
 
 #[test]
 fn bad_requests_and_files_are_named() {
-    let message = |sampling, prompt: &[u32], count| generate(sampling, prompt, count).unwrap_err().to_string();
+    let message = |sampling, prompt: &[u32], count| {
+        generate(sampling, prompt, count).unwrap_err().to_string()
+    };
     assert!(message(Sampling::GREEDY, &[1, 2], 139).contains("context of 140"));
     assert!(message(Sampling::GREEDY, &[50], 1).contains("token 50"));
     assert!(message(Sampling::GREEDY, &[], 1).contains("no tokens"));
-    assert!(message(Sampling { temperature: f32::NAN, ..Sampling::GREEDY }, &[1], 1).contains("NaN"));
+    assert!(
+        message(Sampling { temperature: f32::NAN, ..Sampling::GREEDY }, &[1], 1).contains("NaN")
+    );
 
-    let (stream, folder) = (Device::new(0).unwrap().new_stream().unwrap(), tempfile::tempdir().unwrap());
-    let load = || format!("{:#}", Checkpoint::load(&stream, folder.path().to_str().unwrap()).err().unwrap());
+    let (stream, folder) =
+        (Device::new(0).unwrap().new_stream().unwrap(), tempfile::tempdir().unwrap());
+    let load = || {
+        format!("{:#}", Checkpoint::load(&stream, folder.path().to_str().unwrap()).err().unwrap())
+    };
     let write = |file, text| std::fs::write(folder.path().join(file), text).unwrap();
     assert!(load().contains("config.json"));
     write("config.json", r#"{"model_type": "llama"}"#);
     assert!(load().contains("llama"));
-    write("config.json", r#"{"n_embd": 64, "n_head": 1, "n_layer": 1, "vocab_size": 9, "n_positions": 9}"#);
+    write(
+        "config.json",
+        r#"{"n_embd": 64, "n_head": 1, "n_layer": 1, "vocab_size": 9, "n_positions": 9}"#,
+    );
     write("model.safetensors", "nothing of the kind");
     assert!(load().contains("model.safetensors"));
 }

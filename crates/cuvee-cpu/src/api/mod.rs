@@ -42,11 +42,11 @@ mod virtual_memory;
 
 pub use {
     array::*, attribute::*, capture::*, checker::*, conditional::*, context::*, copy::*, device::*,
-    device_runtime::*, event::*, external::*, function::*, graph::*, green_context::*, host_memory::*,
-    launch::*, launch_attribute::*, legacy_launch::*, library::*, limit::*, link::*, managed::*,
-    memory::*, module::*, node::*, node_query::*, occupancy::*, physical_memory::*, pointer::*,
-    pool::*, runnable::*, shared_pool::*, sharing::*, stream::*, tensor_map::*, texture::*,
-    user_object::*, virtual_memory::*,
+    device_runtime::*, event::*, external::*, function::*, graph::*, green_context::*,
+    host_memory::*, launch::*, launch_attribute::*, legacy_launch::*, library::*, limit::*,
+    link::*, managed::*, memory::*, module::*, node::*, node_query::*, occupancy::*,
+    physical_memory::*, pointer::*, pool::*, runnable::*, shared_pool::*, sharing::*, stream::*,
+    tensor_map::*, texture::*, user_object::*, virtual_memory::*,
 };
 
 use crate::argument::{ImageBytes, ImagePointer, In, Out};

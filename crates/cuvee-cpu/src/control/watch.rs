@@ -12,7 +12,8 @@ enum Scope {
     Process,
 }
 
-pub(crate) struct Tally {
+/// The calls that a [`Watch`] has counted, and the failure that it is to inject.
+pub(crate) struct WatchState {
     scope: Scope,
     calls: BTreeMap<&'static str, u64>,
     /// How many calls are left before the one that fails, and how it does.
@@ -42,13 +43,13 @@ enum Injected {
 /// assert_eq!(watch.count("cuInit"), 3);
 /// ```
 #[derive(Debug)]
-pub struct Watch(Id<Tally>);
+pub struct Watch(Id<WatchState>);
 
 impl Watch {
     fn new(scope: Scope) -> Self {
         let (calls, failure, failing_name, failed_call, refusals) = Default::default();
-        let tally = Tally { scope, calls, failure, failing_name, failed_call, refusals };
-        Self(driver::lock().watches.add(tally))
+        let watch = WatchState { scope, calls, failure, failing_name, failed_call, refusals };
+        Self(driver::lock().watches.add(watch))
     }
 
     /// Watches the calls that this thread makes.
@@ -107,8 +108,8 @@ impl Watch {
     }
 
     fn inject(&self, n: u64, name: Option<&'static str>, injected: Injected) {
-        let tally = &mut driver::lock().watches[self.0];
-        (tally.failure, tally.failing_name, tally.failed_call) = (Some((n, injected)), name, None);
+        let watch = &mut driver::lock().watches[self.0];
+        (watch.failure, watch.failing_name, watch.failed_call) = (Some((n, injected)), name, None);
     }
 
     /// The calls that failed by themselves, such as a second free, each with its status.
@@ -129,12 +130,12 @@ impl Drop for Watch {
 }
 
 impl Driver {
-    fn watching(&mut self) -> impl Iterator<Item = &mut Tally> {
+    fn watching(&mut self) -> impl Iterator<Item = &mut WatchState> {
         let context = self.contexts.get(thread::CONTEXT.get()).ok();
         let device = context.map(|context| Scope::Device(context.device as usize));
         let scopes = [Some(Scope::Process), Some(Scope::Thread(thread::number())), device];
-        let tallies = self.watches.iter_mut().map(|(_, tally)| tally);
-        tallies.filter(move |tally| scopes.iter().flatten().any(|scope| *scope == tally.scope))
+        let watches = self.watches.iter_mut().map(|(_, watch)| watch);
+        watches.filter(move |watch| scopes.iter().flatten().any(|scope| *scope == watch.scope))
     }
 
     /// Counts a call, and fails it if a watch says so.
@@ -144,14 +145,14 @@ impl Driver {
             return Ok(());
         }
         let mut due = None;
-        for tally in self.watching() {
-            *tally.calls.entry(name).or_default() += 1;
-            if tally.failing_name.is_some_and(|failing| failing != name) {
+        for watch in self.watching() {
+            *watch.calls.entry(name).or_default() += 1;
+            if watch.failing_name.is_some_and(|failing| failing != name) {
                 continue;
             }
-            match tally.failure.take() {
-                Some((0, injected)) => (tally.failed_call, due) = (Some(name), Some(injected)),
-                later => tally.failure = later.map(|(left, injected)| (left - 1, injected)),
+            match watch.failure.take() {
+                Some((0, injected)) => (watch.failed_call, due) = (Some(name), Some(injected)),
+                later => watch.failure = later.map(|(left, injected)| (left - 1, injected)),
             }
         }
         match due {
@@ -166,7 +167,7 @@ impl Driver {
 
     pub(crate) fn note_refusal(&mut self, name: &'static str, status: CUresult) {
         if status != NOT_READY.status {
-            self.watching().for_each(|tally| tally.refusals.push((name, status)));
+            self.watching().for_each(|watch| watch.refusals.push((name, status)));
         }
     }
 }

@@ -54,7 +54,7 @@ pub use wait::{
 pub use work::{HostFunction, Task, Work};
 
 use crate::check::Timelines;
-use crate::control::watch::Tally;
+use crate::control::watch::WatchState;
 use parking_lot::{Mutex, MutexGuard};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
@@ -87,7 +87,7 @@ pub struct Driver {
     pub links: Registry<crate::api::Link>,
     pub virtual_memory: crate::api::VirtualMemory,
     pub timelines: Timelines,
-    pub watches: Registry<Tally>,
+    pub watches: Registry<WatchState>,
     /// What kernels have printed since the host last waited.
     printed: Vec<u8>,
     /// The reports, and places of findings, that are not to be printed again.

@@ -35,7 +35,8 @@ pub(super) fn shared_registers(function: &Function, is_live: &[bool]) -> Vec<(Id
         }
     }
     for id in function.ids().filter(|id| is_live[id.index()]) {
-        let is_in_place = matches!(function[id].op, Op::Ptx(it) if function.text(it).starts_with(IN_PLACE));
+        let is_in_place =
+            matches!(function[id].op, Op::Ptx(it) if function.text(it).starts_with(IN_PLACE));
         let around = || loops.iter().rfind(|&&it| function.inside(it).contains(&id));
         if let Some(&this) = is_in_place.then(around).flatten() {
             pair_results(function, is_live, [id, this], &mut pairs);
@@ -46,7 +47,12 @@ pub(super) fn shared_registers(function: &Function, is_live: &[bool]) -> Vec<(Id
 
 /// Pairs each result with the phi of the loop around it that it comes from or goes to, if from here
 /// on nothing else needs that phi.
-fn pair_results(function: &Function, is_live: &[bool], [id, this]: [Id; 2], pairs: &mut Vec<(Id, Id)>) {
+fn pair_results(
+    function: &Function,
+    is_live: &[bool],
+    [id, this]: [Id; 2],
+    pairs: &mut Vec<(Id, Id)>,
+) {
     let mut uses = vec![0; function.len()];
     let rest = Id::all(id..function.inside(this).end).filter(|it| is_live[it.index()]);
     for &operand in rest.flat_map(|it| function.operands(it)) {

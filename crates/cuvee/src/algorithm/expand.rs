@@ -5,9 +5,7 @@ use super::iter::Length;
 use super::lookup::fail_if;
 use super::results::invalid;
 use super::trace::position;
-use super::{
-    Collect, DeviceIterator, DeviceVec, Exact, Integer, Positioned, Side, Val, val,
-};
+use super::{Collect, DeviceIterator, DeviceVec, Exact, Integer, Positioned, Side, Val, val};
 use crate::graph::Step;
 use crate::{Result, Stream};
 

@@ -21,7 +21,11 @@
 //! compiled on first use. [`Submit`] chooses whether a result comes to the host or stays on the
 //! device.
 
-macro_rules! knob { ($name:ident, $default:expr) => { std::env::var(concat!("K_", stringify!($name))).map_or($default, |it| it.parse().unwrap()) }; } // KNOB
+macro_rules! knob {
+    ($name:ident, $default:expr) => {
+        std::env::var(concat!("K_", stringify!($name))).map_or($default, |it| it.parse().unwrap())
+    };
+} // KNOB
 mod arrangement;
 mod call;
 mod cleared_record;
@@ -85,8 +89,8 @@ pub use crate::kernel::{
 /// The traits that give chains their methods, and what closures need.
 pub mod prelude {
     pub use super::{
-        Collect, DeviceIterator, Expand, Group, Histogram, Order, Reduce, Search, Val, random, range,
-        range_to, repeat, repeat_n, val,
+        Collect, DeviceIterator, Expand, Group, Histogram, Order, Reduce, Search, Val, random,
+        range, range_to, repeat, repeat_n, val,
     };
     pub use crate::kernel::{Philox, on_device};
 

@@ -37,14 +37,14 @@ use std::{ffi::CStr, fmt, sync::Arc};
 /// # Ok::<(), cuvee::Error>(())
 /// ```
 pub struct Device {
-    shared: Arc<Shared>,
+    shared: Arc<DeviceState>,
     _owner: Owner,
 }
 
 /// Another name for [`Device`].
 pub type CudaContext = Device;
 
-struct Shared {
+struct DeviceState {
     locals: Locals,
     /// The default resources. They are apart from the rest, so that an allocation searches no list.
     memory_locals: Locals,
@@ -56,6 +56,12 @@ static OPENED: Mutex<Vec<Arc<Device>>> = Mutex::new(Vec::new());
 
 impl Device {
     /// The GPU with this ordinal, counting from 0.
+    ///
+    /// # Errors
+    ///
+    /// [`NoDriver`](crate::ErrorKind::NoDriver), [`StubDriver`](crate::ErrorKind::StubDriver) or
+    /// [`BrokenDriver`](crate::ErrorKind::BrokenDriver) if the driver cannot be used, and
+    /// [`NoDevice`](crate::ErrorKind::NoDevice) if there is no such GPU.
     #[doc(alias = "cuDevicePrimaryCtxRetain")]
     pub fn new(ordinal: usize) -> Result<Arc<Self>> {
         refuse_in_host_closure()?;
@@ -78,7 +84,7 @@ impl Device {
 
     fn from_context(context: Context) -> Arc<Self> {
         let (locals, memory_locals) = Default::default();
-        let shared = Arc::new(Shared { locals, memory_locals, context: Arc::new(context) });
+        let shared = Arc::new(DeviceState { locals, memory_locals, context: Arc::new(context) });
         Arc::new(Self { shared, _owner: Owner::default() })
     }
 

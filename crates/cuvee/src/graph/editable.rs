@@ -3,7 +3,7 @@
 use super::position::{self, Position};
 use super::{Capture, Graph, Scratch};
 use crate::driver::{self, Handle};
-use crate::memory::{Guest, SharedAllocation, Use};
+use crate::memory::{ReuseGuard, SharedAllocation, Use};
 use crate::ordering::Kind;
 use crate::{Error, ErrorKind, Result, StatusRecord, Stream, sys};
 use std::ops::Range;
@@ -32,7 +32,7 @@ pub(super) struct Editable {
 #[derive(Default)]
 pub(super) struct LaunchUses {
     /// Buffers that owe nothing to a capture, and so are valid at any place in the graph.
-    pub ordinary: Vec<(Guest, Range<usize>, Kind)>,
+    pub ordinary: Vec<(ReuseGuard, Range<usize>, Kind)>,
     captured: Vec<CapturedUse>,
     pub status: Option<StatusRecord>,
 }
@@ -67,7 +67,7 @@ impl LaunchUses {
                 ));
             }
             match allocation.tenancy.generation() {
-                0 => this.ordinary.push((Guest::new(allocation), range, kind)),
+                0 => this.ordinary.push((ReuseGuard::new(allocation), range, kind)),
                 generation => {
                     this.captured.push(CapturedUse { allocation, generation, range, kind });
                 }

@@ -4,7 +4,7 @@ use super::editable::{Editable, LaunchUses};
 use super::scratch::{Overwritten, Share};
 use super::{Scratch, move_records};
 use crate::driver::call;
-use crate::memory::{Guest, Region, SharedAllocation, Use};
+use crate::memory::{Region, ReuseGuard, SharedAllocation, Use};
 use crate::ordering::Kind;
 use crate::status::{GraphStatus, Status};
 use crate::stream::{Operation, UseList, WaitingReplay, would_interrupt};
@@ -17,7 +17,7 @@ pub(super) struct Kept {
     pub allocation: SharedAllocation,
     /// The generation that a replay writes, if the allocation holds nothing without one.
     pub initialises: Option<u64>,
-    pub guest: Option<Guest>,
+    pub reuse_guard: Option<ReuseGuard>,
 }
 
 pub(super) struct Footprint {
@@ -110,14 +110,14 @@ impl Footprint {
         let records = self.records.iter().chain(launches().flat_map(|it| &it.status));
         self.status = GraphStatus::new(records, &self.status);
         let buffers = launches().flat_map(|it| &it.ordinary).map(|(buffer, range, kind)| {
-            (&buffer.0, Some(Guest::new(buffer.0.clone())), range.clone(), *kind)
+            (&buffer.0, Some(ReuseGuard::new(buffer.0.clone())), range.clone(), *kind)
         });
         let turns = self.status.iter().flat_map(GraphStatus::turns);
-        for (allocation, guest, range, kind) in
+        for (allocation, reuse_guard, range, kind) in
             buffers.chain(turns.map(|turn| (turn, None, 0..1, Kind::Write)))
         {
             self.uses.push((self.kept.len(), range, kind));
-            self.kept.push(Kept { allocation: allocation.clone(), initialises: None, guest });
+            self.kept.push(Kept { allocation: allocation.clone(), initialises: None, reuse_guard });
         }
     }
 
@@ -141,7 +141,7 @@ impl Footprint {
     }
 
     pub fn add(&mut self, kept: Kept, uses: &[(Range<usize>, Kind)]) {
-        if kept.guest.is_none() && kept.allocation.tenancy.is_partly_written() {
+        if kept.reuse_guard.is_none() && kept.allocation.tenancy.is_partly_written() {
             let writes = uses.iter().filter(|(_, kind)| *kind == Kind::Write);
             self.partial_writes.extend(writes.map(|(range, _)| (self.kept.len(), range.clone())));
         }
@@ -152,11 +152,11 @@ impl Footprint {
 
     pub fn uses(&self) -> impl Iterator<Item = Use<'_>> + Clone {
         self.uses.iter().map(|(index, range, kind)| {
-            let Kept { allocation, initialises, guest } = &self.kept[*index];
+            let Kept { allocation, initialises, reuse_guard } = &self.kept[*index];
             let (allocation, initialises) = (allocation.borrow_arc(), initialises.is_some());
             let region = Region { allocation, offset: range.start, bytes: range.len() };
             // What the graph allocated holds nothing from before the replay.
-            Use { region, kind: *kind, overwrites: guest.is_none(), initialises }
+            Use { region, kind: *kind, overwrites: reuse_guard.is_none(), initialises }
         })
     }
 

@@ -63,6 +63,11 @@ impl Graph {
     ///
     /// Buffers allocated on that stream stay reserved for the graph. `record` can return some of
     /// them, and they hold results from the first replay on. Captures do not nest.
+    ///
+    /// # Errors
+    ///
+    /// Whatever `record` returns, and [`Capture`](crate::ErrorKind::Capture) if it does what cannot be
+    /// recorded, such as waiting for its stream.
     #[doc(alias = "cuStreamBeginCapture")]
     pub fn capture<R>(
         device: &Arc<Device>,
@@ -129,6 +134,11 @@ impl Graph {
     ///
     /// In a capture it adds a copy of the work as it is now, which outlasts this graph. That needs a
     /// driver for CUDA 12.3, and a graph with no branch, loop or adopted buffer.
+    ///
+    /// # Errors
+    ///
+    /// If the stream is on another device or partition. An error of the work itself comes back later, from
+    /// a wait or from a read of what it wrote.
     #[doc(alias = "cuGraphLaunch", alias = "cuGraphAddChildGraphNode")]
     pub fn replay(&mut self, stream: &Stream) -> Result<()> {
         if stream.device() != &self.device {

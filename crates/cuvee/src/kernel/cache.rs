@@ -22,9 +22,9 @@ pub struct Loaded<F> {
 }
 
 /// A device has one of these for each pair of a key's type and its facts' type.
-struct Cache<K, F>(RwLock<FxHashMap<K, Arc<Loaded<F>>>>);
+struct KernelCache<K, F>(RwLock<FxHashMap<K, Arc<Loaded<F>>>>);
 
-impl<K, F> Default for Cache<K, F> {
+impl<K, F> Default for KernelCache<K, F> {
     fn default() -> Self {
         Self(RwLock::default())
     }
@@ -43,7 +43,7 @@ where
     K: Clone + Eq + Hash + Send + Sync + 'static,
     F: Send + Sync + 'static,
 {
-    let Cache(cache) = device.local::<Cache<K, F>>();
+    let KernelCache(cache) = device.local::<KernelCache<K, F>>();
     if let Some(loaded) = cache.read().unwrap_or_else(PoisonError::into_inner).get(key) {
         return Ok(loaded.clone());
     }

@@ -1,7 +1,7 @@
 //! The shape and options of a launch.
 
 use super::{options, refusal};
-use crate::module::Loaded;
+use crate::module::LoadedCode;
 use crate::{Error, Result, Stream};
 
 const DEFAULT_BLOCK: u32 = 256;
@@ -64,8 +64,8 @@ impl From<[u32; 3]> for Dim3 {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Launch {
-    grid: Grid,
-    block: Block,
+    grid: GridRule,
+    block: BlockRule,
     pub(super) shared_bytes: usize,
     cluster: Option<Dim3>,
     pub(super) cooperative: bool,
@@ -73,14 +73,14 @@ pub struct Launch {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Grid {
+enum GridRule {
     Blocks(Dim3),
     Threads(usize),
     Resident,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Block {
+enum BlockRule {
     Exactly(Dim3),
     Default,
     FromOccupancy,
@@ -88,7 +88,7 @@ enum Block {
 
 impl Launch {
     #[inline]
-    fn with(grid: Grid, block: Block) -> Self {
+    fn with(grid: GridRule, block: BlockRule) -> Self {
         Self {
             grid,
             block,
@@ -102,14 +102,14 @@ impl Launch {
     /// A grid of blocks, and a block of threads.
     #[inline]
     pub fn new(grid: impl Into<Dim3>, block: impl Into<Dim3>) -> Self {
-        Self::with(Grid::Blocks(grid.into()), Block::Exactly(block.into()))
+        Self::with(GridRule::Blocks(grid.into()), BlockRule::Exactly(block.into()))
     }
 
     /// At least `count` threads along x, in blocks of 256 or as many as the kernel allows. The last
     /// block may have threads past the count.
     #[inline]
     pub fn for_elements(count: usize) -> Self {
-        Self::with(Grid::Threads(count), Block::Default)
+        Self::with(GridRule::Threads(count), BlockRule::Default)
     }
 
     /// As many blocks along x as the device, or the stream's partition, runs at once, for a kernel that
@@ -117,19 +117,19 @@ impl Launch {
     /// Blocks are sized as for `for_elements`.
     #[inline]
     pub fn filling_device() -> Self {
-        Self::with(Grid::Resident, Block::Default)
+        Self::with(GridRule::Resident, BlockRule::Default)
     }
 
     /// Uses blocks of this many threads.
     #[inline]
     pub fn block_size(self, threads: u32) -> Self {
-        Self { block: Block::Exactly(threads.into()), ..self }
+        Self { block: BlockRule::Exactly(threads.into()), ..self }
     }
 
     /// Uses the block size that keeps the most threads resident.
     #[inline]
     pub fn block_size_from_occupancy(self) -> Self {
-        Self { block: Block::FromOccupancy, ..self }
+        Self { block: BlockRule::FromOccupancy, ..self }
     }
 
     /// Gives each block dynamic shared memory, up to the device's limit.
@@ -166,7 +166,7 @@ impl Launch {
     }
 
     #[inline]
-    pub(super) fn cluster_of(&self, kernel: &Loaded) -> Option<Dim3> {
+    pub(super) fn cluster_of(&self, kernel: &LoadedCode) -> Option<Dim3> {
         self.cluster.or(kernel.attributes.cluster)
     }
 
@@ -175,24 +175,24 @@ impl Launch {
     pub(super) fn resolve(
         &self,
         name: &str,
-        kernel: &Loaded,
+        kernel: &LoadedCode,
         stream: &Stream,
     ) -> Result<(Dim3, Dim3)> {
         let block = match self.block {
-            Block::Exactly(block) => block,
-            Block::Default => DEFAULT_BLOCK.min(kernel.attributes.max_threads_per_block).into(),
-            Block::FromOccupancy => kernel.best_block(self.shared_bytes)?.threads.into(),
+            BlockRule::Exactly(block) => block,
+            BlockRule::Default => DEFAULT_BLOCK.min(kernel.attributes.max_threads_per_block).into(),
+            BlockRule::FromOccupancy => kernel.best_block(self.shared_bytes)?.threads.into(),
         };
         let grid = match self.grid {
-            Grid::Blocks(grid) => grid,
-            Grid::Threads(count) => self.grid_of_threads(count, kernel, block)?,
-            Grid::Resident => self.resident_grid(name, kernel, block, stream)?,
+            GridRule::Blocks(grid) => grid,
+            GridRule::Threads(count) => self.grid_of_threads(count, kernel, block)?,
+            GridRule::Resident => self.resident_grid(name, kernel, block, stream)?,
         };
         Ok((grid, block))
     }
 
     #[inline]
-    fn grid_of_threads(&self, count: usize, kernel: &Loaded, block: Dim3) -> Result<Dim3> {
+    fn grid_of_threads(&self, count: usize, kernel: &LoadedCode, block: Dim3) -> Result<Dim3> {
         let cluster = self.cluster_of(kernel).map_or(1, |cluster| cluster.x.max(1));
         let blocks = u32::try_from(count.div_ceil(block.x.max(1) as usize)).ok();
         let blocks = blocks.and_then(|blocks| blocks.checked_next_multiple_of(cluster));
@@ -205,7 +205,7 @@ impl Launch {
     fn resident_grid(
         &self,
         name: &str,
-        kernel: &Loaded,
+        kernel: &LoadedCode,
         block: Dim3,
         stream: &Stream,
     ) -> Result<Dim3> {

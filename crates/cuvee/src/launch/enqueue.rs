@@ -1,10 +1,10 @@
 //! The one launch path.
 
 use super::options::Options;
-use super::repeats::{Repeats, Shape, suits_a_graph};
+use super::repeats::{LaunchShape, Repeats, suits_a_graph};
 use super::{Arguments, Launch, check_signature, refusal};
 use crate::driver::{self, call};
-use crate::module::Loaded;
+use crate::module::LoadedCode;
 use crate::status::Status;
 use crate::stream::Operation;
 use crate::{Error, Function, Result, Stream, debug, sys};
@@ -57,7 +57,7 @@ impl Function {
             } else if let Some(timeline) =
                 stream.own_timeline().filter(|on| suits_a_graph(stream, on))
             {
-                let shape = Shape { grid, block, shared_bytes: launch.shared_bytes as u32 };
+                let shape = LaunchShape { grid, block, shared_bytes: launch.shared_bytes as u32 };
                 // SAFETY: the values match the parameters, the caller vouches for the kernel, and
                 // `submit` has the queue.
                 let repeated = unsafe {
@@ -105,7 +105,7 @@ fn declare(checker: &sys::Table, arguments: &Arguments<'_>) {
 }
 
 #[inline(never)]
-fn options_on(stream: &Stream, kernel: &Loaded, launch: &Launch) -> Result<Options> {
+fn options_on(stream: &Stream, kernel: &LoadedCode, launch: &Launch) -> Result<Options> {
     if let Some(recording) = stream.recording() {
         recording.expect_options(launch.cluster_of(kernel).is_some());
     }

@@ -2,7 +2,7 @@
 
 use super::{Dim3, Launch};
 use crate::driver::{self, Version, ask, call};
-use crate::module::Loaded;
+use crate::module::LoadedCode;
 use crate::{Error, ErrorKind, Result, Stream, attributes, sys};
 use smallvec::SmallVec;
 
@@ -24,7 +24,7 @@ impl Options {
     }
 
     /// Refuses options that the device lacks, which some drivers would ignore.
-    pub fn new(kernel: &Loaded, launch: &Launch, is_captured: bool) -> Result<Self> {
+    pub fn new(kernel: &LoadedCode, launch: &Launch, is_captured: bool) -> Result<Self> {
         let require = |support: crate::Attribute<bool>, message| match support.of(&kernel.context)?
         {
             true => Ok(()),
@@ -86,7 +86,7 @@ impl Options {
     }
 }
 
-fn allow_large_clusters(kernel: &Loaded) -> Result<()> {
+fn allow_large_clusters(kernel: &LoadedCode) -> Result<()> {
     let _entered = kernel.context.enter()?;
     let id = sys::CUfunction_attribute_enum_CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED;
     // SAFETY: the function is live.
@@ -94,7 +94,7 @@ fn allow_large_clusters(kernel: &Loaded) -> Result<()> {
 }
 
 /// The most blocks that a cluster of this launch can have.
-pub(super) fn largest_cluster(kernel: &Loaded, launch: &Launch, block: Dim3) -> Result<u32> {
+pub(super) fn largest_cluster(kernel: &LoadedCode, launch: &Launch, block: Dim3) -> Result<u32> {
     allow_large_clusters(kernel)?;
     let _entered = kernel.context.enter()?;
     let mut options = Options::none(launch);
@@ -106,7 +106,7 @@ pub(super) fn largest_cluster(kernel: &Loaded, launch: &Launch, block: Dim3) -> 
 
 /// How many blocks of this launch the stream's multiprocessors run at once.
 pub(super) fn resident_blocks(
-    kernel: &Loaded,
+    kernel: &LoadedCode,
     (launch, stream): (&Launch, &Stream),
     block: Dim3,
 ) -> Result<u32> {

@@ -2,14 +2,14 @@
 
 use super::{Dim3, Launch, options};
 use crate::attributes as a;
-use crate::module::Loaded;
+use crate::module::LoadedCode;
 use crate::{Error, ErrorKind, Result, Stream};
 
 #[cold]
 pub(super) fn explain(
     error: Error,
     name: &str,
-    kernel: &Loaded,
+    kernel: &LoadedCode,
     on: (&Launch, &Stream),
     (grid, block): (Dim3, Dim3),
 ) -> Error {
@@ -25,7 +25,7 @@ pub(super) fn explain(
 }
 
 fn cause(
-    kernel: &Loaded,
+    kernel: &LoadedCode,
     (launch, stream): (&Launch, &Stream),
     grid: Dim3,
     block: Dim3,

@@ -3,7 +3,7 @@
 use cuvee_ir::{Unroll, build};
 
 use super::epilogue::{Declared, Element, Epilogue};
-use super::schedule::{Class, Schedule, Shape};
+use super::schedule::{Class, Schedule, TileShape};
 use super::{Input, Output, SWAP};
 use crate::Result;
 use crate::kernel::tile::{Encoding, RegisterTile, Tiled, TiledMut};
@@ -39,7 +39,7 @@ pub(super) fn product<'a, E: Encoding, U: Number, P: Declared>(
 
     macro_rules! define {
         ($class:ident, $number:expr, $is_transposed:literal) => {{
-            const SHAPE: Shape = Class::$class.shapes()[$number];
+            const SHAPE: TileShape = Class::$class.shapes()[$number];
             const DEPTH: usize = SHAPE.depth_bytes / Class::$class.element_bytes();
             packed.push::<TiledMut<U, { SHAPE.height }, { SHAPE.width }>>(c);
             Definition::new("matmul", schedule.threads, move |signature| {

@@ -15,7 +15,7 @@ const MOST_SPLITS: usize = 256;
 
 /// The tiles of one kernel.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Shape {
+pub(super) struct TileShape {
     pub height: usize,
     pub width: usize,
     /// How far a stage goes along the sums.
@@ -23,8 +23,8 @@ pub(super) struct Shape {
     pub stages: usize,
 }
 
-const fn shape(height: usize, width: usize, depth_bytes: usize, stages: usize) -> Shape {
-    Shape { height, width, depth_bytes, stages }
+const fn shape(height: usize, width: usize, depth_bytes: usize, stages: usize) -> TileShape {
+    TileShape { height, width, depth_bytes, stages }
 }
 
 /// The encodings that share their kernels' shapes.
@@ -58,8 +58,8 @@ impl Class {
     }
 
     /// From the smallest to the largest.
-    pub const fn shapes(self) -> &'static [Shape] {
-        const WGMMA: &[Shape] = &[
+    pub const fn shapes(self) -> &'static [TileShape] {
+        const WGMMA: &[TileShape] = &[
             shape(64, 16, 256, 5),
             shape(64, 64, 128, 6),
             shape(128, 64, 128, 8),
@@ -67,13 +67,13 @@ impl Class {
             shape(128, 192, 128, 5),
             shape(128, 256, 128, 4),
         ];
-        const SINGLES: &[Shape] = &[
+        const SINGLES: &[TileShape] = &[
             shape(64, 16, 256, 4),
             shape(64, 64, 128, 3),
             shape(128, 64, 128, 3),
             shape(256, 128, 128, 3),
         ];
-        const DOUBLES: &[Shape] =
+        const DOUBLES: &[TileShape] =
             &[shape(64, 16, 256, 4), shape(64, 64, 128, 4), shape(128, 128, 128, 4)];
         match self {
             Self::Singles => SINGLES,
@@ -85,7 +85,7 @@ impl Class {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Schedule {
-    /// The number of a [`Shape`] in the list for the factors' type.
+    /// The number of a [`TileShape`] in the list for the factors' type.
     pub shape: usize,
     pub threads: u32,
     /// Whether the kernel computes the transpose, so that few rows can be a narrow tile's columns.
@@ -165,7 +165,21 @@ impl Schedule {
                 }
             }
         }
-        if let Ok(forced) = std::env::var("K_MM") { let f: Vec<usize> = forced.split(',').map(|it| it.parse().unwrap()).collect(); let tile = class.shapes()[f[0]]; let steps = depth.div_ceil(tile.depth_bytes / element_bytes).max(1); let each = steps.div_ceil(f[2]); let splits = steps.div_ceil(each); return Ok(Self { shape: f[0], threads: if tile.height > 64 { 256 } else { 128 }, is_transposed: f[0] == 0 && rows < columns, is_paired: f[1] == 1, splits, steps_in_split: if splits > 1 { each } else { 0 } }); } // KNOB
+        if let Ok(forced) = std::env::var("K_MM") {
+            let f: Vec<usize> = forced.split(',').map(|it| it.parse().unwrap()).collect();
+            let tile = class.shapes()[f[0]];
+            let steps = depth.div_ceil(tile.depth_bytes / element_bytes).max(1);
+            let each = steps.div_ceil(f[2]);
+            let splits = steps.div_ceil(each);
+            return Ok(Self {
+                shape: f[0],
+                threads: if tile.height > 64 { 256 } else { 128 },
+                is_transposed: f[0] == 0 && rows < columns,
+                is_paired: f[1] == 1,
+                splits,
+                steps_in_split: if splits > 1 { each } else { 0 },
+            });
+        } // KNOB
         Ok(best.expect("every type has shapes").1)
     }
 }

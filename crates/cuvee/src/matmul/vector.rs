@@ -7,7 +7,9 @@ use super::kernels::{PackInputs, multiply_add};
 use super::{Input, Output};
 use crate::Result;
 use crate::kernel::tile::Encoding;
-use crate::kernel::{Block, Definition, ThreadGroup, LaunchOptions, Matrix, MatrixMut, Number, Packed};
+use crate::kernel::{
+    Block, Definition, LaunchOptions, Matrix, MatrixMut, Number, Packed, ThreadGroup,
+};
 use crate::kernel::{Sequence, Signature, Steps, Subscript, Val};
 
 const THREADS: usize = 128;

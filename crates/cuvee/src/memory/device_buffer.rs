@@ -22,6 +22,11 @@ pub type DeviceBuffer<T> = Buffer<T, OnDevice>;
 
 impl<T> DeviceBuffer<T> {
     /// Uninitialised elements from the device's cache.
+    ///
+    /// # Errors
+    ///
+    /// [`OutOfMemory`](crate::ErrorKind::OutOfMemory) if there is no room even after the cache has been
+    /// emptied.
     #[inline]
     pub fn uninit(stream: &Stream, len: usize) -> Result<DeviceBuffer<MaybeUninit<T>>> {
         Self::uninit_on(stream.device().memory()?, stream, len)
@@ -30,11 +35,19 @@ impl<T> DeviceBuffer<T> {
 
 impl<T: Pod> DeviceBuffer<T> {
     /// `len` elements whose bytes are all zero.
+    ///
+    /// # Errors
+    ///
+    /// As for [`uninit`](Self::uninit).
     pub fn zeroed(stream: &Stream, len: usize) -> Result<Self> {
         Self::uninit(stream, len)?.into_zeroed(stream)
     }
 
     /// A copy of `from`, which is free to change once this returns.
+    ///
+    /// # Errors
+    ///
+    /// As for [`uninit`](Self::uninit).
     pub fn from_slice(stream: &Stream, from: &[T]) -> Result<Self> {
         Self::uninit(stream, from.len())?.into_copy_of_slice(stream, from)
     }

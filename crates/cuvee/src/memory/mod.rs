@@ -48,4 +48,4 @@ pub use shared_slice::SharedSlice;
 pub use slice::{AsDeviceSlice, AsDeviceSliceMut, DeviceSlice};
 pub use subslice::SliceRange;
 pub(crate) use subslice::checked_range;
-pub(crate) use tenancy::{Guest, Tenancy};
+pub(crate) use tenancy::{ReuseGuard, Tenancy};

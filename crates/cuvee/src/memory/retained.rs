@@ -1,6 +1,6 @@
 //! A hold on a slice's memory, for work that is queued after the borrow of the slice has ended.
 
-use super::{DeviceSlice, Guest, Region, SharedAllocation};
+use super::{DeviceSlice, Region, ReuseGuard, SharedAllocation};
 use std::fmt;
 
 /// Keeps the memory of a slice from being freed or reused, even if its buffer is dropped.
@@ -8,7 +8,7 @@ use std::fmt;
 /// All that it allows is [`Uses::reads_retained`](crate::Uses::reads_retained). The buffer can still
 /// be written meanwhile, and work that reads the memory sees what was queued before it.
 pub struct Retained {
-    allocation: Guest,
+    allocation: ReuseGuard,
     offset: usize,
     bytes: usize,
 }
@@ -19,7 +19,7 @@ impl<T> DeviceSlice<T> {
     pub fn retain(&self) -> Retained {
         let Region { allocation, offset, bytes } = self.region();
         Retained {
-            allocation: Guest::new(SharedAllocation::from_borrow(allocation)),
+            allocation: ReuseGuard::new(SharedAllocation::from_borrow(allocation)),
             offset,
             bytes,
         }

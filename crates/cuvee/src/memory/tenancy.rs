@@ -23,7 +23,7 @@ pub(crate) struct Tenancy {
     /// Whether no buffer holds it.
     is_vacant: AtomicBool,
     /// The graphs that use it without having allocated it.
-    guests: AtomicU32,
+    reuse_guards: AtomicU32,
     /// Whether a replay may leave some of its buffer unwritten.
     is_partly_written: AtomicBool,
 }
@@ -61,7 +61,7 @@ impl Tenancy {
     /// Whether some graph's replay may use it.
     #[inline]
     pub fn is_in_a_graph(&self) -> bool {
-        !self.is_ordinary() || self.guests.load(Relaxed) > 0
+        !self.is_ordinary() || self.reuse_guards.load(Relaxed) > 0
     }
 
     #[inline]
@@ -71,8 +71,8 @@ impl Tenancy {
 
     /// Whether no buffer or graph needs what it holds. Once true, only `lease` changes that.
     pub fn is_free(&self) -> bool {
-        // A guest arrives through the buffer, and so before the buffer leaves.
-        self.is_vacant.load(Acquire) && self.guests.load(Acquire) == 0
+        // A guard is made through the buffer, and so before the buffer leaves.
+        self.is_vacant.load(Acquire) && self.reuse_guards.load(Acquire) == 0
     }
 
     /// Gives a scratch block a new tenant, and returns the generation that a replay will write.
@@ -155,17 +155,17 @@ impl Tenancy {
 }
 
 /// A graph's hold on memory that it did not allocate. A scratch does not reuse it meanwhile.
-pub(crate) struct Guest(pub SharedAllocation);
+pub(crate) struct ReuseGuard(pub SharedAllocation);
 
-impl Guest {
+impl ReuseGuard {
     pub fn new(allocation: SharedAllocation) -> Self {
-        allocation.tenancy.guests.fetch_add(1, Relaxed);
+        allocation.tenancy.reuse_guards.fetch_add(1, Relaxed);
         Self(allocation)
     }
 }
 
-impl Drop for Guest {
+impl Drop for ReuseGuard {
     fn drop(&mut self) {
-        self.0.tenancy.guests.fetch_sub(1, Release);
+        self.0.tenancy.reuse_guards.fetch_sub(1, Release);
     }
 }

@@ -1,6 +1,6 @@
 //! Kernels whose signature is known only at run time.
 
-use super::{FunctionAttributes, Loaded, Module, Parameter, names};
+use super::{FunctionAttributes, LoadedCode, Module, Parameter, names};
 use crate::append_list::AppendList;
 use crate::device::Context;
 use crate::driver::{self, Handle, ask};
@@ -20,7 +20,7 @@ struct Inner {
     name: String,
     origin: Origin,
     code: SharedAllocation,
-    loaded: AppendList<Loaded>,
+    loaded: AppendList<LoadedCode>,
 }
 
 enum Origin {
@@ -110,7 +110,7 @@ impl Function {
         self.0.code.first(usize::MAX).used_as(Kind::SharedWrite)
     }
 
-    pub(super) fn first_loaded(&self) -> Result<&Loaded> {
+    pub(super) fn first_loaded(&self) -> Result<&LoadedCode> {
         match &self.0.origin {
             Origin::Module(_, context) => self.loaded(context),
             Origin::Library(_) => Ok(self.0.loaded.iter().next().expect("the look-up loaded it")),
@@ -118,9 +118,9 @@ impl Function {
     }
 
     #[inline]
-    pub(crate) fn loaded(&self, context: &Arc<Context>) -> Result<&Loaded> {
+    pub(crate) fn loaded(&self, context: &Arc<Context>) -> Result<&LoadedCode> {
         // Not by the driver's handle, which a new context can inherit from a destroyed one.
-        let is_here = |loaded: &Loaded| Arc::ptr_eq(&loaded.context, context);
+        let is_here = |loaded: &LoadedCode| Arc::ptr_eq(&loaded.context, context);
         match self.0.loaded.iter().find(|loaded| is_here(loaded)) {
             Some(loaded) => Ok(loaded),
             None => Ok(self.0.loaded.insert_unless(is_here, self.load(context)?)),
@@ -128,7 +128,7 @@ impl Function {
     }
 
     #[cold]
-    fn load(&self, context: &Arc<Context>) -> Result<Loaded> {
+    fn load(&self, context: &Arc<Context>) -> Result<LoadedCode> {
         let _span = observe::span(Topic::Load, || {
             format!("load kernel {} on device {}", self.name(), context.ordinal)
         });
@@ -149,7 +149,7 @@ impl Function {
         if self.cu_kernel().is_some() {
             Repeats::prepare_once(context)?;
         }
-        Loaded::new(context, raw)
+        LoadedCode::new(context, raw)
     }
 }
 

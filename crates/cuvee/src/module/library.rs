@@ -68,6 +68,12 @@ impl Library {
     }
 
     /// Loads a file of PTX, a cubin or a fatbin.
+    ///
+    /// # Errors
+    ///
+    /// [`Io`](crate::ErrorKind::Io) if it cannot be read, [`InvalidImage`](crate::ErrorKind::InvalidImage)
+    /// if it is damaged or has no code for the device, and [`DriverTooOld`](crate::ErrorKind::DriverTooOld)
+    /// if its PTX is too new.
     #[doc(alias = "cuLibraryLoadFromFile")]
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
         load::from_file(path.as_ref(), Self::from_bytes)

@@ -77,6 +77,11 @@ impl<'a> LibraryRef<'a> {
     }
 
     /// A kernel, checked against the signature `S`: see [`Kernel`].
+    ///
+    /// # Errors
+    ///
+    /// [`NotFound`](crate::ErrorKind::NotFound), with the names that do exist, or
+    /// [`SignatureMismatch`](crate::ErrorKind::SignatureMismatch), with the parameter that differs.
     pub fn kernel<S: Signature>(self, name: &str) -> Result<Kernel<S>> {
         self.load_function(name)?.typed()
     }

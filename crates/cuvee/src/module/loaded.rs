@@ -13,7 +13,7 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 /// Dynamic shared memory up to this, with the static, needs no opt-in.
 const DEFAULT_SHARED_BYTES: usize = 48 << 10;
 
-pub(crate) struct Loaded {
+pub(crate) struct LoadedCode {
     pub context: Arc<Context>,
     pub raw: Handle<sys::CUfunc_st>,
     pub attributes: FunctionAttributes,
@@ -55,7 +55,7 @@ pub struct FunctionAttributes {
     pub cluster: Option<Dim3>,
 }
 
-impl Loaded {
+impl LoadedCode {
     /// Reads what there is to know of a function of the current context.
     pub(super) fn new(context: &Arc<Context>, raw: sys::CUfunction) -> Result<Self> {
         let attributes = read_attributes(context, raw)?;
@@ -99,7 +99,7 @@ impl Loaded {
     }
 }
 
-impl Drop for Loaded {
+impl Drop for LoadedCode {
     fn drop(&mut self) {
         Repeats::forget(self);
     }

@@ -18,7 +18,7 @@ pub use function::Function;
 pub use kernel::Kernel;
 pub use library::Library;
 pub use library_ref::LibraryRef;
-pub(crate) use loaded::Loaded;
+pub(crate) use loaded::LoadedCode;
 pub use loaded::{FunctionAttributes, Parameter};
 pub use module::Module;
 pub use occupancy::BestBlock;

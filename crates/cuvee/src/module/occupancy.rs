@@ -1,6 +1,6 @@
 //! How many blocks of a kernel fit on a device.
 
-use super::{Function, Loaded};
+use super::{Function, LoadedCode};
 use crate::driver::{ask, call};
 use crate::{Device, Result};
 
@@ -33,7 +33,7 @@ impl Function {
     }
 }
 
-impl Loaded {
+impl LoadedCode {
     pub fn max_active_blocks(&self, threads: u32, shared_bytes: usize) -> Result<u32> {
         self.allow_shared_bytes(shared_bytes)?;
         let _entered = self.context.enter()?;

@@ -3,7 +3,7 @@
 use super::{DriverStream, Role, Stream, Timeline};
 use crate::background::{self, Owner};
 use crate::driver::{Handle, call};
-use crate::memory::{Guest, SharedAllocation, Use};
+use crate::memory::{ReuseGuard, SharedAllocation, Use};
 use crate::ordering::Marking;
 use crate::sync::Mutex;
 use crate::{Device, Error, ErrorKind, Result, StatusRecord, sys};
@@ -47,7 +47,7 @@ pub(super) struct Borrowed {
 
 #[derive(Default)]
 struct Captured {
-    guests: BTreeMap<usize, Guest>,
+    reuse_guards: BTreeMap<usize, ReuseGuard>,
     statuses: Vec<StatusRecord>,
 }
 
@@ -162,9 +162,9 @@ impl Borrowed {
         for &Use { region, kind, .. } in uses {
             // A capture cannot wait for events from outside it, so the host does.
             region.allocation.tracker().settle(&region.range(), kind)?;
-            captured.lock().guests.insert(
+            captured.lock().reuse_guards.insert(
                 region.allocation.id(),
-                Guest::new(SharedAllocation::from_borrow(region.allocation)),
+                ReuseGuard::new(SharedAllocation::from_borrow(region.allocation)),
             );
         }
         captured.lock().statuses.extend(status.cloned());

@@ -92,7 +92,9 @@ fn each_line_is_sorted_by_itself_and_gives_its_top_k() {
 #[test]
 fn a_few_long_lines_give_their_first_items_from_several_parts() {
     let (stream, mut rng) = (stream(), Rng::with_seed(7));
-    for (turn, (len, k)) in [(70_001, 768), (100_000, 3), (50_000, 50), (33_000, 700)].into_iter().enumerate() {
+    for (turn, (len, k)) in
+        [(70_001, 768), (100_000, 3), (50_000, 50), (33_000, 700)].into_iter().enumerate()
+    {
         let host = distributed::<i16>(&mut rng, 2 * len, turn + 1);
         let least = |row: &[i16]| {
             let mut order = Vec::from_iter(0..row.len());

@@ -23,5 +23,6 @@ mod resources;
 mod shortage;
 mod streams;
 mod support;
+mod texture;
 mod threads;
 mod waste;

@@ -14,9 +14,9 @@ use super::skeleton::Skeleton;
 use super::skeleton::lines::Shape;
 use super::trace::{Role, close, inputs, nest_since};
 use super::{Arranged, DeviceIterator, Iter, Submit, Symbolic, Traceable, Val, val};
-use crate::{DeviceSlice, Result};
 use crate::kernel::Strided;
 use crate::kernel::raw::build;
+use crate::{DeviceSlice, Result};
 
 /// The rows or the columns of a matrix, whose elements are the items of a chain.
 ///

@@ -16,7 +16,11 @@ pub(super) fn generate(frame: &Frame) -> Geometry {
     build::most_threads(THREADS);
     frame.publish_length(frame.len);
     // Random numbers are bound by arithmetic, of which more items in a thread share more.
-    let tile = frame.fit_tile(Budget { bytes: knob!(MAP_BYTES, BUDGET.bytes * frame.trace.group_len()), items: knob!(MAP_ITEMS, BUDGET.items), ..BUDGET });
+    let tile = frame.fit_tile(Budget {
+        bytes: knob!(MAP_BYTES, BUDGET.bytes * frame.trace.group_len()),
+        items: knob!(MAP_ITEMS, BUDGET.items),
+        ..BUDGET
+    });
     // Neighbouring items often write neighbouring elements, which one store can then cover.
     let writes_tables = frame.trace.buffers.iter().any(|buffer| buffer.usage == BufferUse::Sink);
     let tile = if writes_tables || knob!(MAP_STRIPED, 0) == 1 { tile.into_striped() } else { tile };

@@ -4,7 +4,7 @@ use super::{Open, Recording, Touched, refuse};
 use crate::Result;
 use crate::graph::footprint::{Footprint, Kept};
 use crate::graph::scratch::Share;
-use crate::memory::{Guest, SharedAllocation};
+use crate::memory::{ReuseGuard, SharedAllocation};
 use crate::stream::Timeline;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -36,7 +36,7 @@ impl Recording {
             let (inputs, written): (Vec<_>, Vec<_>) = child
                 .kept()
                 .iter()
-                .partition(|kept| kept.guest.is_some() && kept.initialises.is_none());
+                .partition(|kept| kept.reuse_guard.is_some() && kept.initialises.is_none());
             written.iter().try_for_each(|kept| open.check_written_by_child(kept))?;
             inputs.iter().try_for_each(|kept| self.touch(open, kept.allocation.borrow_arc()))?;
             written.iter().for_each(|kept| open.note_written_by_child(kept));
@@ -69,14 +69,15 @@ impl Open {
         }
     }
 
-    fn note_written_by_child(&mut self, Kept { allocation, initialises, guest }: &Kept) {
+    fn note_written_by_child(&mut self, Kept { allocation, initialises, reuse_guard }: &Kept) {
         // A body may not run, so there a child's result has to hold something beforehand.
         let is_result =
             *initialises == Some(allocation.tenancy.generation()) && !allocation.tenancy.is_free();
         let needs_contents = is_result && self.scopes.len() > 1;
-        let guest = (guest.is_some() || needs_contents).then(|| Guest::new(allocation.clone()));
+        let reuse_guard =
+            (reuse_guard.is_some() || needs_contents).then(|| ReuseGuard::new(allocation.clone()));
         self.touched.entry(allocation.id()).or_insert_with(|| {
-            let mut touched = Touched::new(allocation.clone(), guest);
+            let mut touched = Touched::new(allocation.clone(), reuse_guard);
             touched.kept.initialises = initialises.filter(|_| !needs_contents);
             touched
         });

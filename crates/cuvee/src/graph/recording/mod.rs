@@ -12,7 +12,7 @@ use super::Scratch;
 use super::editable::{Editable, LaunchUses, not_one_launch};
 use super::footprint::{Children, Footprint, Kept};
 use super::scratch::{Granted, Request, Share};
-use crate::memory::{Allocation, AnyResource, Guest, HostUser, Lease, SharedAllocation, Use};
+use crate::memory::{Allocation, AnyResource, HostUser, Lease, ReuseGuard, SharedAllocation, Use};
 use crate::ordering::{Kind, WHOLE};
 use crate::stream::{Point, Recorder, Timeline, Tracker};
 use crate::sync::Mutex;
@@ -70,7 +70,7 @@ struct Scope {
     /// The ids and generations of the buffers that a body gives their first contents.
     initialised: Vec<(usize, u64)>,
     /// A body's holds on earlier buffers, so that a loop's temporaries cannot take their place.
-    holds: Vec<Guest>,
+    holds: Vec<ReuseGuard>,
 }
 
 struct Touched {
@@ -85,8 +85,8 @@ struct Touched {
 }
 
 impl Touched {
-    fn new(allocation: SharedAllocation, guest: Option<Guest>) -> Self {
-        let kept = Kept { allocation, initialises: None, guest };
+    fn new(allocation: SharedAllocation, reuse_guard: Option<ReuseGuard>) -> Self {
+        let kept = Kept { allocation, initialises: None, reuse_guard };
         Self {
             kept,
             is_in_arena: false,
@@ -98,8 +98,8 @@ impl Touched {
 
     /// Whether this capture allocated it, and another has done so since.
     fn has_another_tenant(&self) -> bool {
-        let Kept { allocation, initialises, guest } = &self.kept;
-        guest.is_none() && *initialises != Some(allocation.tenancy.generation())
+        let Kept { allocation, initialises, reuse_guard } = &self.kept;
+        reuse_guard.is_none() && *initialises != Some(allocation.tenancy.generation())
     }
 }
 
@@ -290,8 +290,8 @@ impl Recording {
     }
 
     /// Whether another capture put this buffer on pages that this one writes.
-    fn overwrites(&self, Kept { allocation, guest, .. }: &Kept) -> bool {
-        guest.is_some()
+    fn overwrites(&self, Kept { allocation, reuse_guard, .. }: &Kept) -> bool {
+        reuse_guard.is_some()
             && !allocation.tenancy.is_ordinary()
             && self.shares.lock().iter().any(|share| share.overwrites(allocation))
     }
@@ -313,8 +313,10 @@ impl Recording {
     fn touch(&self, open: &mut Open, allocation: ArcBorrow<'_, Allocation>) -> Result<()> {
         let (id, shared) = (allocation.id(), || SharedAllocation::from_borrow(allocation));
         let is_replaceable = open.editing.is_some() && allocation.tenancy.is_ordinary();
-        let new =
-            || Touched { is_replaceable, ..Touched::new(shared(), Some(Guest::new(shared()))) };
+        let new = || Touched {
+            is_replaceable,
+            ..Touched::new(shared(), Some(ReuseGuard::new(shared())))
+        };
         let entry = open.touched.entry(id).or_insert_with(new);
         if entry.has_left_its_body {
             return Err(refuse(
@@ -331,7 +333,7 @@ impl Recording {
         entry.is_used_directly = true;
         entry.is_replaceable &= is_replaceable;
         if open.scopes.len() > 1 && !open.innermost().trackers.contains_key(&id) {
-            open.innermost().holds.push(Guest::new(shared()));
+            open.innermost().holds.push(ReuseGuard::new(shared()));
         }
         Ok(())
     }

@@ -46,10 +46,10 @@ const MOST_PASSED_OVER: usize = 8;
 /// # Ok::<(), cuvee::Error>(())
 /// ```
 #[derive(Clone, Default)]
-pub struct Scratch(Arc<Shared>);
+pub struct Scratch(Arc<ScratchState>);
 
 #[derive(Default)]
-struct Shared {
+struct ScratchState {
     blocks: Mutex<Blocks>,
     /// The arena of each resource, or none if its memory cannot be mapped again.
     arenas: Mutex<Vec<(AnyResource, Option<Arc<Arena>>)>>,

@@ -26,7 +26,7 @@ pub(super) struct Prepared {
     trace: Trace,
     variants: AppendList<Variant>,
     /// Most launches repeat the last one's sizes, and so need not be planned again.
-    last: BriefMutex<Option<(Question, Plan)>>,
+    last: BriefMutex<Option<(Question, LaunchPlan)>>,
 }
 
 /// The kernel, compiled under some assumptions about its arguments.
@@ -57,7 +57,7 @@ struct Question {
 }
 
 #[derive(Clone, Copy)]
-struct Plan {
+struct LaunchPlan {
     variant: usize,
     grid: Dim3,
     shared_bytes: usize,
@@ -152,9 +152,9 @@ impl Prepared {
     }
 
     #[inline]
-    fn plan(&self, stream: &Stream, options: GridOptions, words: &[u32]) -> Result<Plan> {
+    fn plan(&self, stream: &Stream, options: GridOptions, words: &[u32]) -> Result<LaunchPlan> {
         let (device, multiprocessors) = (stream.device(), stream.multiprocessor_count()?);
-        let agrees = |(question, _): &&(Question, Plan)| {
+        let agrees = |(question, _): &&(Question, LaunchPlan)| {
             let pairs = question.words.iter().zip(words).zip(&self.trace.deciding_bits);
             let differences = pairs.fold(0, |all, ((old, new), bits)| all | (old ^ new) & bits);
             differences == 0
@@ -178,7 +178,7 @@ impl Prepared {
         (device, multiprocessors): (&Arc<Device>, u32),
         options: GridOptions,
         bytes: &[u8],
-    ) -> Result<Plan> {
+    ) -> Result<LaunchPlan> {
         if let Some(grid) = options.grid {
             return self.plan_on(device, grid, bytes);
         }
@@ -214,7 +214,7 @@ impl Prepared {
     }
 
     /// Takes the first variant that suits the launch, or compiles one.
-    fn plan_on(&self, device: &Arc<Device>, grid: Dim3, parameter: &[u8]) -> Result<Plan> {
+    fn plan_on(&self, device: &Arc<Device>, grid: Dim3, parameter: &[u8]) -> Result<LaunchPlan> {
         let arguments = arguments(parameter, grid);
         let suits = |variant: &Variant| variant.suits(parameter, grid);
         let variant = match self.variants.iter().position(suits) {
@@ -228,7 +228,7 @@ impl Prepared {
         };
         let own = self.variant(variant).specialised.shared_bytes(arguments);
         let shared_bytes = own.saturating_add(self.trace.tiles.shared_bytes().into()) as usize;
-        Ok(Plan { variant, grid, shared_bytes })
+        Ok(LaunchPlan { variant, grid, shared_bytes })
     }
 
     #[cold]

@@ -9,7 +9,7 @@ use cuvee_ir::{Function, Refusal, Target, Type};
 use super::signature::{MOST_PARAMETER_BYTES, StridedViews, Word};
 use super::tiled::Orders;
 use super::{Signature, prefetch};
-use crate::kernel::tile::{Allowance, Plan, Recording};
+use crate::kernel::tile::{Allowance, Recording, TilePlan};
 use crate::kernel::{Block, raw};
 use crate::{Dim3, Error, Result};
 
@@ -56,7 +56,7 @@ pub(super) struct Trace {
     pub name: &'static str,
     pub settings: Settings,
     pub checked: Checked,
-    pub tiles: Plan,
+    pub tiles: TilePlan,
     /// Whether its last parameter is memory to prefetch.
     pub prefetches: bool,
     /// The type of each parameter that takes an argument.
@@ -81,7 +81,7 @@ impl Trace {
             let (recorded, tiles) =
                 Recording::during(threads, settings.is_paired, allowance, record);
             let (function, signature) = recorded?;
-            match Plan::new(tiles, &function, shared_bytes) {
+            match TilePlan::new(tiles, &function, shared_bytes) {
                 Ok(tiles) => break (function, signature, tiles),
                 Err(less) => allowance = less,
             }

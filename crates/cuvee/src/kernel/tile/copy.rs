@@ -3,7 +3,7 @@
 use cuvee_ir::build::{self, Address, Value};
 use cuvee_ir::{Target, Type};
 
-use super::global::Source;
+use super::global::TileSource;
 use super::shared::{CHUNK_BYTES, PANEL_BYTES, Staged};
 use super::{recording, word};
 
@@ -25,8 +25,8 @@ struct Lines {
 /// # Safety
 ///
 /// The whole block is here, and no thread reaches `to` until this and then a barrier are done.
-pub(super) unsafe fn copy(source: &Source, to: Staged) {
-    let Source { view, corner, .. } = *source;
+pub(super) unsafe fn copy(source: &TileSource, to: Staged) {
+    let TileSource { view, corner, .. } = *source;
     let (axes, remaining) = (view.order.axes(), view.remaining(corner));
     let lines = Lines {
         first: view.element(corner),

@@ -129,7 +129,7 @@ impl<T: Number> Tiled<T> {
             let corner =
                 [self.batch[0], self.batch[1], top, coordinate(column.into_index(), width)];
             let format = Format::new(T::TYPE, [height, width], self.view.order.is_column_major);
-            GlobalTile { source: Source { view: self.view, corner, format }, ty: PhantomData }
+            GlobalTile { source: TileSource { view: self.view, corner, format }, ty: PhantomData }
         })
     }
 }
@@ -142,13 +142,13 @@ pub(super) const fn is_side(len: usize) -> bool {
 #[derive(Clone, Copy, Debug)]
 #[must_use = "nothing is loaded until a pipeline takes it"]
 pub struct GlobalTile<T, const H: usize, const W: usize> {
-    pub(super) source: Source,
+    pub(super) source: TileSource,
     ty: PhantomData<T>,
 }
 
 /// A [`GlobalTile`] without its type.
 #[derive(Clone, Copy, Debug)]
-pub struct Source {
+pub struct TileSource {
     pub(super) view: GlobalView,
     /// The indices of its first element, as `U32`s.
     pub(super) corner: [Value; 4],
@@ -156,7 +156,7 @@ pub struct Source {
     pub(super) format: Format,
 }
 
-impl Source {
+impl TileSource {
     /// What TMA takes, fastest axis first. It has no stride of zero, so the map of an axis that
     /// repeats one matrix has length one.
     pub(super) fn coordinates(&self) -> [Value; 4] {

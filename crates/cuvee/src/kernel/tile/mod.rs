@@ -53,7 +53,7 @@ pub use global::{GlobalTile, Tiled};
 pub(super) use global::{GlobalView, LONGEST_AXIS, Order};
 pub use output::{OutputTile, TiledMut};
 pub use pipeline::{Load, Pipeline};
-pub(super) use plan::{Plan, TensorMapShape};
+pub(super) use plan::{TensorMapShape, TilePlan};
 pub use product::LeftFactor;
 pub(super) use recording::{Allowance, Recording};
 pub use registers::{RegisterTile, RowValues};

@@ -12,7 +12,7 @@ use super::global::GlobalView;
 use super::plan::TensorMapShape;
 use super::product::vector;
 use super::recording::{self, Step, step};
-use super::registers::{Layout, first_place, lane};
+use super::registers::{RegisterLayout, first_place, lane};
 use super::shared::{Format, PANEL_BYTES, Staged};
 use super::{RegisterTile, SLAB_ROWS, word};
 use crate::kernel::{Block, Loops, Number, Sequence, Steps, Val, at_caller};
@@ -166,7 +166,7 @@ struct Target {
     /// Its batch, and its row and column among the tiles, as `U32`s.
     place: [Value; 4],
     height: u32,
-    layout: Layout,
+    layout: RegisterLayout,
 }
 
 impl Target {
@@ -252,7 +252,9 @@ impl Target {
         });
         let (warp, map) = (step(Step::Warp, &[]), step(Step::TensorMap(map), &[]));
         let staging = step(Step::SharedMemory, &[]) + offset + warp * (buffers * format.bytes());
-        for (number, values) in (0..).zip(values.chunks(values.len() / (across * layout.slabs) as usize)) {
+        for (number, values) in
+            (0..).zip(values.chunks(values.len() / (across * layout.slabs) as usize))
+        {
             let panel = Staged { start: staging + number % buffers * format.bytes(), format };
             if number >= buffers {
                 await_stores(".read", buffers - 1);
@@ -282,7 +284,7 @@ pub(super) fn await_stores(what: &str, unfinished: u32) {
 fn stage(panel: Staged, values: &[Value]) {
     if !panel.format.ty.is_half() {
         let offsets =
-            Layout { slabs: 1, width: panel.format.length, slab_step: SLAB_ROWS }.offsets();
+            RegisterLayout { slabs: 1, width: panel.format.length, slab_step: SLAB_ROWS }.offsets();
         for ([down, on], pair) in offsets.step_by(2).zip(values.chunks(2)) {
             panel.at((lane() >> 2, down), ((lane() & 3) * 2, on)).store_vector(pair);
         }

@@ -10,17 +10,17 @@ use cuvee_ir::build::{self, Value, Variable};
 use cuvee_ir::{Target, Type, Unroll};
 
 use super::copy::copy;
-use super::global::Source;
+use super::global::TileSource;
 use super::recording::{self, Ring, Step, step};
 use super::shared::{Format, Staged};
 use super::{GlobalTile, SharedTile, refuse, word};
 use crate::kernel::{Block, Loops, Number, Sequence, Steps, Val, at_caller};
 
 mod sealed {
-    use super::{Source, Staged};
+    use super::{Staged, TileSource};
 
     pub trait Tiles {
-        fn sources(self) -> Vec<Source>;
+        fn sources(self) -> Vec<TileSource>;
     }
 
     pub trait FromStage {
@@ -39,7 +39,7 @@ impl<T: Number, const H: usize, const W: usize> Load for GlobalTile<T, H, W> {
 }
 
 impl<T, const H: usize, const W: usize> sealed::Tiles for GlobalTile<T, H, W> {
-    fn sources(self) -> Vec<Source> {
+    fn sources(self) -> Vec<TileSource> {
         vec![self.source]
     }
 }
@@ -57,7 +57,7 @@ macro_rules! tuples {
         }
 
         impl<$($part: sealed::Tiles),*> sealed::Tiles for ($($part,)*) {
-            fn sources(self) -> Vec<Source> {
+            fn sources(self) -> Vec<TileSource> {
                 [$(self.$number.sources()),*].concat()
             }
         }
@@ -112,18 +112,18 @@ impl Pipeline {
         range: impl Into<Steps<usize>>,
         tiles: impl Fn(Val<usize>) -> L,
     ) -> impl Sequence<Item = (Val<usize>, L::Loaded)> {
-        Stream { stages: self.stages, range: range.into(), tiles, load: PhantomData }
+        TileStream { stages: self.stages, range: range.into(), tiles, load: PhantomData }
     }
 }
 
-struct Stream<F, L> {
+struct TileStream<F, L> {
     stages: u32,
     range: Steps<usize>,
     tiles: F,
     load: PhantomData<L>,
 }
 
-impl<F: Fn(Val<usize>) -> L, L: Load> Sequence for Stream<F, L> {
+impl<F: Fn(Val<usize>) -> L, L: Load> Sequence for TileStream<F, L> {
     type Item = (Val<usize>, L::Loaded);
 
     fn begin(self, loops: &mut Loops) -> Self::Item {
@@ -139,7 +139,7 @@ impl<F: Fn(Val<usize>) -> L, L: Load> Sequence for Stream<F, L> {
 fn begin_stream(
     most_stages: u32,
     range: Steps<usize>,
-    name_tiles: &dyn Fn(Value) -> Vec<Source>,
+    name_tiles: &dyn Fn(Value) -> Vec<TileSource>,
     loops: &mut Loops,
 ) -> (Value, Stages, Value) {
     let [start, end, stride] = [range.start(), range.end(), range.step()].map(Val::value);
@@ -220,12 +220,12 @@ fn refuse_unbalanced() {
     refuse("a branch or loop was begun in a pipeline or a product, and not ended there", "End it.");
 }
 
-fn kinds(sources: &[Source]) -> Vec<(usize, Format)> {
+fn kinds(sources: &[TileSource]) -> Vec<(usize, Format)> {
     sources.iter().map(|source| (source.view.number, source.format)).collect()
 }
 
-fn acquire(ring: usize, sources: &[Source]) -> Value {
-    let coordinates: Vec<_> = sources.iter().flat_map(Source::coordinates).collect();
+fn acquire(ring: usize, sources: &[TileSource]) -> Value {
+    let coordinates: Vec<_> = sources.iter().flat_map(TileSource::coordinates).collect();
     step(Step::Acquire(ring), &coordinates)
 }
 
@@ -257,7 +257,7 @@ struct Stages {
 
 impl Stages {
     /// Reserves up to so many stages for a producer to fill, or else so many for the block to.
-    fn new(sources: &[Source], for_producer: u32, for_block: u32) -> Self {
+    fn new(sources: &[TileSource], for_producer: u32, for_block: u32) -> Self {
         recording::threads();
         let (tiles, are_aligned) =
             (kinds(sources), sources.iter().all(|it| it.view.order.is_aligned));
@@ -305,7 +305,7 @@ impl Stages {
     }
 
     /// Starts to load a stage that a barrier has freed.
-    fn fill(&self, sources: &[Source], stage: Value) {
+    fn fill(&self, sources: &[TileSource], stage: Value) {
         for (source, to) in sources.iter().zip(self.staged(stage)) {
             step(Step::Converge, &source.corner);
             // SAFETY: the step demands the whole block, and a stage is read only after `await_copies`.
@@ -313,7 +313,7 @@ impl Stages {
         }
     }
 
-    fn load_now(&self, sources: &[Source]) -> Value {
+    fn load_now(&self, sources: &[TileSource]) -> Value {
         let stage = self.address(word(0));
         build::sync_block();
         self.fill(sources, stage);

@@ -27,7 +27,7 @@ pub(super) struct Transfer {
 }
 
 #[derive(Debug)]
-pub(in crate::kernel) struct Plan {
+pub(in crate::kernel) struct TilePlan {
     pub(super) recording: Recording,
     /// For each ring, and each of its tiles.
     pub(super) transfers: Vec<Vec<Transfer>>,
@@ -36,7 +36,7 @@ pub(in crate::kernel) struct Plan {
     pub(super) resident_blocks: Option<u32>,
 }
 
-impl Plan {
+impl TilePlan {
     /// The plan for a kernel, or else what to record it with so that it suits a device that has so
     /// much shared memory for a block. One that cannot be made to fit is left to the launch to refuse.
     pub fn new(

@@ -11,7 +11,7 @@ use cuvee_ir::{Barrier, Function, Id, Op, Refusal, Rewriter, Shuffle, Space, Spe
 use cuvee_ir::{Target, Type, WARP_SIZE};
 
 use super::output::await_stores;
-use super::plan::{ALIGNMENT, BARRIER_BYTES, Plan, can_run_ahead, producer_slice, step_at};
+use super::plan::{ALIGNMENT, BARRIER_BYTES, TilePlan, can_run_ahead, producer_slice, step_at};
 use super::recording::Step;
 use super::registers::lane;
 use super::shared::PANEL_BYTES;
@@ -24,7 +24,7 @@ const PRODUCER_REGISTERS: u32 = 32;
 
 const CLUSTER_BARRIER: &str = "barrier.cluster.arrive; barrier.cluster.wait;";
 
-impl Plan {
+impl TilePlan {
     /// The kernel, with no step left in it. `awaits_previous` tells whether its launch may overlap
     /// the one before.
     pub fn finish(&self, source: &Function, awaits_previous: bool) -> Result<Function, Refusal> {
@@ -74,7 +74,7 @@ impl Plan {
 }
 
 struct Rewriting<'a> {
-    plan: &'a Plan,
+    plan: &'a TilePlan,
     source: &'a Function,
     /// The address of the tiles' shared memory. The rings' barriers follow the tiles.
     memory: Value,
@@ -92,7 +92,7 @@ struct Cursor {
 }
 
 impl<'a> Rewriting<'a> {
-    fn begin(plan: &'a Plan, source: &'a Function) -> Self {
+    fn begin(plan: &'a TilePlan, source: &'a Function) -> Self {
         let map = |number: usize| {
             build::struct_parameter(128, 64);
             let address =

@@ -25,7 +25,7 @@ use cuvee_ir::{IN_PLACE, Shuffle, Target, Type};
 use super::encoding::Reading;
 use super::pipeline::balanced;
 use super::recording::{self, Step, step};
-use super::registers::{Layout, first_place, lane};
+use super::registers::{RegisterLayout, first_place, lane};
 use super::shared::{CHUNK_BYTES, PANEL_BYTES, PERIOD, Split, Staged, fixed};
 use super::{Encoding, Factor, RegisterTile, SLAB_ROWS, SharedTile, refuse, word};
 use crate::kernel::{Number, at_caller};
@@ -142,7 +142,7 @@ struct Product {
     left: Left,
     right: Staged,
     reading: Reading,
-    layout: Layout,
+    layout: RegisterLayout,
     depth: u32,
 }
 
@@ -219,7 +219,7 @@ impl Product {
 
     /// Starts the product for the columns from `column` on. `sums` has as many as it is to cover.
     fn by_wgmma(&self, sums: &[Value], column: u32, warp: Value) -> Vec<Value> {
-        let (Layout { slabs, slab_step, .. }, ty) = (self.layout, self.right.format.ty);
+        let (RegisterLayout { slabs, slab_step, .. }, ty) = (self.layout, self.right.format.ty);
         let (slab_len, name) = (sums.len() / slabs as usize, self.reading.name(ty));
         let (depth, sum_name) = (self.elements(DEPTH_BYTES), sum_name(sums));
         let is_zero = sums.iter().all(|sum| sum.known_bits() == Some(0));
@@ -269,7 +269,7 @@ impl Product {
 
     /// With 8-bit floats `wgmma` keeps only 14 bits of a sum, so it is given only this product's terms.
     fn by_wgmma_in_parts(&self, sums: &mut [Value], warp: Value) {
-        let Layout { slabs, width, .. } = self.layout;
+        let RegisterLayout { slabs, width, .. } = self.layout;
         for column in (0..width).step_by(PART_WIDTH as usize) {
             let len = (width - column).min(PART_WIDTH) as usize / 2;
             let zeros = vec![build::from_bits(Type::F32, 0); len * slabs as usize];

@@ -18,14 +18,14 @@ use crate::kernel::{Block, Carrier, Carry, IntoVal, Number, Scalar, Val, at_call
 
 /// Which elements of a register tile a thread has, and in which order.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Layout {
+pub(super) struct RegisterLayout {
     pub slabs: u32,
     pub width: u32,
     /// The rows from one of a warp's slabs to its next.
     pub slab_step: u32,
 }
 
-impl Layout {
+impl RegisterLayout {
     /// A height that the block's warps cannot share evenly is refused.
     pub fn new(height: usize, width: usize) -> Self {
         let (threads, height) = (recording::threads(), height as u32);
@@ -90,17 +90,18 @@ pub struct RegisterTile<T, const H: usize, const W: usize> {
 }
 
 impl<T: Scalar, const H: usize, const W: usize> RegisterTile<T, H, W> {
-    pub(super) fn layout() -> Layout {
+    pub(super) fn layout() -> RegisterLayout {
         const { assert!(is_side(W), "a tile's width is a multiple of 16, up to 256") };
         const { assert!(0 < H && H <= 1024, "a register tile has from 64 to 1024 rows") };
-        Layout::new(H, W)
+        RegisterLayout::new(H, W)
     }
 
     pub(super) fn new(values: impl IntoIterator<Item = Value>) -> Self {
         let values: Vec<_> = values.into_iter().collect();
         let pairs = values.chunks(2).filter(|_| T::TYPE.is_half());
         // SAFETY: it only computes.
-        let pairs = unsafe { build::trusted(|| pairs.map(|it| pack_halves(it[0], it[1])).collect()) };
+        let pairs =
+            unsafe { build::trusted(|| pairs.map(|it| pack_halves(it[0], it[1])).collect()) };
         Self { values, pairs, ty: PhantomData }
     }
 

@@ -7,12 +7,12 @@
 mod one_kernel;
 mod pool;
 
-pub(super) use one_kernel::Shape;
+pub(super) use one_kernel::LaunchShape;
 
 use crate::device::{Context, LimitObserver};
 use crate::driver::{self, Version, call};
 use crate::memory::SharedAllocation;
-use crate::module::{Loaded, Parameter};
+use crate::module::{LoadedCode, Parameter};
 use crate::stream::Timeline;
 use crate::sync::Mutex;
 use crate::{Error, Result, Stream, background, debug};
@@ -112,8 +112,8 @@ impl Repeats {
     /// As for launching it. `code` is the kernel's, and the caller has the timeline's queue.
     #[inline]
     pub(super) unsafe fn try_launch(
-        (kernel, code): (&Loaded, &SharedAllocation),
-        shape: Shape,
+        (kernel, code): (&LoadedCode, &SharedAllocation),
+        shape: LaunchShape,
         values: *mut *mut c_void,
         timeline: &Arc<Timeline>,
     ) -> Option<Result<()>> {
@@ -137,7 +137,7 @@ impl Repeats {
     }
 
     /// Frees the graphs of a kernel that is being dropped.
-    pub fn forget(kernel: &Loaded) {
+    pub fn forget(kernel: &LoadedCode) {
         if kernel.launch_count.launches.load(Relaxed) >= WARM_UP {
             let (context, id) = (kernel.context.clone(), kernel.launch_count.id);
             let this = kernel.launch_count.repeats.clone();
@@ -151,7 +151,7 @@ impl Repeats {
 }
 
 #[inline]
-fn fits_a_graph(kernel: &Loaded) -> bool {
+fn fits_a_graph(kernel: &LoadedCode) -> bool {
     let fits = |last: &Parameter| last.offset + last.size <= MAX_PARAMETER_BYTES;
     // Only a plain launch grows the stack for a kernel's local memory.
     kernel.attributes.local_bytes == 0

@@ -15,7 +15,7 @@ const IDLE: &[u8] = include_bytes!("idle.fatbin");
 pub(super) const MAX_PARAMETER_BYTES: usize = 1024;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(in crate::launch) struct Shape {
+pub(in crate::launch) struct LaunchShape {
     pub grid: Dim3,
     pub block: Dim3,
     pub shared_bytes: u32,
@@ -24,10 +24,10 @@ pub(in crate::launch) struct Shape {
 #[inline]
 pub(super) fn node(
     function: sys::CUfunction,
-    shape: Shape,
+    shape: LaunchShape,
     values: *mut *mut c_void,
 ) -> sys::CUDA_KERNEL_NODE_PARAMS {
-    let Shape { grid, block, shared_bytes } = shape;
+    let LaunchShape { grid, block, shared_bytes } = shape;
     sys::CUDA_KERNEL_NODE_PARAMS {
         func: function,
         gridDimX: grid.x,
@@ -54,7 +54,7 @@ fn with_idle_node<R>(
     work: impl FnOnce(&sys::CUDA_KERNEL_NODE_PARAMS) -> R,
 ) -> R {
     let mut room = [0_u8; MAX_PARAMETER_BYTES];
-    let shape = Shape { grid: 1.into(), block: 1.into(), shared_bytes: 0 };
+    let shape = LaunchShape { grid: 1.into(), block: 1.into(), shared_bytes: 0 };
     work(&node(idle, shape, [room.as_mut_ptr().cast()].as_mut_ptr()))
 }
 

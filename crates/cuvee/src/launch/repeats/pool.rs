@@ -1,6 +1,6 @@
 //! A context's graphs of one kernel, and which launches have them.
 
-use super::one_kernel::{Pattern, Shape};
+use super::one_kernel::{LaunchShape, Pattern};
 use crate::device::Context;
 use crate::driver_graph::Executable;
 use crate::memory::SharedAllocation;
@@ -20,7 +20,7 @@ const MISSES_FOR_A_MOVE: u32 = 7;
 pub(super) struct Key {
     pub timeline: u64,
     pub kernel: u64,
-    pub shape: Shape,
+    pub shape: LaunchShape,
 }
 
 pub(super) struct Pool {

@@ -1,7 +1,7 @@
 //! From the device to ordinary host memory.
 
 use super::on_host::copy_on_host;
-use super::plan::{Direction, Plan};
+use super::plan::{CopyPlan, Direction};
 use super::relay::Relay;
 use super::rows::Rows;
 use super::{SMALL_BYTES, staging, transfer};
@@ -27,7 +27,7 @@ pub(super) unsafe fn download(
         // SAFETY: the caller makes the same promise.
         return unsafe { download_staged(stream, from, to, rows) };
     }
-    let plan = Plan::new(
+    let plan = CopyPlan::new(
         if is_new { Direction::DownToNewPages } else { Direction::Down },
         from.bytes,
         rows,
@@ -96,7 +96,7 @@ fn download_through_ring(
     stream: &Stream,
     from: Region<'_>,
     ring: Region<'_>,
-    plan: Plan,
+    plan: CopyPlan,
     relay: &Relay,
 ) -> Result<()> {
     let timeline = stream.timeline()?;

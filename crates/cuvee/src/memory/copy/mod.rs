@@ -85,6 +85,11 @@ impl<E> DeviceSlice<E> {
     ///
     /// Up to 256 KiB it never waits for the stream. A larger copy goes through pinned memory on
     /// several threads, and waits only when it would otherwise pin too much.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the lengths differ. Nothing is copied
+    /// then.
     #[doc(alias = "cuMemcpyHtoDAsync")]
     pub fn copy_from_slice<T: Pod>(&mut self, stream: &Stream, from: &[T]) -> Result<()>
     where
@@ -105,6 +110,11 @@ impl<E> DeviceSlice<E> {
     }
 
     /// Queues a copy of any buffer or slice: device, pinned or managed, on any GPU.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the lengths differ. Nothing is copied
+    /// then.
     #[doc(alias = "cuMemcpyAsync", alias = "cuMemcpyDtoDAsync", alias = "cuMemcpyPeerAsync")]
     pub fn copy_from<T: Pod>(
         &mut self,
@@ -137,6 +147,11 @@ impl<E> DeviceSlice<E> {
 
 impl<T: Pod> DeviceSlice<T> {
     /// Copies the elements to the host, and blocks until they are there.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the lengths differ, and otherwise as for
+    /// [`to_vec`](Self::to_vec).
     #[doc(alias = "cuMemcpyDtoH")]
     pub fn copy_to_slice(&self, stream: &Stream, to: &mut [T]) -> Result<()> {
         check_lengths("elements", self.len(), to.len())?;
@@ -145,6 +160,12 @@ impl<T: Pod> DeviceSlice<T> {
     }
 
     /// The elements, in a new `Vec`. It blocks until they are there.
+    ///
+    /// # Errors
+    ///
+    /// Any error that nobody has read of the work that wrote the elements,
+    /// [`ContextLost`](crate::ErrorKind::ContextLost) after a kernel's fault, and
+    /// [`Capture`](crate::ErrorKind::Capture) on a stream that is being captured.
     pub fn to_vec(&self, stream: &Stream) -> Result<Vec<T>> {
         let mut vec = download::new_vec::<T>(self.len())?;
         // SAFETY: the vector has room for the slice, and `download` writes all of it.

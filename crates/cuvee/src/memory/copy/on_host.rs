@@ -1,7 +1,7 @@
 //! Large copies from host memory to host memory, on several threads.
 
 use super::SMALL_BYTES;
-use super::plan::{Direction, Plan};
+use super::plan::{CopyPlan, Direction};
 use super::relay::Relay;
 use super::rows::Rows;
 use bytemuck::Pod;
@@ -15,7 +15,7 @@ pub(super) fn copy_on_host<T: Pod>(direction: Direction, from: &[T], to: &mut [M
         to.write_copy_of_slice(from);
         return;
     }
-    let plan = Plan::new(direction, size_of_val(from), Rows::ONE).in_place();
+    let plan = CopyPlan::new(direction, size_of_val(from), Rows::ONE).in_place();
     let (from, to) = (from.as_ptr().cast_mut().cast(), to.as_mut_ptr().cast());
     let (host, ring) = if direction == Direction::Up { (from, to) } else { (to, from) };
     // SAFETY: both have the plan's bytes and outlive the relay, which only reads `from`.
@@ -33,10 +33,10 @@ pub(crate) fn copy_for_device<T: Pod>(from: &[T], to: &mut [MaybeUninit<T>]) {
 pub(crate) fn touch_pages(memory: &mut [MaybeUninit<u8>], page: usize) {
     let zeros = vec![0_u8; memory.len() / page];
     let (pages, rows) = (zeros.len(), Rows { width: 1, pitch: page });
-    let plan = Plan {
+    let plan = CopyPlan {
         piece: 1,
         threads: pages.clamp(1, 12),
-        ..Plan::new(Direction::Down, pages, rows).in_place()
+        ..CopyPlan::new(Direction::Down, pages, rows).in_place()
     };
     // SAFETY: `memory` has a row for each of the zeros, and both outlive the relay.
     let relay = unsafe { Relay::new(plan, memory.as_mut_ptr().cast(), zeros.as_ptr().cast_mut()) };

@@ -16,7 +16,7 @@ pub(super) enum Direction {
 
 /// The sizes of one copy, in bytes.
 #[derive(Clone, Copy)]
-pub(super) struct Plan {
+pub(super) struct CopyPlan {
     pub direction: Direction,
     pub bytes: usize,
     pub rows: Rows,
@@ -27,7 +27,7 @@ pub(super) struct Plan {
     pub bypasses_cache: bool,
 }
 
-impl Plan {
+impl CopyPlan {
     pub fn new(direction: Direction, bytes: usize, rows: Rows) -> Self {
         let (mut piece, mut chunk, mut threads) = match bytes / MIB {
             0 => (128 * KIB, 256 * KIB, 2),

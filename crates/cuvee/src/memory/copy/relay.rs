@@ -3,7 +3,7 @@
 //! The device copies the ring a chunk at a time. Any thread may take the next piece of a chunk, once
 //! the thread that owns the copy has allowed it. Only that thread calls the driver.
 
-use super::plan::{Direction, Plan};
+use super::plan::{CopyPlan, Direction};
 use super::streaming::copy_past_cache;
 use super::workers;
 use crate::sync::{atomic::AtomicUsize, yield_now};
@@ -12,7 +12,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 /// What the threads of one copy share.
 pub(super) struct Job {
-    plan: Plan,
+    plan: CopyPlan,
     host: *mut u8,
     ring: *mut u8,
     /// The first piece that nobody has taken, or `usize::MAX` once the copy is over.
@@ -39,7 +39,7 @@ impl Job {
     pub fn step(&self) -> bool {
         let take = |next| (next < self.allowed.load(Acquire)).then(|| next + 1);
         let Ok(piece) = self.next.fetch_update(Relaxed, Relaxed, take) else { return false };
-        let Plan { direction, bytes, rows, ring, chunk, .. } = self.plan;
+        let CopyPlan { direction, bytes, rows, ring, chunk, .. } = self.plan;
         let start = piece * self.plan.piece;
         let (end, lap) = (bytes.min(start + self.plan.piece), start - start % ring);
         // SAFETY: the piece is in bounds of both, this thread alone has it, and it was allowed only
@@ -65,7 +65,7 @@ impl Relay {
     ///
     /// `host` has the plan's rows, and `ring` those of its ring or of the data if that is less.
     /// Both are valid until this is dropped, and it is not leaked.
-    pub unsafe fn new(plan: Plan, host: *mut u8, ring: *mut u8) -> Self {
+    pub unsafe fn new(plan: CopyPlan, host: *mut u8, ring: *mut u8) -> Self {
         let copied = (0..plan.chunks()).map(|_| AtomicUsize::new(0)).collect();
         let (next, allowed, helpers) = Default::default();
         Self(Arc::new(Job { plan, host, ring, next, allowed, copied, helpers }))

@@ -1,7 +1,7 @@
 //! From ordinary host memory to the device.
 
 use super::memset::{can_repeat, memset};
-use super::plan::{Direction, Plan};
+use super::plan::{CopyPlan, Direction};
 use super::relay::Relay;
 use super::rows::Rows;
 use super::streaming::copy_past_cache;
@@ -73,7 +73,7 @@ pub(super) fn stage(
 }
 
 fn upload_through_ring(stream: &Stream, to: Region<'_>, from: &[u8], rows: Rows) -> Result<()> {
-    let (plan, timeline) = (Plan::new(Direction::Up, to.bytes, rows), stream.timeline()?);
+    let (plan, timeline) = (CopyPlan::new(Direction::Up, to.bytes, rows), stream.timeline()?);
     let backlog = stream.local::<Backlog>();
     backlog.make_room(plan.ring)?;
     let ring = staging(stream, plan.ring)?;

@@ -9,7 +9,7 @@ mod relay;
 mod rows;
 
 use crate::sync::{check, yield_now};
-use plan::{Direction, Plan};
+use plan::{CopyPlan, Direction};
 use relay::Relay;
 
 type Piece = loom::cell::Cell<usize>;
@@ -40,9 +40,13 @@ fn with_relay(direction: Direction, copy: fn(Relay, &[Piece; 3], &[Piece; 2])) {
         let (host, ring) = ([1, 2, 3].map(Piece::new), [0, 0].map(Piece::new));
         let (piece, chunk) = (size_of::<Piece>(), 2 * size_of::<Piece>());
         let (bytes, ring_bytes) = (size_of_val(&host), size_of_val(&ring));
-        let sizes =
-            Plan { piece, chunk, ring: ring_bytes, ..Plan::new(direction, bytes, rows::Rows::ONE) };
-        let plan = Plan { bypasses_cache: true, ..sizes };
+        let sizes = CopyPlan {
+            piece,
+            chunk,
+            ring: ring_bytes,
+            ..CopyPlan::new(direction, bytes, rows::Rows::ONE)
+        };
+        let plan = CopyPlan { bypasses_cache: true, ..sizes };
         // SAFETY: both have the plan's sizes, and outlive the workers.
         copy(unsafe { Relay::new(plan, host.as_ptr() as _, ring.as_ptr() as _) }, &host, &ring);
         // Both memories are their owner's again.

@@ -76,7 +76,9 @@ const CALLS: &[(&str, Call)] = &[
     ("sort_by_key", |it, on| it.keys.sort_by_key(on, &mut it.rows).and_then(|()| it.look(on))),
     ("sort_by", |it, on| it.keys.sort_by(on, |a, b| a.gt(b)).and_then(|()| it.look(on))),
     ("partition", |it, on| it.keys.partition(on, |key| key.lt(700)).and_then(|_| it.look(on))),
-    ("expand", |it, on| it.keys[..4].iter().expand(on)?.map(|(run, _)| run).collect(on)?.to_vec(on)),
+    ("expand", |it, on| {
+        it.keys[..4].iter().expand(on)?.map(|(run, _)| run).collect(on)?.to_vec(on)
+    }),
     ("copy_ranges_from", |it, on| {
         let mut copy = DeviceBuffer::<u32>::zeroed(on, KEYS as usize)?;
         let ranges = (0..copy.len()).map(|at| RangeCopy { from: at, to: at, len: 1 });

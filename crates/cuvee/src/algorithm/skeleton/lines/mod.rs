@@ -45,7 +45,8 @@ fn room(trace: &ChainTrace, gives_totals: bool) -> (u32, usize, usize) {
         buffers.map(|buffer| buffer.bytes.div_ceil(4)).sum()
     };
     let words = words_of(false).max(words_of(true)).max(1) as usize;
-    let most = (knob!(L_MOST, MOST_WORDS) / words).min(MOST_COPIED_OPERATIONS / trace.operations()).max(1);
+    let most =
+        (knob!(L_MOST, MOST_WORDS) / words).min(MOST_COPIED_OPERATIONS / trace.operations()).max(1);
     (widest, most, 1 << (knob!(L_USUAL, USUAL_WORDS) / words).clamp(1, most).ilog2())
 }
 
@@ -121,7 +122,11 @@ impl LinePlan {
         if knob!(L_PREFETCH, 0u32) > 0 {
             let next = team.number() + knob!(L_PREFETCH, 0u32);
             build::if_then(team.rank().eq(0) & next.lt(matrix.count), || {
-                frame.prefetch(crate::algorithm::trace::Role::Chain, next * matrix.from[0], matrix.len.cast(Type::U32) / knob!(L_PART, 1u32));
+                frame.prefetch(
+                    crate::algorithm::trace::Role::Chain,
+                    next * matrix.from[0],
+                    matrix.len.cast(Type::U32) / knob!(L_PART, 1u32),
+                );
             });
         }
         for stage in &stages {

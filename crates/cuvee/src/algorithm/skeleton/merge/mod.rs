@@ -54,7 +54,9 @@ impl Sources<'_> {
 impl MergePlan {
     pub(crate) fn new(trace: &ChainTrace, keeps: Keeps) -> Self {
         // With an odd number, the threads' items start in different banks.
-        let items = (knob!(M_WORDS, WORDS) / trace.item_words().max(1)).clamp(1, knob!(M_ITEMS, MOST_ITEMS)) | 1;
+        let items = (knob!(M_WORDS, WORDS) / trace.item_words().max(1))
+            .clamp(1, knob!(M_ITEMS, MOST_ITEMS))
+            | 1;
         Self { keeps, tile: Tile::striped(THREADS, items) }
     }
 
@@ -125,14 +127,20 @@ impl MergePlan {
         let bases = [starts[0] + own, starts[1] + own - shares[0].cast(Type::U64)];
         let [in_first, in_tile] = [shares[0], len].map(|count| (count - thread).cast(Type::I32));
         let always = constant(Type::Bool, true);
-        let prefetch = || if knob!(M_PREFETCH, 0) > 0 {
-            let ahead = frame.prefetch_distance * knob!(M_PREFETCH, 0) / 4 / (tile.items() * slots.item_bytes().max(1));
-            if_then(thread.eq(0), || {
-                let [(start, first), (end, after)] = [0, 1].map(|i| split_at(block_index() + ahead + i));
-                let starts = [first, start - first];
-                let counts = self::shares(starts, [after, end - after], (end - start).cast(Type::U32));
-                (0..2).for_each(|i| frame.prefetch(Sources::ROLES[i], starts[i], counts[i]));
-            });
+        let prefetch = || {
+            if knob!(M_PREFETCH, 0) > 0 {
+                let ahead = frame.prefetch_distance * knob!(M_PREFETCH, 0)
+                    / 4
+                    / (tile.items() * slots.item_bytes().max(1));
+                if_then(thread.eq(0), || {
+                    let [(start, first), (end, after)] =
+                        [0, 1].map(|i| split_at(block_index() + ahead + i));
+                    let starts = [first, start - first];
+                    let counts =
+                        self::shares(starts, [after, end - after], (end - start).cast(Type::U32));
+                    (0..2).for_each(|i| frame.prefetch(Sources::ROLES[i], starts[i], counts[i]));
+                });
+            }
         };
         if knob!(M_WARP, 0) == 1 {
             let own = warp_index().mul_add(WARP_SIZE * tile.rows, lane());
@@ -142,11 +150,19 @@ impl MergePlan {
             prefetch();
             for side in 0..2 {
                 let warp_start = warp_index() * (WARP_SIZE * tile.rows);
-                let has_any = if side == 0 { warp_start.lt(shares[0]) } else { (warp_start + WARP_SIZE * tile.rows).gt(shares[0]) };
+                let has_any = if side == 0 {
+                    warp_start.lt(shares[0])
+                } else {
+                    (warp_start + WARP_SIZE * tile.rows).gt(shares[0])
+                };
                 if_then(has_any, || {
                     let load = |row: u32| {
                         let offset = row * WARP_SIZE;
-                        let live = if side == 0 { in_first.gt(offset) } else { in_first.le(offset) & in_tile.gt(offset) };
+                        let live = if side == 0 {
+                            in_first.gt(offset)
+                        } else {
+                            in_first.le(offset) & in_tile.gt(offset)
+                        };
                         let place = Place { offset, ..Place::at(bases[side], Some(live)) };
                         (offset, live, frame.item_at(Sources::ROLES[side], place))
                     };
@@ -156,22 +172,22 @@ impl MergePlan {
                 });
             }
         } else {
-        let load = |offset: u32| {
-            let is_first = in_first.gt(offset);
-            let [a, b] =
-                [(0, is_first), (1, !is_first & in_tile.gt(offset))].map(|(side, live)| {
-                    frame.item_at(
-                        Sources::ROLES[side],
-                        Place { offset, ..Place::at(bases[side], Some(live)) },
-                    )
-                });
-            (offset, choose(is_first, &a, &b))
-        };
-        let loaded = tile.row_starts().map(load).collect::<Vec<_>>();
-        prefetch();
-        for (offset, item) in loaded {
-            slots.skip(thread).write(offset, always, &item);
-        }
+            let load = |offset: u32| {
+                let is_first = in_first.gt(offset);
+                let [a, b] =
+                    [(0, is_first), (1, !is_first & in_tile.gt(offset))].map(|(side, live)| {
+                        frame.item_at(
+                            Sources::ROLES[side],
+                            Place { offset, ..Place::at(bases[side], Some(live)) },
+                        )
+                    });
+                (offset, choose(is_first, &a, &b))
+            };
+            let loaded = tile.row_starts().map(load).collect::<Vec<_>>();
+            prefetch();
+            for (offset, item) in loaded {
+                slots.skip(thread).write(offset, always, &item);
+            }
         }
         sync_block();
 

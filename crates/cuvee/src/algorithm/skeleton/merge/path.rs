@@ -126,9 +126,13 @@ pub(in crate::algorithm::skeleton) fn merge_steps(
             let [na, nb] = [a, b].map(|it| it + runs.item_bytes());
             [a, b] = [is_second.select(a, na), is_second.select(nb, b)];
             [has_a, has_b] = [a.lt(a_end), b.lt(b_end)];
-            for (head, at, moves) in [(&mut head_a, a, !is_second & has_a), (&mut head_b, b, is_second & has_b)] {
+            for (head, at, moves) in
+                [(&mut head_a, a, !is_second & has_a), (&mut head_b, b, is_second & has_b)]
+            {
                 let held = crate::algorithm::parts::Variables::new(head);
-                crate::kernel::raw::build::if_then(moves, || held.set(&runs.read_at(Address::shared(at))));
+                crate::kernel::raw::build::if_then(moves, || {
+                    held.set(&runs.read_at(Address::shared(at)))
+                });
                 *head = held.finish();
             }
             return Taken { item, is_second, second_head };

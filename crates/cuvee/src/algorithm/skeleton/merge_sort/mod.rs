@@ -10,7 +10,7 @@ mod select;
 mod tile;
 
 use self::ragged::Ragged;
-use self::tile::SharedTile;
+use self::tile::MergeTile;
 use super::evaluate::Place;
 use super::lines::{Matrix, Shape, Team};
 use super::offsets::Offsets;
@@ -72,7 +72,8 @@ enum Method {
 fn items_each(trace: &ChainTrace, words: u32, threads: u32) -> u32 {
     // A block of a device with little shared memory may take all of it, and of others a third.
     let room = trace.most_shared_bytes.min(knob!(S_ROOM, 76) << 10) - (1 << 10);
-    let most = (knob!(S_WORDS, WORDS) / words).min(room / (4 * words * threads)).clamp(1, MOST_ITEMS);
+    let most =
+        (knob!(S_WORDS, WORDS) / words).min(room / (4 * words * threads)).clamp(1, MOST_ITEMS);
     (most - 1) | 1
 }
 
@@ -87,8 +88,11 @@ impl SortPlan {
             Self { method, team, is_contiguous, has_indices, ragged, words }
         };
         let with_index = trace.item_words() + 1;
-        let selecting =
-            Team { threads: knob!(SEL_THREADS, THREADS), run: 1, rows: items_each(trace, with_index, THREADS) };
+        let selecting = Team {
+            threads: knob!(SEL_THREADS, THREADS),
+            run: 1,
+            rows: items_each(trace, with_index, THREADS),
+        };
         if let (Some(team), None) = (select::team_for(selecting, job), ragged) {
             let plan = plan(Method::Select, team.threads, team.rows);
             return Self { has_indices: true, words: with_index, ..plan };
@@ -98,7 +102,8 @@ impl SortPlan {
         let rows = padded.min(knob!(N_ROWS, NETWORK_ROWS));
         // The network takes a word for each item, beside the tile.
         let bytes = (padded + padded / rows) * (words + 1) * 4;
-        let has_key = !trace.result_types(Role::Key).is_empty() && ragged.is_none() && knob!(NET, 1) == 1;
+        let has_key =
+            !trace.result_types(Role::Key).is_empty() && ragged.is_none() && knob!(NET, 1) == 1;
         if has_key
             && words <= 3
             && shape.len <= MOST_NETWORK_ITEMS
@@ -118,7 +123,11 @@ impl SortPlan {
                 return plan(Method::InTile, threads, rows.min(most));
             }
         }
-        plan(Method::Passes, knob!(S_THREADS, THREADS), items_each(trace, words, knob!(S_THREADS, THREADS)))
+        plan(
+            Method::Passes,
+            knob!(S_THREADS, THREADS),
+            items_each(trace, words, knob!(S_THREADS, THREADS)),
+        )
     }
 
     pub(crate) fn launches(self, job: SortJob) -> Launches {
@@ -137,13 +146,14 @@ impl SortPlan {
 
     pub(super) fn generate(self, frame: &Frame) -> Geometry {
         let team = self.team;
-        let registers = knob!(S_REGS, if team.rows * self.words <= WORDS / 2 + 2 { 64 } else { 80 });
+        let registers =
+            knob!(S_REGS, if team.rows * self.words <= WORDS / 2 + 2 { 64 } else { 80 });
         build::launch_bounds(
             team.block_size(),
             ((1 << 16) / registers / team.block_size()).clamp(1, 16),
         );
         frame.publish_length(frame.len);
-        let sorter = Sorter {
+        let sorter = SortEnds {
             frame,
             matrix: Matrix::new(frame, self.is_contiguous),
             has_indices: self.has_indices,
@@ -156,7 +166,7 @@ impl SortPlan {
             (Some(_), Some(&i), Some(&j)) => i.lt(j) | i.eq(j) & frame.is_less(a, b, are_real),
             _ => frame.is_less(a, b, are_real),
         };
-        let tile = SharedTile::new(team, types, &less);
+        let tile = MergeTile::new(team, types, &less);
         let sort = || match self.method {
             Method::InTile => {
                 let (line, start) = (team.number(), constant(Type::U64, 0));
@@ -176,14 +186,14 @@ impl SortPlan {
 }
 
 /// The two ends of a sort: its chain and its outputs.
-struct Sorter<'f> {
+struct SortEnds<'f> {
     frame: &'f Frame,
     matrix: Matrix,
     has_indices: bool,
     ragged: Option<Ragged<'f>>,
 }
 
-impl Sorter<'_> {
+impl SortEnds<'_> {
     /// Gives the thread's item at an offset, of those of a line from index `start` on, and whether it exists.
     fn source(&self, team: Team, line: Value, start: Value) -> impl Fn(u32) -> (Vec<Value>, Value) {
         let first = start + team.rank().cast(Type::U64);
@@ -199,7 +209,7 @@ impl Sorter<'_> {
     }
 
     /// Sorts up to `most` items of a line, from index `start` on, and tells how many there are.
-    fn sort_tile(&self, tile: &SharedTile<'_>, line: Value, start: Value, most: u32) -> Value {
+    fn sort_tile(&self, tile: &MergeTile<'_>, line: Value, start: Value, most: u32) -> Value {
         let source = self.source(tile.team, line, start);
         tile.fill(|offset| source(offset).0);
         let len = self.matrix.left(line, start, most).cast(Type::U32);

@@ -7,8 +7,8 @@
 
 use std::iter::zip;
 
-use super::Sorter;
-use super::tile::{SharedTile, swap_neighbours};
+use super::SortEnds;
+use super::tile::{MergeTile, swap_neighbours};
 use crate::algorithm::parts::{Operation, Partial, Variables, choose, word};
 use crate::algorithm::skeleton::evaluate::Place;
 use crate::algorithm::skeleton::lines::Team;
@@ -22,7 +22,7 @@ use crate::kernel::raw::{Shuffle, Type, Value, Variable, WARP_SIZE, WarpReductio
 const MOST_TURNS: u32 = 8;
 
 /// The tile has one row more than the network, whose threads hold a power of two of items.
-pub(super) fn generate(sorter: &Sorter<'_>, tile: &SharedTile<'_>) {
+pub(super) fn generate(sorter: &SortEnds<'_>, tile: &MergeTile<'_>) {
     let (frame, line, start) = (sorter.frame, tile.team.number(), constant(Type::U64, 0));
     let team = Team { rows: tile.team.rows - 1, ..tile.team };
     let (rank, always) = (team.rank(), constant(Type::Bool, true));
@@ -119,7 +119,7 @@ fn sort(team: Team, mut words: Vec<Value>) -> Vec<Value> {
 
 /// Swaps neighbours among the first `len` items until none is out of order, and tells whether it got
 /// there. That is the same for the whole warp.
-fn mend(tile: &SharedTile<'_>, items: Vec<Vec<Value>>, len: Value) -> (Vec<Vec<Value>>, Value) {
+fn mend(tile: &MergeTile<'_>, items: Vec<Vec<Value>>, len: Value) -> (Vec<Vec<Value>>, Value) {
     let (team, each, fields) = (tile.team, items.len() as u32, tile.slots.types.len());
     let (rank, always) = (team.rank(), constant(Type::Bool, true));
     let left = (len - rank * each).cast(Type::I32);

@@ -6,8 +6,8 @@
 
 use std::array::from_fn;
 
-use super::tile::SharedTile;
-use super::{SortPlan, Sorter};
+use super::tile::MergeTile;
+use super::{SortEnds, SortPlan};
 use crate::algorithm::arrangement::Launches;
 use crate::algorithm::parts::{Variables, choose, word};
 use crate::algorithm::skeleton::lines::{Shape, Team};
@@ -46,7 +46,7 @@ pub(super) fn launches(plan: SortPlan, shape: Shape) -> Launches {
 }
 
 /// A tile's place in the group of runs that it is merged from. The numbers are `U64`s.
-struct Group {
+struct RunGroup {
     line: Value,
     /// The index in the line of the tile's first item.
     start: Value,
@@ -57,8 +57,8 @@ struct Group {
     lens: [Value; WAYS],
 }
 
-pub(super) fn generate(sorter: &Sorter<'_>, tile: &SharedTile<'_>) {
-    let (&Sorter { frame, matrix, .. }, team) = (sorter, tile.team);
+pub(super) fn generate(sorter: &SortEnds<'_>, tile: &MergeTile<'_>) {
+    let (&SortEnds { frame, matrix, .. }, team) = (sorter, tile.team);
     let (items, bytes) = (tile_items(team), tile.slots.item_bytes());
     let tiles_each = ((matrix.most_len + (items - 1)) / items).cast(Type::U32);
     let tiles = tiles_each.cast(Type::U64) * matrix.count;
@@ -85,7 +85,7 @@ pub(super) fn generate(sorter: &Sorter<'_>, tile: &SharedTile<'_>) {
         let lens = from_fn(|i| (total - total.min(run * i)).min(run));
         let runs = from_fn(|i| half(pass, number - in_group).skip(run * i));
         let (start, taken) = (in_line.mul_wide(items), in_group.mul_wide(items));
-        Group { line, start, taken, total, runs, lens }
+        RunGroup { line, start, taken, total, runs, lens }
     };
 
     let has_stayed = note(block_index(), WAYS);
@@ -104,7 +104,7 @@ pub(super) fn generate(sorter: &Sorter<'_>, tile: &SharedTile<'_>) {
         });
     });
     if_then((frame.tag & 1).ne(0) & frame.tag.ne(SORT_TAG), || {
-        let Group { line, start, taken, total, runs, lens } = group_of(block_index());
+        let RunGroup { line, start, taken, total, runs, lens } = group_of(block_index());
         let [first, after] = [0, 1].map(|ahead| {
             let is_inside = (taken + ahead * items).lt(total);
             let found = |run| note(block_index() + ahead, run).when(is_inside).load(Type::U64);
@@ -130,7 +130,7 @@ pub(super) fn generate(sorter: &Sorter<'_>, tile: &SharedTile<'_>) {
 }
 
 /// Fills a tile with so many items of each run, one after another.
-fn fill(tile: &SharedTile<'_>, runs: [Slots; WAYS], shares: [Value; WAYS]) {
+fn fill(tile: &MergeTile<'_>, runs: [Slots; WAYS], shares: [Value; WAYS]) {
     // For each run: where its share ends, and the item that would go to the thread's first slot.
     let mut ahead = (-tile.team.rank()).cast(Type::I32);
     let sources: [_; WAYS] = from_fn(|run| {
@@ -146,7 +146,7 @@ fn fill(tile: &SharedTile<'_>, runs: [Slots; WAYS], shares: [Value; WAYS]) {
     });
 }
 
-impl Group {
+impl RunGroup {
     /// How many items each run has before the tile.
     ///
     /// With `n` still to take, look `n / 4` ahead in each run. Fewer than `n` items go before the least

@@ -1,7 +1,7 @@
 //! Segments of different lengths. The whole chain is sorted as one line, by segment first, so the time
 //! does not depend on how the items are spread over them. An item's last value is its segment's number.
 
-use super::Sorter;
+use super::SortEnds;
 use crate::algorithm::skeleton::Elements;
 use crate::algorithm::skeleton::evaluate::Place;
 use crate::algorithm::skeleton::offsets::{Offsets, Segment};
@@ -25,7 +25,7 @@ pub(super) struct Ragged<'f> {
 
 impl Ragged<'_> {
     /// Checks every offset, and fills the places that short segments leave.
-    pub fn complete(self, sorter: &Sorter<'_>) {
+    pub fn complete(self, sorter: &SortEnds<'_>) {
         let (offsets, frame) = (self.offsets, sorter.frame);
         offsets.require_all_items();
         let each = if self.is_padded { sorter.matrix.wanted } else { constant(Type::U64, 1) };

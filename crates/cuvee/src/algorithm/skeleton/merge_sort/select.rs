@@ -7,8 +7,8 @@
 //! If there are too few lines to fill the device, each is cut into parts. One launch leaves the best of
 //! each part in scratch, and a second chooses among those. A tag is twice the parts, and one more for that.
 
-use super::tile::SharedTile;
-use super::{SortJob, SortPlan, Sorter};
+use super::tile::MergeTile;
+use super::{SortEnds, SortJob, SortPlan};
 use crate::algorithm::arrangement::Launches;
 use crate::algorithm::parts::{Variables, branch, word};
 use crate::algorithm::skeleton::lines::{Matrix, Team};
@@ -45,8 +45,8 @@ pub(super) fn launches(plan: SortPlan, SortJob { shape, wanted, .. }: SortJob) -
     Launches { steps: vec![(tag, blocks), (tag + 1, shape.count)], words, needs_zeros: false }
 }
 
-pub(super) fn generate(sorter: &Sorter<'_>, tile: &SharedTile<'_>) {
-    let (&Sorter { frame, matrix, .. }, team) = (sorter, tile.team);
+pub(super) fn generate(sorter: &SortEnds<'_>, tile: &MergeTile<'_>) {
+    let (&SortEnds { frame, matrix, .. }, team) = (sorter, tile.team);
     let (parts, is_second) = (frame.tag >> 1, (frame.tag & 1).ne(0));
     let part_len = (matrix.most_len - 1) / parts.cast(Type::U64) + 1;
     let blocks_each = is_second.select(word(1), parts);
@@ -59,17 +59,30 @@ pub(super) fn generate(sorter: &Sorter<'_>, tile: &SharedTile<'_>) {
     let found = matrix.len / part_len * matrix.wanted + (matrix.len % part_len).min(matrix.wanted);
     let end = is_second.select(found, ((part + 1) * part_len).min(matrix.len));
     let end = line.lt(matrix.count).select(end, 0);
-    let sorter_of_part = Sorter { matrix: Matrix { len: end, ..matrix }, ..*sorter };
+    let sorter_of_part = SortEnds { matrix: Matrix { len: end, ..matrix }, ..*sorter };
     let batch = Team { rows: team.rows - KEPT_ROWS, ..team };
     let load = |start: Value| {
-        let left = sorter_of_part.matrix.left(line, start, batch.items()) - team.rank().cast(Type::I32);
+        let left =
+            sorter_of_part.matrix.left(line, start, batch.items()) - team.rank().cast(Type::I32);
         let from_scratch = || {
-            batch.offsets().flat_map(|offset| best.skip(start).read(offset, left.gt(offset))).collect()
+            batch
+                .offsets()
+                .flat_map(|offset| best.skip(start).read(offset, left.gt(offset)))
+                .collect()
         };
         let from_chain = || {
             let source = sorter_of_part.source(batch, line, start);
             let items = batch.offsets().flat_map(|offset| source(offset).0).collect();
-            if knob!(SEL_AHEAD, 2u32) > 0 { if_then(team.rank().eq(0), || sorter_of_part.matrix.prefetch(frame, line, start + knob!(SEL_AHEAD, 2u32) * batch.items(), batch.items())); }
+            if knob!(SEL_AHEAD, 2u32) > 0 {
+                if_then(team.rank().eq(0), || {
+                    sorter_of_part.matrix.prefetch(
+                        frame,
+                        line,
+                        start + knob!(SEL_AHEAD, 2u32) * batch.items(),
+                        batch.items(),
+                    )
+                });
+            }
             items
         };
         let types = tile.slots.types.repeat(batch.rows as usize);
@@ -87,7 +100,7 @@ pub(super) fn generate(sorter: &Sorter<'_>, tile: &SharedTile<'_>) {
 /// Leaves the best of the items from `start` up to `end` at the start of the tile, in order, and tells
 /// how many they are. `load` gives the thread's items of a batch, and the offset at which they end.
 fn select(
-    tile: &SharedTile<'_>,
+    tile: &MergeTile<'_>,
     batch: Team,
     [start, end]: [Value; 2],
     wanted: Value,
@@ -98,7 +111,7 @@ fn select(
         let is_earlier = a[a.len() - 1].lt(b[b.len() - 1]);
         is_earlier.select(!less(b, a, are_real), less(a, b, are_real))
     };
-    let candidates = SharedTile { less: &by_index_too, slots: tile.slots.clone(), team };
+    let candidates = MergeTile { less: &by_index_too, slots: tile.slots.clone(), team };
     let (count, is_first) = (build::shared(4), thread_index().eq(0));
     count.when(is_first).store(word(0));
     sync_block();
@@ -109,7 +122,8 @@ fn select(
         let (values, left) = load(start.get());
         let items = || values.chunks(tile.slots.types.len());
         let passes = |(offset, item): (u32, &[Value])| {
-            left.gt(offset) & (!has_bar.get() | less(item, &bar.get(), left.gt(offset) & has_bar.get()))
+            left.gt(offset)
+                & (!has_bar.get() | less(item, &bar.get(), left.gt(offset) & has_bar.get()))
         };
         let passed: Vec<_> = batch.offsets().zip(items()).map(passes).collect();
         let own = passed.iter().fold(word(0), |own, passes| own + passes.cast(Type::U32));

@@ -11,13 +11,13 @@ use crate::kernel::raw::build::{
 use crate::kernel::raw::{Type, Value, Variable};
 
 /// Each thread merges `team.rows` consecutive items. That is odd, so theirs start in different banks.
-pub(super) struct SharedTile<'a> {
+pub(super) struct MergeTile<'a> {
     pub team: Team,
     pub slots: Slots,
     pub less: Less<'a>,
 }
 
-impl<'a> SharedTile<'a> {
+impl<'a> MergeTile<'a> {
     pub fn new(team: Team, types: Vec<Type>, less: Less<'a>) -> Self {
         let mut slots = Slots { start: build::dynamic_shared(), types };
         slots.start = reserve_shared(team.block_size() * team.rows * slots.item_bytes());

@@ -32,7 +32,7 @@ pub(super) struct Pass<'a> {
 
 /// A tile of the input, as one thread sees it.
 #[derive(Clone, Copy)]
-struct Source {
+struct PassInput {
     /// The thread's first item. Its others follow a row apart.
     first: ItemAddress,
     /// Its index, as a `U64`.
@@ -107,7 +107,7 @@ impl<'a> Pass<'a> {
         written.get()
     }
 
-    fn source(&self, passes_before: Value, tile: Value) -> Source {
+    fn source(&self, passes_before: Value, tile: Value) -> PassInput {
         let (start, own) = (
             tile.mul_wide(self.sweep.tile.items()),
             self.ranker.first_item(word(self.sweep.tile.rows)),
@@ -115,7 +115,7 @@ impl<'a> Pass<'a> {
         let left = self.arrays.len - start.min(self.arrays.len);
         let len = left.min(self.sweep.tile.items()).cast(Type::U32);
         let first = self.arrays.side_after(passes_before).index(start).index(own);
-        Source {
+        PassInput {
             first,
             index: start + own.cast(Type::U64),
             len,
@@ -125,7 +125,7 @@ impl<'a> Pass<'a> {
 
     /// The keys as they are in memory. Any use of them, even a choice between two ways of loading,
     /// would wait for them.
-    fn load(&self, from: Source) -> Vec<Value> {
+    fn load(&self, from: PassInput) -> Vec<Value> {
         let load = |skipped| {
             let item = from.first.offset(skipped).when(from.available.gt(skipped));
             self.sweep.items.key.load_bits(item.keys)
@@ -134,7 +134,7 @@ impl<'a> Pass<'a> {
     }
 
     /// The last tile is padded with the greatest code, which a stable ranking leaves at its end.
-    fn encode(&self, from: Source, keys: &[Variable]) -> Vec<Value> {
+    fn encode(&self, from: PassInput, keys: &[Variable]) -> Vec<Value> {
         let key = self.sweep.items.key;
         let codes: Vec<_> = keys.iter().map(|bits| Variable::new(key.encode(bits.get()))).collect();
         if_then(from.len.lt(self.sweep.tile.items()), || {
@@ -147,7 +147,7 @@ impl<'a> Pass<'a> {
         codes.iter().map(|code| code.get()).collect()
     }
 
-    fn stage(&self, from: Source, digits: Digits<'_>, is_first_pass: Value) {
+    fn stage(&self, from: PassInput, digits: Digits<'_>, is_first_pass: Value) {
         let Sweep { items, tile, .. } = self.sweep;
         let put = |row: u32, position: Value| {
             let (to, skipped) = (self.staged.index(position), row * WARP_SIZE);

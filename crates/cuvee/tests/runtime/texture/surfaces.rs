@@ -1,6 +1,6 @@
 //! Kernels in Rust that read and write surfaces.
 
-use crate::Outcome;
+use super::Outcome;
 use crate::support::*;
 use cuvee::ErrorKind;
 use cuvee::kernel::prelude::*;

@@ -4,6 +4,8 @@ mod arrays;
 mod sampling;
 mod surfaces;
 
+type Outcome = cuvee::Result<()>;
+
 fn numbered(len: usize) -> Vec<f32> {
     (0..len).map(|number| number as f32).collect()
 }

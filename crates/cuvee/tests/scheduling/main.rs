@@ -1,4 +1,4 @@
-//! Graphs, futures and launch options, through the public API.
+//! Ways to say when work runs: graphs, futures and launch options, through the public API.
 
 mod future;
 mod graph;
@@ -6,6 +6,5 @@ mod launch;
 #[allow(unused_imports)]
 #[path = "../runtime/support/mod.rs"]
 mod support;
-mod texture;
 
 type Outcome = cuvee::Result<()>;

@@ -1,7 +1,7 @@
 //! Arrays' copies, limits, order and lifetime, and kernels in PTX that take them.
 
+use super::Outcome;
 use super::numbered;
-use crate::Outcome;
 use crate::support::*;
 use cuvee::algorithm::prelude::*;
 use cuvee::texture::*;

@@ -1,7 +1,7 @@
 //! Kernels in Rust that sample textures.
 
+use super::Outcome;
 use super::numbered;
-use crate::Outcome;
 use crate::support::*;
 use cuvee::kernel::TextureView;
 use cuvee::kernel::prelude::*;
