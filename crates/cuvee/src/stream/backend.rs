@@ -16,7 +16,7 @@ use std::sync::atomic::Ordering::Relaxed;
 pub(crate) struct DriverStream {
     pub context: Arc<Context>,
     pub raw: Handle<sys::CUstream_st>,
-    pub green: Option<Arc<GreenContext>>,
+    pub is_in_partition: bool,
     /// Its work does not run, and asking about it would ruin the capture.
     pub is_capturing: bool,
     pub ledger: Arc<Ledger>,
@@ -41,7 +41,7 @@ impl DriverStream {
         Self {
             context: context.clone(),
             raw,
-            green: None,
+            is_in_partition: false,
             is_capturing: false,
             ledger: Arc::default(),
         }
@@ -65,7 +65,7 @@ impl DriverStream {
                 None => ask!(cuStreamCreateWithPriority(flags, priority)),
             }
         }?;
-        Ok(Self { green: green.cloned(), ..Self::of(context, Handle::new(raw)) })
+        Ok(Self { is_in_partition: green.is_some(), ..Self::of(context, Handle::new(raw)) })
     }
 
     /// Whether any stream of its context has waited for one of another.
@@ -80,7 +80,6 @@ impl DriverStream {
         self.context.clean_up(move || {
             // SAFETY: the caller owns the stream. Its queued work still runs.
             drop(unsafe { call!(cuStreamDestroy(self.raw.get())) });
-            drop(self.green);
         });
     }
 }

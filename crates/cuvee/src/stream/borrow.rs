@@ -86,7 +86,7 @@ impl Stream {
     ) -> Arc<Self> {
         let (timeline, captured) = Default::default();
         let borrowed = Borrowed { timeline, captured, _owner: Owner::new(owner) };
-        Self::new(device, Handle::new(stream.cast()), Role::Borrowed(borrowed))
+        Self::new((device, None), Handle::new(stream.cast()), Role::Borrowed(borrowed))
     }
 
     /// Lets work be queued on a borrowed stream while its owner captures it. This handle then

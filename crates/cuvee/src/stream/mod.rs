@@ -54,6 +54,8 @@ pub struct Stream {
     /// The position of the latest launch that may overlap the one before it, or 0.
     pub(crate) last_overlap: AtomicU64,
     role: Role,
+    /// That of its partition. The timeline does not hold it, since buffers keep that long after.
+    green: Option<Arc<GreenContext>>,
     raw: Handle<sys::CUstream_st>,
     device: Arc<Device>,
 }
@@ -75,7 +77,7 @@ impl Device {
     /// clamped to [`stream_priorities`](Self::stream_priorities).
     #[doc(alias = "cuStreamCreateWithPriority")]
     pub fn new_stream_with_priority(self: &Arc<Self>, priority: i32) -> Result<Arc<Stream>> {
-        Ok(Stream::owning(self, DriverStream::create(self.context(), priority)?))
+        Stream::owning(self, None, priority)
     }
 
     /// The priorities that streams can have, from the most urgent to the default.
@@ -90,20 +92,30 @@ impl Device {
 }
 
 impl Stream {
-    fn new(device: &Arc<Device>, raw: Handle<sys::CUstream_st>, role: Role) -> Arc<Self> {
+    fn new(
+        (device, green): (&Arc<Device>, Option<&Arc<GreenContext>>),
+        raw: Handle<sys::CUstream_st>,
+        role: Role,
+    ) -> Arc<Self> {
         Arc::new(Self {
             locals: Locals::default(),
             last_overlap: AtomicU64::new(0),
             role,
+            green: green.cloned(),
             raw,
             device: device.clone(),
         })
     }
 
-    fn owning(device: &Arc<Device>, stream: DriverStream) -> Arc<Self> {
+    fn owning(
+        device: &Arc<Device>,
+        green: Option<&Arc<GreenContext>>,
+        priority: i32,
+    ) -> Result<Arc<Self>> {
+        let stream = DriverStream::create_in(device.context(), green, priority)?;
         let raw = stream.raw;
         let timeline = background::watch_for_lulls(Timeline::new(stream, Marking::OnDemand));
-        Self::new(device, raw, Role::Owned(timeline))
+        Ok(Self::new((device, green), raw, Role::Owned(timeline)))
     }
 
     /// A private stream whose work goes into `recording`.
@@ -117,7 +129,7 @@ impl Stream {
         };
         let raw = stream.raw;
         let timeline = Timeline::new(stream, Marking::OnDemand);
-        Ok(Self::new(device, raw, Role::Capturing(timeline, recording)))
+        Ok(Self::new((device, green), raw, Role::Capturing(timeline, recording)))
     }
 
     /// The device that it belongs to.
@@ -197,10 +209,7 @@ impl Stream {
     /// The green context of its partition.
     #[inline]
     pub(crate) fn green(&self) -> Option<&Arc<GreenContext>> {
-        match &self.role {
-            Role::Owned(timeline) | Role::Capturing(timeline, _) => timeline.backend.green.as_ref(),
-            Role::Borrowed(_) => None,
-        }
+        self.green.as_ref()
     }
 
     /// Its timeline, if cuvee made it and its work runs.
@@ -243,7 +252,11 @@ impl Drop for Stream {
                 if end.is_reached() {
                     retire(&end);
                 } else {
-                    background::defer(vec![end.clone()], move || retire(&end));
+                    let green = self.green.take();
+                    background::defer(vec![end.clone()], move || {
+                        retire(&end);
+                        drop(green);
+                    });
                 }
             }
         }

@@ -1,6 +1,6 @@
 //! Parts of a GPU's multiprocessors, which the driver calls green contexts.
 
-use super::{DriverStream, Stream};
+use super::Stream;
 use crate::device::Context;
 use crate::driver::{self, Handle, Version, ask, call};
 use crate::{Device, Error, ErrorKind, Result, background, sys};
@@ -132,8 +132,7 @@ impl Partition {
 
     /// Like [`Device::new_stream_with_priority`], for a stream whose kernels run here.
     pub fn new_stream_with_priority(&self, priority: i32) -> Result<Arc<Stream>> {
-        let stream = DriverStream::create_in(self.device.context(), Some(&self.green), priority)?;
-        Ok(Stream::owning(&self.device, stream))
+        Stream::owning(&self.device, Some(&self.green), priority)
     }
 
     /// The driver's handle.

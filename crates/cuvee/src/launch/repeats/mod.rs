@@ -63,7 +63,7 @@ impl LaunchCount {
 pub(super) fn suits_a_graph(stream: &Stream, timeline: &Timeline) -> bool {
     let last = stream.last_overlap.load(Relaxed);
     let follows_an_overlap = last > 0 && timeline.queued() < last + PLAIN_AFTER_AN_OVERLAP - 1;
-    !follows_an_overlap && timeline.backend.green.is_none()
+    !follows_an_overlap && !timeline.backend.is_in_partition
 }
 
 impl LimitObserver for Repeats {

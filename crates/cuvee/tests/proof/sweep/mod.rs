@@ -24,6 +24,8 @@ enum Failure {
 const UNKNOWN: sys::CUresult = sys::cudaError_enum_CUDA_ERROR_UNKNOWN;
 const OUT_OF_MEMORY: sys::CUresult = sys::cudaError_enum_CUDA_ERROR_OUT_OF_MEMORY;
 
+const TEXTURES: &str = "textures and surfaces";
+
 /// Helper threads make a run's number of calls vary, so one run with too few proves nothing.
 const SHORT_RUNS_AT_THE_END: u32 = 4;
 
@@ -93,7 +95,12 @@ fn run(chapter: Chapter, failure: Failure, n: u64) -> bool {
         refusals.retain(|(name, _)| gives_back(name) && call != Some("cuMemUnmap"));
         assert_eq!(refusals, [], "after {call:?}");
         if !call.is_some_and(gives_back) {
-            assert_eq!(census(), before, "after {call:?}");
+            let mut after = census();
+            // A texture can be destroyed only once its context has been entered.
+            if let Some("cuCtxGetCurrent" | "cuCtxSetCurrent") = call {
+                after.insert(TEXTURES, before[TEXTURES]);
+            }
+            assert_eq!(after, before, "after {call:?}");
         }
     }
     // SAFETY: nothing that was made from it is left.
