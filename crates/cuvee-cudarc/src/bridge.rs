@@ -28,7 +28,7 @@ impl Bridge {
                 Device::borrow_raw_with_owner(raw, context.cu_device(), ordinal, context.clone())
             },
         };
-        if device.cu_ctx() != raw {
+        if device.cu_ctx() != raw.cast() {
             let message = "cuvee and cudarc have loaded different drivers; to test both on the CPU \
                            device, start the program with `cuvee run`";
             return Err(cuvee::Error::new(cuvee::ErrorKind::Unsupported, "Bridge::new", message));
