@@ -187,8 +187,8 @@ pub(crate) struct Video {
 /// A video instruction on one value of each operand.
 pub(crate) struct ScalarVideo {
     pub operation: VideoOp,
-    /// Of the result, whose other bits are those of `c`, and of the two operands.
-    pub fields: [Subword; 3],
+    pub result_ty: Type,
+    pub fields: [Subword; 2],
     pub saturate: bool,
     /// What then combines the result with `c`.
     pub second: Option<VideoOp>,

@@ -1,7 +1,7 @@
 //! The video instructions. The SIMD ones are behind intrinsics such as `__vabsdiffu4`.
 
 use super::lowering::Lowering;
-use super::{Lowered, Scalar, ScalarVideo, Slot, Subword, Video, VideoOp, invalid};
+use super::{Lowered, Scalar, ScalarVideo, Slot, Subword, Video, VideoOp, invalid, unsupported};
 use crate::number::Relation;
 use crate::parse::{Operand, Type};
 
@@ -65,8 +65,11 @@ impl Lowering<'_, '_, '_> {
             self.modifiers.any_of("add min max").map(|it| self.video_op(it)).transpose()?;
         let [(d, to), (a, from_a), (b, from_b)] =
             [self.field(0, result_ty)?, self.field(1, a_ty)?, self.field(2, b_ty)?];
+        if to.ty.bits < 32 || saturate && name == "add" && result_ty == Type::U32 {
+            return unsupported("an H100 does not give this form the result that PTX defines");
+        }
         let c = if self.has_operand(3) { self.src(3, Type::U32)? } else { self.constant(0, false) };
-        let video = ScalarVideo { operation, fields: [to, from_a, from_b], saturate, second };
+        let video = ScalarVideo { operation, result_ty, fields: [from_a, from_b], saturate, second };
         self.scalar(Scalar::ScalarVideo(Box::new(video)), d, &[a, b, c]);
         Ok(())
     }

@@ -139,6 +139,8 @@ fn place(op: &TextureOp, fetch: Fetch, (layer, at): (u32, [u32; 3])) -> [Coordin
     [0, 1, 2].map(|axis| match axis < op.axes {
         true if fetch.by_index => Coordinate::Integer(at[axis] as i32),
         true => Coordinate::Float(f32::from_bits(at[axis])),
+        // A line is sampled as a picture of one row, at that row's upper edge.
+        false if axis == 1 && !fetch.by_index => Coordinate::Float(0.0),
         false => Coordinate::Layer(if axis == 2 { layer } else { 0 }),
     })
 }

@@ -42,6 +42,9 @@ impl Function {
             return Ok(());
         }
         kernel.allow_shared_bytes(launch.shared_bytes)?;
+        if stream.is_capturing() {
+            refusal::anticipate(self.name(), kernel, (&launch, stream), (grid, block))?;
+        }
         let code = self.code_use();
         let mut values = SmallVec::<[*mut c_void; 16]>::new();
         arguments.pointers().for_each(|pointer| values.push(pointer));

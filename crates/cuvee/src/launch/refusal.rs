@@ -3,7 +3,7 @@
 use super::{Dim3, Launch, options};
 use crate::attributes as a;
 use crate::module::LoadedCode;
-use crate::{Error, ErrorKind, Result, Stream};
+use crate::{Error, ErrorKind, Result, Stream, sys};
 
 #[cold]
 pub(super) fn explain(
@@ -22,6 +22,21 @@ pub(super) fn explain(
     let error = error
         .explain(format!("The launch was {name:?}, with {grid:?} blocks of {block:?} threads."));
     cause.into_iter().fold(error, Error::explain)
+}
+
+/// Refuses a shape as the driver would. In a capture, the driver's own refusal would ruin that.
+#[inline(never)]
+pub(super) fn anticipate(
+    name: &str,
+    kernel: &LoadedCode,
+    on: (&Launch, &Stream),
+    (grid, block): (Dim3, Dim3),
+) -> Result<()> {
+    if cause(kernel, on, grid, block)?.is_none() {
+        return Ok(());
+    }
+    let error = Error::from_status("cuLaunchKernelEx", sys::cudaError_enum_CUDA_ERROR_INVALID_VALUE);
+    Err(explain(error, name, kernel, on, (grid, block)))
 }
 
 fn cause(

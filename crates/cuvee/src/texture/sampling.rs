@@ -68,7 +68,7 @@ impl Sampling {
     }
 
     /// Refuses what the driver would accept and then ignore.
-    pub(super) fn describe(self, gives_floats: bool) -> Result<sys::CUDA_TEXTURE_DESC> {
+    pub(super) fn describe(mut self, has_rows: bool, gives_floats: bool) -> Result<sys::CUDA_TEXTURE_DESC> {
         let invalid = |message| Err(Error::invalid("making a texture", message));
         if self.filter == Filter::Linear && !gives_floats {
             return invalid(
@@ -78,6 +78,11 @@ impl Sampling {
         let repeats = |mode: &AddressMode| matches!(mode, AddressMode::Wrap | AddressMode::Mirror);
         if self.address_modes.iter().any(repeats) && !self.has_normalized_coordinates {
             return invalid("wrapping and mirroring need `Sampling::normalized_coordinates`");
+        }
+        // The hardware samples a line as a picture of one row, at that row's upper edge, and so would
+        // blend in the border above it.
+        if !has_rows {
+            self.address_modes[1] = AddressMode::Clamp;
         }
         let flag = |is_set, flag| if is_set { flag } else { 0 };
         Ok(sys::CUDA_TEXTURE_DESC {

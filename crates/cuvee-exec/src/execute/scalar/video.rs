@@ -37,10 +37,11 @@ pub(super) fn packed(video: &Video, [a, b, c, _]: [u64; 4]) -> u64 {
 }
 
 pub(super) fn scalar(video: &ScalarVideo, [a, b, c, _]: [u64; 4]) -> u64 {
-    let [to, from_a, from_b] = video.fields;
+    let (ty, [from_a, from_b]) = (video.result_ty, video.fields);
     let pick = |from: Subword, word: u64| from.ty.integer(word >> from.shift);
     let value = apply(video.operation, pick(from_a, a), pick(from_b, b));
-    let value = if video.saturate { to.ty.clamp(value) } else { value };
-    let value = video.second.map_or(value, |second| apply(second, value, pick(to, c)));
-    insert(to, value as u64, c)
+    let value = if video.saturate { ty.clamp(value) } else { value };
+    // On an H100, an unsigned result that fell below zero compares as greater than any `c`.
+    let value = if ty == Type::U32 { i128::from(value as u64) } else { value };
+    video.second.map_or(value, |second| apply(second, value, ty.integer(c))) as u64 & low_bits(32)
 }
