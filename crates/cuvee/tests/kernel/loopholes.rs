@@ -131,3 +131,19 @@ fn accesses_that_no_gpu_has_are_refused_by_name() {
     assert_fails(atomic_on_local::check(), &["local memory has no atomics"]);
     assert_fails(large_copy::check(), &["2048", "1024"]);
 }
+
+#[test]
+fn what_holds_after_a_loop_does_not_excuse_a_race_in_it() {
+    #[kernel(threads = 2)]
+    fn smear(block: Block, steps: &[u32], out: AtomicSlice<u32>) {
+        let (shared, mut at) = (block.shared::<[u32; 4]>(), 0_usize);
+        while at < 2 {
+            shared[block.rank()] = shared[1] + 1;
+            block.sync();
+            at = steps[at] as usize;
+        }
+        out[0].fetch_add(shared[at]);
+    }
+
+    assert_fails(smear::check(), &["two threads race on `shared[1]`"]);
+}

@@ -52,6 +52,9 @@ impl Bases {
             for (axis, border, latest) in borders {
                 let [mut below, mut above] = [Vec::new(), Vec::new()];
                 for access in accesses.iter().filter(|access| axis < access.checks.len()) {
+                    if !analysis.exists_at(&border, access.id) {
+                        continue;
+                    }
                     let (visit, prover) =
                         (&analysis.findings.visits[&access.id], &mut analysis.prover);
                     let (first, span) = (&visit.indices[axis], access.span_along(axis));

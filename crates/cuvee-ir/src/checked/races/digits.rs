@@ -35,8 +35,8 @@ struct Site {
     facts_before_checks: usize,
 }
 
-pub(super) struct Search<'p, 'o, 'a> {
-    prover: &'p mut Prover<'o, 'a>,
+pub(super) struct Search<'p, 'f, 'o, 'a> {
+    analysis: &'p mut Analysis<'f, 'o, 'a>,
     mirrors: &'p [Mirror],
     sites: Vec<Site>,
     /// The indices, and then what follows from them.
@@ -44,9 +44,9 @@ pub(super) struct Search<'p, 'o, 'a> {
     axes: usize,
 }
 
-impl<'p, 'o, 'a> Search<'p, 'o, 'a> {
+impl<'p, 'f, 'o, 'a> Search<'p, 'f, 'o, 'a> {
     pub fn new(
-        analysis: &'p mut Analysis<'_, 'o, 'a>,
+        analysis: &'p mut Analysis<'f, 'o, 'a>,
         accesses: &[ArrayAccess<'_>],
         mirrors: &'p [Mirror],
     ) -> Self {
@@ -64,8 +64,7 @@ impl<'p, 'o, 'a> Search<'p, 'o, 'a> {
                 }
             }
         }
-        let prover = &mut analysis.prover;
-        let mut this = Self { prover, mirrors, sites, coordinates, axes };
+        let mut this = Self { analysis, mirrors, sites, coordinates, axes };
         for axis in 0..axes {
             this.drop_first_rounds(axis);
             this.unify(axis);
@@ -75,9 +74,9 @@ impl<'p, 'o, 'a> Search<'p, 'o, 'a> {
 
     /// Asks the prover something under the facts of a site.
     fn at<R>(&mut self, site: usize, ask: impl FnOnce(&mut Prover<'o, 'a>) -> R) -> R {
-        std::mem::swap(&mut self.prover.facts, &mut self.sites[site].facts);
-        let answer = ask(self.prover);
-        std::mem::swap(&mut self.prover.facts, &mut self.sites[site].facts);
+        std::mem::swap(&mut self.analysis.prover.facts, &mut self.sites[site].facts);
+        let answer = ask(&mut self.analysis.prover);
+        std::mem::swap(&mut self.analysis.prover.facts, &mut self.sites[site].facts);
         answer
     }
 
@@ -106,7 +105,8 @@ impl<'p, 'o, 'a> Search<'p, 'o, 'a> {
     fn drop_first_rounds(&mut self, axis: usize) {
         for site in 0..self.sites.len() {
             for atom in self.coordinates[axis][site].clone().atoms() {
-                let is_round = matches!(self.prover.knowledge(atom).meaning, Meaning::Iteration(_));
+                let is_round =
+                    matches!(self.analysis.prover.knowledge(atom).meaning, Meaning::Iteration(_));
                 if is_round && self.are_equal(site, &atom.into(), &0.into()) {
                     let index = &mut self.coordinates[axis][site];
                     *index = index.substitute(atom, &0.into());
@@ -120,7 +120,8 @@ impl<'p, 'o, 'a> Search<'p, 'o, 'a> {
         let mut coordinate = self.coordinates[axis].clone();
         let Some(usual) = coordinate.iter().find(|index| !index.is_host()).cloned() else { return };
         for (site, index) in coordinate.iter_mut().enumerate() {
-            if index.is_host() && self.are_equal(site, index, &usual) {
+            let can_compare = self.analysis.exists_at(&usual, self.sites[site].access);
+            if index.is_host() && can_compare && self.are_equal(site, index, &usual) {
                 *index = usual.clone();
             }
         }
@@ -191,10 +192,10 @@ impl<'p, 'o, 'a> Search<'p, 'o, 'a> {
         let mut attempts =
             versions.into_iter().flat_map(|all| bases.iter().map(move |by| (all, by)));
         attempts.find_map(|(coordinate, base)| {
-            let before = asking.map(|_| self.prover.oracle.checkpoint());
+            let before = asking.map(|_| self.analysis.prover.oracle.checkpoint());
             let digits = self.split_by(coordinate, base, asking.is_some());
             if let (None, Some(before)) = (&digits, before) {
-                self.prover.oracle.roll_back(before);
+                self.analysis.prover.oracle.roll_back(before);
             }
             digits
         })
@@ -209,8 +210,10 @@ impl<'p, 'o, 'a> Search<'p, 'o, 'a> {
         let (high, low): (Coordinate, Coordinate) =
             coordinate.iter().map(|index| index.divide(monomial, *factor)).unzip();
         let base = Polynomial::term(monomial.clone(), *factor);
-        let lowest =
-            low.iter().map(|digit| self.prover.interval(digit).map(|range| range.0)).min()?;
+        let lowest = low
+            .iter()
+            .map(|digit| self.analysis.prover.interval(digit).map(|range| range.0))
+            .min()?;
         let mut starts = vec![0];
         starts.extend(lowest.filter(|&lowest| lowest != 0 && lowest.abs() < 1 << 20));
         let fits = |start: i128| {
@@ -273,13 +276,15 @@ impl<'p, 'o, 'a> Search<'p, 'o, 'a> {
         let at_once = inner.map(|(whole, first)| (whole.clone(), first * divisor));
         let forms = [(dividend.clone(), divisor.clone())].into_iter().chain(at_once);
         let forms = forms.filter(|(dividend, divisor)| !dividend.is_lost() && !divisor.is_lost());
-        forms.filter_map(|(dividend, by)| self.prover.find(&Meaning::Quotient(dividend, by)))
+        forms.filter_map(|(dividend, by)| {
+            self.analysis.prover.find(&Meaning::Quotient(dividend, by))
+        })
     }
 
     /// The dividend and the divisor of a quotient or a remainder, if the divisor is the same in the
     /// whole launch.
     fn as_division(&self, atom: Atom, is_quotient: bool) -> Option<(&Polynomial, &Polynomial)> {
-        match (&self.prover.knowledge(atom).meaning, is_quotient) {
+        match (&self.analysis.prover.knowledge(atom).meaning, is_quotient) {
             (Meaning::Quotient(a, b), true) | (Meaning::Remainder(a, b), false) => {
                 b.is_host().then_some((a, b))
             }
@@ -294,12 +299,16 @@ impl<'p, 'o, 'a> Search<'p, 'o, 'a> {
 
     fn shares_a_read_axis(&mut self) -> bool {
         let shared = self.shared_axes();
-        shared.into_iter().any(|axis| self.prover.find(&Meaning::BlockIndex(axis)).is_some())
+        shared
+            .into_iter()
+            .any(|axis| self.analysis.prover.find(&Meaning::BlockIndex(axis)).is_some())
     }
 
     /// Whether the element tells the block's place along an axis.
     fn separates(&mut self, axis: Axis) -> bool {
-        let Some(block) = self.prover.find(&Meaning::BlockIndex(axis)) else { return false };
+        let Some(block) = self.analysis.prover.find(&Meaning::BlockIndex(axis)) else {
+            return false;
+        };
         let (own, sites) = (Polynomial::from(block), 0..self.sites.len());
         let is_block_index = |index: &&Polynomial| {
             let (_, varying) = index.partition(|monomial, _| monomial.is_host());

@@ -185,6 +185,28 @@ impl<'f, 'o, 'a> Analysis<'f, 'o, 'a> {
         self.forms[id.index()].as_ref().map(|form| &form.exact)
     }
 
+    /// Whether all that a polynomial mentions has been computed on the way to an access. What is
+    /// known of any other atom need not hold there, and may even contradict the access's own facts.
+    pub fn exists_at(&self, polynomial: &Polynomial, access: Id) -> bool {
+        let (function, visit) = (self.function, &self.findings.visits[&access]);
+        let is_visible = |value: Id| {
+            let ends =
+                Id::all(function.body().start..value).filter_map(|id| function[id].op.region_end());
+            value < access && ends.filter(|&end| end > value).all(|end| end > access)
+        };
+        let exists = |atom| match &self.prover.knowledge(atom).meaning {
+            Meaning::Host(_) | Meaning::ThreadIndex(_) | Meaning::BlockIndex(_) => true,
+            &Meaning::Value(id) => is_visible(id),
+            &Meaning::Iteration(id) => function.inside(id).contains(&access),
+            // Only where it was computed is another divisor known to be positive.
+            Meaning::Quotient(a, b) | Meaning::Remainder(a, b) => {
+                b.as_constant().is_some() && self.exists_at(a, access)
+            }
+        };
+        let mentioned = || visit.indices.iter().chain(&visit.facts).flat_map(Polynomial::atoms);
+        polynomial.atoms().all(|atom| mentioned().any(|it| it == atom) || exists(atom))
+    }
+
     /// The most telling polynomial that is equal to a value here, where more may be known than
     /// where it was computed.
     fn exact(&mut self, id: Id) -> Polynomial {
