@@ -69,7 +69,8 @@ impl Lowering<'_, '_, '_> {
             return unsupported("an H100 does not give this form the result that PTX defines");
         }
         let c = if self.has_operand(3) { self.src(3, Type::U32)? } else { self.constant(0, false) };
-        let video = ScalarVideo { operation, result_ty, fields: [from_a, from_b], saturate, second };
+        let video =
+            ScalarVideo { operation, result_ty, fields: [from_a, from_b], saturate, second };
         self.scalar(Scalar::ScalarVideo(Box::new(video)), d, &[a, b, c]);
         Ok(())
     }

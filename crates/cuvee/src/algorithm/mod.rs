@@ -21,11 +21,6 @@
 //! compiled on first use. [`Submit`] chooses whether a result comes to the host or stays on the
 //! device.
 
-macro_rules! knob {
-    ($name:ident, $default:expr) => {
-        std::env::var(concat!("K_", stringify!($name))).map_or($default, |it| it.parse().unwrap())
-    };
-} // KNOB
 mod arrangement;
 mod call;
 mod cleared_record;

@@ -35,7 +35,8 @@ pub(super) fn anticipate(
     if cause(kernel, on, grid, block)?.is_none() {
         return Ok(());
     }
-    let error = Error::from_status("cuLaunchKernelEx", sys::cudaError_enum_CUDA_ERROR_INVALID_VALUE);
+    let error =
+        Error::from_status("cuLaunchKernelEx", sys::cudaError_enum_CUDA_ERROR_INVALID_VALUE);
     Err(explain(error, name, kernel, on, (grid, block)))
 }
 

@@ -69,7 +69,7 @@ pub(super) fn product<'a, E: Encoding, U: Number, P: Declared>(
     } else if const { matches!(Class::of::<E>(), Class::Tf32) } {
         choose!(Tf32; 1 2 3 4 5)
     } else if const { matches!(Class::of::<E>(), Class::Singles) } {
-        choose!(Singles; 1 2 3)
+        choose!(Singles; 1 2 3 4 5).resident_blocks(if schedule.shape >= 4 { 2 } else { 1 })
     } else {
         choose!(Doubles; 1 2)
     };
@@ -134,7 +134,7 @@ pub(super) fn add_parts<'a, S: Number, U: Number, P: Declared, E: Epilogue<S, U,
 ) -> Result<()> {
     /// A thread has so many loads in flight.
     const BATCH: u8 = 16;
-    let definition = Definition::new("matmul_add_parts", 64, move |signature| {
+    let definition = Definition::new("matmul_add_parts", (32, 8), move |signature| {
         let grid = signature.parameter::<Grid>("grid");
         let parts = signature.parameter::<Tensor<S, 4>>("parts");
         let c = signature.parameter::<TensorMut<U, 4>>("c");

@@ -31,6 +31,7 @@ mod vector;
 
 pub use epilogue::{Element, Epilogue, Inputs};
 use kernels::{add_parts, product};
+use repack::Candidate;
 use schedule::{Class, Schedule};
 use vector::VectorProduct;
 
@@ -123,10 +124,10 @@ fn run<'a, E: Encoding, U: Number, I: Inputs<'a>, F: Epilogue<E::Sum, U, I::OnDe
     }
 
     let ([.., rows, columns], class) = (shape, Class::of::<E>());
-    let a_copy = repack::if_worthwhile(options, class, a, [rows, columns, depth], [0, 1, 2, 3])?;
-    let b_copy = repack::if_worthwhile(options, class, b, [columns, rows, depth], SWAP)?;
-    let a = a_copy.as_ref().map_or(Ok(a), repack::Copied::view)?;
-    let b = b_copy.as_ref().map_or(Ok(b), repack::Copied::view)?;
+    let a = Candidate::new(class, a, [rows, columns, depth], [0, 1, 2, 3]);
+    let b = Candidate::new(class, b, [columns, rows, depth], SWAP);
+    let [a_copy, b_copy] = repack::copy(options, [a, b])?;
+    let (a, b) = (a.view(a_copy.as_ref())?, b.view(b_copy.as_ref())?);
 
     let schedule = Schedule::choose(options, class, shape, depth)?;
     if schedule.splits == 1 {

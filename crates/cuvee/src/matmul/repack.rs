@@ -1,75 +1,130 @@
-//! Copies a factor whose lines are not aligned to where they are, so that its tiles load in bulk.
+//! Copies factors whose lines are not aligned to where they are, so that their tiles load in bulk.
 
 use super::schedule::Class;
 use super::{Input, SWAP};
-use crate::kernel::{Grid, LaunchOptions, Number, Tensor, TensorMut, kernel};
+use crate::kernel::{Grid, LaunchOptions, Number, Tensor, TensorMut, device, kernel};
 use crate::{DeviceBuffer, Result};
 
 /// A thread copies so many elements.
 const GROUP: usize = 8;
-/// Lines are padded to a multiple of so many elements, which is at least 16 bytes.
-const PADDING: usize = 16;
+/// The cache's units, of which a copy's lines are whole ones.
+pub(super) const SECTOR_BYTES: usize = 32;
+pub(super) const CACHE_LINE_BYTES: usize = 128;
 /// A smaller product takes less time than another launch.
 const LEAST_TERMS: usize = 1 << 21;
 /// With no more rows or columns in the other factor, each tile of this one is loaded only once.
 const ONE_TILE: usize = 64;
+/// Lines that start inside a sector load half as fast. Copying the smaller factor is then enough to
+/// keep the tensor cores busy, and pays if its own side and the other's are at least so long.
+const SIDES_FOR_SECTORS: [usize; 2] = [512, 2560];
 
-pub(super) struct Copied<T> {
-    buffer: DeviceBuffer<[T; GROUP]>,
-    /// The shape of the copy without its padding, with its lines along the last axis.
-    shape: [usize; 4],
-    /// The order of its axes that gives the factor.
-    order: [usize; 4],
+/// A factor, and what it takes to copy it.
+#[derive(Clone, Copy)]
+pub(super) struct Candidate<'a, T> {
+    factor: Input<'a, T>,
+    /// The order of its axes that puts a copy's lines along the last, if it is to be copied.
+    order: Option<[usize; 4]>,
 }
 
-impl<T: Number> Copied<T> {
-    pub fn view(&self) -> Result<Input<'_, T>> {
-        let [outer, inner, lines, length] = self.shape;
-        let padded = self.buffer.cast::<T>()?.as_tensor([
-            outer,
-            inner,
-            lines,
-            length.next_multiple_of(PADDING),
-        ])?;
-        padded.slice(3, ..length)?.permuted(self.order)
+/// The greatest power of two, up to a line of the cache, that divides the distance between its lines.
+pub(super) fn line_alignment<T>(factor: Input<'_, T>) -> usize {
+    let [.., down, across] = factor.strides();
+    let pitch = down.max(across).wrapping_mul(size_of::<T>());
+    1 << (pitch | CACHE_LINE_BYTES).trailing_zeros()
+}
+
+impl<'a, T: Number> Candidate<'a, T> {
+    /// The sides are the factor's own, that of the other factor, and the one that they share.
+    /// `along_sums` is the order of its axes that puts that one last.
+    pub fn new(
+        class: Class,
+        factor: Input<'a, T>,
+        sides @ [own, other, _]: [usize; 3],
+        along_sums: [usize; 4],
+    ) -> Self {
+        let is_small = sides.into_iter().fold(1, usize::saturating_mul) < LEAST_TERMS;
+        // Strides of zero can make a view far larger than its memory.
+        let repeats = factor
+            .strides()
+            .into_iter()
+            .zip(factor.shape())
+            .any(|(stride, len)| stride == 0 && len > 1);
+        let own_order = if factor.strides()[2] < factor.strides()[3] { SWAP } else { [0, 1, 2, 3] };
+        // The tensor cores transpose only halves by themselves.
+        let order =
+            if matches!(class, Class::Bytes | Class::Tf32) { along_sums } else { own_order };
+        let is_smaller = own < other || own == other && along_sums == SWAP;
+        let starves = class.has_wgmma()
+            && line_alignment(factor) < SECTOR_BYTES
+            && match knob!(COPY, 3) {
+                0 => false,
+                1 => is_smaller,
+                2 => true,
+                _ => is_smaller && own >= SIDES_FOR_SECTORS[0] && other >= SIDES_FOR_SECTORS[1],
+            };
+        let is_fit = factor.has_aligned_lines() && order == own_order && !starves;
+        let stays = is_small || repeats || other <= ONE_TILE && own > other || is_fit;
+        Self { factor, order: (!stays).then_some(order) }
+    }
+
+    /// What there is to copy, with its lines along the last axis, and the copy's shape in groups.
+    fn source(self) -> Result<(Input<'a, T>, [usize; 4])> {
+        let Some(order) = self.order else { return Ok((self.factor, [0; 4])) };
+        let source = self.factor.permuted(order)?;
+        let [outer, inner, lines, length] = source.shape();
+        let padded = length.next_multiple_of(CACHE_LINE_BYTES / size_of::<T>());
+        Ok((source, [outer, inner, lines, padded / GROUP]))
+    }
+
+    /// The factor, in its copy if it has one.
+    pub fn view<'c>(self, copy: Option<&'c DeviceBuffer<[T; GROUP]>>) -> Result<Input<'c, T>>
+    where
+        'a: 'c,
+    {
+        let Some((order, copy)) = self.order.zip(copy) else { return Ok(self.factor) };
+        let (source, [outer, inner, lines, groups]) = self.source()?;
+        let padded = copy.cast::<T>()?.as_tensor([outer, inner, lines, groups * GROUP])?;
+        padded.slice(3, ..source.shape()[3])?.permuted(order)
     }
 }
 
-/// The sides are the factor's own, that of the other factor, and the one that they share.
-/// `along_sums` is the order of its axes that puts that one last.
-pub(super) fn if_worthwhile<T: Number>(
+/// Makes the copies that are worthwhile, in one launch.
+pub(super) fn copy<T: Number>(
     options: LaunchOptions<'_>,
-    class: Class,
-    factor: Input<'_, T>,
-    sides @ [own, other, _]: [usize; 3],
-    along_sums: [usize; 4],
-) -> Result<Option<Copied<T>>> {
-    let is_small = sides.into_iter().fold(1, usize::saturating_mul) < LEAST_TERMS;
-    // Strides of zero can make a view far larger than its memory.
-    let repeats = factor
-        .strides()
-        .into_iter()
-        .zip(factor.shape())
-        .any(|(stride, len)| stride == 0 && len > 1);
-    let own_order = if factor.strides()[2] < factor.strides()[3] { SWAP } else { [0, 1, 2, 3] };
-    // The tensor cores transpose only halves by themselves.
-    let order = if matches!(class, Class::Bytes | Class::Tf32) { along_sums } else { own_order };
-    let is_fit = factor.has_aligned_lines() && order == own_order;
-    if is_small || repeats || other <= ONE_TILE && own > other || is_fit {
-        return Ok(None);
+    [a, b]: [Candidate<'_, T>; 2],
+) -> Result<[Option<DeviceBuffer<[T; GROUP]>>; 2]> {
+    if a.order.is_none() && b.order.is_none() {
+        return Ok([None, None]);
     }
-    let factor = factor.permuted(order)?;
-    let shape @ [outer, inner, lines, length] = factor.shape();
-    let groups = [outer, inner, lines, length.next_multiple_of(PADDING) / GROUP];
-    let stream = options.stream();
-    let new = DeviceBuffer::<[T; GROUP]>::uninit(stream, groups.iter().product())?;
-    let buffer =
-        new.written_by(stream, |to| matmul_repack::<T>(options, factor, to.into_tensor(groups)?))?;
-    Ok(Some(Copied { buffer, shape, order }))
+    let (stream, (a, a_shape), (b, b_shape)) = (options.stream(), a.source()?, b.source()?);
+    let new =
+        |shape: [usize; 4]| DeviceBuffer::<[T; GROUP]>::uninit(stream, shape.iter().product());
+    let mut b_copy = None;
+    let a_copy = new(a_shape)?.written_by(stream, |a_to| {
+        let copy = new(b_shape)?.written_by(stream, |b_to| {
+            let (a_to, b_to) = (a_to.into_tensor(a_shape)?, b_to.into_tensor(b_shape)?);
+            matmul_repack::<T>(options, a, a_to, b, b_to)
+        });
+        copy.map(|copy| b_copy = Some(copy))
+    })?;
+    Ok([Some(a_copy), b_copy])
 }
 
 #[kernel(crate = crate, threads = (32, 8))]
-fn matmul_repack<T: Number>(grid: Grid, from: Tensor<T, 4>, to: TensorMut<[T; GROUP], 4>) {
+fn matmul_repack<T: Number>(
+    grid: Grid,
+    a: Tensor<T, 4>,
+    a_copy: TensorMut<[T; GROUP], 4>,
+    b: Tensor<T, 4>,
+    b_copy: TensorMut<[T; GROUP], 4>,
+) {
+    copy_groups(grid, a, a_copy);
+    copy_groups(grid, b, b_copy);
+}
+
+/// The padding repeats each line's last element.
+#[device(crate = crate)]
+fn copy_groups<T: Number>(grid: Grid, from: Tensor<T, 4>, to: TensorMut<[T; GROUP], 4>) {
     let last = from.shape()[3] - 1;
     for ((outer, inner, line, group), cell) in to.cells(grid) {
         let mut values = [T::ZERO; GROUP];

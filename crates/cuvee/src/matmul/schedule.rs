@@ -57,6 +57,11 @@ impl Class {
         }
     }
 
+    /// Whether compute capability 9.0 multiplies it by `wgmma`.
+    pub const fn has_wgmma(self) -> bool {
+        !matches!(self, Self::Singles | Self::Doubles)
+    }
+
     /// From the smallest to the largest.
     pub const fn shapes(self) -> &'static [TileShape] {
         const WGMMA: &[TileShape] = &[
@@ -72,6 +77,8 @@ impl Class {
             shape(64, 64, 128, 3),
             shape(128, 64, 128, 3),
             shape(256, 128, 128, 3),
+            shape(256, 64, 128, 2),  // KNOB
+            shape(128, 128, 128, 3), // KNOB
         ];
         const DOUBLES: &[TileShape] =
             &[shape(64, 16, 256, 4), shape(64, 64, 128, 4), shape(128, 128, 128, 4)];
@@ -107,8 +114,7 @@ impl Schedule {
     ) -> Result<Self> {
         let is_hopper = options.tile_target()? == Target::Sm90a;
         let processors = options.stream().multiprocessor_count()? as usize;
-        let (element_bytes, has_wgmma) =
-            (class.element_bytes(), is_hopper && !matches!(class, Class::Singles | Class::Doubles));
+        let (element_bytes, has_wgmma) = (class.element_bytes(), is_hopper && class.has_wgmma());
         // The products that a multiprocessor adds up in a cycle.
         let rate = match class {
             Class::Singles => 128.0,
@@ -117,6 +123,9 @@ impl Schedule {
         };
         let mut best = None::<(f64, Self)>;
         for (number, tile) in class.shapes().iter().enumerate() {
+            if class == Class::Singles && number >= 4 {
+                continue;
+            } // KNOB
             // Without a producer that lends its registers, a thread has too few for the largest.
             if !is_hopper && tile.height * tile.width * element_bytes.max(4) > 1 << 16 {
                 continue;
@@ -173,7 +182,11 @@ impl Schedule {
             let splits = steps.div_ceil(each);
             return Ok(Self {
                 shape: f[0],
-                threads: if tile.height > 64 { 256 } else { 128 },
+                threads: if tile.height > 64 && !(class == Class::Singles && f[0] >= 4) {
+                    256
+                } else {
+                    128
+                },
                 is_transposed: f[0] == 0 && rows < columns,
                 is_paired: f[1] == 1,
                 splits,

@@ -45,7 +45,8 @@ impl<T: Texel, G: Geometry> Array<T, G> {
     }
 
     fn texture_of<S: Texel>(&self, sampling: Sampling) -> Result<Texture<S, G>> {
-        let (description, context) = (sampling.describe(G::HAS[1], S::IS_FLOAT)?, self.device.context());
+        let (description, context) =
+            (sampling.describe(G::HAS[1], S::IS_FLOAT)?, self.device.context());
         let _entered = context.enter_relaxed()?;
         // SAFETY: the array is live, and the call only reads the descriptions.
         let raw = unsafe {

@@ -68,7 +68,11 @@ impl Sampling {
     }
 
     /// Refuses what the driver would accept and then ignore.
-    pub(super) fn describe(mut self, has_rows: bool, gives_floats: bool) -> Result<sys::CUDA_TEXTURE_DESC> {
+    pub(super) fn describe(
+        mut self,
+        has_rows: bool,
+        gives_floats: bool,
+    ) -> Result<sys::CUDA_TEXTURE_DESC> {
         let invalid = |message| Err(Error::invalid("making a texture", message));
         if self.filter == Filter::Linear && !gives_floats {
             return invalid(

@@ -115,7 +115,10 @@ impl TiledArgument {
         Tiling::new(axes.map(|axis| axis.0), [PANEL_BYTES / self.element_bytes as u32, lines, 1, 1])
             .strides(axes.map(|axis| axis.1))
             .swizzle(Swizzle::Bytes128)
-            .l2_fetch(L2Fetch::Bytes256)
+            .l2_fetch(
+                [L2Fetch::Exact, L2Fetch::Bytes64, L2Fetch::Bytes128, L2Fetch::Bytes256]
+                    [knob!(L2, 3usize)],
+            )
     }
 }
 

@@ -6,14 +6,14 @@
 use std::marker::PhantomData;
 
 use cuvee_ir::build::{self, Address, Value};
-use cuvee_ir::{Axis, Special, Type};
+use cuvee_ir::{Axis, Special, Type, WARP_SIZE};
 
 use super::global::GlobalView;
 use super::plan::TensorMapShape;
 use super::product::vector;
 use super::recording::{self, Step, step};
 use super::registers::{RegisterLayout, first_place, lane};
-use super::shared::{Format, PANEL_BYTES, Staged};
+use super::shared::{Format, PANEL_BYTES, Staged, fixed};
 use super::{RegisterTile, SLAB_ROWS, word};
 use crate::kernel::{Block, Loops, Number, Sequence, Steps, Val, at_caller};
 
@@ -170,10 +170,15 @@ struct Target {
 }
 
 impl Target {
-    /// Whether TMA stores it, which moves whole panels.
-    fn is_stored_in_bulk(&self) -> bool {
+    /// Whether it leaves through shared memory, which holds whole panels.
+    fn is_staged(&self) -> bool {
         let is_in_panels = (self.layout.width * self.view.ty.bytes()).is_multiple_of(PANEL_BYTES);
-        recording::is_hopper() && self.view.order.is_aligned && is_in_panels
+        recording::is_hopper() && !self.view.order.is_column_major && is_in_panels
+    }
+
+    /// Whether TMA stores those panels.
+    fn is_stored_in_bulk(&self) -> bool {
+        self.is_staged() && self.view.order.is_aligned
     }
 
     /// The indices of the element that is so far from the tile's first.
@@ -226,8 +231,8 @@ impl Target {
     fn store(&self, values: &[Value], pairs: &[Value]) {
         self.settle();
         let record = || {
-            if self.is_stored_in_bulk() {
-                return self.store_in_bulk(if pairs.is_empty() { values } else { pairs });
+            if self.is_staged() {
+                return self.store_panels(if pairs.is_empty() { values } else { pairs });
             }
             let (addresses, count) = (self.addresses(), self.neighbours());
             let is_packed = count == 2 && !pairs.is_empty();
@@ -238,39 +243,65 @@ impl Target {
         unsafe { build::trusted(record) }
     }
 
-    /// Each warp passes its slabs panel by panel through shared memory, and does not wait for the
-    /// last of them to leave it. 16-bit floats come in pairs.
-    fn store_in_bulk(&self, values: &[Value]) {
+    /// Each warp passes its slabs panel by panel through shared memory, and does not wait for TMA
+    /// to take the last of them. 16-bit floats come in pairs.
+    fn store_panels(&self, values: &[Value]) {
         let Self { view, layout, .. } = *self;
         let format = Format::new(view.ty, [SLAB_ROWS, PANEL_BYTES / view.ty.bytes()], false);
         let (across, warps) = (layout.width / format.length, layout.slab_step / SLAB_ROWS);
         let (buffers, offset, map) = recording::with(|recording| {
-            let buffers = (across * layout.slabs).min(recording.allowance.staging_panels);
+            let wanted = if view.order.is_aligned { across * layout.slabs } else { 1 };
+            let buffers = wanted.min(recording.allowance.staging_panels);
             recording.used.staging_panels = recording.used.staging_panels.max(buffers);
-            let map = recording.map(TensorMapShape { parameter: view.number, lines: SLAB_ROWS });
+            let shape = TensorMapShape { parameter: view.number, lines: SLAB_ROWS };
+            let map = view.order.is_aligned.then(|| recording.map(shape));
             (buffers, recording.reserve(warps * buffers * format.bytes()), map)
         });
-        let (warp, map) = (step(Step::Warp, &[]), step(Step::TensorMap(map), &[]));
+        let (warp, map) = (step(Step::Warp, &[]), map.map(|map| step(Step::TensorMap(map), &[])));
         let staging = step(Step::SharedMemory, &[]) + offset + warp * (buffers * format.bytes());
         for (number, values) in
             (0..).zip(values.chunks(values.len() / (across * layout.slabs) as usize))
         {
             let panel = Staged { start: staging + number % buffers * format.bytes(), format };
+            let down = warp * SLAB_ROWS + number / across * layout.slab_step;
+            let first = self.indices([down, word(number % across * format.length)]);
+            let Some(map) = map else {
+                stage(panel, values);
+                self.store_by_rows(panel, first);
+                continue;
+            };
             if number >= buffers {
                 await_stores(".read", buffers - 1);
             }
             stage(panel, values);
             build::ptx("fence.proxy.async.shared::cta;", &[], &[]);
             build::sync_warp();
-            let down = warp * SLAB_ROWS + number / across * layout.slab_step;
-            let [outer, inner, row, column] =
-                self.indices([down, word(number % across * format.length)]);
+            let [outer, inner, row, column] = first;
             build::if_then(lane().eq(0), || {
                 let store = "cp.async.bulk.tensor.4d.global.shared::cta.bulk_group \
                              [{0}, {{{1}, {2}, {3}, {4}}}], [{5}]; cp.async.bulk.commit_group;";
                 build::ptx(store, &[], &[map, column, row, inner, outer, panel.start]);
             });
         }
+    }
+
+    /// Writes a warp's panel from the element with these indices on, with its lanes side by side in a
+    /// row. From registers, each store would write parts of eight rows' sectors.
+    fn store_by_rows(&self, panel: Staged, first: [Value; 4]) {
+        let (view, bytes, length) = (&self.view, self.view.ty.bytes(), panel.format.length);
+        let [.., rows, columns] = view.remaining(first);
+        let (columns, mut row) = (columns.min(length), view.element(first));
+        row = row.index(lane().cast(Type::U64) * view.strides[3], bytes);
+        build::sync_warp();
+        for down in 0..SLAB_ROWS {
+            for on in (0..length).step_by(WARP_SIZE as usize) {
+                let exists = rows.gt(down) & (lane() + on).lt(columns);
+                let value = panel.at(fixed(down), (lane() % length, on)).load(view.ty);
+                row.index(view.strides[3] * on, bytes).when(exists).store(value);
+            }
+            row = row.index(view.strides[2], bytes);
+        }
+        build::sync_warp();
     }
 }
 

@@ -22,7 +22,8 @@ const REGISTERS: u32 = 1 << 16;
 const REGISTER_UNIT: u32 = 8;
 const PRODUCER_REGISTERS: u32 = 32;
 
-const CLUSTER_BARRIER: &str = "barrier.cluster.arrive; barrier.cluster.wait;";
+/// It orders no memory but the barriers' own, which have a fence, and so does not wait for stores.
+const CLUSTER_BARRIER: &str = "barrier.cluster.arrive.relaxed; barrier.cluster.wait;";
 
 impl TilePlan {
     /// The kernel, with no step left in it. `awaits_previous` tells whether its launch may overlap

@@ -346,8 +346,17 @@ impl Product {
     }
 
     fn by_double_mma(&self, sums: &mut [Value]) {
-        let (first_row, own_k) = (first_place()[0], lane() & 3);
-        for k in self.depths(4) {
+        let (first_row, place) = (first_place()[0], lane() & 3);
+        // Any four terms can go together. These spare the right factor conflicts between banks.
+        let along_lines =
+            !self.right.format.is_column_major && matches!(self.left, Left::Shared(_));
+        let (own_k, steps) = match along_lines {
+            true => ((place & 1) + (place & 2) * 4, [0, 2, 4, 6]),
+            false => (place * 2, [0, 1, 8, 9]),
+        };
+        // From compute capability 9.0 on, only the taller shape runs at full speed.
+        let rows = if build::target() >= Target::Sm90 { 2 } else { 1 };
+        for k in self.depths(16).flat_map(|first| steps.map(|step| first + step)) {
             let left = |row: u32| match &self.left {
                 Left::Shared(tile) => {
                     tile.at((first_row, self.layout.row_offset(row)), (own_k, k)).load(Type::F64)
@@ -359,9 +368,9 @@ impl Product {
             let lefts: Vec<_> = (0..2 * self.layout.slabs).map(left).collect();
             for column in (0..self.layout.width).step_by(8) {
                 let b = self.right.at((lane() >> 2, column), (own_k, k)).load(Type::F64);
-                for (row, &a) in lefts.iter().enumerate() {
-                    let sums = &mut sums[self.pair(row, column)];
-                    multiply("m8n8k4.row.col.f64.f64.f64.f64", sums, &[a], &[b]);
+                for (row, a) in (0..).step_by(rows).zip(lefts.chunks(rows)) {
+                    let sums = &mut sums[self.pair(row, column).start..][..2 * rows];
+                    multiply(&format!("m{}n8k4.row.col.f64.f64.f64.f64", 8 * rows), sums, a, &[b]);
                 }
             }
         }
