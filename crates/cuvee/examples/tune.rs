@@ -150,52 +150,69 @@ fn run(s: &Stream, arg: &str) -> R {
     }
     sum(s, &out)
 }
-fn sweep<T: cuvee::kernel::tile::Factor + cuvee::kernel::Float>(
-    s: &Stream,
-    shapes: &[[usize; 3]],
-    tiles: &[[usize; 3]],
-    pairs: bool,
-) -> R {
-    let most = shapes.iter().map(|[m, n, k]| (m * n).max(m * k).max(n * k)).max().unwrap();
+/// `mm TYPE SHAPE[:way]...`, where the way is `all`, or the knobs.
+fn sweep<T: cuvee::kernel::tile::Factor + cuvee::kernel::Float>(s: &Stream, args: &[String]) -> R {
+    let tiles = [
+        [64usize, 16usize, 128usize],
+        [64, 64, 64],
+        [128, 64, 64],
+        [128, 128, 64],
+        [128, 192, 64],
+        [128, 256, 64],
+    ];
+    let most = if std::env::var("SMALL").is_ok() { 1 << 20 } else { 140_000_000 };
     let a = random::normal::<f32>(1, most).map(|x| x.cast::<T>()).collect(s)?;
     let b = random::normal::<f32>(2, most).map(|x| x.cast::<T>()).collect(s)?;
     let mut c = DeviceBuffer::<T>::zeroed(s, most)?;
-    for &[m, n, k] in shapes {
+    for arg in args {
+        let mut parts = arg.split(':');
+        let [m, n, k] =
+            parts.next().unwrap().split('x').map(|it| it.parse().unwrap()).collect::<Vec<usize>>()
+                [..]
+        else {
+            panic!()
+        };
         let mut ways = vec![String::new()];
-        for (number, &[h, w, d]) in tiles.iter().enumerate() {
-            let count = if number == 0 {
-                m.max(n).div_ceil(h) * m.min(n).div_ceil(w)
-            } else {
-                m.div_ceil(h) * n.div_ceil(w)
-            };
-            if number < 2 && count > 4000 {
+        for part in parts {
+            if part != "all" {
+                ways.push(part.into());
                 continue;
             }
-            for pair in 0..1 + usize::from(pairs && h > 64 && m > h) {
-                let top = (132 / count).min(k.div_ceil(d)).max(1);
-                let mut splits = vec![
-                    1,
-                    top.div_ceil(4),
-                    top.div_ceil(2),
-                    top,
-                    if count < 200 && k > 2000 { top * 2 } else { 1 },
-                ];
-                splits.sort();
-                splits.dedup();
-                ways.extend(splits.iter().map(|it| format!("{number},{pair},{it}")));
+            for (number, &[h, w, d]) in tiles.iter().enumerate() {
+                let count = if number == 0 {
+                    m.max(n).div_ceil(h) * m.min(n).div_ceil(w)
+                } else {
+                    m.div_ceil(h) * n.div_ceil(w)
+                };
+                if number < 3 && count > 1000
+                    || number == 3 && count > 1500
+                    || number > 3 && m * n < 100_000
+                {
+                    continue;
+                }
+                for pair in 0..1 + usize::from(h > 64 && m > h) {
+                    let top = (132 / count).min(k.div_ceil(2 * d)).max(1);
+                    let mut splits = vec![1, top.div_ceil(4), top.div_ceil(2), top];
+                    splits.sort();
+                    splits.dedup();
+                    ways.extend(splits.iter().map(|it| format!("{number},{pair},{it}")));
+                }
             }
         }
         print!("MM {} {m} {n} {k}", size_of::<T>());
         for way in ways {
+            let knobs: Vec<_> = way
+                .split('+')
+                .filter(|it| !it.is_empty())
+                .map(|it| it.split_once('/').unwrap_or(("MM", it)))
+                .collect();
             // SAFETY: scratch.
-            unsafe {
-                if way.is_empty() {
-                    std::env::remove_var("K_MM")
-                } else {
-                    std::env::set_var("K_MM", &way)
-                }
-            }
-            let calls = (20_000_000_000 / (m * n * k)).clamp(3, 12);
+            unsafe { knobs.iter().for_each(|(k, v)| std::env::set_var(format!("K_{k}"), v)) };
+            let calls = if std::env::var("SMALL").is_ok() {
+                1
+            } else {
+                (100_000_000_000 / (m * n * k * size_of::<T>() / 2)).clamp(3, 24)
+            };
             let (mut g, ()) = Graph::capture(s.device(), |s| {
                 (0..calls).try_for_each(|_| {
                     cuvee::matmul::matmul(
@@ -207,13 +224,17 @@ fn sweep<T: cuvee::kernel::tile::Factor + cuvee::kernel::Float>(
                 })
             })?;
             let mut best = f64::MAX;
-            for _ in 0..3 {
+            g.replay(s)?;
+            for _ in 0..2 {
+                g.replay(s)?;
                 let (end, start) = (s.device().new_event()?, s.record_event()?);
                 g.replay(s)?;
                 end.record(s)?;
                 best = best.min(end.elapsed_since(&start)?.as_secs_f64() * 1e6 / calls as f64);
             }
             print!(" {way}={best:.2}");
+            // SAFETY: scratch.
+            unsafe { knobs.iter().for_each(|(k, _)| std::env::remove_var(format!("K_{k}"))) };
         }
         println!();
     }
@@ -221,44 +242,12 @@ fn sweep<T: cuvee::kernel::tile::Factor + cuvee::kernel::Float>(
 }
 fn main() -> R {
     let s = Device::new(0)?.new_stream()?;
-    if std::env::args().nth(1).unwrap() == "mm" {
-        let mut shapes = vec![
-            [8192, 8192, 8192],
-            [4096, 4096, 4096],
-            [2048, 14336, 4096],
-            [4000, 3000, 2008],
-            [1024, 1024, 1024],
-            [1001, 1003, 1005],
-            [16, 14336, 4096],
-            [64, 64, 65536],
-        ];
-        let mut r = fastrand::Rng::with_seed(7);
-        for _ in 0..std::env::args().nth(2).unwrap().parse().unwrap() {
-            let mut side = |least: f64| (least + r.f64() * (13.5 - least)).exp2() as usize;
-            shapes.push([side(1.0), side(6.0).next_multiple_of(8), side(6.0).next_multiple_of(8)]);
-        }
-        if std::env::var("SMALL").is_ok() {
-            shapes = vec![[130, 70, 200]]
-        }
-        sweep::<half::bf16>(
-            &s,
-            &shapes,
-            &[
-                [64, 16, 128],
-                [64, 64, 64],
-                [128, 64, 64],
-                [128, 128, 64],
-                [128, 192, 64],
-                [128, 256, 64],
-            ],
-            true,
-        )?;
-        return sweep::<f32>(
-            &s,
-            &shapes[if shapes.len() > 1 { 1..5 } else { 0..0 }],
-            &[[64, 16, 64], [64, 64, 32], [128, 64, 32], [256, 128, 32]],
-            false,
-        );
+    let args: Vec<_> = std::env::args().collect();
+    match &*args[1] {
+        "bf16" => return sweep::<half::bf16>(&s, &args[2..]),
+        "f32" => return sweep::<f32>(&s, &args[2..]),
+        "f64" => return sweep::<f64>(&s, &args[2..]),
+        _ => {}
     }
     for (i, arg) in std::env::args().skip(1).enumerate() {
         let knobs: Vec<_> = arg.split(':').skip(1).map(|it| it.split_once('=').unwrap()).collect();

@@ -417,13 +417,65 @@ impl Product {
             let widened =
                 |all: Vec<Value>| all.into_iter().map(|it| self.reading.decode(it)).collect();
             let lefts: Vec<Vec<_>> = (0..2 * self.layout.slabs).map(left).map(widened).collect();
-            for column in (0..self.layout.width).step_by(8) {
-                let rights: Vec<_> = widened(load_block(self.right, (first_column, column), 2, k));
-                for (term, rights) in rights.chunks(2).enumerate() {
-                    for (row, lefts) in lefts.iter().enumerate() {
-                        for (sum, &b) in sums[self.pair(row, column)].iter_mut().zip(rights) {
-                            *sum = lefts[term].mul_add(b, *sum);
+            let copy = |it: Value| match knob!(F_OP, 0) {
+                0 => build::ptx(
+                    "prmt.b32 {0}, {1}, {1}, 0x7654;",
+                    &[Type::U32],
+                    &[it.bitcast(Type::U32)],
+                )[0]
+                .bitcast(Type::F32),
+                _ => (it.bitcast(Type::U32)
+                    ^ (build::thread_index() >> 12)
+                    ^ (build::block_index() >> 31))
+                    .bitcast(Type::F32),
+            };
+            let copies: Vec<Vec<_>> = lefts
+                .iter()
+                .map(|it| {
+                    it.iter().map(|&it| if knob!(F_COPY, 0) > 0 { copy(it) } else { it }).collect()
+                })
+                .collect();
+            let group = knob!(F_GROUP, 8u32);
+            for first in (0..self.layout.width).step_by(group as usize) {
+                let rights: Vec<Vec<_>> = (first..first + group)
+                    .step_by(8)
+                    .map(|column| widened(load_block(self.right, (first_column, column), 2, k)))
+                    .collect();
+                for term in 0..terms as usize {
+                    let (columns, rows) = (2 * rights.len(), lefts.len());
+                    let mut order = vec![];
+                    match knob!(F_ORDER, 0) {
+                        0 => {
+                            for r in 0..rows {
+                                for c in 0..columns {
+                                    order.push((r, c))
+                                }
+                            }
                         }
+                        1 => {
+                            for c in 0..columns {
+                                for r in 0..rows {
+                                    order.push((if c % 2 == 0 { r } else { rows - 1 - r }, c))
+                                }
+                            }
+                        }
+                        _ => {
+                            for r in 0..rows {
+                                for c in 0..columns {
+                                    order.push((r, if r % 2 == 0 { c } else { columns - 1 - c }))
+                                }
+                            }
+                        }
+                    }
+                    for (row, c) in order {
+                        let sum =
+                            &mut sums[self.pair(row, first + 8 * (c as u32 / 2)).start + c % 2];
+                        let a = if knob!(F_COPY, 0) == 1 || (c + term) % 2 == 0 {
+                            copies[row][term]
+                        } else {
+                            lefts[row][term]
+                        };
+                        *sum = a.mul_add(rights[c / 2][2 * term + c % 2], *sum);
                     }
                 }
             }

@@ -8,19 +8,19 @@
 pub(super) mod path;
 mod sets;
 
-use self::path::{Slots, merge_steps, shares, split};
+use self::path::{Cursor, Slots, shares, split};
 pub(crate) use self::sets::Keeps;
 use super::evaluate::Place;
 use super::lookback::{THREADS, lookback_geometry};
 use super::{Elements, Frame, Geometry};
 use crate::algorithm::arrangement::Launches;
-use crate::algorithm::parts::{Operation, Tile, choose, running_sum, word};
+use crate::algorithm::parts::{Operation, Tile, running_sum, word};
 use crate::algorithm::trace::{ChainTrace, Role};
 use crate::kernel::raw::build::{
     self, block_index, constant, for_range, grid_size, if_else, if_then, lane, reserve_shared,
     sync_block, sync_warp, thread_index, warp_index,
 };
-use crate::kernel::raw::{Address, Shuffle, Type, Value, WARP_SIZE};
+use crate::kernel::raw::{Address, Shuffle, Type, Unary, Value, WARP_SIZE};
 
 const SPLIT_TAG: u32 = 1;
 const MERGE_TAG: u32 = 2;
@@ -108,6 +108,33 @@ impl MergePlan {
         });
     }
 
+    /// Puts the two shares into `slots`, one after the other. Each warp takes consecutive items, so
+    /// all but one read only one chain.
+    fn load(self, frame: &Frame, slots: &Slots, starts: [Value; 2], shares: [Value; 2]) {
+        let (rows, in_warp) = (self.tile.rows, WARP_SIZE * self.tile.rows);
+        let of_warp = warp_index() * in_warp;
+        let (own, borders) = (of_warp + lane(), [word(0), shares[0], shares[0] + shares[1]]);
+        for (side, role) in Sources::ROLES.into_iter().enumerate() {
+            let (from, to) = (borders[side], borders[side + 1]);
+            let first = starts[side] + own.cast(Type::U64) - from.cast(Type::U64);
+            let copy = |is_live: &dyn Fn(u32) -> Value| {
+                let load = |offset| {
+                    let place = Place { offset, ..Place::at(first, Some(is_live(offset))) };
+                    (offset, frame.item_at(role, place))
+                };
+                for (offset, item) in Vec::from_iter((0..rows).map(|row| load(row * WARP_SIZE))) {
+                    slots.skip(own).write(offset, is_live(offset), &item);
+                }
+            };
+            let partly = || {
+                let reaches = of_warp.lt(to) & (of_warp + in_warp).gt(from);
+                if_then(reaches, || copy(&|offset| (own - from + offset).lt(shares[side])));
+            };
+            let is_whole = of_warp.ge(from) & (of_warp + in_warp).le(to) & (knob!(M_WHOLE, 1) == 1);
+            if_else(is_whole, || copy(&|_| constant(Type::Bool, true)), partly);
+        }
+    }
+
     fn merge_tile(self, sources: &Sources<'_>, splits: Address, counting: &Operation<'_>) {
         let (&Sources { frame, lens }, tile, thread) = (sources, self.tile, thread_index());
         let total = lens[0] + lens[1];
@@ -116,84 +143,35 @@ impl MergePlan {
             let found = splits.index(number, 8).when(taken.ne(0) & taken.lt(total)).load(Type::U64);
             (taken, taken.eq(total).select(lens[0], found))
         };
-        let [(start, first), (end, after)] = [block_index(), block_index() + 1].map(split_at);
-        let (len, starts) = ((end - start).cast(Type::U32), [first, start - first]);
-        let shares = shares(starts, [after, end - after], len);
+        let shares_of = |number: Value| {
+            let [(start, first), (end, after)] = [number, number + 1].map(split_at);
+            let (len, starts) = ((end - start).cast(Type::U32), [first, start - first]);
+            (starts, shares(starts, [after, end - after], len), len)
+        };
+        let (starts, shares, len) = shares_of(block_index());
 
         let types = frame.trace.result_types(Role::Chain);
         let mut slots = Slots { start: build::dynamic_shared(), types };
         slots.start = reserve_shared(tile.items() * slots.item_bytes());
-        let own = thread.cast(Type::U64);
-        let bases = [starts[0] + own, starts[1] + own - shares[0].cast(Type::U64)];
-        let [in_first, in_tile] = [shares[0], len].map(|count| (count - thread).cast(Type::I32));
         let always = constant(Type::Bool, true);
-        let prefetch = || {
-            if knob!(M_PREFETCH, 0) > 0 {
-                let ahead = frame.prefetch_distance * knob!(M_PREFETCH, 0)
-                    / 4
-                    / (tile.items() * slots.item_bytes().max(1));
-                if_then(thread.eq(0), || {
-                    let [(start, first), (end, after)] =
-                        [0, 1].map(|i| split_at(block_index() + ahead + i));
-                    let starts = [first, start - first];
-                    let counts =
-                        self::shares(starts, [after, end - after], (end - start).cast(Type::U32));
-                    (0..2).for_each(|i| frame.prefetch(Sources::ROLES[i], starts[i], counts[i]));
-                });
-            }
-        };
-        if knob!(M_WARP, 0) == 1 {
-            let own = warp_index().mul_add(WARP_SIZE * tile.rows, lane());
-            let wide = own.cast(Type::U64);
-            let bases = [starts[0] + wide, starts[1] + wide - shares[0].cast(Type::U64)];
-            let [in_first, in_tile] = [shares[0], len].map(|count| (count - own).cast(Type::I32));
-            prefetch();
-            for side in 0..2 {
-                let warp_start = warp_index() * (WARP_SIZE * tile.rows);
-                let has_any = if side == 0 {
-                    warp_start.lt(shares[0])
-                } else {
-                    (warp_start + WARP_SIZE * tile.rows).gt(shares[0])
-                };
-                if_then(has_any, || {
-                    let load = |row: u32| {
-                        let offset = row * WARP_SIZE;
-                        let live = if side == 0 {
-                            in_first.gt(offset)
-                        } else {
-                            in_first.le(offset) & in_tile.gt(offset)
-                        };
-                        let place = Place { offset, ..Place::at(bases[side], Some(live)) };
-                        (offset, live, frame.item_at(Sources::ROLES[side], place))
-                    };
-                    for (offset, live, item) in (0..tile.rows).map(load).collect::<Vec<_>>() {
-                        slots.skip(own).write(offset, live, &item);
-                    }
-                });
-            }
-        } else {
-            let load = |offset: u32| {
-                let is_first = in_first.gt(offset);
-                let [a, b] =
-                    [(0, is_first), (1, !is_first & in_tile.gt(offset))].map(|(side, live)| {
-                        frame.item_at(
-                            Sources::ROLES[side],
-                            Place { offset, ..Place::at(bases[side], Some(live)) },
-                        )
-                    });
-                (offset, choose(is_first, &a, &b))
-            };
-            let loaded = tile.row_starts().map(load).collect::<Vec<_>>();
-            prefetch();
-            for (offset, item) in loaded {
-                slots.skip(thread).write(offset, always, &item);
-            }
-        }
+        let ahead = frame.prefetch_distance * knob!(M_PREFETCH, 2)
+            / 4
+            / (tile.items() * slots.item_bytes().max(1));
+        if_then(thread.eq(knob!(M_WHO, 0u32)), || {
+            let (starts, shares, _) = shares_of(block_index() + ahead);
+            (0..2).for_each(|i| frame.prefetch(Sources::ROLES[i], starts[i], shares[i]));
+        });
+        self.load(frame, &slots, starts, shares);
         sync_block();
 
-        let taken = (thread * tile.rows).min(len);
-        let (split, steps) =
-            merge_steps(&slots, shares, taken, tile.rows, &|a, b, real| frame.is_less(a, b, real));
+        let (taken, less) =
+            ((thread * tile.rows).min(len), |a: &_, b: &_, real| frame.is_less(a, b, real));
+        let cursor = Cursor::new(&slots, shares, taken, &less);
+        // Whether an item is matched also depends on the one after it.
+        let count = tile.rows + u32::from(self.keeps.drops_items());
+        let stretch =
+            if knob!(FAST, 1) == 1 { cursor.take_in_warp(count) } else { cursor.take(count) };
+        let items = || (0..tile.rows).zip(&stretch.items);
         let outputs = Elements::of(&frame.outputs());
         let store = |item: Vec<Value>, place| {
             outputs.at(place).store(&frame.call_at(Role::Finish, &item, place).values)
@@ -201,28 +179,29 @@ impl MergePlan {
         if !self.keeps.drops_items() {
             frame.publish_length(total);
             sync_block();
-            (0..)
-                .zip(&steps)
-                .for_each(|(i, step)| slots.skip(thread * tile.rows).write(i, always, &step.item));
-            sync_block();
-            for offset in tile.row_starts() {
-                let place = Place { offset, ..Place::at(start + own, Some(in_tile.gt(offset))) };
-                store(slots.skip(thread).read(offset, always), place);
+            items().for_each(|(i, item)| slots.skip(thread * tile.rows).write(i, always, item));
+            // Each warp stores what it has merged.
+            sync_warp();
+            let own = warp_index().mul_add(WARP_SIZE * tile.rows, lane());
+            let (first, left) =
+                (starts[0] + starts[1] + own.cast(Type::U64), (len - own).cast(Type::I32));
+            for offset in (0..tile.rows).map(|row| row * WARP_SIZE) {
+                let place = Place { offset, ..Place::at(first, Some(left.gt(offset))) };
+                store(slots.skip(own).read(offset, always), place);
             }
             return;
         }
 
-        let cursors =
-            [starts[0] + split.cast(Type::U64), starts[1] + (taken - split).cast(Type::U64)];
-        let kept = self.keeps.decide(sources, cursors, len - taken, &steps);
-        let count = kept.iter().fold(word(0), |count, is_kept| count + is_kept.cast(Type::U32));
+        let kept = self.keeps.decide(sources, (starts, &cursor), len - taken, &stretch);
+        let count = kept.unary(Unary::CountOnes);
         let up_to_lane = running_sum(count);
         let of_warp = up_to_lane.shuffle(Shuffle::Index, WARP_SIZE - 1);
         // The look-back starts with a barrier, after which no thread reads the tile.
         let packed = slots.skip(warp_index() * (WARP_SIZE * tile.rows));
         let pack = || {
-            steps.iter().zip(&kept).fold(up_to_lane - count, |rank, (step, &is_kept)| {
-                packed.skip(rank).write(0, is_kept, &step.item);
+            items().fold(up_to_lane - count, |rank, (i, item)| {
+                let is_kept = (kept & 1 << i).ne(0);
+                packed.skip(rank).write(0, is_kept, item);
                 rank + is_kept.cast(Type::U32)
             })
         };

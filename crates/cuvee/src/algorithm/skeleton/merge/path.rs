@@ -4,12 +4,12 @@
 //! index leaves its run because of that.
 
 use crate::algorithm::parts::{
-    VECTOR_BYTES, choose, load_bytes, partition_point, store_bytes, tagged,
+    VECTOR_BYTES, branch, choose, load_bytes, partition_point, store_bytes, tagged, word,
 };
 use crate::algorithm::skeleton::Frame;
 use crate::algorithm::skeleton::evaluate::Place;
 use crate::algorithm::trace::Role;
-use crate::kernel::raw::build::constant;
+use crate::kernel::raw::build::{all_lanes, constant};
 use crate::kernel::raw::{Address, Type, Value};
 
 /// Tells whether one item goes before another. Where the condition fails, either may be no item.
@@ -91,58 +91,105 @@ pub(in crate::algorithm::skeleton) fn shares<const N: usize>(
     })
 }
 
-/// One step of a merge.
-pub(in crate::algorithm::skeleton) struct Taken {
-    pub item: Vec<Value>,
-    pub is_second: Value,
-    /// The next item of the second run before this step, and whether there was one.
-    pub second_head: (Vec<Value>, Value),
+/// A thread's part of a merge.
+pub(in crate::algorithm::skeleton) struct Stretch {
+    pub items: Vec<Vec<Value>>,
+    /// A `U32` with a bit for each item that is of the second run.
+    pub seconds: Value,
 }
 
-/// Merges two runs that follow each other in shared memory, from item `taken` of the result on. It
-/// gives how many items of the first run lie before that, and so many steps. Of equal items, those of
-/// the first run come first.
-pub(in crate::algorithm::skeleton) fn merge_steps(
-    runs: &Slots,
+/// Two runs that follow each other in shared memory, and how far a thread is in each.
+pub(in crate::algorithm::skeleton) struct Cursor<'a> {
+    runs: &'a Slots,
+    less: Less<'a>,
     lens: [Value; 2],
-    taken: Value,
-    steps: u32,
-    less: Less<'_>,
-) -> (Value, Vec<Taken>) {
-    let second = runs.skip(lens[0]);
-    let always = constant(Type::Bool, true);
-    let split = split(taken, lens, |j, i| less(&second.get(j), &runs.get(i), always));
-    // The runs are followed by their addresses, which spares a multiplication in each step.
-    let [mut a, mut b] = [runs.skip(split), second.skip(taken - split)].map(|it| it.start.value());
-    let [a_end, b_end] = [second.clone(), second.skip(lens[1])].map(|it| it.start.value());
-    let read = |at: Value, guard| runs.read_at(Address::shared(at).when(guard));
-    let [mut has_a, mut has_b] = [a.lt(a_end), b.lt(b_end)];
-    let [mut head_a, mut head_b] = [read(a, has_a), read(b, has_b)];
-    let step = |_| {
-        let is_second = has_b & (!has_a | less(&head_b, &head_a, has_a & has_b));
-        let item = choose(is_second, &head_b, &head_a);
-        let second_head = (head_b.clone(), has_b);
-        if knob!(PRED, 0) == 1 {
-            let [na, nb] = [a, b].map(|it| it + runs.item_bytes());
-            [a, b] = [is_second.select(a, na), is_second.select(nb, b)];
-            [has_a, has_b] = [a.lt(a_end), b.lt(b_end)];
-            for (head, at, moves) in
-                [(&mut head_a, a, !is_second & has_a), (&mut head_b, b, is_second & has_b)]
-            {
-                let held = crate::algorithm::parts::Variables::new(head);
-                crate::kernel::raw::build::if_then(moves, || {
-                    held.set(&runs.read_at(Address::shared(at)))
-                });
-                *head = held.finish();
+    /// How many items of each run lie before it.
+    pub taken: [Value; 2],
+}
+
+impl<'a> Cursor<'a> {
+    /// The place before item `taken` of the result. Of equal items, those of the first run come first.
+    pub fn new(runs: &'a Slots, lens: [Value; 2], taken: Value, less: Less<'a>) -> Self {
+        let (second, always) = (runs.skip(lens[0]), constant(Type::Bool, true));
+        let split = split(taken, lens, |j, i| less(&second.get(j), &runs.get(i), always));
+        Self { runs, less, lens, taken: [split, taken - split] }
+    }
+
+    /// The item before it, whether that is of the second run, and whether there is one.
+    pub fn previous(&self) -> (Vec<Value>, Value, Value) {
+        let [has_a, has_b] = self.taken.map(|taken| taken.ne(0));
+        let a = self.runs.skip(self.taken[0] - 1).read(0, has_a);
+        let b = self.runs.skip(self.lens[0] + self.taken[1] - 1).read(0, has_b);
+        let is_second = has_b & !(has_a & (self.less)(&b, &a, has_a & has_b));
+        (choose(is_second, &b, &a), is_second, has_a | has_b)
+    }
+
+    /// The next so many items. Those past the end of both runs are not real.
+    pub fn take(&self, count: u32) -> Stretch {
+        self.steps(count, true)
+    }
+
+    /// The same for a whole warp. That needs a second copy of the code, but most warps are far from
+    /// the ends of both runs, and need not watch for them.
+    pub fn take_in_warp(&self, count: u32) -> Stretch {
+        let is_far = [0, 1].map(|run| (self.taken[run] + count).le(self.lens[run]));
+        let types = [self.runs.types.repeat(count as usize), vec![Type::U32]].concat();
+        let [quickly, carefully] = [false, true].map(|may_end| {
+            move || {
+                let Stretch { items, seconds } = self.steps(count, may_end);
+                [items.concat(), vec![seconds]].concat()
             }
-            return Taken { item, is_second, second_head };
+        });
+        let mut values =
+            branch(all_lanes(is_far[0] & is_far[1]), &types, quickly, carefully).into_iter();
+        let item = |_| values.by_ref().take(self.runs.types.len()).collect();
+        Stretch {
+            items: (0..count).map(item).collect(),
+            seconds: values.next().expect("it is last"),
         }
-        let next = is_second.select(b, a) + runs.item_bytes();
-        [a, b] = [is_second.select(a, next), is_second.select(next, b)];
-        [has_a, has_b] = [a.lt(a_end), b.lt(b_end)];
-        let head = read(next, is_second & has_b | !is_second & has_a);
-        [head_a, head_b] = [choose(is_second, &head_a, &head), choose(is_second, &head, &head_b)];
-        Taken { item, is_second, second_head }
-    };
-    (split, (0..steps).map(step).collect())
+    }
+
+    fn steps(&self, count: u32, may_end: bool) -> Stretch {
+        let Self { runs, less, lens, taken } = *self;
+        // The runs are followed by their addresses, which spares a multiplication in each step.
+        let address = |index| runs.skip(index).start.value();
+        let [mut a, mut b] = [taken[0], lens[0] + taken[1]].map(address);
+        let [a_end, b_end] = [lens[0], lens[0] + lens[1]].map(address);
+        let has = |at: Value, end| if may_end { at.lt(end) } else { constant(Type::Bool, true) };
+        let read = |at: Value, guard| runs.read_at(Address::shared(at).when(guard));
+        let [mut has_a, mut has_b] = [has(a, a_end), has(b, b_end)];
+        let ([mut head_a, mut head_b], mut seconds) = ([read(a, has_a), read(b, has_b)], word(0));
+        let step = |number: u32| {
+            let is_second = has_b & (!has_a | less(&head_b, &head_a, has_a & has_b));
+            let item = choose(is_second, &head_b, &head_a);
+            seconds = is_second.select(seconds | 1 << number, seconds);
+            if number + 1 == count {
+                return item;
+            }
+            if knob!(PRED, 0) == 1 {
+                let [na, nb] = [a, b].map(|it| it + runs.item_bytes());
+                [a, b] = [is_second.select(a, na), is_second.select(nb, b)];
+                [has_a, has_b] = [has(a, a_end), has(b, b_end)];
+                for (head, at, moves) in
+                    [(&mut head_a, a, !is_second & has_a), (&mut head_b, b, is_second & has_b)]
+                {
+                    let held = crate::algorithm::parts::Variables::new(head);
+                    crate::kernel::raw::build::if_then(moves, || {
+                        held.set(&runs.read_at(Address::shared(at)))
+                    });
+                    *head = held.finish();
+                }
+                return item;
+            }
+            let next = is_second.select(b, a) + runs.item_bytes();
+            [a, b] = [is_second.select(a, next), is_second.select(next, b)];
+            [has_a, has_b] = [has(a, a_end), has(b, b_end)];
+            let exists = if may_end { is_second & has_b | !is_second & has_a } else { has_a };
+            let head = read(next, exists);
+            [head_a, head_b] =
+                [choose(is_second, &head_a, &head), choose(is_second, &head, &head_b)];
+            item
+        };
+        Stretch { items: (0..count).map(step).collect(), seconds }
+    }
 }

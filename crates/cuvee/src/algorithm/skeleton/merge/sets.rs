@@ -4,11 +4,13 @@
 //! the other chain has more than `k` of them. A stable merge takes the first chain's run and then the
 //! second's. So the partner lies `k` after the second chain's cursor, or `k` back from the first's.
 
+use std::iter::once;
+
 use super::Sources;
-use super::path::Taken;
-use crate::algorithm::parts::{branch, choose, partition_point};
-use crate::kernel::raw::build::{constant, forget_variables_from, while_loop};
-use crate::kernel::raw::{Type, Value, Variable};
+use super::path::{Cursor, Stretch};
+use crate::algorithm::parts::{choose, partition_point, word};
+use crate::kernel::raw::build::{constant, forget_variables_from, if_else, while_loop};
+use crate::kernel::raw::{Type, Unary, Value, Variable};
 
 /// The items that a merge keeps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -45,45 +47,61 @@ impl Keeps {
         }
     }
 
-    /// Whether each of a thread's steps is kept. `cursors` are where they start in the two chains, and
-    /// the first `live` of them took an item.
+    /// A `U32` with a bit for each of a thread's items that is kept. `stretch` ends with an item more
+    /// than the thread's own, and the tile has `live` items from its first on. The tile starts at
+    /// `starts` in the two chains.
     pub(super) fn decide(
         self,
         sources: &Sources<'_>,
-        cursors: [Value; 2],
+        (starts, cursor): ([Value; 2], &Cursor<'_>),
         live: Value,
-        steps: &[Taken],
-    ) -> Vec<Value> {
-        let (frame, verdicts) = (sources.frame, self.verdicts());
-        let [mut seconds, mut rank] = [constant(Type::U32, 0), constant(Type::U64, 0)];
-        let decide = |(i, step): (usize, &Taken)| {
-            let (Taken { item, is_second, second_head }, is_live) = (step, live.gt(i));
-            let cursors = || {
-                [cursors[0] + (-seconds + i).cast(Type::U64), cursors[1] + seconds.cast(Type::U64)]
-            };
-            // Most items have no equal before them, and their partner, if any, is in a register.
-            let (mut is_matched, mut is_far) = (constant(Type::Bool, false), is_live);
-            if let Some(last) = i.checked_sub(1).map(|last| &steps[last]) {
-                let repeats = !frame.is_less(&last.item, item, is_live);
-                let continues = repeats & last.is_second.eq(*is_second);
-                rank = continues.select(rank + 1, 0);
-                let meets = !frame.is_less(item, &second_head.0, is_live & second_head.1);
-                is_matched = is_second.select(repeats, meets);
-                is_far = is_live & (continues | !*is_second & !second_head.1);
-            } else {
-                rank = sources.equals_before(item, *is_second, cursors(), is_live);
-            }
-            let matters =
-                verdicts.map(|[unmatched, matched]| constant(Type::Bool, unmatched != matched));
-            let look_up = || vec![sources.has_partner(item, *is_second, cursors(), rank)];
-            let is_far = is_far & is_second.select(matters[1], matters[0]);
-            let is_matched = branch(is_far, &[Type::Bool], look_up, || vec![is_matched])[0];
-            seconds = seconds + is_second.cast(Type::U32);
-            let [first, second] =
-                verdicts.map(|[unmatched, matched]| is_matched & matched | !is_matched & unmatched);
-            is_live & is_second.select(second, first)
+        &Stretch { ref items, seconds }: &Stretch,
+    ) -> Value {
+        let (own, (previous, follows_second, has_previous)) =
+            (items.len() as u32 - 1, cursor.previous());
+        let mut repeats = word(0);
+        for (i, (before, item)) in (0..).zip(once(&previous).chain(items).zip(items)) {
+            let are_real = if i == 0 { has_previous & live.gt(0) } else { live.gt(i) };
+            let is_equal = are_real & !sources.frame.is_less(before, item, are_real);
+            repeats = is_equal.select(repeats | 1 << i, repeats);
+        }
+        let changes = seconds ^ (seconds << 1 | follows_second.cast(Type::U32));
+        let (meets, continues) = (repeats & changes, repeats & !changes);
+        // An item with no equal in its own chain has its partner, if any, right beside it.
+        let matched = Variable::new(meets & seconds | meets >> 1 & !seconds);
+
+        // The others, and those at the tile's two ends, are looked up in the chains.
+        let by_chain = |[first, second]: [bool; 2]| {
+            let all = |holds| if holds { u32::MAX } else { 0 };
+            (!seconds & all(first) | seconds & all(second)) & ((word(1) << live.min(own)) - 1)
         };
-        steps.iter().enumerate().map(decide).collect()
+        let ends = (!has_previous).cast(Type::U32) | live.eq(own).cast(Type::U32) << (own - 1);
+        let matters = by_chain(self.verdicts().map(|[unmatched, matched]| unmatched != matched));
+        let doubtful = Variable::new((continues | continues >> 1 | ends) & matters);
+        let rank = Variable::new(constant(Type::U64, 0));
+        let look_up = || {
+            let number = doubtful.get().trailing_zeros();
+            let bit = word(1) << number;
+            let (is_second, passed) =
+                ((seconds & bit).ne(0), (seconds & (bit - 1)).unary(Unary::CountOnes));
+            let steps = [number - passed, passed];
+            let cursors = [0, 1].map(|i| starts[i] + (cursor.taken[i] + steps[i]).cast(Type::U64));
+            let index = is_second.select(cursors[1], cursors[0]);
+            let (item, exists) = sources.either(is_second, index, constant(Type::Bool, true));
+            if_else(
+                number.eq(0),
+                || rank.set(sources.equals_before(&item, is_second, index, exists)),
+                || rank.set((continues & bit).ne(0).select(rank.get() + 1, 0)),
+            );
+            let has_partner = sources.has_partner(&item, is_second, cursors, rank.get());
+            matched.set(has_partner.select(matched.get() | bit, matched.get() & !bit));
+            doubtful.set(doubtful.get() & !bit);
+        };
+        while_loop(|| doubtful.get().ne(0), look_up);
+        let found = matched.get();
+        forget_variables_from(matched);
+        let kept_if = |is_matched: usize| by_chain(self.verdicts().map(|it| it[is_matched]));
+        !found & kept_if(0) | found & kept_if(1)
     }
 }
 
@@ -97,14 +115,7 @@ impl Sources<'_> {
 
     /// How many equal items stand before this one in its own chain. The search starts next to it, and
     /// doubles its reach.
-    fn equals_before(
-        &self,
-        item: &[Value],
-        is_second: Value,
-        cursors: [Value; 2],
-        guard: Value,
-    ) -> Value {
-        let index = is_second.select(cursors[1], cursors[0]);
+    fn equals_before(&self, item: &[Value], is_second: Value, index: Value, guard: Value) -> Value {
         let is_equal = |back: Value| {
             let (other, exists) = self.either(is_second, index - back, guard);
             exists & !self.frame.is_less(&other, item, exists)

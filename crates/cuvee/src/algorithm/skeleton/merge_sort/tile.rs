@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::algorithm::parts::{branch, choose, word};
 use crate::algorithm::skeleton::lines::Team;
-use crate::algorithm::skeleton::merge::path::{Less, Slots, merge_steps};
+use crate::algorithm::skeleton::merge::path::{Cursor, Less, Slots};
 use crate::kernel::raw::build::{
     self, constant, reserve_shared, sync_block, sync_warp, thread_index, while_loop,
 };
@@ -92,8 +92,7 @@ impl<'a> MergeTile<'a> {
         let (each, len) = (self.team.rows, lens[0] + lens[1]);
         let types = self.slots.types.repeat(each as usize);
         let merged = || {
-            let (_, steps) = merge_steps(&self.slots.skip(start), lens, taken, each, self.less);
-            steps.into_iter().flat_map(|step| step.item).collect()
+            Cursor::new(&self.slots.skip(start), lens, taken, self.less).take(each).items.concat()
         };
         let zeros = || types.iter().map(|&ty| build::from_bits(ty, 0)).collect();
         let values = branch(taken.lt(len), &types, merged, zeros);
