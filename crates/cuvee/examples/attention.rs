@@ -21,12 +21,14 @@ const KEYS: usize = 128;
 ///
 /// The queries are those of the last positions that `k` and `v` have. If `is_causal`, each sees only
 /// the keys up to its own. `k` and `v` may have fewer heads, each of which then serves a group.
+/// `scratch` grows as it has to. Keeping it between calls saves clearing it for each.
 pub fn attend<const D: usize>(
     queue: LaunchOptions<'_>,
     q: Strided<&DeviceSlice<bf16>, 4>,
     k: Strided<&DeviceSlice<bf16>, 4>,
     v: Strided<&DeviceSlice<bf16>, 4>,
     out: &mut DeviceSlice<bf16>,
+    scratch: &mut DeviceBuffer<f32>,
     is_causal: bool,
 ) -> cuvee::Result<()> {
     let (queue, stream) = (queue.overlap_previous(), queue.stream());
@@ -36,11 +38,13 @@ pub fn attend<const D: usize>(
     let parts = stream.multiprocessor_count()? as usize / tiles.max(1);
     let parts = parts.min(k.shape()[2] / (2 * KEYS)).max(1);
     if parts == 1 {
-        let (out, mut no_logs) = (out.as_tensor_mut(q.shape())?, DeviceBuffer::zeroed(stream, 0)?);
-        return attention::<bf16, D>(queue, q, k, v, out, &mut no_logs, is_causal);
+        let (out, no_logs) = (out.as_tensor_mut(q.shape())?, &mut scratch[..0]);
+        return attention::<bf16, D>(queue, q, k, v, out, no_logs, is_causal);
     }
-    let mut scratch = DeviceBuffer::<f32>::zeroed(stream, parts * rows * (D + 1))?;
-    let (means, logs) = scratch.split_at_mut(parts * rows * D);
+    if scratch.len() < parts * rows * (D + 1) {
+        *scratch = DeviceBuffer::zeroed(stream, parts * rows * (D + 1))?;
+    }
+    let (means, logs) = scratch[..parts * rows * (D + 1)].split_at_mut(parts * rows * D);
     let each_part = means.as_tensor_mut([parts * batches, heads, queries, D])?;
     attention::<f32, D>(queue, q, k, v, each_part, &mut *logs, is_causal)?;
     let (means, logs) = (means.as_tensor([parts, rows, D])?, logs.as_matrix(parts, rows)?);
@@ -167,6 +171,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         k_cache.as_tensor([1, HEADS, capacity, WIDTH])?.slice(2, ..keys)?,
         v_cache.as_tensor([1, HEADS, capacity, WIDTH])?.slice(2, ..keys)?,
         &mut out,
+        &mut DeviceBuffer::zeroed(&stream, 0)?,
         true,
     )?;
 

@@ -1,11 +1,12 @@
 //! Continues a text token by token, with one replay of a graph for each.
 
 use anyhow::{Result, ensure};
-use cuvee::algorithm::prelude::*;
+use cuvee::graph::Adopted;
 use cuvee::kernel::LaunchOptions;
+use cuvee::memory::Pinned;
 use cuvee::{DeviceBuffer, DeviceSlice, Graph, PinnedHostBuffer, Stream};
 
-use super::kernels::sample;
+use super::kernels::choose;
 use super::model::{Model, State};
 
 /// How the next token is chosen.
@@ -25,18 +26,29 @@ impl Sampling {
         self,
         stream: &Stream,
         consumed: usize,
-        state: &mut State,
+        State { logits, position, .. }: &mut State,
         token: &mut DeviceSlice<u32>,
+        mailbox: &mut DeviceSlice<u32>,
     ) -> cuvee::Result<()> {
-        let consumed = consumed as u32;
-        if self.top_k == 1 {
-            let best = state.logits.iter().argmax(stream.deferred())?;
-            token.update(stream, |_| best.val().unwrap_or(0_usize).cast())?;
-            return state.position.update(stream, |position| position + consumed);
+        let Self { top_k, temperature, seed } = self;
+        let (queue, consumed) =
+            (LaunchOptions::new(stream).grid(1).overlap_previous(), consumed as u32);
+        if top_k == 1 {
+            let all = DeviceBuffer::zeroed(stream, 0)?;
+            return choose::<false>(
+                queue,
+                &*logits,
+                &all,
+                temperature,
+                seed,
+                consumed,
+                position,
+                token,
+                mailbox,
+            );
         }
-        let (logits, candidates) = state.logits.top_k(stream, self.top_k)?;
-        let (queue, position) = (LaunchOptions::new(stream).grid(1), &mut state.position);
-        sample(queue, &logits, &candidates, self.temperature, self.seed, consumed, position, token)
+        let (logits, best) = logits.top_k(stream, top_k)?;
+        choose::<true>(queue, &logits, &best, temperature, seed, consumed, position, token, mailbox)
     }
 }
 
@@ -45,11 +57,10 @@ pub struct Generator<'a> {
     model: &'a Model,
     sampling: Sampling,
     state: State,
-    /// The latest token, which `step` replaces by the next.
+    /// The latest token, which a step replaces by the next.
     token: DeviceBuffer<u32>,
-    step: Graph,
-    /// Where the host reads a token, while the device works on the next.
-    mailbox: PinnedHostBuffer<u32>,
+    /// Steps take turns, so that the host reads one's mailbox while the device works on the other.
+    steps: [(Graph, Adopted<u32, Pinned>); 2],
 }
 
 impl<'a> Generator<'a> {
@@ -58,12 +69,17 @@ impl<'a> Generator<'a> {
         ensure!(top_k > 0, "top-k must be at least 1");
         ensure!(temperature >= 1e-6, "the temperature is {temperature}, and must be at least 1e-6");
         let (mut state, mut token) = (model.new_state(stream)?, DeviceBuffer::zeroed(stream, 1)?);
-        let (step, ()) = Graph::capture(stream.device(), |capture| {
-            model.forward(capture, &token, &mut state)?;
-            sampling.choose(capture, 1, &mut state, &mut token)
-        })?;
-        let mailbox = PinnedHostBuffer::zeroed(stream.device(), 1)?;
-        Ok(Self { stream, model, sampling, state, token, step, mailbox })
+        let mut step = || {
+            let mailbox = PinnedHostBuffer::zeroed(stream.device(), 1)?;
+            Graph::capture(stream.device(), |capture| {
+                let mut mailbox = capture.adopt(mailbox);
+                model.forward(capture, &token, &mut state)?;
+                sampling.choose(capture, 1, &mut state, &mut token, mailbox.on_device_mut())?;
+                Ok(mailbox)
+            })
+        };
+        let steps = [step()?, step()?];
+        Ok(Self { stream, model, sampling, state, token, steps })
     }
 
     /// Starts a text with `prompt`, and hands `take` each of the next `count` tokens as it arrives,
@@ -87,13 +103,14 @@ impl<'a> Generator<'a> {
         }
         self.state.position.fill_zero(stream)?;
         self.model.forward(stream, &DeviceBuffer::from_slice(stream, prompt)?, &mut self.state)?;
-        self.sampling.choose(stream, prompt.len(), &mut self.state, &mut self.token)?;
+        let first = self.steps[0].1.on_device_mut();
+        self.sampling.choose(stream, prompt.len(), &mut self.state, &mut self.token, first)?;
         for number in 0..count {
-            self.token.iter().write_to(stream, self.mailbox.on_device_mut())?;
             if number + 1 < count {
-                self.step.replay(stream)?;
+                self.steps[(number + 1) % 2].0.replay(stream)?;
             }
-            if !take(self.mailbox.try_as_slice()?[0])? {
+            let (step, mailbox) = &self.steps[number % 2];
+            if !take(step.host(mailbox)?[0])? {
                 break;
             }
         }

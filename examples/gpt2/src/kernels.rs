@@ -127,12 +127,13 @@ pub fn attend(
     }
 }
 
-/// Draws the next token from candidates in falling order, and moves the position past `consumed`.
+/// Chooses the next token, writes it to `token` and `mailbox`, and moves the position past `consumed`.
 ///
-/// The draw depends only on the seed and the position.
-#[kernel(threads = 32)]
-pub fn sample(
-    warp: Warp,
+/// If it `DRAWS`, `logits` are those of some `candidates`, and the draw depends only on the seed and the
+/// position. Otherwise they are all of them, and it takes the first of the greatest.
+#[kernel(threads = 1024)]
+pub fn choose<const DRAWS: bool>(
+    block: Block,
     logits: &[f32],
     candidates: &[usize],
     temperature: f32,
@@ -140,23 +141,23 @@ pub fn sample(
     consumed: u32,
     position: &mut [u32],
     token: &mut [u32],
+    mailbox: &mut [u32],
 ) {
-    let mut end = 0_u32;
-    if warp.lane() == 0 {
-        end = position.atomic()[0].fetch_add(consumed) + consumed;
-    }
-    let end = warp.shuffle(end, 0);
-    // With Gumbel's noise, each logit is the greatest as often as its softmax says.
-    let mut best = (f32::NEG_INFINITY, 0_usize);
-    for i in warp.share(0..logits.len()) {
-        let uniform = Philox::new(seed, (end as usize) << 32 | i).uniform::<f32>();
-        let noisy = logits[i] / temperature - (-uniform.max(f32::MIN_POSITIVE).ln()).ln();
-        if noisy > best.0 {
-            best = (noisy, candidates[i]);
+    let (end, mut best) = (position[0] + consumed, (f32::NEG_INFINITY, 0_u32));
+    #[unroll(16)]
+    for i in block.share(0..logits.len()) {
+        let mut next = (logits[i], i as u32);
+        if DRAWS {
+            // With Gumbel's noise, each logit is the greatest as often as its softmax says.
+            let uniform = Philox::new(seed, (end as usize) << 32 | i).uniform::<f32>();
+            let noise = -(-uniform.max(f32::MIN_POSITIVE).ln()).ln();
+            next = (next.0 / temperature + noise, candidates[i] as u32);
         }
+        best = (next.0 > best.0).select(next, best);
     }
-    let best = warp.reduce(best, |a, b| if b.0 > a.0 { b } else { a });
-    if warp.lane() == 0 {
-        token.atomic()[0].store(best.1 as u32);
+    let best = block.reduce(best, |a, b| if b.0 > a.0 || b.0 == a.0 && b.1 < a.1 { b } else { a });
+    block.sync();
+    if block.rank() == 0 {
+        (position[0], token[0], mailbox[0]) = (end, best.1, best.1);
     }
 }

@@ -43,7 +43,8 @@ pub fn forward(gpu: &Gpu, size: &str) -> Timings {
         output_len,
         expected: &expected,
     };
+    let mut scratch = cuvee::DeviceBuffer::zeroed(stream, 0)?;
     contest.run::<bf16>(gpu, |stream, out| {
-        attend(cuvee::kernel::LaunchOptions::new(stream), q, k, v, out, is_causal)
+        attend(cuvee::kernel::LaunchOptions::new(stream), q, k, v, out, &mut scratch, is_causal)
     })
 }

@@ -76,7 +76,7 @@ impl Contest<'_> {
     pub fn run<T: Real>(
         &self,
         gpu: &Gpu,
-        call: impl Fn(&Stream, &mut DeviceBuffer<T>) -> cuvee::Result<()>,
+        mut call: impl FnMut(&Stream, &mut DeviceBuffer<T>) -> cuvee::Result<()>,
     ) -> Timings {
         let (stream, calls) = (&*gpu.cuvee, (200_000_000_000 / self.operations).clamp(10, 50));
         let mut output =

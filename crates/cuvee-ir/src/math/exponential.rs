@@ -1,8 +1,6 @@
 use std::f64::consts;
 
-use super::format::{
-    Format, Real, clamp, factorial, nearest_whole, pick, power_of_two, scale, series,
-};
+use super::format::{Format, Real, clamp, factorial, nearest_whole, pick, power_of_two, series};
 use crate::build::Value;
 
 pub(super) const LN_2: Real = Real([consts::LN_2, 2.3190468138462996e-17, 5.707708438416212e-34]);
@@ -41,7 +39,10 @@ impl Power {
     }
 
     pub fn value(self) -> Value {
-        scale(self.excess + 1, self.exponent)
+        // The exponent may be twice the range of the type.
+        let Self { excess, exponent } = self;
+        let half = power_of_two(excess, exponent >> 1);
+        excess.mul_add(half, half) * power_of_two(excess, exponent - (exponent >> 1))
     }
 }
 

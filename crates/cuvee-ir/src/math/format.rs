@@ -1,7 +1,7 @@
 //! What the functions need to know of `f32` and `f64`, so that each is written once for both.
 
-use crate::Type;
 use crate::build::{self, Value};
+use crate::{Target, Type};
 
 /// The layout of a float type.
 #[derive(Clone, Copy)]
@@ -42,6 +42,10 @@ pub(super) fn negate_if(condition: Value, x: Value) -> Value {
 
 /// `x` held between two bounds. NaN stays NaN.
 pub(super) fn clamp(x: Value, low: f64, high: f64) -> Value {
+    if x.ty() == Type::F32 && build::target() >= Target::Sm80 {
+        let both = "max.NaN.f32 {0}, {1}, {2}; min.NaN.f32 {0}, {0}, {3};";
+        return build::ptx(both, &[Type::F32], &[x, number(x, low), number(x, high)])[0];
+    }
     x.is_nan().select(x, x.max(low).min(high))
 }
 
@@ -60,12 +64,6 @@ pub(super) fn power_of_two(like: Value, exponent: Value) -> Value {
     let unit = 1_i64 << format.fraction_bits;
     let one = unit * i64::from(format.max_exponent);
     exponent.cast(format.integer).mul_add(unit, one).bitcast(like.ty())
-}
-
-/// `x * 2^exponent`, for an exponent of up to twice the range of the type.
-pub(super) fn scale(x: Value, exponent: Value) -> Value {
-    let half = exponent >> 1;
-    x * power_of_two(x, half) * power_of_two(x, exponent - half)
 }
 
 /// The first `terms` terms of the power series in `x` that has these coefficients.

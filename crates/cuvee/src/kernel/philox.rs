@@ -187,31 +187,57 @@ fn box_muller(for_radius: Value, for_angle: Value) -> [Value; 2] {
     // Half a unit keeps the logarithm finite.
     let chance = for_radius.cast(ty).mul_add(unit, unit / 2.0);
     let radius = match ty {
-        Type::F32 => minus_two_ln(chance),
-        _ => chance.math(Math::Ln, None) * -2,
+        Type::F32 => root_of_half(minus_four_ln(chance)),
+        _ => (chance.math(Math::Ln, None) * -2).sqrt(),
     };
 
     // The top bit picks a half of the circle, so the angle is within a quarter turn of zero, where
-    // short series give its sine and cosine.
-    let radius = (radius.sqrt().to_bits() ^ for_angle & 1u64 << (bits - 1)).bitcast(ty);
+    // short polynomials give its sine and cosine.
+    let radius = (radius.to_bits() ^ for_angle & 1u64 << (bits - 1)).bitcast(ty);
     let signed = if ty == Type::F64 { Type::I64 } else { Type::I32 };
     let angle = (for_angle << 1).cast(signed).cast(ty) * (FRAC_PI_2 * 2.0 * unit);
-    let square = angle * angle;
-    let series = |last_power: i32| {
-        let coefficient = |power: i32| {
-            let sign = if power % 4 < 2 { 1.0 } else { -1.0 };
-            sign / (1..=power).map(f64::from).product::<f64>()
+    let [cosine, sine_by_angle] = [0, 1].map(|first_power| {
+        let taylor = |term: i32| {
+            f64::powi(-1.0, term) / (1..=2 * term + first_power).map(f64::from).product::<f64>()
         };
-        let lower = (0..=last_power - 2).rev().step_by(2);
-        let last = build::constant(ty, coefficient(last_power));
-        lower.fold(last, |sum, power| sum.mul_add(square, coefficient(power)))
-    };
-    let last_power = if ty == Type::F64 { 22 } else { 12 };
-    [radius * series(last_power), radius * angle * series(last_power - 1)]
+        match ty {
+            Type::F32 => polynomial(angle * angle, &SHORT_SERIES[first_power as usize]),
+            _ => polynomial(angle * angle, &Vec::from_iter((0..12 - first_power).map(taylor))),
+        }
+    });
+    [radius * cosine, radius * angle * sine_by_angle]
 }
 
-/// `-2 ln(x)` for a normal, positive `F32`, in a third of the steps that the general logarithm takes.
-fn minus_two_ln(x: Value) -> Value {
+/// The best quartics in `x²` for `cos(x)` and `sin(x) / x` up to a quarter turn, within 6e-8 of them.
+const SHORT_SERIES: [[f64; 5]; 2] = [
+    [1.0, -0.499999323, 0.0416639895, -0.00138559272, 2.31943865e-5],
+    [1.0, -0.166666605, 0.00833308817, -0.000198111128, 2.60893267e-6],
+];
+
+/// The coefficients start with the constant.
+fn polynomial(x: Value, coefficients: &[f64]) -> Value {
+    let terms = coefficients.iter().rev().map(|&term| build::constant(x.ty(), term));
+    terms.reduce(|sum, term| sum.mul_add(x, term)).expect("there are terms")
+}
+
+/// `sqrt(x / 2)` for an `F32` that is zero or normal, by Goldschmidt's iteration. The instruction has a
+/// branch, which keeps a thread's numbers from being worked out together, and its approximate form
+/// differs between devices.
+fn root_of_half(x: Value) -> Value {
+    // Halving and negating the exponent gives `1 / sqrt(x)` within 4%, and this gives that of `2 x`.
+    const FIRST_GUESS: u32 = 0x5ef7_59df;
+    let mut reciprocal = (-(x.bitcast(Type::U32) >> 1) + FIRST_GUESS).bitcast(Type::F32);
+    let mut root = x * reciprocal;
+    for _ in 0..3 {
+        // Their product is a half, once they are right.
+        let error = (-root).mul_add(reciprocal, 0.5);
+        [root, reciprocal] = [root, reciprocal].map(|it| it.mul_add(error, it));
+    }
+    root
+}
+
+/// `-4 ln(x)` for a normal, positive `F32`, in a third of the steps that the general logarithm takes.
+fn minus_four_ln(x: Value) -> Value {
     // These interpolate `ln(1 + f) / f` at Chebyshev's nodes, within 2e-7 of it.
     const TERMS: [f64; 8] = [
         0.999999968,
@@ -226,7 +252,6 @@ fn minus_two_ln(x: Value) -> Value {
     let (bits, places) = (x.bitcast(Type::I32), f32::MANTISSA_DIGITS - 1);
     let exponent = (bits - (FRAC_1_SQRT_2 as f32).to_bits()) >> places;
     let excess = (bits - (exponent << places)).bitcast(Type::F32) - 1;
-    let terms = TERMS.iter().rev().map(|term| build::constant(Type::F32, -2.0 * term));
-    let factor = terms.reduce(|sum, term| sum.mul_add(excess, term)).expect("there are terms");
-    excess.mul_add(factor, exponent.cast(Type::F32) * (-2.0 * LN_2))
+    let factor = polynomial(excess, &TERMS.map(|term| -4.0 * term));
+    excess.mul_add(factor, exponent.cast(Type::F32) * (-4.0 * LN_2))
 }

@@ -21,7 +21,8 @@ fn check<const D: usize>(
     let [q_buffer, k_buffer, v_buffer, mut out] = [&q, &k, &v, &q].map(|it| upload(stream, it));
     let q_view = q_buffer.as_tensor([1, heads, queries, D]).unwrap();
     let [k_view, v_view] = [&k_buffer, &v_buffer].map(|it| it.as_tensor([1, 1, keys, D]).unwrap());
-    attend::<D>(options, q_view, k_view, v_view, &mut out, is_causal).unwrap();
+    let mut scratch = upload(stream, &[f32::NAN; 5000]);
+    attend::<D>(options, q_view, k_view, v_view, &mut out, &mut scratch, is_causal).unwrap();
     let out = out.to_vec(stream).unwrap();
     for (row, (query, found)) in q.chunks(D).zip(out.chunks(D)).enumerate().rev().step_by(7) {
         let seen = D * if is_causal { keys - queries + row % queries + 1 } else { keys };

@@ -15,7 +15,11 @@ const RESIDENT_BLOCKS: u32 = 4;
 const BUDGET: Budget = Budget { items: 32, bytes: 128, holds_items: true };
 
 pub(super) fn generate(frame: &Frame) -> Geometry {
-    let tile = frame.fit_tile(Budget { bytes: knob!(SC_BYTES, BUDGET.bytes), ..BUDGET });
+    let tile = frame.fit_tile(Budget {
+        bytes: knob!(SC_BYTES, BUDGET.bytes),
+        items: knob!(SC_ITEMS, BUDGET.items),
+        ..BUDGET
+    });
     dismiss_idle_blocks(frame, tile);
     frame.publish_length(frame.len);
     let (of_values, is_keyed) = (frame.operation(), frame.trace.is_keyed);

@@ -54,6 +54,8 @@ fn room(trace: &ChainTrace, gives_totals: bool) -> (u32, usize, usize) {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct LinePlan {
     team: Team,
+    /// How many of the team's rows a line is sure to fill.
+    full_rows: u32,
     is_contiguous: bool,
     /// Whether the outputs have an element for each line, and not for each item.
     gives_totals: bool,
@@ -83,21 +85,25 @@ impl LinePlan {
         };
         // Lengths that are much alike share a kernel.
         let rows = runs.div_ceil(threads);
-        let rows = rows.next_multiple_of(rows.next_power_of_two().div_ceil(if rows > 32 {
-            16
-        } else {
-            8
-        }));
+        let step = rows.next_power_of_two().div_ceil(if rows > 32 { 16 } else { 8 });
+        let rows = rows.next_multiple_of(step);
+        let full_rows = (rows - step) as u32;
         // With nothing to read again, there is no gain in holding much.
         let is_read_again = trace.line_holes().count() > usize::from(gives_totals);
         let most = if is_read_again && !shape.lies_across() { most } else { most.min(2 * usual) };
         let run = run as u32;
         if rows * run as usize <= most {
             let team = Team { threads: threads as u32, run, rows: rows as u32 };
-            return Self { team, is_contiguous, gives_totals, joiners: None };
+            return Self { team, full_rows, is_contiguous, gives_totals, joiners: None };
         }
         let team = Team { threads: shape.lanes_of_part(), run, rows: usual as u32 / run };
-        Self { team, is_contiguous, gives_totals, joiners: Some(parts::joiners(shape)) }
+        Self {
+            team,
+            full_rows: 0,
+            is_contiguous,
+            gives_totals,
+            joiners: Some(parts::joiners(shape)),
+        }
     }
 
     pub(crate) fn launches(self, trace: &ChainTrace, shape: Shape, geometry: Geometry) -> Launches {
@@ -118,18 +124,28 @@ impl LinePlan {
             let scratch_words_per_block = parts::generate(self, joiners, frame, matrix, &stages);
             return Geometry { scratch_words_per_block, ..geometry };
         }
-        let mut stretch = Stretch::load(frame, matrix, team, team.number(), constant(Type::U64, 0));
-        if knob!(L_PREFETCH, 0u32) > 0 {
-            let next = team.number() + knob!(L_PREFETCH, 0u32);
-            build::if_then(team.rank().eq(0) & next.lt(matrix.count), || {
-                frame.prefetch(
-                    crate::algorithm::trace::Role::Chain,
-                    next * matrix.from[0],
-                    matrix.len.cast(Type::U32) / knob!(L_PART, 1u32),
-                );
-            });
-        }
-        for stage in &stages {
+        let line = team.number();
+        let mut stretch = if team.is_block()
+            && stages.iter().all(|it| it.commutes && !it.is_scan())
+            && knob!(L_STRIPE, 1) == 1
+        {
+            build::return_if(line.ge(matrix.count));
+            Stretch::load_striped(frame, matrix, team, line, self.full_rows)
+        } else {
+            Stretch::load(frame, matrix, team, line, constant(Type::U64, 0))
+        };
+        for (number, stage) in stages.iter().enumerate() {
+            if knob!(L_PREFETCH, 0u32) > 0 && number == knob!(L_AT, 1) {
+                let next = team.number() + knob!(L_PREFETCH, 0u32);
+                build::if_then(team.rank().eq(0), || {
+                    matrix.prefetch(
+                        frame,
+                        next,
+                        constant(Type::U64, 0),
+                        team.items() * knob!(L_PART, 4u32) / 4,
+                    );
+                });
+            }
             let nothing = stage.operation.nothing();
             if stage.is_scan() {
                 stretch.pass_scan(stage, &nothing);

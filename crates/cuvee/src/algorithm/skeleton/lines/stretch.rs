@@ -9,7 +9,7 @@ use crate::algorithm::skeleton::evaluate::Place;
 use crate::algorithm::skeleton::inline::{Inlined, Neighbours};
 use crate::algorithm::skeleton::{Elements, Frame};
 use crate::algorithm::trace::Role;
-use crate::kernel::raw::build::{for_range, sync_block};
+use crate::kernel::raw::build::{constant, for_range, sync_block};
 use crate::kernel::raw::{Type, Value};
 
 /// The team that gives a line's value, once its stages are known.
@@ -28,11 +28,40 @@ impl<'f> Stretch<'f> {
     /// Loads the items of a line from index `start` on, which is a multiple of the team's run.
     pub fn load(frame: &'f Frame, matrix: Matrix, team: Team, line: Value, start: Value) -> Self {
         let first = start + team.first_item().cast(Type::U64);
-        let ([source, target], left) =
-            (matrix.places(line, first), matrix.left(line, first, team.items()));
+        let left = matrix.left(line, first, team.items());
+        let runs = team.tile().row_starts().map(|offset| (offset, left.gt(offset)));
+        Self::of_runs(frame, matrix, team, [line, first], runs)
+    }
+
+    /// Loads a whole line that exists, for stages that take its items in any order. The team goes
+    /// through it row by row, so that only the rows after the first `full_rows` need to watch for its end.
+    pub fn load_striped(
+        frame: &'f Frame,
+        matrix: Matrix,
+        team: Team,
+        line: Value,
+        full_rows: u32,
+    ) -> Self {
+        let first = (team.rank() * team.run).cast(Type::U64);
+        let left = matrix.left(line, first, team.items());
+        let run = |row| {
+            let offset = row * team.threads * team.run;
+            (offset, if row < full_rows { constant(Type::Bool, true) } else { left.gt(offset) })
+        };
+        Self::of_runs(frame, matrix, team, [line, first], (0..team.rows).map(run))
+    }
+
+    /// `runs` tells how far each is from the thread's `first` item, and whether the line has it.
+    fn of_runs(
+        frame: &'f Frame,
+        matrix: Matrix,
+        team: Team,
+        [line, first]: [Value; 2],
+        runs: impl Iterator<Item = (u32, Value)>,
+    ) -> Self {
+        let [source, target] = matrix.places(line, first);
         let (mut copies, mut targets) = (Vec::new(), Vec::new());
-        for offset in team.tile().row_starts() {
-            let live = left.gt(offset);
+        for (offset, live) in runs {
             let place = Place { align: team.run, ..source(offset, live) };
             for (i, fields) in (0..).zip(frame.run_at(Role::Chain, place, team.run)) {
                 let inputs = [line, first + (offset + i), matrix.len];

@@ -89,7 +89,7 @@ impl SortPlan {
         };
         let with_index = trace.item_words() + 1;
         let selecting = Team {
-            threads: knob!(SEL_THREADS, THREADS),
+            threads: knob!(SEL_THREADS, 128),
             run: 1,
             rows: items_each(trace, with_index, THREADS),
         };
