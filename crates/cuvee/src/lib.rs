@@ -39,11 +39,6 @@
 #[cfg(not(target_pointer_width = "64"))]
 compile_error!("CUDA 12 runs only on 64-bit targets");
 
-macro_rules! knob {
-    ($name:ident, $default:expr) => {
-        std::env::var(concat!("K_", stringify!($name))).map_or($default, |it| it.parse().unwrap())
-    };
-} // KNOB
 pub mod algorithm;
 mod append_list;
 mod background;

@@ -38,15 +38,13 @@ pub fn normalise(block: Block, x: Matrix<f32>, scales: Matrix<f32>, out: MatrixM
         }
         #[unroll]
         for n in 0..FEATURES {
-            total += (n * 256 + block.rank() < row.len()).select(own[n][0], 0.0);
+            let value = (n * 256 + block.rank() < row.len()).select(own[n][0], 0.0);
+            (total, squares) = (total + value, squares + value * value);
         }
-        let mean = block.sum(total) / row.len() as f32;
-        #[unroll]
-        for n in 0..FEATURES {
-            let centred = (n * 256 + block.rank() < row.len()).select(own[n][0] - mean, 0.0);
-            squares += centred * centred;
-        }
-        let factor = (block.sum(squares) / row.len() as f32 + 1e-5).sqrt().recip();
+        // One reduction serves, since a row's mean is small beside its spread.
+        let (total, squares) = block.reduce((total, squares), |a, b| (a.0 + b.0, a.1 + b.1));
+        let mean = total / row.len() as f32;
+        let factor = ((squares / row.len() as f32 - mean * mean).max(0.0) + 1e-5).fast_rsqrt();
         #[unroll]
         for n in 0..FEATURES {
             let [value, gain, bias] = own[n];

@@ -52,7 +52,6 @@ impl Call<'_> {
         let recording = self.tracer.stop().map_err(|refusal| invalid(operation, refusal))?;
         let trace = &mut recording.trace;
         trace.most_shared_bytes = most_shared_bytes(stream.device())?;
-        trace.most_shared_bytes -= knob!(GEN, 0u32); // KNOB
         let skeleton = self.arrangement.map_or(skeleton, |it| it.skeleton(trace));
         (trace.skeleton, trace.has_host_length) = (skeleton, has_host_length);
         let kernel = load(stream.device(), operation, recording)?;

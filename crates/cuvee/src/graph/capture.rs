@@ -1,6 +1,7 @@
 //! A capture in progress.
 
 use super::footprint::Footprint;
+use super::position::{Position, is_spoilt};
 use super::{Recording, Scratch};
 use crate::driver::{Handle, call};
 use crate::driver_graph::Template;
@@ -8,6 +9,7 @@ use crate::stream::{GreenContext, Point, capture_on_this_thread, is_capturing_on
 use crate::sync::{Mutex, unpoison};
 use crate::{Device, Error, ErrorKind, Result, Stream, sys};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::atomic::Ordering::Relaxed;
 use std::{fmt, ops::Deref, sync::Arc};
 
 /// The private stream of a [`Graph::capture`](super::Graph::capture). It derefs to a [`Stream`], so
@@ -55,6 +57,10 @@ impl Capture {
         });
         let footprint = recording.end();
         let Ended { outcome, graph } = ended?;
+        let graph = graph.and_then(|raw| match recording.has_lost_body.load(Relaxed) {
+            true => Err(Position::spoilt()),
+            false => Ok(raw),
+        });
         let template = graph.map(|raw| Template {
             context: context.clone(),
             raw: Handle::new(raw),
@@ -95,10 +101,15 @@ impl Capture {
         // Another thread may still have one of the streams.
         recording.retire_streams();
         let joined = capture.as_ref().map_or(Ok(()), Self::join_branches);
+        let outcome = outcome.map(|returned| returned.and_then(|it| joined.map(|()| it)));
+        // Ending a spoilt capture frees its graph, and so does destroying its stream.
+        if recording.has_lost_body.load(Relaxed) && is_spoilt(&Position::of(&origin)) {
+            std::mem::forget((origin, capture));
+            return Ok(Ended { outcome, graph: Err(Position::spoilt()) });
+        }
         let mut raw = std::ptr::null_mut();
         // SAFETY: this stream began the capture, and the call writes its answer.
         let ended = unsafe { call!(cuStreamEndCapture(origin.cu_stream(), &mut raw)) };
-        let outcome = outcome.map(|returned| returned.and_then(|it| joined.map(|()| it)));
         Ok(Ended { outcome, graph: ended.map(|()| raw) })
     }
 

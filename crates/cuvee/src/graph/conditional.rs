@@ -1,13 +1,14 @@
 //! Branches and loops that the device decides.
 
 use super::capture::{Ended, RELAXED, all_work_ran_outside};
-use super::position::Position;
+use super::position::{Position, is_spoilt};
 use super::{Capture, Condition, ConditionSource};
 use crate::driver::{self, Version, ask, call};
 use crate::stream::{Operation, watch_for_work_that_runs};
 use crate::{Error, ErrorKind, Result, sys};
 use std::panic::resume_unwind;
 use std::ptr::{null, null_mut};
+use std::sync::atomic::Ordering::Relaxed;
 
 const OPERATION: &str = "capturing a branch or a loop";
 
@@ -183,6 +184,7 @@ impl Capture {
         // SAFETY: the node is in this stream's graph, which the recording keeps to this thread.
         let placed = recording.end_body(&timeline, || unsafe { Position::advance(self, node) });
         let Ended { outcome, graph } = ended?;
+        recording.has_lost_body.fetch_or(is_spoilt(&graph), Relaxed);
         let returned = outcome.unwrap_or_else(|panic| {
             recording.fail(&Error::new(ErrorKind::Capture, OPERATION, "its closure panicked"));
             resume_unwind(panic)

@@ -1,7 +1,7 @@
 //! Where a capturing stream is in the driver's graph, for nodes that no call on a stream makes.
 
 use crate::driver::{Version, call};
-use crate::{Error, Result, Stream, sys};
+use crate::{Error, ErrorKind, Result, Stream, sys};
 use std::ptr::{null, null_mut};
 
 /// The first driver that has these calls with the signatures used here.
@@ -12,6 +12,11 @@ pub(super) struct Position {
     pub graph: sys::CUgraph,
     /// The nodes that its next one follows.
     pub last_nodes: Vec<sys::CUgraphNode>,
+}
+
+/// Whether a call has failed because the driver has given its capture up.
+pub(super) fn is_spoilt<T>(result: &Result<T>) -> bool {
+    result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Capture)
 }
 
 impl Position {
@@ -31,11 +36,15 @@ impl Position {
                 &mut count
             ))?;
             if status != sys::CUstreamCaptureStatus_enum_CU_STREAM_CAPTURE_STATUS_ACTIVE {
-                let spoilt = sys::cudaError_enum_CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
-                return Err(Error::from_status("capturing", spoilt));
+                return Err(Self::spoilt());
             }
             Ok(Self { graph, last_nodes: (0..count).map(|index| *nodes.add(index)).collect() })
         }
+    }
+
+    /// The error for a capture that an earlier call has spoilt.
+    pub fn spoilt() -> Error {
+        Error::from_status("capturing", sys::cudaError_enum_CUDA_ERROR_STREAM_CAPTURE_INVALIDATED)
     }
 
     /// Makes `node` the stream's next.

@@ -69,7 +69,7 @@ pub(super) fn product<'a, E: Encoding, U: Number, P: Declared>(
     } else if const { matches!(Class::of::<E>(), Class::Tf32) } {
         choose!(Tf32; 1 2 3 4 5)
     } else if const { matches!(Class::of::<E>(), Class::Singles) } {
-        choose!(Singles; 1 2 3 4 5).resident_blocks(if schedule.shape >= 4 { 2 } else { 1 })
+        choose!(Singles; 1 2 3)
     } else {
         choose!(Doubles; 1 2)
     };

@@ -24,12 +24,14 @@
 //! that chooses among them, and the error of a result.
 
 mod epilogue;
+mod estimate;
 mod kernels;
 mod repack;
 mod schedule;
 mod vector;
 
 pub use epilogue::{Element, Epilogue, Inputs};
+use estimate::Job;
 use kernels::{add_parts, product};
 use repack::Candidate;
 use schedule::{Class, Schedule};
@@ -129,7 +131,7 @@ fn run<'a, E: Encoding, U: Number, I: Inputs<'a>, F: Epilogue<E::Sum, U, I::OnDe
     let [a_copy, b_copy] = repack::copy(options, [a, b])?;
     let (a, b) = (a.view(a_copy.as_ref())?, b.view(b_copy.as_ref())?);
 
-    let schedule = Schedule::choose(options, class, shape, depth)?;
+    let schedule = Schedule::choose(&Job::new(options, class, [a, b], shape)?);
     if schedule.splits == 1 {
         return product::<E, _, _>(options, schedule, [a, b], c, &|it| inputs.pack(it), epilogue);
     }

@@ -1,5 +1,6 @@
 //! Copies factors whose lines are not aligned to where they are, so that their tiles load in bulk.
 
+use super::estimate::CACHE_LINE_BYTES;
 use super::schedule::Class;
 use super::{Input, SWAP};
 use crate::kernel::{Grid, LaunchOptions, Number, Tensor, TensorMut, device, kernel};
@@ -7,16 +8,10 @@ use crate::{DeviceBuffer, Result};
 
 /// A thread copies so many elements.
 const GROUP: usize = 8;
-/// The cache's units, of which a copy's lines are whole ones.
-pub(super) const SECTOR_BYTES: usize = 32;
-pub(super) const CACHE_LINE_BYTES: usize = 128;
 /// A smaller product takes less time than another launch.
 const LEAST_TERMS: usize = 1 << 21;
 /// With no more rows or columns in the other factor, each tile of this one is loaded only once.
 const ONE_TILE: usize = 64;
-/// Lines that start inside a sector load half as fast. Copying the smaller factor is then enough to
-/// keep the tensor cores busy, and pays if its own side and the other's are at least so long.
-const SIDES_FOR_SECTORS: [usize; 2] = [512, 2560];
 
 /// A factor, and what it takes to copy it.
 #[derive(Clone, Copy)]
@@ -24,13 +19,6 @@ pub(super) struct Candidate<'a, T> {
     factor: Input<'a, T>,
     /// The order of its axes that puts a copy's lines along the last, if it is to be copied.
     order: Option<[usize; 4]>,
-}
-
-/// The greatest power of two, up to a line of the cache, that divides the distance between its lines.
-pub(super) fn line_alignment<T>(factor: Input<'_, T>) -> usize {
-    let [.., down, across] = factor.strides();
-    let pitch = down.max(across).wrapping_mul(size_of::<T>());
-    1 << (pitch | CACHE_LINE_BYTES).trailing_zeros()
 }
 
 impl<'a, T: Number> Candidate<'a, T> {
@@ -53,16 +41,7 @@ impl<'a, T: Number> Candidate<'a, T> {
         // The tensor cores transpose only halves by themselves.
         let order =
             if matches!(class, Class::Bytes | Class::Tf32) { along_sums } else { own_order };
-        let is_smaller = own < other || own == other && along_sums == SWAP;
-        let starves = class.has_wgmma()
-            && line_alignment(factor) < SECTOR_BYTES
-            && match knob!(COPY, 3) {
-                0 => false,
-                1 => is_smaller,
-                2 => true,
-                _ => is_smaller && own >= SIDES_FOR_SECTORS[0] && other >= SIDES_FOR_SECTORS[1],
-            };
-        let is_fit = factor.has_aligned_lines() && order == own_order && !starves;
+        let is_fit = factor.has_aligned_lines() && order == own_order;
         let stays = is_small || repeats || other <= ONE_TILE && own > other || is_fit;
         Self { factor, order: (!stays).then_some(order) }
     }

@@ -15,21 +15,17 @@ const RESIDENT_BLOCKS: u32 = 4;
 const BUDGET: Budget = Budget { items: 32, bytes: 128, holds_items: true };
 
 pub(super) fn generate(frame: &Frame) -> Geometry {
-    let tile = frame.fit_tile(Budget {
-        bytes: knob!(SC_BYTES, BUDGET.bytes),
-        items: knob!(SC_ITEMS, BUDGET.items),
-        ..BUDGET
-    });
+    let (of_values, is_keyed) = (frame.operation(), frame.trace.is_keyed);
+    // Keys double what an item takes, so half as many blocks hold as many items each.
+    let doubling = u32::from(is_keyed);
+    let tile = frame.fit_tile(Budget { bytes: BUDGET.bytes << doubling, ..BUDGET });
     dismiss_idle_blocks(frame, tile);
     frame.publish_length(frame.len);
-    let (of_values, is_keyed) = (frame.operation(), frame.trace.is_keyed);
     let operation =
         if is_keyed { restarting(&of_values, Binary::Or, Type::U32) } else { of_values.clone() };
     // Totals of several words need the registers of one block to keep from spilling.
-    frame.launch_bounds(
-        THREADS,
-        knob!(SC_BLOCKS, RESIDENT_BLOCKS - u32::from(tagged::word_count(&operation.types) > 1)),
-    );
+    let is_wide = tagged::word_count(&of_values.types) > 1 && !is_keyed;
+    frame.launch_bounds(THREADS, (RESIDENT_BLOCKS >> doubling) - u32::from(is_wide));
     let window = frame.window_of_warp(tile, THREADS);
     let mut items = window.items_after(frame, || window.prefetch_ahead(frame));
     frame.make_real(&mut items);

@@ -32,6 +32,9 @@ pub(super) struct Recording {
     scratch: Scratch,
     may_have_clusters: AtomicBool,
     has_conditionals: AtomicBool,
+    /// Whether the driver has freed a body. It does that when a body's capture fails, although the node
+    /// still points to it, and then crashes when it frees any graph around that.
+    pub(super) has_lost_body: AtomicBool,
     /// Whether a launch has had options since the last editable one began.
     has_seen_options: AtomicBool,
     /// Its use of the scratch's arenas. This is locked after `open`.
@@ -169,6 +172,7 @@ impl Recording {
             scratch,
             may_have_clusters: AtomicBool::new(false),
             has_conditionals: AtomicBool::new(false),
+            has_lost_body: AtomicBool::new(false),
             has_seen_options: AtomicBool::new(false),
             shares: Mutex::default(),
             open: Mutex::new(Some(Open { scopes: vec![Scope::default()], ..Open::default() })),

@@ -112,13 +112,12 @@ impl TiledArgument {
             (1, _) | (_, 0) => (1, UNIT),
             moving => moving,
         });
+        // Wider fetches stream from memory a little faster, but cost a tenth where lines straddle them.
+        let is_in_lines = (axes[1].1 * self.element_bytes).is_multiple_of(PANEL_BYTES as usize);
         Tiling::new(axes.map(|axis| axis.0), [PANEL_BYTES / self.element_bytes as u32, lines, 1, 1])
             .strides(axes.map(|axis| axis.1))
             .swizzle(Swizzle::Bytes128)
-            .l2_fetch(
-                [L2Fetch::Exact, L2Fetch::Bytes64, L2Fetch::Bytes128, L2Fetch::Bytes256]
-                    [knob!(L2, 3usize)],
-            )
+            .l2_fetch(if is_in_lines { L2Fetch::Bytes256 } else { L2Fetch::Bytes128 })
     }
 }
 

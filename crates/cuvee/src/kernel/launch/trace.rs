@@ -157,13 +157,7 @@ fn record(
         let (block, orders) = (Block::new(threads), settings.orders.unwrap_or_default());
         let signature = recorded.insert(Signature::new(block, settings.strided, orders));
         if settings.awaits_previous {
-            let overlap = || {
-                if knob!(EARLY, 0) == 1 {
-                    (build::release_next_grid(), build::await_previous_grid())
-                } else {
-                    (build::await_previous_grid(), build::release_next_grid())
-                }
-            };
+            let overlap = || (build::await_previous_grid(), build::release_next_grid());
             // SAFETY: these touch no memory, and a launch that overlaps this one waits for its end
             // before it does.
             unsafe { build::trusted(overlap) };

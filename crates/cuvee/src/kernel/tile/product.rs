@@ -34,6 +34,8 @@ use crate::kernel::{Number, at_caller};
 const DEPTH_BYTES: u32 = 32;
 /// Products of 8-bit floats are added to their sums in parts of at most so many columns.
 const PART_WIDTH: u32 = 128;
+/// A product by `fma` holds so many columns of the right factor in registers.
+const COLUMNS_AT_ONCE: u32 = 64;
 
 mod sealed {
     use super::{Staged, Value};
@@ -417,65 +419,21 @@ impl Product {
             let widened =
                 |all: Vec<Value>| all.into_iter().map(|it| self.reading.decode(it)).collect();
             let lefts: Vec<Vec<_>> = (0..2 * self.layout.slabs).map(left).map(widened).collect();
-            let copy = |it: Value| match knob!(F_OP, 0) {
-                0 => build::ptx(
-                    "prmt.b32 {0}, {1}, {1}, 0x7654;",
-                    &[Type::U32],
-                    &[it.bitcast(Type::U32)],
-                )[0]
-                .bitcast(Type::F32),
-                _ => (it.bitcast(Type::U32)
-                    ^ (build::thread_index() >> 12)
-                    ^ (build::block_index() >> 31))
-                    .bitcast(Type::F32),
-            };
-            let copies: Vec<Vec<_>> = lefts
-                .iter()
-                .map(|it| {
-                    it.iter().map(|&it| if knob!(F_COPY, 0) > 0 { copy(it) } else { it }).collect()
-                })
-                .collect();
-            let group = knob!(F_GROUP, 8u32);
-            for first in (0..self.layout.width).step_by(group as usize) {
-                let rights: Vec<Vec<_>> = (first..first + group)
-                    .step_by(8)
-                    .map(|column| widened(load_block(self.right, (first_column, column), 2, k)))
-                    .collect();
+            // Going back and forth keeps one operand of each product in the hardware's cache of them.
+            for first in (0..self.layout.width).step_by(COLUMNS_AT_ONCE as usize) {
+                let columns = (first..self.layout.width.min(first + COLUMNS_AT_ONCE)).step_by(8);
+                let load = |column| {
+                    (column, widened(load_block(self.right, (first_column, column), 2, k)))
+                };
+                let rights: Vec<(_, Vec<_>)> = columns.map(load).collect();
+                let mut places = Vec::from_iter(rights.iter().flat_map(|it| [(it, 0), (it, 1)]));
                 for term in 0..terms as usize {
-                    let (columns, rows) = (2 * rights.len(), lefts.len());
-                    let mut order = vec![];
-                    match knob!(F_ORDER, 0) {
-                        0 => {
-                            for r in 0..rows {
-                                for c in 0..columns {
-                                    order.push((r, c))
-                                }
-                            }
+                    for (row, lefts) in lefts.iter().enumerate() {
+                        for &((column, rights), place) in &places {
+                            let sum = &mut sums[self.pair(row, *column).start + place];
+                            *sum = lefts[term].mul_add(rights[2 * term + place], *sum);
                         }
-                        1 => {
-                            for c in 0..columns {
-                                for r in 0..rows {
-                                    order.push((if c % 2 == 0 { r } else { rows - 1 - r }, c))
-                                }
-                            }
-                        }
-                        _ => {
-                            for r in 0..rows {
-                                for c in 0..columns {
-                                    order.push((r, if r % 2 == 0 { c } else { columns - 1 - c }))
-                                }
-                            }
-                        }
-                    }
-                    for (row, c) in order {
-                        let sum =
-                            &mut sums[self.pair(row, first + 8 * (c as u32 / 2)).start + c % 2];
-                        let a = if knob!(F_COPY, 0) == 1 || (c + term) % 2 == 0 {
-                            copies[row][term]
-                        } else {
-                            lefts[row][term]
-                        };
-                        *sum = a.mul_add(rights[c / 2][2 * term + c % 2], *sum);
+                        places.reverse();
                     }
                 }
             }

@@ -264,6 +264,27 @@ fn an_error_or_a_panic_in_a_body_fails_the_capture_even_if_it_is_ignored() {
 }
 
 #[test]
+fn a_body_that_another_library_spoils_is_an_error_and_no_crash() {
+    isolated(|| {
+        let driver = cuvee::driver::table().unwrap();
+        let spoil_nested_body = |spoil: &dyn Fn(cuvee::sys::CUstream)| {
+            let captured = Graph::capture(&device(), |capture| {
+                capture.if_true(true, |outer| {
+                    outer.if_true(true, |inner| inner.lend(&cuvee::Uses::new(), spoil))
+                })
+            });
+            assert_fails(captured, ErrorKind::Capture, &[]);
+            assert_eq!(words(&stream(), &[1]).to_vec(&stream()).unwrap(), [1]);
+        };
+        // SAFETY: the stream is live.
+        spoil_nested_body(&|raw| assert_ne!(unsafe { (driver.cuStreamQuery)(raw) }, 0));
+        device().synchronize().unwrap();
+        // SAFETY: it takes nothing. It spoils every capture of the context.
+        spoil_nested_body(&|_| assert_ne!(unsafe { (driver.cuCtxSynchronize)() }, 0));
+    });
+}
+
+#[test]
 fn a_graph_with_a_loop_is_updated_and_survives_a_smaller_stack() {
     isolated(|| {
         let (stream, scratch) = (stream(), Scratch::new());

@@ -45,9 +45,8 @@ fn room(trace: &ChainTrace, gives_totals: bool) -> (u32, usize, usize) {
         buffers.map(|buffer| buffer.bytes.div_ceil(4)).sum()
     };
     let words = words_of(false).max(words_of(true)).max(1) as usize;
-    let most =
-        (knob!(L_MOST, MOST_WORDS) / words).min(MOST_COPIED_OPERATIONS / trace.operations()).max(1);
-    (widest, most, 1 << (knob!(L_USUAL, USUAL_WORDS) / words).clamp(1, most).ilog2())
+    let most = (MOST_WORDS / words).min(MOST_COPIED_OPERATIONS / trace.operations()).max(1);
+    (widest, most, 1 << (USUAL_WORDS / words).clamp(1, most).ilog2())
 }
 
 /// All that a kernel is compiled to know of the shape.
@@ -80,7 +79,7 @@ impl LinePlan {
                 runs.div_ceil(usual / run)
                     .max(for_whole_sectors)
                     .next_power_of_two()
-                    .min(knob!(L_TEAM, LARGEST_TEAM))
+                    .min(LARGEST_TEAM)
             }
         };
         // Lengths that are much alike share a kernel.
@@ -125,27 +124,14 @@ impl LinePlan {
             return Geometry { scratch_words_per_block, ..geometry };
         }
         let line = team.number();
-        let mut stretch = if team.is_block()
-            && stages.iter().all(|it| it.commutes && !it.is_scan())
-            && knob!(L_STRIPE, 1) == 1
-        {
+        let is_unordered = stages.iter().all(|stage| stage.commutes && !stage.is_scan());
+        let mut stretch = if team.is_block() && is_unordered {
             build::return_if(line.ge(matrix.count));
             Stretch::load_striped(frame, matrix, team, line, self.full_rows)
         } else {
             Stretch::load(frame, matrix, team, line, constant(Type::U64, 0))
         };
-        for (number, stage) in stages.iter().enumerate() {
-            if knob!(L_PREFETCH, 0u32) > 0 && number == knob!(L_AT, 1) {
-                let next = team.number() + knob!(L_PREFETCH, 0u32);
-                build::if_then(team.rank().eq(0), || {
-                    matrix.prefetch(
-                        frame,
-                        next,
-                        constant(Type::U64, 0),
-                        team.items() * knob!(L_PART, 4u32) / 4,
-                    );
-                });
-            }
+        for stage in &stages {
             let nothing = stage.operation.nothing();
             if stage.is_scan() {
                 stretch.pass_scan(stage, &nothing);

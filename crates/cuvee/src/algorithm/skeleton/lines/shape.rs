@@ -60,7 +60,7 @@ impl Shape {
     /// neither does the order of a float sum.
     fn part_len(self) -> usize {
         let lanes = self.lanes_of_part() as usize;
-        let parts = (knob!(L_BUSY, BUSY_THREADS) / lanes / self.count.max(1)).clamp(1, MOST_PARTS);
+        let parts = (BUSY_THREADS / lanes / self.count.max(1)).clamp(1, MOST_PARTS);
         self.len.div_ceil(parts).max(1).next_multiple_of(lanes * ITEMS_IN_FLIGHT as usize)
     }
 

@@ -26,8 +26,8 @@ const SPLIT_TAG: u32 = 1;
 const MERGE_TAG: u32 = 2;
 
 /// The registers that a thread spends on items.
-const WORDS: u32 = 20;
-const MOST_ITEMS: u32 = 15;
+const WORDS: u32 = 24;
+const MOST_ITEMS: u32 = 23;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct MergePlan {
@@ -54,9 +54,7 @@ impl Sources<'_> {
 impl MergePlan {
     pub(crate) fn new(trace: &ChainTrace, keeps: Keeps) -> Self {
         // With an odd number, the threads' items start in different banks.
-        let items = (knob!(M_WORDS, WORDS) / trace.item_words().max(1))
-            .clamp(1, knob!(M_ITEMS, MOST_ITEMS))
-            | 1;
+        let items = (WORDS / trace.item_words().max(1)).clamp(1, MOST_ITEMS) | 1;
         Self { keeps, tile: Tile::striped(THREADS, items) }
     }
 
@@ -74,7 +72,7 @@ impl MergePlan {
     }
 
     pub(super) fn generate(self, frame: &Frame) -> Geometry {
-        build::launch_bounds(THREADS, knob!(M_BLOCKS, 4));
+        build::launch_bounds(THREADS, 4);
         let counting = Operation::addition(vec![Type::U64]);
         let geometry = match self.keeps.drops_items() {
             true => lookback_geometry(&counting, self.tile),
@@ -130,7 +128,7 @@ impl MergePlan {
                 let reaches = of_warp.lt(to) & (of_warp + in_warp).gt(from);
                 if_then(reaches, || copy(&|offset| (own - from + offset).lt(shares[side])));
             };
-            let is_whole = of_warp.ge(from) & (of_warp + in_warp).le(to) & (knob!(M_WHOLE, 1) == 1);
+            let is_whole = of_warp.ge(from) & (of_warp + in_warp).le(to);
             if_else(is_whole, || copy(&|_| constant(Type::Bool, true)), partly);
         }
     }
@@ -154,10 +152,8 @@ impl MergePlan {
         let mut slots = Slots { start: build::dynamic_shared(), types };
         slots.start = reserve_shared(tile.items() * slots.item_bytes());
         let always = constant(Type::Bool, true);
-        let ahead = frame.prefetch_distance * knob!(M_PREFETCH, 2)
-            / 4
-            / (tile.items() * slots.item_bytes().max(1));
-        if_then(thread.eq(knob!(M_WHO, 0u32)), || {
+        let ahead = frame.prefetch_distance / (tile.items() * slots.item_bytes().max(1));
+        if_then(thread.eq(0), || {
             let (starts, shares, _) = shares_of(block_index() + ahead);
             (0..2).for_each(|i| frame.prefetch(Sources::ROLES[i], starts[i], shares[i]));
         });
@@ -169,8 +165,7 @@ impl MergePlan {
         let cursor = Cursor::new(&slots, shares, taken, &less);
         // Whether an item is matched also depends on the one after it.
         let count = tile.rows + u32::from(self.keeps.drops_items());
-        let stretch =
-            if knob!(FAST, 1) == 1 { cursor.take_in_warp(count) } else { cursor.take(count) };
+        let stretch = cursor.take_in_warp(count);
         let items = || (0..tile.rows).zip(&stretch.items);
         let outputs = Elements::of(&frame.outputs());
         let store = |item: Vec<Value>, place| {

@@ -4,12 +4,12 @@
 //! index leaves its run because of that.
 
 use crate::algorithm::parts::{
-    VECTOR_BYTES, branch, choose, load_bytes, partition_point, store_bytes, tagged, word,
+    VECTOR_BYTES, Variables, branch, choose, load_bytes, partition_point, store_bytes, tagged, word,
 };
 use crate::algorithm::skeleton::Frame;
 use crate::algorithm::skeleton::evaluate::Place;
 use crate::algorithm::trace::Role;
-use crate::kernel::raw::build::{all_lanes, constant};
+use crate::kernel::raw::build::{all_lanes, constant, if_then};
 use crate::kernel::raw::{Address, Type, Value};
 
 /// Tells whether one item goes before another. Where the condition fails, either may be no item.
@@ -166,28 +166,17 @@ impl<'a> Cursor<'a> {
             if number + 1 == count {
                 return item;
             }
-            if knob!(PRED, 0) == 1 {
-                let [na, nb] = [a, b].map(|it| it + runs.item_bytes());
-                [a, b] = [is_second.select(a, na), is_second.select(nb, b)];
-                [has_a, has_b] = [has(a, a_end), has(b, b_end)];
-                for (head, at, moves) in
-                    [(&mut head_a, a, !is_second & has_a), (&mut head_b, b, is_second & has_b)]
-                {
-                    let held = crate::algorithm::parts::Variables::new(head);
-                    crate::kernel::raw::build::if_then(moves, || {
-                        held.set(&runs.read_at(Address::shared(at)))
-                    });
-                    *head = held.finish();
-                }
-                return item;
-            }
-            let next = is_second.select(b, a) + runs.item_bytes();
-            [a, b] = [is_second.select(a, next), is_second.select(next, b)];
+            let [next_a, next_b] = [a, b].map(|it| it + runs.item_bytes());
+            [a, b] = [is_second.select(a, next_a), is_second.select(next_b, b)];
             [has_a, has_b] = [has(a, a_end), has(b, b_end)];
-            let exists = if may_end { is_second & has_b | !is_second & has_a } else { has_a };
-            let head = read(next, exists);
-            [head_a, head_b] =
-                [choose(is_second, &head_a, &head), choose(is_second, &head, &head_b)];
+            // A load under a condition keeps the old head with no selection.
+            for (head, at, moves) in
+                [(&mut head_a, a, !is_second & has_a), (&mut head_b, b, is_second & has_b)]
+            {
+                let held = Variables::new(head);
+                if_then(moves, || held.set(&runs.read_at(Address::shared(at))));
+                *head = held.finish();
+            }
             item
         };
         Stretch { items: (0..count).map(step).collect(), seconds }

@@ -71,9 +71,8 @@ enum Method {
 /// The most items that each of so many threads can take. It is odd.
 fn items_each(trace: &ChainTrace, words: u32, threads: u32) -> u32 {
     // A block of a device with little shared memory may take all of it, and of others a third.
-    let room = trace.most_shared_bytes.min(knob!(S_ROOM, 76) << 10) - (1 << 10);
-    let most =
-        (knob!(S_WORDS, WORDS) / words).min(room / (4 * words * threads)).clamp(1, MOST_ITEMS);
+    let room = trace.most_shared_bytes.min(76 << 10) - (1 << 10);
+    let most = (WORDS / words).min(room / (4 * words * threads)).clamp(1, MOST_ITEMS);
     (most - 1) | 1
 }
 
@@ -88,22 +87,18 @@ impl SortPlan {
             Self { method, team, is_contiguous, has_indices, ragged, words }
         };
         let with_index = trace.item_words() + 1;
-        let selecting = Team {
-            threads: knob!(SEL_THREADS, 128),
-            run: 1,
-            rows: items_each(trace, with_index, THREADS),
-        };
+        let selecting =
+            Team { threads: THREADS, run: 1, rows: items_each(trace, with_index, THREADS) };
         if let (Some(team), None) = (select::team_for(selecting, job), ragged) {
             let plan = plan(Method::Select, team.threads, team.rows);
             return Self { has_indices: true, words: with_index, ..plan };
         }
 
         let padded = shape.len.clamp(2, 2 * MOST_NETWORK_ITEMS).next_power_of_two() as u32;
-        let rows = padded.min(knob!(N_ROWS, NETWORK_ROWS));
+        let rows = padded.min(NETWORK_ROWS);
         // The network takes a word for each item, beside the tile.
         let bytes = (padded + padded / rows) * (words + 1) * 4;
-        let has_key =
-            !trace.result_types(Role::Key).is_empty() && ragged.is_none() && knob!(NET, 1) == 1;
+        let has_key = !trace.result_types(Role::Key).is_empty() && ragged.is_none();
         if has_key
             && words <= 3
             && shape.len <= MOST_NETWORK_ITEMS
@@ -123,11 +118,7 @@ impl SortPlan {
                 return plan(Method::InTile, threads, rows.min(most));
             }
         }
-        plan(
-            Method::Passes,
-            knob!(S_THREADS, THREADS),
-            items_each(trace, words, knob!(S_THREADS, THREADS)),
-        )
+        plan(Method::Passes, THREADS, items_each(trace, words, THREADS))
     }
 
     pub(crate) fn launches(self, job: SortJob) -> Launches {
@@ -146,8 +137,7 @@ impl SortPlan {
 
     pub(super) fn generate(self, frame: &Frame) -> Geometry {
         let team = self.team;
-        let registers =
-            knob!(S_REGS, if team.rows * self.words <= WORDS / 2 + 2 { 64 } else { 80 });
+        let registers = if team.rows * self.words <= WORDS / 2 + 2 { 64 } else { 80 };
         build::launch_bounds(
             team.block_size(),
             ((1 << 16) / registers / team.block_size()).clamp(1, 16),

@@ -20,7 +20,7 @@ use crate::kernel::raw::{Atomic, Type, Value, Variable};
 
 /// The rows of a tile that do not take a batch, and so are sure to have room for the wanted items.
 const KEPT_ROWS: u32 = 3;
-const MOST_ROWS: u32 = 11;
+const MOST_ROWS: u32 = 7;
 
 /// So many blocks fill any device, and a shorter part would be all sorting.
 const BUSY_BLOCKS: usize = 512;
@@ -28,7 +28,9 @@ const SHORTEST_PART: usize = 1 << 14;
 
 /// The team for this method if it suits the job, from the largest that there is room for.
 pub(super) fn team_for(largest: Team, SortJob { shape, wanted, .. }: SortJob) -> Option<Team> {
-    let team = Team { rows: largest.rows.min(knob!(SEL_ROWS, MOST_ROWS)), ..largest };
+    // A smaller team sorts its candidates sooner, and so has a bar sooner.
+    let threads = largest.threads >> u32::from(wanted <= largest.threads as usize / 2);
+    let team = Team { threads, rows: largest.rows.min(MOST_ROWS), ..largest };
     let fits = team.rows > KEPT_ROWS && (1..=(KEPT_ROWS * team.threads) as usize).contains(&wanted);
     (fits && shape.len > team.items() as usize && u32::try_from(shape.len).is_ok()).then_some(team)
 }
@@ -73,16 +75,10 @@ pub(super) fn generate(sorter: &SortEnds<'_>, tile: &MergeTile<'_>) {
         let from_chain = || {
             let source = sorter_of_part.source(batch, line, start);
             let items = batch.offsets().flat_map(|offset| source(offset).0).collect();
-            if knob!(SEL_AHEAD, 2u32) > 0 {
-                if_then(team.rank().eq(0), || {
-                    sorter_of_part.matrix.prefetch(
-                        frame,
-                        line,
-                        start + knob!(SEL_AHEAD, 2u32) * batch.items(),
-                        batch.items(),
-                    )
-                });
-            }
+            let ahead = start + 2 * batch.items();
+            if_then(team.rank().eq(0), || {
+                sorter_of_part.matrix.prefetch(frame, line, ahead, batch.items())
+            });
             items
         };
         let types = tile.slots.types.repeat(batch.rows as usize);
