@@ -163,7 +163,10 @@ impl Model {
         let (x, y, heads) = (&mut x[..count * width], &mut y[..count * width], width / HEAD);
         // A step is many short kernels, so each is scheduled while the one before it still runs.
         let queue = LaunchOptions::new(stream).overlap_previous();
-        let norm = |queue: LaunchOptions<'_>, x: &DeviceSlice<f32>, scales: &DeviceSlice<f32>, y: &mut DeviceSlice<f32>| {
+        let norm = |queue: LaunchOptions<'_>,
+                    x: &DeviceSlice<f32>,
+                    scales: &DeviceSlice<f32>,
+                    y: &mut DeviceSlice<f32>| {
             let rows = x.len() / width;
             let (x, y) = (x.as_matrix(rows, width)?, y.as_matrix_mut(rows, width)?);
             normalise(queue, x, scales.as_matrix(2, width)?, y)
@@ -172,7 +175,7 @@ impl Model {
         let positions = self.positions.as_matrix(context, width)?;
         embed(queue, tokens, &*position, words, positions, x.as_matrix_mut(count, width)?)?;
         // The last product is by far the largest, so several kernels each fetch a piece of it.
-        let piece = (std::env::var("Q").map_or(3, |it| it.parse().unwrap()) * width * width).min(self.words.len() / 3);
+        let piece = (3 * width * width).min(self.words.len() / 3);
         let some_words = |number: usize| &self.words[number * piece..][..piece];
 
         for (number, (layer, cache)) in self.layers.iter().zip(caches).enumerate() {
@@ -196,7 +199,12 @@ impl Model {
             norm(after.map_or(queue.prefetch(some_words(0)), |_| queue), x, &layer.scales[1], y)?;
             let wide = &mut wide[..count * 4 * width];
             layer.widen.apply(queue.prefetch(&layer.narrow.values), y, wide, |new, _| gelu(new))?;
-            layer.narrow.apply(queue.prefetch(after.unwrap_or(some_words(1))), wide, x, |new, old| old + new)?;
+            layer.narrow.apply(
+                queue.prefetch(after.unwrap_or(some_words(1))),
+                wide,
+                x,
+                |new, old| old + new,
+            )?;
         }
 
         let last = &mut y[..width];

@@ -5,10 +5,10 @@ use cuvee_ir::{Unroll, build};
 use super::epilogue::{Declared, Element, Epilogue};
 use super::schedule::{Class, Schedule, TileShape};
 use super::{Input, Output, SWAP};
-use crate::Result;
 use crate::kernel::tile::{Encoding, RegisterTile, Tiled, TiledMut};
-use crate::kernel::{Block, Definition, Grid, LaunchOptions, Number, Packed, Sequence};
-use crate::kernel::{Signature, Steps, Subscript, Tensor, TensorMut, Val};
+use crate::kernel::{Block, Definition, Grid, LaunchOptions, Matrix, Number, Packed, Sequence};
+use crate::kernel::{Signature, Steps, Strided, Subscript, TensorMut, Val};
+use crate::{DeviceSlice, Result};
 
 /// Adds the epilogue's inputs to a launch.
 pub(super) type PackInputs<'f, 'a> = &'f dyn Fn(&mut Packed<'a>);
@@ -123,33 +123,38 @@ fn multiply<
     });
 }
 
-/// Queues the sum of `parts` along their first axis, in order.
+/// Queues the sum of `parts` in order. Each is a row that has all of `c`'s elements.
 #[track_caller]
 pub(super) fn add_parts<'a, S: Number, U: Number, P: Declared, E: Epilogue<S, U, P>>(
     options: LaunchOptions<'_>,
-    parts: Input<'a, S>,
+    parts: Strided<&'a DeviceSlice<S>, 2>,
     c: Output<'a, U>,
     pack_inputs: PackInputs<'_, 'a>,
     epilogue: E,
 ) -> Result<()> {
     /// A thread has so many loads in flight.
-    const BATCH: u8 = 16;
+    const BATCH: usize = 16;
     let definition = Definition::new("matmul_add_parts", (32, 8), move |signature| {
         let grid = signature.parameter::<Grid>("grid");
-        let parts = signature.parameter::<Tensor<S, 4>>("parts");
+        let parts = signature.parameter::<Matrix<S>>("parts");
         let c = signature.parameter::<TensorMut<U, 4>>("c");
         let inputs = P::declare(signature);
         c.cells(grid).for_each(|((outer, inner, row, column), cell)| {
-            let sum = Steps::new(0, parts.shape()[0]).fold(Val::<S>::default(), |sum, part| {
-                build::set_unroll(Unroll::By(BATCH));
-                sum + parts.at((part, inner, row, column)).get()
+            let [.., rows, columns] = c.shape();
+            let own = parts.column((inner * rows + row) * columns + column).masked();
+            let batches = Steps::new(0, own.len()).step_by(BATCH);
+            let sum = batches.fold(Val::<S>::default(), |sum, first| {
+                build::set_unroll(Unroll::Never);
+                // Parts past the last are zeros, since a loop over the rest would load them in turn.
+                let loaded: [_; BATCH] = std::array::from_fn(|part| own.at(first + part).get());
+                loaded.into_iter().fold(sum, |sum, part| sum + part)
             });
             let (old, batch) = (cell.get(), [outer, inner]);
             cell.set(epilogue(Element { sum, old, row, column, batch }, inputs));
         });
     });
     let mut packed = Packed::new();
-    packed.push::<Tensor<S, 4>>(parts).push::<TensorMut<U, 4>>(c);
+    packed.push::<Matrix<S>>(parts).push::<TensorMut<U, 4>>(c);
     pack_inputs(&mut packed);
     definition.launch(options, packed)
 }

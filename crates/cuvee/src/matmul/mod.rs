@@ -142,7 +142,8 @@ fn run<'a, E: Encoding, U: Number, I: Inputs<'a>, F: Epilogue<E::Sum, U, I::OnDe
     let mut parts = unsafe { parts.assume_init() };
     let (to, keep) = (parts.as_tensor_mut(parts_shape)?, epilogue::convert::<E::Sum, E::Sum>);
     product::<E, _, _>(options, schedule, [a, b], to, &|_| {}, keep)?;
-    add_parts(options, parts.as_tensor(parts_shape)?, c, &|it| inputs.pack(it), epilogue)
+    let parts = parts.as_matrix(schedule.splits, parts.len() / schedule.splits)?;
+    add_parts(options, parts, c, &|it| inputs.pack(it), epilogue)
 }
 
 fn check_shapes(a: [usize; 4], b: [usize; 4], c: [usize; 4]) -> Result<()> {

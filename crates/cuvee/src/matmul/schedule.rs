@@ -98,21 +98,6 @@ pub(super) struct Schedule {
 impl Schedule {
     /// The one with the least [estimate](Job::cycles).
     pub fn choose(job: &Job) -> Self {
-        if let Ok(forced) = std::env::var("K_MM") {
-            let f: Vec<usize> = forced.split(',').map(|it| it.parse().unwrap()).collect();
-            let tile = job.class.shapes()[f[0]];
-            let steps = job.steps(tile);
-            let each = steps.div_ceil(f[2]);
-            let splits = steps.div_ceil(each);
-            return Self {
-                shape: f[0],
-                threads: if tile.height > 64 { 256 } else { 128 },
-                is_transposed: f[0] == 0 && job.rows < job.columns,
-                is_paired: f[1] == 1,
-                splits,
-                steps_in_split: if splits > 1 { each } else { 0 },
-            };
-        } // KNOB
         let (class, mut best) = (job.class, None::<(f64, Self)>);
         for (number, &tile) in class.shapes().iter().enumerate() {
             // Without a producer that lends its registers, a thread has too few for the largest.
