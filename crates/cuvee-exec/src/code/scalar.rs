@@ -15,7 +15,7 @@ pub(crate) enum Scalar {
     Float(FloatOp, Mode),
     Convert(Conversion),
     Video(Video),
-    ScalarVideo(Box<ScalarVideo>),
+    WordVideo(Box<ScalarVideo>),
     Address(AddressOp),
     Mbarrier(MbarrierOp),
     /// Applies a 16-bit function to both halves of its sources.

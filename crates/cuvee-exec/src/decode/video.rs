@@ -71,7 +71,7 @@ impl Lowering<'_, '_, '_> {
         let c = if self.has_operand(3) { self.src(3, Type::U32)? } else { self.constant(0, false) };
         let video =
             ScalarVideo { operation, result_ty, fields: [from_a, from_b], saturate, second };
-        self.scalar(Scalar::ScalarVideo(Box::new(video)), d, &[a, b, c]);
+        self.scalar(Scalar::WordVideo(Box::new(video)), d, &[a, b, c]);
         Ok(())
     }
 

@@ -22,7 +22,7 @@ pub(super) fn compute(scalar: &Scalar, sources: [u64; 4]) -> u64 {
         Scalar::Float(operation, mode) => float::compute(*operation, mode, sources),
         Scalar::Convert(conversion) => convert::compute(conversion, sources),
         Scalar::Video(video) => video::packed(video, sources),
-        Scalar::ScalarVideo(video) => video::scalar(video, sources),
+        Scalar::WordVideo(video) => video::scalar(video, sources),
         Scalar::Address(operation) => address(operation, sources),
         Scalar::Mbarrier(operation) => mbarrier::compute(*operation, sources),
         Scalar::EachHalf(half) => {
