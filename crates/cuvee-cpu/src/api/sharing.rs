@@ -28,8 +28,9 @@ pub(super) fn share(
     wanted: fn(&Driver, &Kind) -> bool,
 ) -> Result<Handle> {
     let context = driver.memory.find_live(address).ok_or(INVALID_VALUE)?.context;
-    // Sharing moves the contents, so wait for a moment when nothing is changing them.
-    wait_until(driver, |driver| !driver.is_moving_data(context));
+    // Sharing moves the contents, so wait for a moment when nothing is changing them. An upload that
+    // has returned is as good as done on a GPU, and programs rely on another process finding it so.
+    wait_until(driver, |driver| !driver.is_moving_data(context) && !driver.is_uploading(context));
     let allocation = driver.memory.find_live(address).filter(|it| wanted(driver, &it.kind));
     let start = allocation.ok_or(INVALID_VALUE)?.start;
     let allocation = driver.memory.get_mut(start).ok_or(INVALID_VALUE)?;

@@ -1,6 +1,6 @@
 //! Waiting for streams, with the lock released.
 
-use super::{Context, Driver, Id, Locked, Mark, Stream, warn};
+use super::{Context, Driver, Id, Locked, Mark, Source, Stream, Transfer, Work, warn};
 use crate::status::Result;
 use parking_lot::Condvar;
 use std::time::{Duration, Instant};
@@ -82,6 +82,13 @@ impl Driver {
         streams
             .filter_map(|(_, stream)| stream.queue.front())
             .any(|it| !it.task.work.waits_for_host())
+    }
+
+    /// Whether the next work of a context's legacy stream is an upload whose call has returned.
+    pub fn is_uploading(&self, context: Id<Context>) -> bool {
+        let Ok(context) = self.contexts.get(context) else { return false };
+        let next = self.streams[context.legacy_stream].queue.front().map(|it| &it.task.work);
+        matches!(next, Some(Work::Transfer(Transfer { from: Source::Staged(_), .. })))
     }
 
     fn held_stream(&self, context: Id<Context>) -> Option<Id<Stream>> {
