@@ -1,5 +1,8 @@
-//! The programs in `tests/programs`, built by nvcc. Beside each is the text that it must print,
-//! which for all but `compiled` and `plugin` an H100 printed with NVIDIA's runtime 13.0.
+//! The programs in `tests/programs`, built by nvcc. Beside each is the text that it must print.
+//!
+//! An H100 with NVIDIA's runtime 13.0 printed those of `thrust`, `groups`, `streams`, `graphs` and
+//! `linked`, and that of `answers` but for its advice, pools and textures. The rest is what the CPU
+//! device printed, and has not been compared with a GPU.
 
 use std::path::{Path, PathBuf};
 
@@ -83,7 +86,7 @@ programs! {
         "plugin", [&[SHARED, "-DPLUGIN", "-shared", "-Xcompiler=-fPIC", "-o=plugin.so"][..], &[SHARED]];
     cubins_from_nvrtc_and_nvjitlink_run:
         "compiled", [&[SHARED, "-l:libnvrtc.so.13", "-l:libnvJitLink.so.13"]];
-    textures_and_surfaces_give_a_gpus_bits: "textures", [&[SHARED]];
+    textures_and_surfaces_keep_their_bits: "textures", [&[SHARED]];
     kernels_launch_kernels_and_steer_graphs: "children", [&[SHARED, "-rdc=true"]];
     processes_share_memory: "sharing", [&[SHARED]];
     header_libraries_run: "libraries", [&[SHARED, "-arch=sm_90"]];
