@@ -24,9 +24,18 @@ pub fn run(shell: &Shell) -> Result<()> {
         for architecture in architectures {
             for kernel in &kernels {
                 let cubin = kernel.with_extension("cubin");
-                cmd!(shell, "{ptxas} --warning-as-error -arch {architecture} {kernel} -o {cubin}")
-                    .quiet()
-                    .run()?;
+                let log = cmd!(
+                    shell,
+                    "{ptxas} -v --warning-as-error -arch {architecture} {kernel} -o {cubin}"
+                )
+                .quiet()
+                .ignore_status()
+                .output()?;
+                let (is_done, log) = (log.status.success(), String::from_utf8(log.stderr)?);
+                // A sort's passes use every register, and spilling a few makes them half as fast.
+                let is_tuned = *architecture == "sm_90" && log.contains("cuvee_sort_sweep");
+                let spills = is_tuned && !log.contains(" 0 bytes spill stores");
+                ensure!(is_done && !spills, "{}: {log}", kernel.display());
             }
             println!("{} kernels assemble for {architecture}", kernels.len());
         }

@@ -163,10 +163,7 @@ impl Model {
         let (x, y, heads) = (&mut x[..count * width], &mut y[..count * width], width / HEAD);
         // A step is many short kernels, so each is scheduled while the one before it still runs.
         let queue = LaunchOptions::new(stream).overlap_previous();
-        let norm = |queue: LaunchOptions<'_>,
-                    x: &DeviceSlice<f32>,
-                    scales: &DeviceSlice<f32>,
-                    y: &mut DeviceSlice<f32>| {
+        let norm = |x: &DeviceSlice<f32>, scales: &DeviceSlice<f32>, y: &mut DeviceSlice<f32>| {
             let rows = x.len() / width;
             let (x, y) = (x.as_matrix(rows, width)?, y.as_matrix_mut(rows, width)?);
             normalise(queue, x, scales.as_matrix(2, width)?, y)
@@ -174,15 +171,13 @@ impl Model {
         let words: Strided<_, 2> = self.words.as_matrix(vocabulary, width)?;
         let positions = self.positions.as_matrix(context, width)?;
         embed(queue, tokens, &*position, words, positions, x.as_matrix_mut(count, width)?)?;
-        // The last product is by far the largest, so several kernels each fetch a piece of it.
-        let piece = (3 * width * width).min(self.words.len() / 3);
-        let some_words = |number: usize| &self.words[number * piece..][..piece];
 
         for (number, (layer, cache)) in self.layers.iter().zip(caches).enumerate() {
             // The weights of each product are on their way to the cache during the one before.
             let after = self.layers.get(number + 1).map(|next| &next.to_heads.values[..]);
+            let after = after.unwrap_or(&self.words[..self.words.len().min(4 * width * width)]);
 
-            norm(queue, x, &layer.scales[0], y)?;
+            norm(x, &layer.scales[0], y)?;
             let new = &mut wide[..count * 3 * width];
             layer.to_heads.apply(queue.prefetch(&layer.from_heads.values), y, new, |new, _| new)?;
             attend(
@@ -196,19 +191,14 @@ impl Model {
                 .from_heads
                 .apply(queue.prefetch(&layer.widen.values), y, x, |new, old| old + new)?;
 
-            norm(after.map_or(queue.prefetch(some_words(0)), |_| queue), x, &layer.scales[1], y)?;
+            norm(x, &layer.scales[1], y)?;
             let wide = &mut wide[..count * 4 * width];
             layer.widen.apply(queue.prefetch(&layer.narrow.values), y, wide, |new, _| gelu(new))?;
-            layer.narrow.apply(
-                queue.prefetch(after.unwrap_or(some_words(1))),
-                wide,
-                x,
-                |new, old| old + new,
-            )?;
+            layer.narrow.apply(queue.prefetch(after), wide, x, |new, old| old + new)?;
         }
 
         let last = &mut y[..width];
-        norm(queue.prefetch(some_words(2)), &x[(count - 1) * width..], &self.last_scales, last)?;
+        norm(&x[(count - 1) * width..], &self.last_scales, last)?;
         let logits = logits.as_matrix_mut(1, vocabulary)?;
         matmul(queue, last.as_matrix(1, width)?, words.transposed(), logits)
     }

@@ -27,7 +27,6 @@ __global__ void in_order(int* copy) {
     cudaMalloc(&values, 8 * sizeof(int));
     show<<<1, 1, 0, cudaStreamTailLaunch>>>(values, true);
     squares<<<1, 8>>>(values);
-    cudaMemsetAsync(values, 1, 1);
     cudaMemcpyAsync(copy, values, 8 * sizeof(int), cudaMemcpyDeviceToDevice);
     squares<<<1, 2000>>>(values);
     cudaError_t error = cudaGetLastError();

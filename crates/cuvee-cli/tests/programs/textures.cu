@@ -1,4 +1,4 @@
-// Textures and surfaces of each geometry, format and mode. With an argument, it prints every value.
+// Textures and surfaces of each geometry, format and mode. It prints every value's bits.
 #include "check.cuh"
 #include <cstring>
 #include <cuda_fp16.h>
@@ -8,7 +8,6 @@
 enum Geometry { Linear, Line, Plane, Gather, Volume, Lines, Planes, Cube, Cubes };
 
 constexpr int FETCHES = 96;
-bool is_verbose;
 float4* places;
 uint4* results;
 
@@ -37,10 +36,8 @@ template <class T> __global__ void fetch(cudaTextureObject_t it, Geometry geomet
 }
 
 void report(const std::string& name, const void* bytes, size_t words) {
-    unsigned hash = 0;
-    for (size_t i = 0; i < words; i++) hash = (hash ^ ((unsigned*)bytes)[i]) * 16777619 + (hash >> 15);
-    printf("%s: %08x", name.c_str(), hash);
-    for (size_t i = 0; is_verbose && i < words; i++) printf(" %x", ((unsigned*)bytes)[i]);
+    printf("%s:", name.c_str());
+    for (size_t i = 0; i < words; i++) printf(" %x", ((unsigned*)bytes)[i]);
     printf("\n");
 }
 
@@ -147,8 +144,7 @@ void surfaces(const char* name, Geometry geometry, cudaExtent extent, unsigned f
     CHECK(cudaFreeArray(from.resource.res.array.array));
 }
 
-int main(int arguments, char**) {
-    is_verbose = arguments > 1;
+int main() {
     places = managed<float4>(FETCHES);
     results = managed<uint4>(FETCHES);
     auto single = cudaCreateChannelDesc<float>(), pair = cudaCreateChannelDesc<float2>();

@@ -1,8 +1,5 @@
-//! The programs in `tests/programs`, built by nvcc. Beside each is the text that it must print.
-//!
-//! An H100 with NVIDIA's runtime 13.0 printed those of `thrust`, `groups`, `streams`, `graphs` and
-//! `linked`, and that of `answers` but for its advice, pools and textures. The rest is what the CPU
-//! device printed, and has not been compared with a GPU.
+//! The programs in `tests/programs`, built by nvcc. Beside each is the text that it must print,
+//! which for all but `compiled` and `plugin` an H100 printed with NVIDIA's runtime 13.0.
 
 use std::path::{Path, PathBuf};
 
@@ -86,12 +83,36 @@ programs! {
         "plugin", [&[SHARED, "-DPLUGIN", "-shared", "-Xcompiler=-fPIC", "-o=plugin.so"][..], &[SHARED]];
     cubins_from_nvrtc_and_nvjitlink_run:
         "compiled", [&[SHARED, "-l:libnvrtc.so.13", "-l:libnvJitLink.so.13"]];
-    textures_and_surfaces_keep_their_bits: "textures", [&[SHARED]];
     kernels_launch_kernels_and_steer_graphs: "children", [&[SHARED, "-rdc=true"]];
     processes_share_memory: "sharing", [&[SHARED]];
     header_libraries_run: "libraries", [&[SHARED, "-arch=sm_90"]];
     common_habits_work: "habits", [&[SHARED]];
     the_runtime_answers_as_nvidias_does: "answers", [&[SHARED]];
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn textures_and_surfaces_give_a_gpus_values() {
+    /// Texels span at most 8, and a few weights are one step of 1/256 from the hardware's.
+    const BLENDING_ERROR: f32 = 8.0 / 256.0;
+    let found =
+        Program::build("textures", &[&[SHARED]]).run(&[], &[]).expect(0, &["0 findings"]).output;
+    let expected = std::fs::read_to_string(source("textures.txt")).unwrap();
+    assert_eq!(found.lines().count(), expected.lines().count());
+    let number = |word| u32::from_str_radix(word, 16).map(f32::from_bits);
+    for (found, expected) in found.lines().zip(expected.lines()) {
+        let (name, _) = expected.split_once(':').unwrap();
+        let is_near = |(a, b)| match (number(a), number(b)) {
+            (Ok(a), Ok(b)) if name.contains("blended") => (a - b).abs() <= BLENDING_ERROR,
+            _ => a == b,
+        };
+        let words = [found, expected].map(|line| line.split(' ').collect::<Vec<_>>());
+        let [found, expected] = words;
+        assert!(
+            found.len() == expected.len() && std::iter::zip(found, expected).all(is_near),
+            "{name}"
+        );
+    }
 }
 
 #[test]

@@ -151,7 +151,7 @@ pub fn cuMemAllocFromPoolAsync(
 ) -> Result {
     let stream = driver.stream(stream)?;
     let &mut Pool { device, residence, sharing, .. } = usable_pool(driver, pool)?;
-    require(sharing != Sharing::Imported, NOT_PERMITTED)?;
+    valid(sharing != Sharing::Imported)?;
     require(driver.device(device)?.config.memory_pools, NOT_SUPPORTED)?;
     let kind = match driver.capture_of(stream)? {
         Some(_) if residence != Residence::Device => {
@@ -202,8 +202,7 @@ pub fn cuMemPoolGetAccess(
 ) -> Result {
     let (device, pool) = (device_at(driver, location.get()?)?, usable_pool(driver, id)?);
     flags.set(
-        match pool.residence != Residence::Device
-            || device == pool.device
+        match pool.residence == Residence::Device && device == pool.device
             || pool.peers.contains(&device)
         {
             true => CUmemAccess_flags_enum_CU_MEM_ACCESS_FLAGS_PROT_READWRITE,
@@ -211,6 +210,9 @@ pub fn cuMemPoolGetAccess(
         },
     )
 }
+
+/// A place for a new pool, which has no default one.
+const THIS_NODE: CUmemLocationType = CUmemLocationType_enum_CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT;
 
 /// A new pool for a type of memory at a place, and that place. The host is one NUMA node.
 fn pool_at(
@@ -226,7 +228,9 @@ fn pool_at(
         _ => return Err(INVALID_VALUE),
     };
     valid(match place.type_ {
-        CUmemLocationType_enum_CU_MEM_LOCATION_TYPE_NONE => residence == Residence::Managed,
+        CUmemLocationType_enum_CU_MEM_LOCATION_TYPE_NONE | THIS_NODE => {
+            residence == Residence::Managed
+        }
         CUmemLocationType_enum_CU_MEM_LOCATION_TYPE_HOST_NUMA => place.id == 0,
         other => on_device || other == CUmemLocationType_enum_CU_MEM_LOCATION_TYPE_HOST,
     })?;
@@ -242,6 +246,7 @@ fn pools_at(
     kind: CUmemAllocationType,
 ) -> Result<(Id<Pool>, &mut Id<Pool>)> {
     let (new, place) = pool_at(driver, place.get()?, kind)?;
+    valid(place.0 != THIS_NODE)?;
     if new.residence == Residence::Device {
         return driver.device(new.device).map(|it| (it.default_pool, &mut it.current_pool));
     }

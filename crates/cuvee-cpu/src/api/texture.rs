@@ -5,7 +5,7 @@ use cuvee_exec::{AddressMode, Channel, Sampler, Texels, Texture};
 use std::sync::Arc;
 
 /// The most texels of linear memory, as one row and as several.
-const MAX_LINEAR: [usize; 3] = [1 << 28, 1, 1];
+const MAX_LINEAR: [usize; 3] = [1 << 30, 1, 1];
 const MAX_PITCHED: [usize; 3] = [131_072, 65_000, 1];
 
 fn texels_in(driver: &Driver, resource: CUDA_RESOURCE_DESC) -> Result<Texels> {
@@ -69,7 +69,13 @@ unsafe impl Send for TextureRequest {}
 
 fn add(driver: &mut Driver, request: TextureRequest) -> Result<u64> {
     let texels = texels_in(driver, request.0)?;
-    let sampler = request.1.map(|it| sampler_of(it, texels.channel)).transpose()?;
+    let mut sampler = request.1.map(|it| sampler_of(it, texels.channel)).transpose()?;
+    // Past linear memory lie zeros, whatever the border is.
+    if let (Some(sampler), CUresourcetype_enum_CU_RESOURCE_TYPE_LINEAR) =
+        (&mut sampler, request.0.resType)
+    {
+        sampler.border = [0; 4];
+    }
     let (context, handle) = (driver.current_mut()?, Id::<Texture>::fresh().0);
     Arc::make_mut(&mut context.textures).insert(handle, Texture { texels, sampler });
     context.texture_requests.insert(handle, request);
@@ -189,7 +195,7 @@ pub(super) fn texture_limit(attribute: CUdevice_attribute) -> Option<usize> {
         | CUdevice_attribute_enum_CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACECUBEMAP_LAYERED_LAYERS => {
             MAX_LAYERED[2]
         }
-        CUdevice_attribute_enum_CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LINEAR_WIDTH => MAX_LINEAR[0],
+        CUdevice_attribute_enum_CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LINEAR_WIDTH => 1 << 28,
         CUdevice_attribute_enum_CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_WIDTH => {
             MAX_PITCHED[0]
         }

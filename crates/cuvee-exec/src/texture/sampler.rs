@@ -5,6 +5,8 @@ use crate::number::{Format, extend, low_bits};
 
 /// The hardware's weights are whole multiples of 1/256.
 const FULL_WEIGHT: u32 = 256;
+/// It rounds a normalized coordinate down to a multiple of one over this, which shows at a texel's edge.
+const COORDINATE_STEPS: f64 = (1 << 21) as f64;
 
 /// How a texture is read.
 #[derive(Clone, Copy, Debug)]
@@ -74,7 +76,9 @@ impl Sampler {
             Coordinate::Integer(index) => {
                 return only(Some(index.into()).filter(|index| (0..size).contains(index)));
             }
-            Coordinate::Float(at) if self.normalized_coordinates => f64::from(at) * size as f64,
+            Coordinate::Float(at) if self.normalized_coordinates => {
+                (f64::from(at) * COORDINATE_STEPS).floor() / COORDINATE_STEPS * size as f64
+            }
             Coordinate::Float(at) => at.into(),
         };
         if !self.interpolates {

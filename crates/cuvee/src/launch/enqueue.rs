@@ -42,7 +42,7 @@ impl Function {
             return Ok(());
         }
         kernel.allow_shared_bytes(launch.shared_bytes)?;
-        if stream.is_capturing() {
+        if stream.recording().is_some() {
             refusal::anticipate(self.name(), kernel, (&launch, stream), (grid, block))?;
         }
         let code = self.code_use();

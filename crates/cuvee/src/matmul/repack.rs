@@ -8,10 +8,10 @@ use crate::{DeviceBuffer, Result};
 
 /// A thread copies so many elements.
 const GROUP: usize = 8;
-/// A smaller product takes less time than another launch.
-const LEAST_TERMS: usize = 1 << 21;
 /// With no more rows or columns in the other factor, each tile of this one is loaded only once.
 const ONE_TILE: usize = 64;
+/// The copy of a larger factor would not stay in the cache.
+const CACHED_BYTES: usize = 16 << 20;
 
 /// A factor, and what it takes to copy it.
 #[derive(Clone, Copy)]
@@ -27,10 +27,9 @@ impl<'a, T: Number> Candidate<'a, T> {
     pub fn new(
         class: Class,
         factor: Input<'a, T>,
-        sides @ [own, other, _]: [usize; 3],
+        [own, other, depth]: [usize; 3],
         along_sums: [usize; 4],
     ) -> Self {
-        let is_small = sides.into_iter().fold(1, usize::saturating_mul) < LEAST_TERMS;
         // Strides of zero can make a view far larger than its memory.
         let repeats = factor
             .strides()
@@ -42,7 +41,9 @@ impl<'a, T: Number> Candidate<'a, T> {
         let order =
             if matches!(class, Class::Bytes | Class::Tf32) { along_sums } else { own_order };
         let is_fit = factor.has_aligned_lines() && order == own_order;
-        let stays = is_small || repeats || other <= ONE_TILE && own > other || is_fit;
+        // Even one tile takes longer to load element by element than another launch does.
+        let bytes = own.saturating_mul(depth).saturating_mul(size_of::<T>());
+        let stays = bytes == 0 || repeats || other <= ONE_TILE && bytes > CACHED_BYTES || is_fit;
         Self { factor, order: (!stays).then_some(order) }
     }
 

@@ -18,16 +18,9 @@ pub(super) fn generate(frame: &Frame) -> Geometry {
     // Random numbers are bound by arithmetic, of which more items in a thread share more.
     let group_len = frame.trace.group_len();
     let tile = frame.fit_tile(Budget { bytes: BUDGET.bytes * group_len, ..BUDGET });
-    // Neighbouring items often reach neighbouring elements of a table, which one access can then
-    // cover. Reads gain less than writes do, and not enough to give up wide loads of a column.
-    let usages = || frame.trace.buffers.iter().map(|buffer| buffer.usage);
-    let looks_up = usages().any(|usage| matches!(usage, BufferUse::Table { .. }));
-    let only_looks_up = looks_up && frame.columns().is_empty() && group_len == 1;
-    let tile = if usages().any(|usage| usage == BufferUse::Sink) || only_looks_up {
-        tile.into_striped()
-    } else {
-        tile
-    };
+    // Neighbouring items often write neighbouring elements, which one store can then cover.
+    let writes_tables = frame.trace.buffers.iter().any(|buffer| buffer.usage == BufferUse::Sink);
+    let tile = if writes_tables { tile.into_striped() } else { tile };
     let window = frame.window_of_warp(tile, THREADS);
     window.store(frame, THREADS, &window.items(frame));
     Geometry::tiled(THREADS, tile)

@@ -130,8 +130,13 @@ impl ChainTrace {
 
     /// How many operations the closures have, which is a measure of the time to compile them.
     pub fn operations(&self) -> usize {
-        let is_free = |op| matches!(op, Op::Constant(_) | Op::Copy | Op::Nop | Op::End);
-        self.closures.ids().filter(|&id| !is_free(self.closures[id].op)).count()
+        let weight = |id| match self.closures[id].op {
+            Op::Constant(_) | Op::Copy | Op::Nop | Op::End => 0,
+            // It becomes a check, an address, a load and a choice.
+            _ if matches!(self.hole(id), Some(Hole::Read(_))) => 4,
+            _ => 1,
+        };
+        self.closures.ids().map(weight).sum()
     }
 
     /// The dynamic shared memory that the samples of searched tables take, of the most that a block

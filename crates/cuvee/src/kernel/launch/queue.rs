@@ -95,6 +95,8 @@ impl<'a> LaunchOptions<'a> {
     /// Makes the kernel start by asking for `memory` to be brought into the L2 cache, for itself or
     /// for a later one. It does not wait for that, and asks even before a kernel that it
     /// [overlaps](Self::overlap_previous) has ended. Before compute capability 9.0 it does nothing.
+    ///
+    /// The kernel's blocks share the asking, so megabytes hold up a kernel that has only a few.
     #[inline]
     pub fn prefetch<T: Pod>(self, memory: &'a DeviceSlice<T>) -> Self {
         Self { prefetched: memory.cast().ok(), ..self }

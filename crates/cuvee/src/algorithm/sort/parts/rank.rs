@@ -107,9 +107,10 @@ pub(crate) struct Digits<'a> {
 }
 
 impl Digits<'_> {
-    /// Hides from the assembler that it has seen these digits, which it would keep and spill.
+    /// Hides from the assembler that it has seen these digits, which it would keep and spill. It
+    /// sees through a shuffle of a uniform value, but does not know that the grid's height is one.
     fn afresh(self) -> Self {
-        Self { place: self.place.shuffle(Shuffle::Index, 0), ..self }
+        Self { place: self.place * build::special(Special::GridSize(Axis::Y)), ..self }
     }
 
     fn for_each<T>(self, start: impl Fn(Value) -> T, end: impl Fn(u32, T)) {
