@@ -298,7 +298,9 @@ impl Index<Id> for Function {
 impl PartialEq for Function {
     fn eq(&self, other: &Self) -> bool {
         (&self.instructions, &self.operands) == (&other.instructions, &other.operands)
-            && (&self.name, self.target, self.bounds) == (&other.name, other.target, other.bounds)
+            // A closure has no name, and `memcmp` can take 100 ns over an empty string's dangling address.
+            && self.name.bytes().eq(other.name.bytes())
+            && (self.target, self.bounds) == (other.target, other.bounds)
             && (&self.parameters, &self.storage) == (&other.parameters, &other.storage)
             && (&self.memories, &self.texts) == (&other.memories, &other.texts)
     }
