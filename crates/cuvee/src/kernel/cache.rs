@@ -43,6 +43,8 @@ where
     K: Clone + Eq + Hash + Send + Sync + 'static,
     F: Send + Sync + 'static,
 {
+    // Every algorithm and kernel comes here before it takes a lock.
+    crate::background::fork::refuse_in_child()?;
     let KernelCache(cache) = device.local::<KernelCache<K, F>>();
     if let Some(loaded) = cache.read().unwrap_or_else(PoisonError::into_inner).get(key) {
         return Ok(loaded.clone());

@@ -54,10 +54,10 @@ impl Mailbox {
                 format!("it holds from 1 to 32 words, not {expected}"),
             ));
         }
+        let timeline = stream.timeline()?.into_owned();
         let spare = stream.local::<Spare>().0.clone();
         let reused = spare.lock().pop();
         let slot = reused.map_or_else(|| staging(stream, Self::BYTES), Ok)?;
-        let timeline = stream.timeline()?.into_owned();
         let mailbox = Self { slot, expected, start: timeline.queued(), timeline, spare };
         mailbox.words().iter().for_each(|word| word.store(0, Relaxed));
         Ok(mailbox)

@@ -88,17 +88,21 @@ fn a_child_needs_none_of_the_locks_that_other_threads_held() {
         std::thread::scope(|scope| {
             scope.spawn(|| {
                 while !is_done.load(Relaxed) {
-                    let data = DeviceBuffer::from_slice(&stream, &[1_u32; 9]).unwrap();
+                    let mut data = DeviceBuffer::from_slice(&stream, &[1_u32; 9]).unwrap();
                     drop((stream.device().new_stream(), data.iter().sum(&stream)));
+                    data.sort(&stream).unwrap();
+                    (0..999).for_each(|_| drop(Mailbox::new(&stream, 1)));
                     stream.device().trim().unwrap();
                 }
             });
             let forks = catch_unwind(AssertUnwindSafe(|| {
                 for _ in 0..40 {
                     let (own, stream) = (crate::support::stream(), &stream);
-                    let data = DeviceBuffer::<u32>::zeroed(stream, 9).unwrap();
+                    let mut data = DeviceBuffer::<u32>::zeroed(stream, 9).unwrap();
                     drop(in_fork(move || {
                         assert_forked(data.iter().sum(stream));
+                        assert_forked(data.sort(stream));
+                        assert_forked(Mailbox::new(stream, 1));
                         assert_forked(DeviceBuffer::<u32>::zeroed(stream, 9));
                         drop((data, own));
                     }));

@@ -153,6 +153,7 @@ impl Prepared {
 
     #[inline]
     fn plan(&self, stream: &Stream, options: GridOptions, words: &[u32]) -> Result<LaunchPlan> {
+        crate::background::fork::refuse_in_child()?;
         let (device, multiprocessors) = (stream.device(), stream.multiprocessor_count()?);
         let agrees = |(question, _): &&(Question, LaunchPlan)| {
             let pairs = question.words.iter().zip(words).zip(&self.trace.deciding_bits);
