@@ -6,7 +6,7 @@ import sys
 from html import escape
 from pathlib import Path
 
-LABELS, PLOT, ROW, TOP = 310, 450, 22, 50
+LABELS, PLOT, ROW, TOP = 350, 450, 22, 50
 SMALLEST, LARGEST = 0.5, 32
 
 
