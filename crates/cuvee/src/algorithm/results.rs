@@ -33,6 +33,7 @@ static ASSERTIONS: Mutex<BTreeMap<u64, String>> = Mutex::new(BTreeMap::new());
 /// cache on disk still finds the kernel.
 pub(crate) fn assertion_number(message: String) -> u64 {
     let hash = FxBuildHasher.hash_one(&message);
+    // In the child of a `fork`, a thread that is gone may hold the lock, and no kernel will run.
     if !crate::background::fork::is_child() {
         ASSERTIONS.lock().unwrap_or_else(PoisonError::into_inner).insert(hash, message);
     }

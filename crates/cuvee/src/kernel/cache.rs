@@ -43,7 +43,7 @@ where
     K: Clone + Eq + Hash + Send + Sync + 'static,
     F: Send + Sync + 'static,
 {
-    // Every algorithm and kernel comes here before it takes a lock.
+    // In the child of a `fork`, a thread that is gone may hold the cache's lock.
     crate::background::fork::refuse_in_child()?;
     let KernelCache(cache) = device.local::<KernelCache<K, F>>();
     if let Some(loaded) = cache.read().unwrap_or_else(PoisonError::into_inner).get(key) {

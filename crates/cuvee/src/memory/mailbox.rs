@@ -54,6 +54,7 @@ impl Mailbox {
                 format!("it holds from 1 to 32 words, not {expected}"),
             ));
         }
+        // This refuses the child of a `fork`, so it must come before any lock is taken.
         let timeline = stream.timeline()?.into_owned();
         let spare = stream.local::<Spare>().0.clone();
         let reused = spare.lock().pop();

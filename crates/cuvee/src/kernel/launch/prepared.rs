@@ -153,6 +153,7 @@ impl Prepared {
 
     #[inline]
     fn plan(&self, stream: &Stream, options: GridOptions, words: &[u32]) -> Result<LaunchPlan> {
+        // In the child of a `fork`, a thread that is gone may hold the lock of the last plan.
         crate::background::fork::refuse_in_child()?;
         let (device, multiprocessors) = (stream.device(), stream.multiprocessor_count()?);
         let agrees = |(question, _): &&(Question, LaunchPlan)| {
