@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use cuvee::Stream;
-use hf_hub::api::sync::ApiBuilder;
+use hf_hub::{HFClientSync, split_id};
 use safetensors::{Dtype, SafeTensors};
 use serde_json::Value;
 use tokenizers::Tokenizer;
@@ -19,12 +19,14 @@ pub struct Checkpoint {
     pub end_of_text: Option<u32>,
 }
 
-/// Where a file is. `name` is a folder, or else a repository, whose file is fetched unless it is cached.
+/// Where a file is. `name` is a folder, or else a repository, whose file is fetched if the
+/// cache lacks it or is out of date.
 pub fn locate(name: &str, file: &str) -> Result<PathBuf> {
     if Path::new(name).is_dir() {
         return Ok(Path::new(name).join(file));
     }
-    let fetched = ApiBuilder::from_env().build()?.model(name.into()).get(file);
+    let (owner, model) = split_id(name);
+    let fetched = HFClientSync::new()?.model(owner, model).download_file().filename(file).send();
     fetched.with_context(|| format!("{name} is no folder, and the Hub does not give its {file}"))
 }
 
