@@ -55,7 +55,7 @@ impl<T: Pod> DeviceVec<T> {
     }
 
     /// Waits for the length, and gives the elements as a buffer. If they fill less than a quarter
-    /// of their memory they move, so that the rest is freed. So do those whose length a graph
+    /// of their memory the rest is freed, for which they may have to move. So do those whose length a graph
     /// computes, and its later replays leave the buffer alone.
     pub fn into_buffer(self, stream: &Stream) -> Result<DeviceBuffer<T>> {
         let _step = Step::begin();
@@ -71,7 +71,8 @@ impl<T: Pod> DeviceVec<T> {
         self.elements.truncate(len);
         let spare_bytes = (capacity - self.elements.len()) * size_of::<T>();
         let is_well_filled = len >= capacity / 4 || spare_bytes < LEAST_RECLAIMED_BYTES;
-        if is_well_filled && !self.len.varies_between_replays() {
+        if !self.len.varies_between_replays() && (is_well_filled || self.elements.shrink_in_place())
+        {
             return Ok(self.elements);
         }
         copy(stream, &self.elements)

@@ -28,6 +28,14 @@ impl HostUser {
     pub const BUFFER: Self = Self(u64::MAX);
 }
 
+/// Where among an allocator's pages or slabs a block was cut.
+#[derive(Clone, Copy)]
+pub(super) struct Origin {
+    pub band: u8,
+    /// The address of the reservation or the slab.
+    pub segment: u64,
+}
+
 /// A resource owns it as a `Block`, and a buffer shares it as a `SharedAllocation`. It stays at one
 /// address meanwhile, so reusing a cached block takes nothing from the heap.
 // A device slice packs that address without its low four bits.
@@ -41,8 +49,7 @@ pub(crate) struct Allocation {
     /// For memory that peer access alone does not open, the peers that it has been shared with.
     pub(super) peers: Option<Peers>,
     pub(super) page: Option<Arc<Page>>,
-    /// Whether it was cut from an allocator's pages or slabs.
-    pub(super) is_piece: bool,
+    pub(super) origin: Option<Origin>,
     /// How many bytes after it belong to no other block.
     pub(super) red_zone: u16,
     /// How far its start has been moved up to align it. That is undone when it goes back.

@@ -1,7 +1,7 @@
 //! Raw memory, with the record of the work that still uses it.
 
 use super::Tenancy;
-use super::allocation::{Allocation, Peers};
+use super::allocation::{Allocation, Origin, Peers};
 use super::virtual_memory::{Page, VirtualMemory};
 use crate::device::Context;
 use crate::ordering::{Kind, WHOLE};
@@ -61,7 +61,7 @@ impl Block {
             context: context.cloned(),
             peers: None,
             page: None,
-            is_piece: false,
+            origin: None,
             red_zone: 0,
             padding: 0,
             tracker: Tracker::default(),
@@ -82,8 +82,12 @@ impl Block {
     }
 
     pub(crate) fn released_by(mut self, release: impl FnOnce() + Send + Sync + 'static) -> Self {
-        self.0.release = Some(Box::new(release));
+        self.set_release(release);
         self
+    }
+
+    pub(super) fn set_release(&mut self, release: impl FnOnce() + Send + Sync + 'static) {
+        self.0.release = Some(Box::new(release));
     }
 
     /// Like `released_by`, for a call that waits for the device and stalls all launches meanwhile.
@@ -122,22 +126,46 @@ impl Block {
         self
     }
 
-    pub(super) fn with_red_zone(mut self, bytes: u16) -> Self {
-        self.0.red_zone = bytes;
+    pub(super) fn cut_from(mut self, origin: Origin, red_zone: u16) -> Self {
+        (self.0.origin, self.0.red_zone) = (Some(origin), red_zone);
         self
     }
 
     /// Memory of the same kind that starts within this block. The caller keeps it alive.
     pub(super) fn piece(&self, address: sys::CUdeviceptr, bytes: usize) -> Self {
         let mut piece = self.0.view(address, bytes);
-        piece.0.page = self.0.page.clone().filter(|_| self.range() == piece.range());
-        piece.0.is_piece = true;
+        piece.0.page = self.0.page.as_ref().filter(|_| self.range() == piece.range()).cloned();
         piece
     }
 
+    /// Keeps the first `bytes` of a piece. The rest follows all its work, and has no release.
+    pub(super) fn split_off(&mut self, bytes: usize) -> Self {
+        let skipped = bytes + usize::from(self.0.red_zone);
+        let mut rest = self.0.view(self.address() + skipped as u64, self.bytes() - skipped);
+        (rest.0.origin, rest.0.red_zone) = (self.0.origin, self.0.red_zone);
+        rest.inherit(&self.unfinished_uses());
+        rest.mark_free();
+        self.0.bytes = bytes;
+        rest
+    }
+
+    /// For a piece whose memory, and the work that uses it, has passed to another owner.
+    pub(super) fn forget_uses(&mut self) {
+        (self.0.tracker, self.0.holds, self.0.provenance) = Default::default();
+    }
+
+    /// Makes such a piece another one of the same reservation or slab.
+    pub(super) fn moved_to(mut self, address: sys::CUdeviceptr, bytes: usize) -> Self {
+        let this = &mut *self.0;
+        this.host_address =
+            this.host_address.wrapping_add(address.wrapping_sub(this.address) as usize);
+        (this.address, this.bytes) = (address, bytes);
+        self
+    }
+
     #[inline]
-    pub(super) fn is_piece(&self) -> bool {
-        self.0.is_piece
+    pub(super) fn origin(&self) -> Option<Origin> {
+        self.0.origin
     }
 
     /// Its addresses, with its red zone.

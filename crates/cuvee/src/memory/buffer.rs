@@ -174,6 +174,16 @@ impl<T, A: Access, Extra> Buffer<T, A, Extra> {
         self.len = self.len.min(len);
     }
 
+    /// Gives back the memory after its elements if its resource can take that with nothing moving, as the
+    /// device's does where megabytes stay and megabytes go. It tells whether any went.
+    pub fn shrink_in_place(&mut self) -> bool {
+        let (before, len) = (self.lease.0.bytes(), std::mem::take(&mut self.len));
+        // If the resource panics the memory is gone, and so must the elements be.
+        self.lease.0.shrink(len * size_of::<T>());
+        self.len = len;
+        self.lease.0.bytes() < before
+    }
+
     /// The value of one of its properties: see [`Resource::with_property`].
     pub fn property<P, Index>(&self) -> &P
     where

@@ -77,6 +77,21 @@ impl SharedAllocation {
         self.0.is_unique()
     }
 
+    /// Offers all but its first `bytes` to its resource, unless something else holds it too.
+    pub fn shrink(&mut self, bytes: usize) {
+        let is_whole = self.padding == 0 && self.tenancy.is_ordinary() && bytes < self.bytes;
+        let Some(source) = self.source.clone().filter(|_| is_whole) else { return };
+        let shared = std::mem::replace(&mut *self.0, Block::empty().0.shareable());
+        *self.0 = Arc::try_unique(shared).map_or_else(std::convert::identity, |unique| {
+            let mut block = Block(unique);
+            // SAFETY: the block came from that resource.
+            unsafe { source.shrink(&mut block, bytes) };
+            assert!(block.bytes() >= bytes, "a resource shrank a block too far");
+            block.0.set_live_bytes(bytes);
+            block.0.shareable()
+        });
+    }
+
     /// Its first `bytes`.
     #[inline]
     pub fn first(&self, bytes: usize) -> Region<'_> {

@@ -204,3 +204,31 @@ fn a_limit_counts_what_was_asked_whatever_the_cache_has() {
         }
     });
 }
+
+#[test]
+fn cache_a_buffer_gives_back_its_end_where_it_lies() {
+    isolated(|| {
+        let ([first, second], device) = (streams::<2>(), device());
+        for kept in [33 * MIB + 5, 64 * MIB - 512, 64 * MIB] {
+            let mut buffer = DeviceBuffer::<u8>::zeroed(&first, 160 * MIB).unwrap();
+            buffer[kept - 1..].fill(&first, 7).unwrap();
+            let address = buffer.address();
+            buffer.truncate(kept);
+            assert!(buffer.shrink_in_place() && !buffer.shrink_in_place());
+            assert!(buffer.address() == address && device.memory_usage().used < kept + MIB);
+
+            // The end serves another buffer, after the work that wrote it.
+            let other = DeviceBuffer::<u8>::zeroed(&second, 80 * MIB).unwrap();
+            assert_eq!(buffer[kept - 2..].to_vec(&second).unwrap(), [0, 7]);
+            assert_eq!(other[..2].to_vec(&first).unwrap(), [0, 0]);
+            drop(other);
+            device.trim().unwrap();
+            assert!(held(device.memory_usage()) <= kept + 33 * MIB);
+            buffer.truncate(MIB);
+            assert!(!buffer.shrink_in_place(), "it would keep a page far larger than itself");
+            drop(buffer);
+            device.trim().unwrap();
+            assert_eq!(device.memory_usage(), CacheUsage::default());
+        }
+    });
+}

@@ -9,6 +9,7 @@ use std::{fmt, marker::PhantomData, sync::Arc};
 pub(crate) trait Erased: Send + Sync {
     fn allocate(&self, bytes: usize, stream: Option<&Stream>) -> Result<Block>;
     unsafe fn deallocate(&self, block: Block);
+    unsafe fn shrink(&self, block: &mut Block, bytes: usize);
     fn trim(&self) -> Result<()>;
     fn capacity(&self) -> usize;
 }
@@ -21,6 +22,11 @@ impl<R: MemoryResource> Erased for R {
     unsafe fn deallocate(&self, block: Block) {
         // SAFETY: the caller's promise.
         unsafe { MemoryResource::deallocate(self, block) };
+    }
+
+    unsafe fn shrink(&self, block: &mut Block, bytes: usize) {
+        // SAFETY: the caller's promise.
+        unsafe { MemoryResource::shrink(self, block, bytes) };
     }
 
     fn trim(&self) -> Result<()> {

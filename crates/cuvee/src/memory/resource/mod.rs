@@ -78,6 +78,15 @@ pub unsafe trait MemoryResource: Send + Sync + 'static {
         drop(block);
     }
 
+    /// May take back the end of one of its blocks, and leave it at least `bytes` long. Most cannot.
+    ///
+    /// # Safety
+    ///
+    /// The block came from this resource's `allocate`.
+    unsafe fn shrink(&self, block: &mut Block, bytes: usize) {
+        let _ = (block, bytes);
+    }
+
     /// Gives back the memory that it keeps unused, waiting for the work that still uses that.
     fn trim(&self) -> Result<()> {
         crate::finish_drops();

@@ -4,12 +4,14 @@ use super::band::Band;
 use super::sizes::{
     self, BANDS, FIRST_LARGE_BAND, LARGEST_MIXED, MIXED, MIXED_BYTES, SINGLE_PAGES,
 };
-use super::spans::Spans;
+use super::spans::{Span, Spans};
 use crate::Result;
 use crate::memory::Block;
+use crate::memory::allocation::Origin;
 use crate::memory::virtual_memory::{PAGE_BYTES, VirtualMemory};
 use crate::stream::Point;
 use smallvec::SmallVec;
+use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -19,16 +21,21 @@ const SMALL_RESERVATION: usize = 1 << 30;
 /// A heap holds this much more than the most that was ever in use before it trades pages.
 const ALLOWED_WASTE: usize = 32 << 20;
 
-/// Trading pages raises the allowed waste by this fraction of them. So a program that goes back and
-/// forth between sizes soon keeps pages for both, and stops calling the driver.
-const TRADE_DAMPING: usize = 6;
+/// A band that gets back pages which it has traded away raises the allowed waste by this fraction of them.
+/// So a program that goes back and forth between sizes soon keeps pages for both, and stops calling the
+/// driver.
+const TRADE_DAMPING: usize = 3;
 
 pub(super) struct Heap {
     bands: Vec<Band>,
+    /// The sum of the bands'.
+    held_bytes: usize,
     /// The bytes that have been cut out, and the most that ever were.
     cut_bytes: usize,
     peak_bytes: usize,
     allowed_waste: usize,
+    /// The bytes that each band has given up for others, and not got back.
+    traded: [usize; BANDS],
 }
 
 /// Asks the device how far timelines are, but not about work that follows unfinished work.
@@ -59,41 +66,63 @@ impl Progress {
 impl Heap {
     pub fn new() -> Self {
         let bands = (0..BANDS).map(|band| Band::new(sizes::page_bytes(band))).collect();
-        Self { bands, cut_bytes: 0, peak_bytes: 0, allowed_waste: ALLOWED_WASTE }
+        Self {
+            bands,
+            held_bytes: 0,
+            cut_bytes: 0,
+            peak_bytes: 0,
+            allowed_waste: ALLOWED_WASTE,
+            traded: [0; BANDS],
+        }
     }
 
     pub fn held_bytes(&self) -> usize {
-        self.bands.iter().map(Band::held_bytes).sum()
+        self.held_bytes
     }
 
     pub fn free_bytes(&self) -> usize {
         self.held_bytes() - self.cut_bytes
     }
 
-    /// The best fit in these bands for a block of `size` and a red zone after it.
+    /// The best fit for a block of `size` and a red zone after it, in the first of these bands that has
+    /// room.
     pub fn cut(
         &mut self,
-        bands: impl Iterator<Item = usize>,
+        mut bands: impl Iterator<Item = usize>,
         size: usize,
         red_zone: u16,
         timeline: u64,
     ) -> Option<Block> {
         let len = size as u64 + u64::from(red_zone);
-        let fits =
-            bands.filter_map(|band| Some((self.bands[band].free.best_fit(len, timeline)?, band)));
-        let ((_, start), band) = fits.min()?;
+        let (span, band) =
+            bands.find_map(|band| Some((self.bands[band].free.best_fit(len, timeline)?, band)))?;
         self.cut_bytes += len as usize;
         self.peak_bytes = self.peak_bytes.max(self.cut_bytes);
-        Some(self.bands[band].cut(start..start + len, size).with_red_zone(red_zone))
+        let (block, segment) = self.bands[band].cut(span, len, size);
+        Some(block.cut_from(Origin { band: band as u8, segment }, red_zone))
     }
 
-    /// Takes back the range of a block of `size`.
-    pub fn put_back(&mut self, range: Range<u64>, size: usize, busy: Option<Point>, timeline: u64) {
-        // A block is nearly always in a band of its own size.
-        let mut bands = sizes::bands_for(size).chain(0..BANDS);
-        let band = bands.find(|&band| self.bands[band].holds(range.start));
+    /// Takes back the range of a block.
+    pub fn put_back(
+        &mut self,
+        range: Range<u64>,
+        from: Origin,
+        busy: Option<Point>,
+        timeline: u64,
+    ) {
         self.cut_bytes -= (range.end - range.start) as usize;
-        self.bands[band.expect("a page stays while it has pieces")].put_back(range, busy, timeline);
+        let span = Span { range, segment: from.segment, busy_until: busy };
+        self.bands[usize::from(from.band)].put_back(span, timeline);
+    }
+
+    /// Notes that a block has become two, of which the second starts at this address.
+    pub fn note_split(&mut self, from: Origin, address: u64) {
+        self.bands[usize::from(from.band)].note_split(from.segment, address);
+    }
+
+    /// Keeps what is left of a block that has been put back, for a later cut.
+    pub fn recycle(&mut self, block: Block, from: Origin) {
+        self.bands[usize::from(from.band)].recycle(block, from.segment);
     }
 
     /// Opens to `timeline` what other timelines have finished with in these bands.
@@ -114,7 +143,9 @@ impl Heap {
             return own;
         }
         // Smaller pages serve more sizes, so trading them for larger ones would soon be undone.
-        sizes::bands_for(size).max_by_key(|&band| self.bands[band].empty_bytes()).unwrap_or(own)
+        sizes::bands_for(size)
+            .min_by_key(|&it| Reverse(self.bands[it].empty_bytes()))
+            .unwrap_or(own)
     }
 
     /// How far `more` bytes of pages would take the heap past its peak and the allowed waste.
@@ -150,10 +181,12 @@ impl Heap {
         let (new, segment) = (vacancy.range.clone(), vacancy.segment());
         let added = (new.end - new.start) as usize;
         self.peak_bytes = self.peak_bytes.max(self.cut_bytes + len);
+        let regained = self.traded[band].min(added);
+        self.traded[band] -= regained;
+        self.allowed_waste += regained / TRADE_DAMPING;
         self.trade_idle_pages(added, band);
         for page in vacancy.map(page_bytes)? {
-            page.mark_free();
-            self.bands[band].add_page(page, segment, timeline);
+            self.add_page(band, page, segment, timeline);
         }
         Ok(added)
     }
@@ -161,13 +194,13 @@ impl Heap {
     /// Unmaps other bands' idle pages, if `more` bytes for this one would be in excess. Its own stay,
     /// since the holes that they left would only be filled again.
     fn trade_idle_pages(&mut self, more: usize, band: usize) {
-        let (others, mut progress) =
-            ((0..BANDS).filter(|&other| other != band), Progress::default());
-        let pages =
-            self.remove_from(others, self.excess(more), |page, free| progress.is_idle(page, free));
-        for page in pages {
-            self.allowed_waste += page.bytes() / TRADE_DAMPING;
-            page.release_now();
+        let mut progress = Progress::default();
+        for other in (0..BANDS).rev().filter(|&other| other != band) {
+            let is_idle = |page, free: &Spans| progress.is_idle(page, free);
+            for page in self.remove_from(other..other + 1, self.excess(more), is_idle) {
+                self.traded[other] += page.bytes();
+                page.release_now();
+            }
         }
     }
 
@@ -177,10 +210,11 @@ impl Heap {
         self.remove_from(0..BANDS, PAGE_BYTES, |slab, free| progress.is_idle(slab, free)).pop()
     }
 
-    pub fn add_slab(&mut self, band: usize, slab: Block, timeline: u64) {
-        let segment = slab.address();
-        slab.mark_free();
-        self.bands[band].add_page(slab, segment, timeline);
+    /// A slab is a segment of its own.
+    pub fn add_page(&mut self, band: usize, page: Block, segment: u64, timeline: u64) {
+        page.mark_free();
+        self.held_bytes += self.bands[band].page_bytes;
+        self.bands[band].add_page(page, segment, timeline);
     }
 
     /// Takes out empty pages, largest first, until they add up to `bytes`.
@@ -190,7 +224,7 @@ impl Heap {
 
     fn remove_from(
         &mut self,
-        bands: impl DoubleEndedIterator<Item = usize>,
+        bands: Range<usize>,
         bytes: usize,
         mut may_go: impl FnMut(Range<u64>, &Spans) -> bool,
     ) -> Vec<Block> {
@@ -199,6 +233,7 @@ impl Heap {
             let band = &mut self.bands[band];
             let pages = band.remove_empty_pages(wanted, &mut may_go);
             wanted = wanted.saturating_sub(pages.len() * band.page_bytes);
+            self.held_bytes -= pages.len() * band.page_bytes;
             removed.extend(pages);
         }
         removed
@@ -207,5 +242,6 @@ impl Heap {
     /// Forgets how much was in use in the past.
     pub fn start_afresh(&mut self) {
         (self.peak_bytes, self.allowed_waste) = (self.cut_bytes, ALLOWED_WASTE);
+        self.traded = [0; BANDS];
     }
 }

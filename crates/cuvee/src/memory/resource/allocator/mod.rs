@@ -17,6 +17,7 @@ pub(crate) use source::Source;
 use super::shelves::{self, Shelves};
 use super::{CacheUsage, MemoryResource};
 use crate::driver::{self, NoReclaim};
+use crate::memory::allocation::Origin;
 use crate::memory::{Access, Block};
 use crate::sync::{BriefMutex, Mutex};
 use crate::{Error, ErrorKind, Result, Stream, background};
@@ -162,10 +163,16 @@ impl<A: Access> Allocator<A> {
         size: usize,
         timeline: u64,
     ) -> Option<Block> {
-        let block = heap.cut(bands, size, self.red_zone(size), timeline)?;
+        let mut block = heap.cut(bands, size, self.red_zone(size), timeline)?;
+        self.give_release(&mut block);
+        Some(block)
+    }
+
+    /// Makes a piece go back to the heap if it is dropped instead of being given back.
+    fn give_release(&self, block: &mut Block) {
         let (shared, range) = (self.heap.clone(), block.range());
-        // This runs only for a block that is dropped instead of being given back.
-        Some(block.released_by(move || shared.change(|heap| heap.put_back(range, size, None, 0))))
+        let origin = block.origin().expect("it was cut from the heap");
+        block.set_release(move || shared.change(|heap| heap.put_back(range, origin, None, 0)));
     }
 
     /// Cuts a block from new pages, in this band or else the usual one.
@@ -190,7 +197,8 @@ impl<A: Access> Allocator<A> {
                 let slab =
                     self.heap.change(Heap::take_idle_slab).map_or_else(|| slabs.slab(), Ok)?;
                 self.heap.change(|heap| {
-                    heap.add_slab(band, slab, timeline);
+                    let segment = slab.address();
+                    heap.add_page(band, slab, segment, timeline);
                     cut(heap)
                 })
             }
@@ -252,14 +260,17 @@ impl<A: Access> Allocator<A> {
         self.heap.change(|heap| {
             for mut block in blocks {
                 let mut uses = block.unfinished_uses();
-                if !block.is_piece() {
-                    self.whole_bytes.fetch_sub(block.bytes(), Relaxed);
-                    others.push(block);
-                } else if uses.len() > 1 {
-                    others.push(block);
-                } else {
-                    block.forget_release();
-                    heap.put_back(block.range(), block.bytes(), uses.pop(), timeline);
+                match block.origin() {
+                    None => {
+                        self.whole_bytes.fetch_sub(block.bytes(), Relaxed);
+                        others.push(block);
+                    }
+                    Some(_) if uses.len() > 1 => others.push(block),
+                    Some(origin) => {
+                        block.forget_release();
+                        heap.put_back(block.range(), origin, uses.pop(), timeline);
+                        heap.recycle(block, origin);
+                    }
                 }
             }
         });
@@ -268,7 +279,7 @@ impl<A: Access> Allocator<A> {
 
     /// Gives memory back, oldest first, until no more than the limit is unused.
     #[cold]
-    fn shrink(&self) {
+    fn keep_to_limit(&self) {
         // This drop may come from within the heap's lock. The next one will do instead.
         while driver::may_reclaim() {
             let shelved = self.shelves.lock().cached;
@@ -303,7 +314,7 @@ impl<A: Access> Allocator<A> {
                 {
                     allocator.allowance.restore();
                     // The janitor knows to keep out of the driver once the process exits.
-                    return background::defer(Vec::new(), move || allocator.shrink());
+                    return background::defer(Vec::new(), move || allocator.keep_to_limit());
                 }
             }
         };
@@ -325,7 +336,7 @@ impl<A: Access> Allocator<A> {
     pub fn reclaim(&self) -> bool {
         self.allowance.restore();
         let blocks = self.shelves.lock().evict_down_to(0);
-        let had_whole_blocks = blocks.iter().any(|block| !block.is_piece());
+        let had_whole_blocks = blocks.iter().any(|block| block.origin().is_none());
         self.merge(blocks.into_iter(), 0, Block::release_now);
         let pages = self.heap.change(|heap| {
             heap.start_afresh();
@@ -364,7 +375,7 @@ unsafe impl<A: Access> MemoryResource for Allocator<A> {
     #[inline]
     unsafe fn deallocate(&self, block: Block) {
         let mut shelves = self.shelves.lock();
-        if block.bytes() > self.allowance.usual && !block.is_piece() {
+        if block.bytes() > self.allowance.usual && block.origin().is_none() {
             // It would push every other block out, and then go itself.
             shelves.used = shelves.used.saturating_sub(block.bytes());
             drop(shelves);
@@ -373,8 +384,26 @@ unsafe impl<A: Access> MemoryResource for Allocator<A> {
         shelves.put(block);
         if shelves.cached > self.room_on_shelves() {
             drop(shelves);
-            self.shrink();
+            self.keep_to_limit();
         }
+    }
+
+    unsafe fn shrink(&self, block: &mut Block, bytes: usize) {
+        let size = sizes::rounded(bytes);
+        // What stays must be worth the pages that it keeps, and what goes must be worth a block.
+        let suits = |origin: &Origin| {
+            size > sizes::page_bytes(origin.band.into())
+                && block.bytes().saturating_sub(size) > LARGE
+        };
+        let Some(origin) = block.origin().filter(suits) else { return };
+        let (before, mut rest) = (block.bytes(), block.split_off(size));
+        self.heap.change(|heap| heap.note_split(origin, rest.address()));
+        self.give_release(block);
+        self.give_release(&mut rest);
+        // The red zone between the two is in use by neither.
+        self.shelves.lock().used -= before - size - rest.bytes();
+        // SAFETY: it is a piece of this heap, and counted as used.
+        unsafe { self.deallocate(rest) };
     }
 
     fn trim(&self) -> Result<()> {

@@ -33,7 +33,7 @@ pub(super) const BANDS: usize = FIRST_LARGE_BAND + LARGE_PAGES.len();
 #[inline]
 pub(super) fn rounded(bytes: usize) -> usize {
     let step = (1_usize << bytes.max(1).ilog2()) / 32;
-    let mask = step.clamp(SMALLEST, 16 << 10) - 1;
+    let mask = step.clamp(SMALLEST, 128 << 10) - 1;
     bytes.saturating_add(mask) & !mask
 }
 
@@ -46,10 +46,11 @@ pub(super) fn own_band(size: usize) -> usize {
     }
 }
 
-/// The bands that it may be cut from: its own, the mixed one, and those of smaller pages.
+/// The bands that it may be cut from: its own, and then the mixed one or those of smaller pages. Room
+/// there comes last, since some sizes can go nowhere else.
 pub(super) fn bands_for(size: usize) -> impl Iterator<Item = usize> + Clone {
     let own = own_band(size);
-    (own.min(FIRST_LARGE_BAND)..=own).chain((size <= LARGEST_MIXED).then_some(MIXED))
+    (own.min(FIRST_LARGE_BAND)..=own).rev().chain((size <= LARGEST_MIXED).then_some(MIXED))
 }
 
 /// The sizes whose blocks, once free, could make room for one of this size.

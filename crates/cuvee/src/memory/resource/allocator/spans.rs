@@ -1,11 +1,15 @@
 //! Free ranges of addresses, which merge with their neighbours and are found by best fit.
 
 use crate::stream::Point;
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 /// The owner of a span that no work uses, and the id that a request without a stream goes by.
 const NO_TIMELINE: u64 = 0;
+
+/// A span's owner, length and address.
+type SizeKey = (u64, u64, u64);
 
 #[derive(Clone)]
 pub(super) struct Span {
@@ -29,7 +33,18 @@ impl Span {
         self.busy_until.as_ref().map_or(NO_TIMELINE, |point| point.timeline.id())
     }
 
-    fn key(&self) -> (u64, u64, u64) {
+    /// Whether it can be one with a neighbour that `timeline` may use.
+    fn may_join(&self, neighbour: &Self, timeline: u64) -> bool {
+        self.segment == neighbour.segment && [NO_TIMELINE, timeline].contains(&self.owner())
+    }
+
+    fn absorb(&mut self, Self { range, busy_until, .. }: Self) {
+        self.range = range.start.min(self.range.start)..range.end.max(self.range.end);
+        let both = busy_until.into_iter().chain(self.busy_until.take());
+        self.busy_until = both.max_by_key(|point| point.position);
+    }
+
+    fn key(&self) -> SizeKey {
         (self.owner(), self.len(), self.range.start)
     }
 }
@@ -37,60 +52,69 @@ impl Span {
 /// A timeline is only ever given spans that are idle or its own, so it waits for no other.
 #[derive(Default)]
 pub(super) struct Spans {
-    by_address: BTreeMap<u64, Span>,
-    /// Each span's owner, length and address.
-    by_size: BTreeSet<(u64, u64, u64)>,
+    /// A cut from the front leaves a span's end as it is, and so does a merge with one before it.
+    by_end: BTreeMap<u64, Span>,
+    by_size: BTreeSet<SizeKey>,
 }
 
 impl Spans {
     pub fn iter(&self) -> impl Iterator<Item = &Span> {
-        self.by_address.values()
+        self.by_end.values()
     }
 
     /// Adds a span that is idle or busy on `timeline`, and merges it with neighbours that are too.
     pub fn merge(&mut self, mut span: Span, timeline: u64) {
-        let neighbours = self.neighbours(&span, timeline).map(|it| it.map(|it| it.range.start));
-        for start in neighbours.into_iter().flatten() {
-            let Span { range, busy_until, .. } = self.remove(start);
-            span.range = range.start.min(span.range.start)..range.end.max(span.range.end);
-            let both = busy_until.into_iter().chain(span.busy_until);
-            span.busy_until = both.max_by_key(|point| point.position);
+        if let Entry::Occupied(before) = self.by_end.entry(span.range.start)
+            && before.get().may_join(&span, timeline)
+        {
+            self.by_size.remove(&before.get().key());
+            span.absorb(before.remove());
         }
-        self.insert(span);
+        let after = self.by_end.range_mut(span.range.end..).next().map(|(_, after)| after);
+        match after.filter(|it| it.range.start == span.range.end && it.may_join(&span, timeline)) {
+            Some(after) => Self::change(&mut self.by_size, after, |after| after.absorb(span)),
+            None => self.insert(span),
+        }
     }
 
     /// The spans that `timeline` may use, and that end where `span` starts or start where it ends.
     pub fn neighbours(&self, span: &Span, timeline: u64) -> [Option<&Span>; 2] {
-        let before = self.by_address.range(..span.range.start).next_back().map(|(_, it)| it);
-        let before = before.filter(|before| before.range.end == span.range.start);
-        [before, self.by_address.get(&span.range.end)].map(|neighbour| {
-            neighbour.filter(|it| {
-                it.segment == span.segment && [NO_TIMELINE, timeline].contains(&it.owner())
-            })
-        })
+        let after = self.overlapping(span.range.end..span.range.end + 1).next();
+        [self.by_end.get(&span.range.start), after]
+            .map(|neighbour| neighbour.filter(|it| it.may_join(span, timeline)))
     }
 
     /// The length and address of the shortest span of at least `bytes` that `timeline` may use.
     pub fn best_fit(&self, bytes: u64, timeline: u64) -> Option<(u64, u64)> {
-        let shortest_of = |owner| {
-            let fitting = (owner, bytes, 0)..=(owner, u64::MAX, u64::MAX);
-            self.by_size.range(fitting).next().map(|&(_, len, start)| (len, start))
+        let shortest_of = |wanted| {
+            let &(owner, len, start) = self.by_size.range((wanted, bytes, 0)..).next()?;
+            (owner == wanted).then_some((len, start))
         };
         [NO_TIMELINE, timeline].into_iter().filter_map(shortest_of).min()
     }
 
-    /// The spans that have bytes in `range`, last first.
+    /// Takes the first `bytes` of a span that [`best_fit`](Self::best_fit) has found.
+    pub fn cut_front(&mut self, (len, start): (u64, u64), bytes: u64) -> Span {
+        if len == bytes {
+            return self.remove(start + len);
+        }
+        let span = self.by_end.get_mut(&(start + len)).expect("the caller found it");
+        Self::change(&mut self.by_size, span, |span| span.range.start += bytes);
+        Span { range: start..start + bytes, ..span.clone() }
+    }
+
+    /// The spans that have bytes in `range`.
     pub fn overlapping(&self, range: Range<u64>) -> impl Iterator<Item = &Span> {
-        let below = self.by_address.range(..range.end).rev().map(|(_, span)| span);
-        below.take_while(move |span| span.range.end > range.start)
+        let above = self.by_end.range(range.start + 1..).map(|(_, span)| span);
+        above.take_while(move |span| span.range.start < range.end)
     }
 
     /// Takes out all of `range`, and returns the work that may still use it.
     pub fn cut(&mut self, range: Range<u64>) -> Vec<Point> {
         let mut busy_until = Vec::new();
         loop {
-            let last = self.overlapping(range.clone()).next().map(|span| span.range.start);
-            let Some(span) = last.map(|start| self.remove(start)) else { return busy_until };
+            let first = self.overlapping(range.clone()).next().map(|span| span.range.end);
+            let Some(span) = first.map(|end| self.remove(end)) else { return busy_until };
             for rest in [span.range.start..range.start, range.end..span.range.end] {
                 if !rest.is_empty() {
                     self.insert(Span { range: rest, ..span.clone() });
@@ -105,23 +129,31 @@ impl Spans {
         let lower = self.by_size.range((NO_TIMELINE + 1, 0, 0)..(timeline.max(1), 0, 0));
         let others = lower.chain(self.by_size.range((timeline + 1, 0, 0)..));
         let finished: Vec<u64> = others
-            .map(|&(_, _, start)| start)
-            .filter(|start| self.by_address[start].busy_until.iter().all(&mut has_finished))
+            .map(|&(_, len, start)| start + len)
+            .filter(|end| self.by_end[end].busy_until.iter().all(&mut has_finished))
             .collect();
-        for start in finished {
-            let span = self.remove(start);
+        for end in finished {
+            let span = self.remove(end);
             self.merge(Span::idle(span.range, span.segment), timeline);
         }
+    }
+
+    /// Changes a span's start or its owner, and its place among the sizes with them.
+    fn change(by_size: &mut BTreeSet<SizeKey>, span: &mut Span, change: impl FnOnce(&mut Span)) {
+        by_size.remove(&span.key());
+        change(span);
+        span.busy_until.take_if(|point| point.is_reached());
+        by_size.insert(span.key());
     }
 
     fn insert(&mut self, mut span: Span) {
         span.busy_until.take_if(|point| point.is_reached());
         self.by_size.insert(span.key());
-        self.by_address.insert(span.range.start, span);
+        self.by_end.insert(span.range.end, span);
     }
 
-    fn remove(&mut self, start: u64) -> Span {
-        let span = self.by_address.remove(&start).expect("the caller found it");
+    fn remove(&mut self, end: u64) -> Span {
+        let span = self.by_end.remove(&end).expect("the caller found it");
         self.by_size.remove(&span.key());
         span
     }
