@@ -1,12 +1,15 @@
-//! Gives a variable that a loop changes under a condition one register in place of two.
+//! Finds the values that can share a register.
 //!
-//! Such a variable is a phi of the loop and a phi of the branch. The assembler does not always see
+//! A variable that a loop changes under a condition is a phi of the loop and a phi of the branch. The assembler does not always see
 //! that they can share, and then copies one to the other and back in every round. It does the same
 //! with the sums of a `wgmma`, unless they stay in the loop's own registers.
 
+use std::collections::HashMap;
+use std::ops::Range;
+
 use cuvee_ir::{Function, IN_PLACE, Id, Op};
 
-/// Pairs of a branch's phi, or a result of PTX that works in place, and the loop's phi whose register it can take.
+/// Pairs of a branch's phi, or a result of PTX that works in place, and the value whose register it can take.
 pub(super) fn shared_registers(function: &Function, is_live: &[bool]) -> Vec<(Id, Id)> {
     let is_loop = |&id: &Id| matches!(function[id].op, Op::Loop { .. });
     let loops: Vec<_> = function.ids().filter(is_loop).collect();
@@ -34,15 +37,56 @@ pub(super) fn shared_registers(function: &Function, is_live: &[bool]) -> Vec<(Id
             }
         }
     }
-    for id in function.ids().filter(|id| is_live[id.index()]) {
-        let is_in_place =
-            matches!(function[id].op, Op::Ptx(it) if function.text(it).starts_with(IN_PLACE));
-        let around = || loops.iter().rfind(|&&it| function.inside(it).contains(&id));
-        if let Some(&this) = is_in_place.then(around).flatten() {
+    let is_in_place = |&id: &Id| {
+        is_live[id.index()]
+            && matches!(function[id].op, Op::Ptx(it) if function.text(it).starts_with(IN_PLACE))
+    };
+    let around = |id: Id| loops.iter().copied().rfind(|&it| function.inside(it).contains(&id));
+    for id in function.ids().filter(is_in_place) {
+        // A result that only goes on to the next such statement leaves its register to that.
+        let uses = count_uses(function, is_live, function.body());
+        let is_passed_on = |&(_, input): &(Id, Id)| {
+            matches!(function[input].op, Op::Part(_))
+                && matches!(function[function.operands(input)[0]].op, Op::Ptx(_))
+                && uses[input.index()] == 1
+                && around(input) == around(id)
+        };
+        let inputs = function.operands(id).iter().map(|&input| function.original(input));
+        pairs.extend(function.parts(id).zip(inputs).filter(is_passed_on));
+        if let Some(this) = around(id) {
             pair_results(function, is_live, [id, this], &mut pairs);
         }
     }
     pairs
+}
+
+/// The parts of guarded loads whose only use is a selection by the same guard, each with that selection.
+/// Its other value can wait in the register that is loaded.
+pub(super) fn fallbacks(function: &Function, is_live: &[bool]) -> HashMap<Id, Id> {
+    let uses = count_uses(function, is_live, function.body());
+    let fallback = |id: Id| {
+        let (Op::Select, &[condition, part, other]) = (function[id].op, function.operands(id))
+        else {
+            return None;
+        };
+        let load = matches!(function[part].op, Op::Part(_)).then(|| function.operands(part)[0])?;
+        let is_guard = matches!(function[load].op, Op::Load { .. })
+            && function.operands(load)[1] == condition
+            && function.constant(condition).is_none();
+        let is_ready = other < load || function.constant(other).is_some();
+        (is_guard && is_ready && uses[part.index()] == 1).then_some((part, id))
+    };
+    function.ids().filter(|id| is_live[id.index()]).filter_map(fallback).collect()
+}
+
+/// How many operands of some instructions each value is.
+fn count_uses(function: &Function, is_live: &[bool], users: Range<Id>) -> Vec<u32> {
+    let mut uses = vec![0; function.len()];
+    let users = Id::all(users).filter(|it| is_live[it.index()]);
+    for &operand in users.flat_map(|it| function.operands(it)) {
+        uses[function.original(operand).index()] += 1;
+    }
+    uses
 }
 
 /// Pairs each result with the phi of the loop around it that it comes from or goes to, if from here
@@ -53,18 +97,14 @@ fn pair_results(
     [id, this]: [Id; 2],
     pairs: &mut Vec<(Id, Id)>,
 ) {
-    let mut uses = vec![0; function.len()];
-    let rest = Id::all(id..function.inside(this).end).filter(|it| is_live[it.index()]);
-    for &operand in rest.flat_map(|it| function.operands(it)) {
-        uses[function.original(operand).index()] += 1;
-    }
+    let uses = count_uses(function, is_live, id..function.inside(this).end);
     let next = function.jumps_to(this).last().map_or(&[][..], |back| function.operands(back));
     for (result, &input) in function.parts(id).zip(function.operands(id)) {
         let input = function.original(input);
         let suits = |&(phi, &next): &(Id, &Id)| {
             (phi == input || function.original(next) == result)
                 && uses[phi.index()] == u32::from(phi == input)
-                && !pairs.iter().any(|pair| pair.1 == phi)
+                && !pairs.iter().any(|pair| pair.1 == phi || pair.0 == result)
         };
         let found = function.phis(this).zip(next).find(suits);
         pairs.extend(found.map(|(phi, _)| (result, phi)));

@@ -23,10 +23,16 @@ impl Emitter<'_> {
                 (&self.globals, format!(".extern .shared .align 16 .b8 {name}[];"))
             }
             Storage::Table(words) => {
-                let words = if words.is_empty() { &[0][..] } else { words };
-                let list: Vec<_> = words.iter().map(|word| format!("{word:#x}")).collect();
-                let (len, list) = (words.len(), list.join(", "));
-                (&self.globals, format!(".global .align 16 .u64 {name}[{len}] = {{{list}}};"))
+                // The words that the list leaves out at the end are zeros.
+                let listed = words.iter().rposition(|&word| word != 0).unwrap_or(0) + 1;
+                let list: Vec<_> = words
+                    .iter()
+                    .chain(&[0])
+                    .take(listed)
+                    .map(|word| format!("{word:#x}"))
+                    .collect();
+                let (len, list) = (words.len().max(1), list.join(", "));
+                (&self.globals, format!(".global .align 128 .u64 {name}[{len}] = {{{list}}};"))
             }
         };
         scope.borrow_mut().insert(declaration);
@@ -61,7 +67,12 @@ impl Emitter<'_> {
             _ => self.function.parts(id).map(|part| self.value(part)).collect(),
         };
         if guard.bits() != Some(1) {
-            results.iter().for_each(|&result| self.assign(result, result.peer(0)));
+            let fallback =
+                |part| Some(self.value(self.function.operands(*self.fallbacks.get(&part)?)[2]));
+            let mut fallbacks = self.function.parts(id).map(fallback);
+            for &result in &results {
+                self.assign(result, fallbacks.next().flatten().unwrap_or(result.peer(0)));
+            }
         }
         let guard = match guard.bits() {
             Some(0) => return,

@@ -13,10 +13,10 @@ mod operand;
 mod threads;
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt::Display;
 
-use cuvee_ir::{Function, Id, Op, Type, Unary, expand_math, unroll_loops};
+use cuvee_ir::{Binary, Function, Id, Op, Type, Unary, expand_math, unroll_loops};
 
 use body::Body;
 use operand::{Operand, REGISTER_CLASSES, class};
@@ -56,6 +56,10 @@ struct Emitter<'f> {
     is_used: Vec<bool>,
     /// Whether anything but arithmetic takes each value, and so could tell two NaNs apart.
     shows_bits: Vec<bool>,
+    /// Whether anything takes each value whose low bits depend on its high ones.
+    shows_padding: Vec<bool>,
+    /// The selections that a load makes, by the parts that they choose.
+    fallbacks: HashMap<Id, Id>,
     /// Where each value is, once it has been written.
     values: Vec<Cell<Option<Operand>>>,
     /// The registers that two phis share, and that so change in the middle of a loop's round.
@@ -67,6 +71,12 @@ struct Emitter<'f> {
     body: RefCell<Body>,
 }
 
+/// Whether the low bits of its result depend only on those of its operands. A narrow integer that only
+/// such operations take need not be cut to its size.
+fn wraps(op: Op) -> bool {
+    matches!(op, Op::Binary(Binary::Add | Binary::Sub | Binary::Mul))
+}
+
 impl<'f> Emitter<'f> {
     fn new(function: &'f Function) -> Self {
         let mut this = Self {
@@ -74,6 +84,8 @@ impl<'f> Emitter<'f> {
             is_live: function.liveness(),
             is_used: vec![false; function.len()],
             shows_bits: vec![false; function.len()],
+            shows_padding: vec![false; function.len()],
+            fallbacks: HashMap::new(),
             values: vec![Cell::new(None); function.len()],
             shared_registers: Vec::new(),
             register_counts: Default::default(),
@@ -94,8 +106,10 @@ impl<'f> Emitter<'f> {
             for value in used {
                 this.is_used[value.index()] = true;
                 this.shows_bits[value.index()] |= !is_numeric;
+                this.shows_padding[value.index()] |= !wraps(function[id].op);
             }
         }
+        this.fallbacks = coalesce::fallbacks(function, &this.is_live);
         for (phi, partner) in coalesce::shared_registers(function, &this.is_live) {
             let register = this.value(partner);
             this.values[phi.index()].set(Some(register));
@@ -170,9 +184,20 @@ impl<'f> Emitter<'f> {
                 self.sign_of_number(unary, a)
             }
             (Op::Unary(unary), &[a]) => self.unary(unary, a),
+            (Op::Binary(binary), &[a, b])
+                if wraps(op) && ty.is_integer() && !self.shows_padding[id.index()] =>
+            {
+                let [a, b] = [a, b].map(|it| self.cast(it, operand::widened(ty)));
+                self.binary(binary, a, b).retyped(ty)
+            }
             (Op::Binary(binary), &[a, b]) => self.binary(binary, a, b),
             (Op::Compare(comparison), &[a, b]) => self.compare(comparison, a, b),
             (Op::MulAdd, _) => self.arithmetic("mad.lo", "fma.rn", &operands),
+            (Op::Select, &[_, loaded, _])
+                if self.fallbacks.contains_key(&self.function.operands(id)[1]) =>
+            {
+                loaded
+            }
             (Op::Select, &[condition, a, b]) => self.select(condition, a, b),
             (Op::Cast, &[a]) => self.cast(a, ty),
             (Op::Bitcast, &[a]) => self.bitcast(a, ty),
