@@ -13,7 +13,7 @@ use super::trace::TracedCall;
 use super::{Submit, result_copier, scratch, shrink};
 use crate::attributes::{L2_CACHE_SIZE, MAX_SHARED_MEMORY_PER_BLOCK_OPTIN};
 use crate::graph::Step;
-use crate::kernel::raw::Kernel;
+use crate::kernel::raw::{Kernel, Target, target_of};
 use crate::{Device, DeviceSlice, Result, Stream, Uses};
 
 type ChainKernel = Kernel<ChainParameters, Geometry>;
@@ -34,6 +34,13 @@ pub(super) fn most_shared_bytes(device: &Device) -> Result<u32> {
     Ok(device.attribute(MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)? as u32)
 }
 
+/// A partition's multiprocessors may lie too far apart for one.
+fn has_clusters(stream: &Stream) -> Result<bool> {
+    let device = stream.device();
+    Ok(target_of(device)? >= Target::Sm90
+        && stream.multiprocessor_count()? == device.multiprocessor_count()?)
+}
+
 impl Call<'_> {
     /// Ends the tracing and runs the kernel. Every routine must be closed.
     pub(super) fn run<S: Submit>(&mut self, stream: S, skeleton: Skeleton) -> Result<Results> {
@@ -52,6 +59,7 @@ impl Call<'_> {
         let recording = self.tracer.stop().map_err(|refusal| invalid(operation, refusal))?;
         let trace = &mut recording.trace;
         trace.most_shared_bytes = most_shared_bytes(stream.device())?;
+        trace.has_clusters = self.arrangement.is_some() && has_clusters(stream)?;
         let skeleton = self.arrangement.map_or(skeleton, |it| it.skeleton(trace));
         (trace.skeleton, trace.has_host_length) = (skeleton, has_host_length);
         let kernel = load(stream.device(), operation, recording)?;
@@ -78,9 +86,15 @@ impl Call<'_> {
         let has_launched = Cell::new(false);
         let prefetch_distance = prefetch_distance(stream.device().attribute(L2_CACHE_SIZE)?);
         let launch = |scratch: Option<&mut DeviceSlice<u64>>, tag, blocks: usize| {
-            has_launched.set(has_launched.get() || blocks > 0);
+            let follows_own = has_launched.replace(has_launched.get() || blocks > 0);
             let shared_bytes = kernel.shared_bytes() + grid.shared_bytes();
-            let shape = kernel.blocks(blocks as u32).shared_bytes(shared_bytes as usize);
+            let mut shape = kernel.blocks(blocks as u32).shared_bytes(shared_bytes as usize);
+            if follows_own && skeleton.is_arranged() {
+                shape = shape.overlap_previous();
+            }
+            if geometry.cluster > 1 {
+                shape = shape.cluster(geometry.cluster);
+            }
             let arguments = ChainArguments {
                 len: items,
                 tag,

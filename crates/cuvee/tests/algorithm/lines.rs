@@ -236,3 +236,29 @@ fn rows_are_updated_in_place() {
     }
     assert_refused(upload(&stream, &[1; 5]).update_rows(&stream, 2, |row| row), "rows of 2");
 }
+
+/// They take clusters of small blocks and of large ones, and the last is too long for any.
+#[test]
+fn long_rows_meet_at_each_reduction() {
+    let (stream, mut random) = (stream(), Rng::with_seed(3));
+    for (rows, columns) in [(3, 30_004), (2, 200_001), (2, 300_000), (1, 450_001)] {
+        let items = Vec::from_iter((0..rows * columns).map(|_| random.u32(..)));
+        let buffer = DeviceBuffer::from_slice(&stream, &items).unwrap();
+        let lines = || buffer.as_matrix(rows, columns).unwrap().rows();
+        let found = lines().map(|row| {
+            let gaps = row.map(|x| row.max() - x);
+            gaps.map(|gap| gap ^ gaps.sum())
+        });
+        let totals = lines().map(|row| row.map(|x| row.max() - x).sum());
+
+        let (mut expected, mut expected_totals) = (Vec::new(), Vec::new());
+        for row in items.chunks(columns) {
+            let top = row.iter().max().unwrap();
+            let total = row.iter().fold(0_u32, |total, x| total.wrapping_add(top - x));
+            expected.extend(row.iter().map(|x| (top - x) ^ total));
+            expected_totals.push(total);
+        }
+        assert!(found.collect(&stream).unwrap().to_vec(&stream).unwrap() == expected);
+        assert_eq!(totals.collect(&stream).unwrap().to_vec(&stream).unwrap(), expected_totals);
+    }
+}

@@ -29,6 +29,23 @@ impl<'a> WarpTotals<'a> {
         store_bytes(own, &tagged::to_words(&total.parts_like(&self.form)), VECTOR_BYTES);
     }
 
+    /// Posts a total as number `slot` in a block of the cluster, which has as many blocks as there are
+    /// totals. A thread that names none of them posts nothing.
+    pub fn post_to_block(&self, block: Value, slot: Value, total: &Partial) {
+        build::if_then(block.lt(self.warps), || {
+            let own = self.start.index(slot, 4 * self.words).value();
+            let theirs =
+                build::ptx("mapa.shared::cluster.u32 {0}, {1}, {2};", &[Type::U32], &[own, block]);
+            for (number, word) in (0..).zip(tagged::to_words(&total.parts_like(&self.form))) {
+                build::ptx(
+                    "st.shared::cluster.u32 [{0}], {1};",
+                    &[],
+                    &[theirs[0] + 4 * number, word],
+                );
+            }
+        });
+    }
+
     /// Takes a value from every thread.
     pub fn post(&self, own: impl Into<Partial>) {
         self.post_from(0, &self.operation.reduce_lanes(own.into(), WARP_SIZE));

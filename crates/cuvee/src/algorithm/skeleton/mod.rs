@@ -37,6 +37,7 @@ use window::{Budget, Window};
 
 use super::trace::ChainTrace;
 use crate::algorithm::parts::Tile;
+use crate::kernel::raw::build;
 use crate::{Result, Stream};
 
 /// What a kernel does with the items of its chain.
@@ -87,6 +88,11 @@ impl Skeleton {
         matches!(self, Self::Scan | Self::Reduce(Reduction::Sum))
     }
 
+    /// Whether it has an arrangement. Its launches then overlap each other, and wait as they begin.
+    pub(super) fn is_arranged(self) -> bool {
+        matches!(self, Self::Lines(_) | Self::Ragged(_) | Self::Merge(_) | Self::Sort(_))
+    }
+
     /// Whether its result is more than a length that the host gave.
     pub(super) fn finds_its_result(self) -> bool {
         matches!(self, Self::Single | Self::Select | Self::Partition | Self::Reduce(_) | Self::Runs)
@@ -97,6 +103,10 @@ impl Skeleton {
 impl ChainTrace {
     /// Records the body of its kernel.
     pub(super) fn generate(&self, parameters: ChainParameters) -> Geometry {
+        if self.skeleton.is_arranged() {
+            build::release_next_grid();
+            build::await_previous_grid();
+        }
         let frame = &Frame::new(self, parameters);
         let geometry = match self.skeleton {
             Skeleton::Map => map::generate(frame),
@@ -127,6 +137,8 @@ pub(crate) struct Geometry {
     pub items_per_block: u32,
     /// ...but no more than this many for each multiprocessor, if its blocks loop.
     pub blocks_per_multiprocessor: Option<u32>,
+    /// How many blocks make a cluster.
+    pub cluster: u32,
     /// The largest grid that it works in.
     pub most_blocks: u32,
     /// The tagged words through which the blocks of a grid talk to each other.
@@ -146,6 +158,7 @@ impl Geometry {
             threads,
             items_per_block: threads * tile.items_per_thread(),
             blocks_per_multiprocessor: None,
+            cluster: 1,
             most_blocks: i32::MAX as u32,
             scratch_words_per_block: 0,
             counts_tags: false,

@@ -34,6 +34,8 @@ pub(crate) struct ChainTrace {
     pub fallible: bool,
     /// The shared memory that a block can have on the device.
     pub most_shared_bytes: u32,
+    /// Whether its stream runs clusters of blocks. Only an arranged chain asks.
+    pub has_clusters: bool,
 }
 
 /// Every call is hashed, so this leaves the small tables to `Eq`.

@@ -1,9 +1,10 @@
 //! Runs a closure over each row or column of a matrix.
 //!
-//! A line that fits in the registers of a [`Team`] is loaded once, and the copies of the closure for
-//! its items meet at each reduction and scan. A longer one is cut into [`parts`].
+//! A line that fits in the registers of a [`Team`] or of a [`cluster`] is loaded once, and the copies of
+//! the closure for its items meet at each reduction and scan. A longer one is cut into [`parts`].
 //! Segments of different lengths are [`ragged`].
 
+mod cluster;
 mod parts;
 mod ragged;
 mod shape;
@@ -11,6 +12,7 @@ mod stage;
 mod stretch;
 mod team;
 
+use self::cluster::Cluster;
 pub(crate) use self::ragged::RaggedPlan;
 pub(super) use self::shape::Matrix;
 pub(crate) use self::shape::Shape;
@@ -20,12 +22,16 @@ pub(super) use self::team::Team;
 use super::{Frame, Geometry};
 use crate::algorithm::arrangement::Launches;
 use crate::algorithm::parts::VECTOR_BYTES;
-use crate::algorithm::trace::{BufferLayout, ChainTrace};
+use crate::algorithm::trace::{BufferLayout, ChainTrace, Combiner, Hole};
 use crate::kernel::raw::Type;
 use crate::kernel::raw::build::{self, constant};
 
 /// A block of this many threads leaves each 128 registers.
 const LARGEST_TEAM: usize = 512;
+
+/// A line that would take more registers in such a block goes to a cluster of smaller ones.
+const CLUSTER_TEAM: usize = 256;
+const CLUSTER_WORDS: usize = 56;
 
 /// The registers that a thread spends on items: as a rule, and at most.
 const USUAL_WORDS: usize = 16;
@@ -49,10 +55,19 @@ fn room(trace: &ChainTrace, gives_totals: bool) -> (u32, usize, usize) {
     (widest, most, 1 << (USUAL_WORDS / words).clamp(1, most).ilog2())
 }
 
+/// Whether all its stages take a line's items in any order.
+fn is_unordered(trace: &ChainTrace) -> bool {
+    trace.line_holes().all(|id| {
+        matches!(trace.hole(id), Some(Hole::ReduceLine(_)))
+            && !matches!(trace.line_operation(id), Combiner::Traced(_))
+    })
+}
+
 /// All that a kernel is compiled to know of the shape.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct LinePlan {
     team: Team,
+    cluster: Cluster,
     /// How many of the team's rows a line is sure to fill.
     full_rows: u32,
     is_contiguous: bool,
@@ -82,22 +97,31 @@ impl LinePlan {
                     .min(LARGEST_TEAM)
             }
         };
-        // Lengths that are much alike share a kernel.
-        let rows = runs.div_ceil(threads);
-        let step = rows.next_power_of_two().div_ceil(if rows > 32 { 16 } else { 8 });
-        let rows = rows.next_multiple_of(step);
-        let full_rows = (rows - step) as u32;
         // With nothing to read again, there is no gain in holding much.
         let is_read_again = trace.line_holes().count() > usize::from(gives_totals);
-        let most = if is_read_again && !shape.lies_across() { most } else { most.min(2 * usual) };
-        let run = run as u32;
+        let holds_much = is_read_again && !shape.lies_across();
+        let most = if holds_much { most } else { most.min(2 * usual) };
+        let in_cluster = (most * CLUSTER_WORDS / MOST_WORDS / run).max(1);
+        let is_pooled = holds_much && trace.has_clusters && is_unordered(trace);
+        let (threads, blocks) = match runs.div_ceil(CLUSTER_TEAM * in_cluster) {
+            blocks if blocks <= 2 || !is_pooled => (threads, 1),
+            blocks if blocks > cluster::MOST_BLOCKS * 3 / 2 => (LARGEST_TEAM, cluster::MOST_BLOCKS),
+            blocks => (CLUSTER_TEAM, blocks.next_power_of_two().min(cluster::MOST_BLOCKS)),
+        };
+        // Lengths that are much alike share a kernel.
+        let rows = runs.div_ceil(threads * blocks);
+        let step = rows.next_power_of_two().div_ceil(if rows > 32 { 16 } else { 8 });
+        let rows = rows.next_multiple_of(step);
+        let (full_rows, run) = ((rows - step) as u32, run as u32);
         if rows * run as usize <= most {
             let team = Team { threads: threads as u32, run, rows: rows as u32 };
-            return Self { team, full_rows, is_contiguous, gives_totals, joiners: None };
+            let cluster = Cluster { blocks: blocks as u32 };
+            return Self { team, cluster, full_rows, is_contiguous, gives_totals, joiners: None };
         }
         let team = Team { threads: shape.lanes_of_part(), run, rows: usual as u32 / run };
         Self {
             team,
+            cluster: Cluster::NONE,
             full_rows: 0,
             is_contiguous,
             gives_totals,
@@ -108,12 +132,14 @@ impl LinePlan {
     pub(crate) fn launches(self, trace: &ChainTrace, shape: Shape, geometry: Geometry) -> Launches {
         match self.joiners {
             Some(joiners) => parts::launches(self, joiners, trace, shape, geometry),
-            None => Launches::one(self.team.blocks(shape.count)),
+            None => {
+                Launches::one(self.team.blocks(shape.count.max(1)) * self.cluster.blocks as usize)
+            }
         }
     }
 
     pub(super) fn generate(self, frame: &Frame) -> Geometry {
-        let Self { team, .. } = self;
+        let Self { team, cluster, .. } = self;
         build::most_threads(team.block_size());
         frame.publish_length(frame.len);
         let matrix = Matrix::new(frame, self.is_contiguous);
@@ -123,11 +149,12 @@ impl LinePlan {
             let scratch_words_per_block = parts::generate(self, joiners, frame, matrix, &stages);
             return Geometry { scratch_words_per_block, ..geometry };
         }
-        let line = team.number();
-        let is_unordered = stages.iter().all(|stage| stage.commutes && !stage.is_scan());
-        let mut stretch = if team.is_block() && is_unordered {
+        let line = team.number() >> cluster.blocks.ilog2();
+        let mut stretch = if team.is_block() && is_unordered(&frame.trace) {
             build::return_if(line.ge(matrix.count));
-            Stretch::load_striped(frame, matrix, team, line, self.full_rows)
+            cluster.gather(|| {
+                Stretch::load_striped(frame, matrix, (team, cluster), line, self.full_rows)
+            })
         } else {
             Stretch::load(frame, matrix, team, line, constant(Type::U64, 0))
         };
@@ -145,6 +172,6 @@ impl LinePlan {
         } else {
             stretch.store_items()
         }
-        geometry
+        Geometry { cluster: cluster.blocks, ..geometry }
     }
 }

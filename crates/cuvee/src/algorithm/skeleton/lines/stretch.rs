@@ -3,7 +3,7 @@
 use std::iter::zip;
 
 use super::stage::Stage;
-use super::{Matrix, Team};
+use super::{Cluster, Matrix, Team};
 use crate::algorithm::parts::{Accumulator, Partial};
 use crate::algorithm::skeleton::evaluate::Place;
 use crate::algorithm::skeleton::inline::{Inlined, Neighbours};
@@ -18,6 +18,7 @@ pub(super) const ALONE: Team = Team { threads: 1, run: 1, rows: 1 };
 pub(super) struct Stretch<'f> {
     frame: &'f Frame,
     team: Team,
+    cluster: Cluster,
     line: Value,
     copies: Vec<Inlined<'f>>,
     /// Where each of the thread's runs goes in the outputs.
@@ -38,17 +39,20 @@ impl<'f> Stretch<'f> {
     pub fn load_striped(
         frame: &'f Frame,
         matrix: Matrix,
-        team: Team,
+        (team, cluster): (Team, Cluster),
         line: Value,
         full_rows: u32,
     ) -> Self {
-        let first = (team.rank() * team.run).cast(Type::U64);
-        let left = matrix.left(line, first, team.items());
+        let first = (cluster.rank().mul_add(team.threads, team.rank()) * team.run).cast(Type::U64);
+        let left = matrix.left(line, first, team.items() * cluster.blocks);
         let run = |row| {
-            let offset = row * team.threads * team.run;
+            let offset = row * cluster.blocks * team.threads * team.run;
             (offset, if row < full_rows { constant(Type::Bool, true) } else { left.gt(offset) })
         };
-        Self::of_runs(frame, matrix, team, [line, first], (0..team.rows).map(run))
+        Self {
+            cluster,
+            ..Self::of_runs(frame, matrix, team, [line, first], (0..team.rows).map(run))
+        }
     }
 
     /// `runs` tells how far each is from the thread's `first` item, and whether the line has it.
@@ -70,7 +74,7 @@ impl<'f> Stretch<'f> {
             }
             targets.push(target(offset, live));
         }
-        Self { frame, team, line, copies, targets }
+        Self { frame, team, cluster: Cluster::NONE, line, copies, targets }
     }
 
     /// Takes each stretch from `start` up to `end` through the stages that are `known`, and hands it to
@@ -124,7 +128,10 @@ impl<'f> Stretch<'f> {
     pub fn total(&mut self, stage: &Stage<'_>, carried: &Partial) -> Partial {
         let (operation, items) = (&stage.operation, self.reach(stage));
         match stage.commutes {
-            true => operation.combine(carried, &self.team.reduce(operation, &items)),
+            true => {
+                let of_team = self.team.reduce(operation, &items);
+                operation.combine(carried, &self.cluster.reduce(operation, of_team))
+            }
             false => self.team.scan(operation, carried, &items).1,
         }
     }
@@ -160,7 +167,7 @@ impl<'f> Stretch<'f> {
 
     /// Ends the closure for the first item, and writes what that gives as the line's.
     pub fn store_total(mut self) {
-        self.copies[0].narrow_to(self.team.rank().eq(0));
+        self.copies[0].narrow_to((self.team.rank() | self.cluster.rank()).eq(0));
         let total = self.copies[0].finish(Neighbours::default());
         let target = Place::at(self.line, total.place.live);
         Elements::of(&self.frame.outputs()).at(target).store(&total.values);

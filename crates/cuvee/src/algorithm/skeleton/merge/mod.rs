@@ -8,13 +8,13 @@
 pub(super) mod path;
 mod sets;
 
-use self::path::{Cursor, Slots, shares, split};
+use self::path::{Cursor, Slots, shares};
 pub(crate) use self::sets::Keeps;
 use super::evaluate::Place;
 use super::lookback::{THREADS, lookback_geometry};
 use super::{Elements, Frame, Geometry};
 use crate::algorithm::arrangement::Launches;
-use crate::algorithm::parts::{Operation, Tile, running_sum, word};
+use crate::algorithm::parts::{Operation, Tile, partition_point, running_sum, word};
 use crate::algorithm::trace::{ChainTrace, Role};
 use crate::kernel::raw::build::{
     self, block_index, constant, for_range, grid_size, if_else, if_then, lane, reserve_shared,
@@ -25,9 +25,10 @@ use crate::kernel::raw::{Address, Shuffle, Type, Unary, Value, WARP_SIZE};
 const SPLIT_TAG: u32 = 1;
 const MERGE_TAG: u32 = 2;
 
-/// The registers that a thread spends on items.
-const WORDS: u32 = 24;
-const MOST_ITEMS: u32 = 23;
+/// The registers that a thread spends on items. A set operation does more for each tile, and so gains
+/// from longer ones. A word has a bit for each of its thread's items, and for the next.
+const WORDS: u32 = 23;
+const WORDS_FOR_SETS: u32 = 29;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct MergePlan {
@@ -54,11 +55,13 @@ impl Sources<'_> {
 impl MergePlan {
     pub(crate) fn new(trace: &ChainTrace, keeps: Keeps) -> Self {
         // With an odd number, the threads' items start in different banks.
-        let items = (WORDS / trace.item_words().max(1)).clamp(1, MOST_ITEMS) | 1;
+        let words =
+            if keeps.drops_items() && trace.item_words() <= 1 { WORDS_FOR_SETS } else { WORDS };
+        let items = (words / trace.item_words().max(1)) | 1;
         Self { keeps, tile: Tile::striped(THREADS, items) }
     }
 
-    /// The scratch has the splits after the words that blocks look back through.
+    /// The scratch has the splits after the words that blocks look back through, which the first launch clears.
     pub(crate) fn launches(self, items: usize, geometry: Geometry) -> Launches {
         let tiles = items.div_ceil(self.tile.items() as usize);
         if tiles <= 1 {
@@ -67,7 +70,7 @@ impl MergePlan {
         Launches {
             steps: vec![(SPLIT_TAG, tiles.div_ceil(THREADS as usize)), (MERGE_TAG, tiles)],
             words: tiles * (1 + geometry.scratch_words_per_block as usize),
-            needs_zeros: self.keeps.drops_items(),
+            needs_zeros: false,
         }
     }
 
@@ -82,27 +85,35 @@ impl MergePlan {
         let sources =
             Sources { frame, lens: [first, second].map(|len| frame.is_sound.select(len, 0)) };
         let tiles = (most + (self.tile.items() - 1)) / self.tile.items();
-        let splits = frame.scratch.index(tiles, 8 * geometry.scratch_words_per_block);
-        if_else(
-            frame.tag.eq(SPLIT_TAG),
-            || self.find_split(&sources, splits),
-            || self.merge_tile(&sources, splits, &counting),
-        );
+        let words = tiles * geometry.scratch_words_per_block;
+        let splits = frame.scratch.index(words, 8);
+        let prepare = || {
+            let own = block_index().mul_add(THREADS, thread_index());
+            for_range(own.cast(Type::U64), words, grid_size().mul_wide(THREADS), |word| {
+                frame.scratch.index(word, 8).store(constant(Type::U64, 0));
+            });
+            self.find_split(&sources, own, splits);
+        };
+        if_else(frame.tag.eq(SPLIT_TAG), prepare, || self.merge_tile(&sources, splits, &counting));
         geometry
     }
 
-    fn find_split(self, sources: &Sources<'_>, splits: Address) {
-        let tile = block_index().mul_add(THREADS, thread_index());
-        let (taken, always) = (tile.mul_wide(self.tile.items()), constant(Type::Bool, true));
-        if_then(taken.lt(sources.lens[0] + sources.lens[1]), || {
-            let precedes = |j, i| {
-                sources.frame.is_less(
-                    &sources.get(1, j, always).0,
-                    &sources.get(0, i, always).0,
-                    always,
-                )
-            };
-            splits.index(tile, 8).store(split(taken, sources.lens, precedes));
+    /// Each probe fetches two scattered lines of memory, so a plain search would add a tenth to a long
+    /// merge. This one starts among items a whole tile apart, which the other tiles' searches share.
+    fn find_split(self, sources: &Sources<'_>, tile: Value, splits: Address) {
+        let (len, [first, second]) = (self.tile.items(), sources.lens);
+        let (taken, always) = (tile.mul_wide(len), constant(Type::Bool, true));
+        let is_taken = |index: Value| {
+            let [(a, _), (b, _)] = [(0, index), (1, taken - 1 - index)]
+                .map(|(side, at)| sources.get(side, at, always));
+            !sources.frame.is_less(&b, &a, always)
+        };
+        if_then(taken.lt(first + second), || {
+            let [fewest, most] = [taken - taken.min(second), taken.min(first)];
+            let [low, high] = [fewest, most].map(|it| (it + (len - 1)) / len);
+            let most = most.min(partition_point(low, high, |it| is_taken(it * len)) * len);
+            let fewest = fewest.max(most - most.min(len - 1));
+            splits.index(tile, 8).store(partition_point(fewest, most, is_taken));
         });
     }
 
@@ -194,10 +205,10 @@ impl MergePlan {
         // The look-back starts with a barrier, after which no thread reads the tile.
         let packed = slots.skip(warp_index() * (WARP_SIZE * tile.rows));
         let pack = || {
-            items().fold(up_to_lane - count, |rank, (i, item)| {
+            items().fold(packed.skip(up_to_lane - count), |next, (i, item)| {
                 let is_kept = (kept & 1 << i).ne(0);
-                packed.skip(rank).write(0, is_kept, item);
-                rank + is_kept.cast(Type::U32)
+                next.write(0, is_kept, item);
+                next.skip_one_if(is_kept)
             })
         };
         let first_output = frame.look_back(counting, &counting.widen(&[of_warp]), pack).0.value();

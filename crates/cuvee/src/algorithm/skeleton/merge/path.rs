@@ -46,6 +46,11 @@ impl Slots {
         Self { start: self.start.index(items, self.item_bytes()), types: self.types.clone() }
     }
 
+    pub fn skip_one_if(self, condition: Value) -> Self {
+        let start = self.start.value();
+        Self { start: Address::shared(condition.select(start + self.item_bytes(), start)), ..self }
+    }
+
     pub fn read(&self, ahead: u32, guard: Value) -> Vec<Value> {
         self.read_at(self.start.offset(ahead * self.item_bytes()).when(guard))
     }

@@ -62,9 +62,11 @@ impl Keeps {
         let mut repeats = word(0);
         for (i, (before, item)) in (0..).zip(once(&previous).chain(items).zip(items)) {
             let are_real = if i == 0 { has_previous & live.gt(0) } else { live.gt(i) };
-            let is_equal = are_real & !sources.frame.is_less(before, item, are_real);
-            repeats = is_equal.select(repeats | 1 << i, repeats);
+            let is_greater = sources.frame.is_less(before, item, are_real);
+            repeats = is_greater.select(repeats, repeats | 1 << i);
         }
+        let exist = live.gt(own).select(word(u32::MAX), (word(1) << live.min(own)) - 1);
+        let repeats = repeats & exist & !(!has_previous).cast(Type::U32);
         let changes = seconds ^ (seconds << 1 | follows_second.cast(Type::U32));
         let (meets, continues) = (repeats & changes, repeats & !changes);
         // An item with no equal in its own chain has its partner, if any, right beside it.
