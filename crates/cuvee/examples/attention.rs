@@ -66,10 +66,12 @@ pub fn attention<U: Number, const D: usize>(
     // The scores are kept unscaled, so that scaling them for `exp2` is part of one `mul_add`.
     let (scale, [batches, heads]) = (LOG2_E / (D as f32).sqrt(), q.batches());
     let (group, parts) = (heads / k.batches()[1], out.batches()[0] / batches);
+    let divide = |a: usize, b: usize| (a as u32 / b as u32) as usize;
     for tile in out.tiles(block) {
         let [outer, head] = tile.batch();
-        let (part, batch) = (outer / batches, outer % batches);
-        let (k, v) = (k.batch(batch, head / group), v.batch(batch, head / group));
+        let (part, shared_head) = (divide(outer, batches), divide(head, group));
+        let batch = outer - part * batches;
+        let (k, v) = (k.batch(batch, shared_head), v.batch(batch, shared_head));
         let queries = q.batch(batch, head).tile::<QUERIES, D>(tile.row(), 0);
         let queries = block.pipeline::<2>().load(queries);
         // How many keys the tile's first query sees, and how many more each later one does.
@@ -77,37 +79,37 @@ pub fn attention<U: Number, const D: usize>(
         let (seen, growth) =
             if is_causal { (cached + tile.row() * QUERIES + 1, 1) } else { (k.rows(), 0) };
         let steps = (seen + growth * (QUERIES - 1)).min(k.rows()).div_ceil(KEYS);
-        let in_part = (steps as u32).div_ceil(parts as u32) as usize;
-        let own_steps = part * in_part..steps.min((part + 1) * in_part);
+        let in_part = divide(steps + parts - 1, parts);
+        let (first, end) = ((part * in_part).min(steps), ((part + 1) * in_part).min(steps));
 
         let mut sum = RegisterTile::<f32, QUERIES, D>::zero(block);
+        let mut weights = RegisterTile::<bf16, QUERIES, KEYS>::zero(block);
         let mut top = RowValues::<f32, QUERIES>::splat(block, f32::MIN);
         let mut total = RowValues::<f32, QUERIES>::splat(block, 0.0);
-        let next = |step| (k.tile::<KEYS, D>(step, 0), v.tile::<KEYS, D>(step, 0));
-        for (step, (keys, values)) in block.pipeline::<4>().stream(own_steps, next) {
+        // A step's values are added during the next step, while the threads weigh that one's keys.
+        let (last, before) = (end.max(1) - 1, |step: usize| step.max(first + 1) - 1);
+        let next = |step: usize| {
+            (k.tile::<KEYS, D>(step.min(last), 0), v.tile::<KEYS, D>(before(step), 0))
+        };
+        for (step, (keys, values)) in block.pipeline::<4>().stream(first..end + 1, next) {
+            if step == end {
+                sum.add_product(&weights, values);
+                break;
+            }
             let mut scores = RegisterTile::<f32, QUERIES, KEYS>::zero(block);
             scores.add_product(queries, keys.transposed());
-            if (step + 1) * KEYS > seen {
-                let visible = seen as i32 - (step * KEYS) as i32;
-                scores = scores.map_indexed(|score, query, key| {
-                    let is_seen = (key as i32) < visible + growth as i32 * query as i32;
-                    is_seen.select(score, f32::NEG_INFINITY)
-                });
-            }
-
-            // What has been summed so far shrinks by as much as the greatest score has grown.
-            let new_top = top.zip(&scores.reduce_rows(Val::max), Val::max);
-            let decay = top.zip(&new_top, |old, new| ((old - new) * scale).fast_exp2());
-            let shift = new_top.map(|top| -top * scale);
-            let weights = scores.zip_rows(&shift, |it, shift| it.mul_add(scale, shift).fast_exp2());
-            total = total.zip(&decay, |total, decay| total * decay);
-            total = total.zip(&weights.reduce_rows(|a, b| a + b), |total, more| total + more);
+            let (visible, growth) = (seen as i32 - (step * KEYS) as i32, growth as i32);
+            let (new_weights, decay) = sum.add_product_during(&weights, values, || {
+                weigh(scores, [visible, growth], scale, &mut top, &mut total)
+            });
             sum = sum.zip_rows(&decay, |sum, decay| sum * decay);
-            sum.add_product(&weights.cast::<bf16>(), values);
-            top = new_top;
+            weights = new_weights.cast();
         }
         let share = total.map(|total| total.max(f32::MIN_POSITIVE).fast_recip());
         tile.store(&sum.zip_rows(&share, |sum, share| sum * share).cast());
+        if logs.is_empty() {
+            continue;
+        }
         top.zip(&total, |top, total| top * scale + total.fast_log2()).for_each(|log, row| {
             let query = tile.row() * QUERIES + row;
             if query < q.rows() {
@@ -115,6 +117,30 @@ pub fn attention<U: Number, const D: usize>(
             }
         });
     }
+}
+
+/// Gives the weights of some scores, and by how much the earlier ones shrink now that `top`, the greatest
+/// score, has grown. The first query sees `visible` of these keys, and each later one `growth` more.
+#[device]
+fn weigh(
+    mut scores: RegisterTile<f32, QUERIES, KEYS>,
+    [visible, growth]: [i32; 2],
+    scale: f32,
+    top: &mut RowValues<f32, QUERIES>,
+    total: &mut RowValues<f32, QUERIES>,
+) -> (RegisterTile<f32, QUERIES, KEYS>, RowValues<f32, QUERIES>) {
+    if visible < KEYS as i32 {
+        scores = scores.map_indexed(|score, query, key| {
+            ((key as i32) < visible + growth * query as i32).select(score, f32::NEG_INFINITY)
+        });
+    }
+    let new_top = top.zip(&scores.reduce_rows(Val::max), Val::max);
+    let decay = top.zip(&new_top, |old, new| ((old - new) * scale).fast_exp2());
+    let shift = new_top.map(|top| -top * scale);
+    let weights = scores.zip_rows(&shift, |it, shift| it.mul_add(scale, shift).fast_exp2());
+    let earlier = total.zip(&decay, |total, decay| total * decay);
+    (*top, *total) = (new_top, earlier.zip(&weights.reduce_rows(|a, b| a + b), |a, b| a + b));
+    (weights, decay)
 }
 
 /// Weighs the means that the parts of the keys have given.

@@ -74,10 +74,10 @@ pub use launch::{LaunchOptions, Offsets, Queue, Segmented, Strided, Unwritten};
 pub use philox::Philox;
 pub use team::{Block, Grid, Portion, Team, ThreadGroup, Warp, Xyz};
 pub use texture::TextureView;
-pub(crate) use val::leaves;
 #[doc(hidden)]
 pub use val::structs::macro_support;
 pub use val::{AnyInteger, Float, Integer, IntoVal, Number, Scalar};
+pub(crate) use val::{Bf16, leaves};
 pub use val::{Maybe, Symbolic, Traceable, Val, val};
 pub use view::{Access, Atomic, Cell, IntoIndex, ReadOnly, ReadWrite, Readable, Subscript, local};
 pub use view::{

@@ -1,10 +1,10 @@
 //! How long a product would take with a schedule.
 //!
 //! The constants count cycles. They are fitted so that the least estimate is the quickest schedule, on an
-//! H100 and for 230 products of `bf16`, most of them random. So they rank schedules, and predict no times.
+//! H100 and for about 400 products of `bf16`, nearly all of them random. So they rank schedules, and predict no times.
 
-use super::Input;
 use super::schedule::{Class, Schedule, TileShape};
+use super::{Input, pieces, repack};
 use crate::Result;
 use crate::kernel::{LaunchOptions, Target};
 
@@ -19,20 +19,28 @@ const EXTRA_COLUMNS: f64 = 64.0;
 const SINGLES_RATES: [f64; 2] = [62.0, 92.0];
 const DOUBLES_RATE: f64 = 130.0;
 /// The least that a stage takes, from the wait for it to its release.
-const STEP: f64 = 260.0;
+const STEP: f64 = 165.0;
 /// The bytes that a multiprocessor gets in a cycle while all of them do, from the cache and from memory.
-const CACHE_BYTES: f64 = 58.0;
-const MEMORY_BYTES: f64 = 24.0;
+const CACHE_BYTES: f64 = 71.0;
+const MEMORY_BYTES: f64 = 26.0;
 /// How many times as long lines take to load if they start inside a sector, or else inside a cache line.
-const MISALIGNMENT: [f64; 2] = [2.6, 1.25];
-/// The start and the end of a tile, each element of its result, and the start and the end of a pair.
-const TILE: f64 = 290.0;
-const STORE: f64 = 0.1;
-const PAIR: f64 = 960.0;
+const MISALIGNMENT: [f64; 2] = [2.1, 1.15];
+/// The same for the part of a tile that is beyond its matrix.
+const PADDING: f64 = 2.9;
+/// Each element of a result that leaves in bulk or else from registers, and the start and the end of a pair.
+const STORE: [f64; 2] = [0.034, 0.21];
+const PAIR: f64 = 550.0;
 /// The kernel that adds up parts, what each part adds to that, and each element of one.
-const ADDING: [f64; 3] = [1500.0, 44.0, 0.0032];
+const ADDING: [f64; 3] = [1660.0, 25.0, 0.0027];
+
+/// A stage of a product in [`pieces`], and the launches that it adds.
+const PIECES_STEP: f64 = 3500.0;
+const PIECES_LAUNCHES: f64 = 12000.0;
+/// Larger factors are not cut into pieces, which take half as much memory again.
+const MOST_CUT_BYTES: f64 = (2_u64 << 30) as f64;
 
 /// All that the choice of a schedule depends on.
+#[derive(Clone, Copy)]
 pub(super) struct Job {
     pub class: Class,
     pub is_hopper: bool,
@@ -45,6 +53,8 @@ pub(super) struct Job {
     batches: usize,
     /// The [`MISALIGNMENT`] of each factor.
     misalignment: [f64; 2],
+    /// The bytes of both factors, which count as endless if either repeats its elements.
+    copied_bytes: f64,
 }
 
 impl Job {
@@ -60,7 +70,14 @@ impl Job {
             let unit = [SECTOR_BYTES, CACHE_LINE_BYTES].iter().position(|unit| pitch % unit != 0);
             unit.map_or(1.0, |unit| MISALIGNMENT[unit])
         });
+        let bytes = |factor: Input<'_, T>| match repack::repeats(factor) {
+            true => f64::INFINITY,
+            false => {
+                factor.shape().iter().fold(size_of::<T>() as f64, |all, &len| all * len as f64)
+            }
+        };
         Ok(Self {
+            copied_bytes: bytes(factors[0]) + bytes(factors[1]),
             class,
             is_hopper: options.tile_target()? == Target::Sm90a,
             processors: options.stream().multiprocessor_count()? as usize,
@@ -73,23 +90,43 @@ impl Job {
         })
     }
 
+    pub fn unsplit(self) -> Self {
+        Self { can_split: false, ..self }
+    }
+
     /// The stages of a whole sum.
     pub fn steps(&self, tile: TileShape) -> usize {
         self.depth.div_ceil(tile.depth_bytes / self.class.element_bytes()).max(1)
     }
 
-    /// How many tiles cover the rows and the columns.
+    /// The factors' sides and [`MISALIGNMENT`]s, in the order in which the kernel takes them.
+    fn factors(&self, schedule: Schedule) -> [(usize, f64); 2] {
+        let [a, b] = [(self.rows, self.misalignment[0]), (self.columns, self.misalignment[1])];
+        if schedule.is_transposed { [b, a] } else { [a, b] }
+    }
+
+    /// How many tiles cover those sides.
     fn cuts(&self, schedule: Schedule) -> [usize; 2] {
         let TileShape { height, width, .. } = self.class.shapes()[schedule.shape];
-        let (height, width) =
-            if schedule.is_transposed { (width, height) } else { (height, width) };
-        [self.rows.div_ceil(height), self.columns.div_ceil(width)]
+        let ([(rows, _), (columns, _)], pair) =
+            (self.factors(schedule), 1 + usize::from(schedule.is_paired));
+        [rows.div_ceil(height).next_multiple_of(pair), columns.div_ceil(width)]
     }
 
     pub fn tiles(&self, schedule: Schedule) -> usize {
-        let [down, across] = self.cuts(schedule);
-        let down = down.next_multiple_of(1 + usize::from(schedule.is_paired));
-        self.batches * down * across * schedule.splits
+        self.batches * self.cuts(schedule).iter().product::<usize>() * schedule.splits
+    }
+
+    /// The bytes that the blocks load for one batch, with the slow ones counted several times.
+    fn loaded(&self, schedule: Schedule) -> f64 {
+        let (tile, [down, across]) = (self.class.shapes()[schedule.shape], self.cuts(schedule));
+        let depth_bytes = self.depth as f64 * self.class.element_bytes() as f64;
+        let once = |(side, misalignment): (usize, f64), padded_side: usize| {
+            let padded = padded_side as f64 * (self.steps(tile) * tile.depth_bytes) as f64;
+            padded * PADDING + side as f64 * depth_bytes * (misalignment - PADDING)
+        };
+        let ([a, b], b_loads) = (self.factors(schedule), down >> u32::from(schedule.is_paired));
+        once(a, down * tile.height) * across as f64 + once(b, across * tile.width) * b_loads as f64
     }
 
     /// The cycles of one stage's products.
@@ -107,28 +144,40 @@ impl Job {
         }
     }
 
+    /// Whether a product of `f32`s is quicker in [`pieces`] than by this schedule.
+    pub fn gains_from_pieces(&self, schedule: Schedule) -> bool {
+        let tiles =
+            self.batches * self.rows.div_ceil(pieces::SIDE) * self.columns.div_ceil(pieces::SIDE);
+        let steps =
+            tiles.div_ceil(self.processors) as f64 * self.depth.div_ceil(pieces::DEPTH) as f64;
+        // Each four bytes that are read give six that are written.
+        let cutting = 2.5 * self.copied_bytes / self.processors as f64 / MEMORY_BYTES;
+        self.is_hopper
+            && self.depth > 0
+            && self.copied_bytes <= MOST_CUT_BYTES
+            && steps * PIECES_STEP + cutting + PIECES_LAUNCHES < self.cycles(schedule)
+    }
+
     pub fn cycles(&self, schedule: Schedule) -> f64 {
         let (tile, is_split) = (self.class.shapes()[schedule.shape], schedule.splits > 1);
         let waves = self.tiles(schedule).div_ceil(self.processors) as f64;
         let steps = if is_split { schedule.steps_in_split } else { self.steps(tile) } as f64;
-        let [down, across] = self.cuts(schedule).map(|cuts| cuts as f64);
-        let depth_bytes = self.depth as f64 * self.class.element_bytes() as f64;
-        let share = self.batches as f64 * depth_bytes / self.processors as f64;
-        let [a_bytes, b_bytes] = [self.rows, self.columns].map(|side| side as f64 * share);
-        let b_loads = if schedule.is_paired { down / 2.0 } else { down };
-        let loaded =
-            a_bytes * across * self.misalignment[0] + b_bytes * b_loads * self.misalignment[1];
+        let share = self.batches as f64 / self.processors as f64;
+        let elements = (self.rows + self.columns) as f64 * self.depth as f64;
         let limits = [
             waves * steps * self.multiplying(tile),
             // Small blocks share a multiprocessor, and hide some of each other's waits.
             waves.sqrt() * steps * STEP,
-            loaded / CACHE_BYTES,
-            (a_bytes + b_bytes) / MEMORY_BYTES,
+            share * self.loaded(schedule) / CACHE_BYTES,
+            share * elements * self.class.element_bytes() as f64 / MEMORY_BYTES,
         ];
         // The greatest limit counts most, but they do not overlap perfectly.
         let mut cycles = limits.iter().map(|limit| limit.powi(3)).sum::<f64>().cbrt();
         let stored = ((tile.height * tile.width) << u32::from(is_split)) as f64;
-        cycles += waves * (TILE + STORE * stored) + if schedule.is_paired { PAIR } else { 0.0 };
+        let fills_lines =
+            ((2 * tile.width) << u32::from(is_split)).is_multiple_of(CACHE_LINE_BYTES);
+        let store = STORE[usize::from(schedule.is_transposed || !fills_lines)];
+        cycles += waves * store * stored + if schedule.is_paired { PAIR } else { 0.0 };
         if is_split {
             let elements = (self.batches * self.rows * self.columns) as f64;
             cycles += ADDING[0] + schedule.splits as f64 * (ADDING[1] + elements * ADDING[2]);

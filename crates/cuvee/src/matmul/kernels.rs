@@ -5,9 +5,9 @@ use cuvee_ir::{Unroll, build};
 use super::epilogue::{Declared, Element, Epilogue};
 use super::schedule::{Class, Schedule, TileShape};
 use super::{Input, Output, SWAP};
-use crate::kernel::tile::{Encoding, RegisterTile, Tiled, TiledMut};
+use crate::kernel::tile::{Encoding, OutputTile, RegisterTile, Tiled, TiledMut};
 use crate::kernel::{Block, Definition, Grid, LaunchOptions, Matrix, Number, Packed, Sequence};
-use crate::kernel::{Signature, Steps, Strided, Subscript, TensorMut, Val};
+use crate::kernel::{Signature, Slice, Steps, Strided, Subscript, TensorMut, Val};
 use crate::{DeviceSlice, Result};
 
 /// Adds the epilogue's inputs to a launch.
@@ -19,12 +19,14 @@ pub(super) fn multiply_add<S: Number>(a: Val<S>, b: Val<S>, sum: Val<S>) -> Val<
 }
 
 /// Queues the product. With several splits, `c` gets one part of the sums for each outer batch.
+/// A product of `f32`s is skipped if there is a flag of [`pieces`](super::pieces), and it is not raised.
 #[track_caller]
 pub(super) fn product<'a, E: Encoding, U: Number, P: Declared>(
     options: LaunchOptions<'_>,
     schedule: Schedule,
     [a, b]: [Input<'a, E::Stored>; 2],
     c: Output<'a, U>,
+    flag: Option<&'a DeviceSlice<u32>>,
     pack_inputs: PackInputs<'_, 'a>,
     epilogue: impl Epilogue<E::Sum, U, P>,
 ) -> Result<()> {
@@ -36,6 +38,10 @@ pub(super) fn product<'a, E: Encoding, U: Number, P: Declared>(
     };
     let mut packed = Packed::new();
     packed.push::<Tiled<E::Stored>>(a).push::<Tiled<E::Stored>>(b);
+    packed.push::<usize>(schedule.steps_in_split);
+    if Class::of::<E>() == Class::Singles {
+        packed.push::<Slice<u32>>(flag.unwrap_or(a.memory()[..0].cast()?));
+    }
 
     macro_rules! define {
         ($class:ident, $number:expr, $is_transposed:literal) => {{
@@ -51,29 +57,28 @@ pub(super) fn product<'a, E: Encoding, U: Number, P: Declared>(
             })
         }};
     }
-    // The first shape is the narrow one, which alone may be transposed.
     macro_rules! choose {
-        ($class:ident; $($number:literal)*) => {
+        ($class:ident; narrow $($narrow:literal)*; wide $($wide:literal)*) => {
             match (schedule.shape, schedule.is_transposed) {
-                $(($number, _) => define!($class, $number, false),)*
-                (_, false) => define!($class, 0, false),
-                (_, true) => define!($class, 0, true),
+                $(($narrow, false) => define!($class, $narrow, false),)*
+                $(($narrow, true) => define!($class, $narrow, true),)*
+                $(($wide, false) => define!($class, $wide, false),)*
+                _ => unreachable!("the schedule has one of the class's shapes"),
             }
         };
     }
     // Only the shapes of this encoding's class are compiled.
     let definition = if const { matches!(Class::of::<E>(), Class::Bytes) } {
-        choose!(Bytes; 1 2 3 4 5)
+        choose!(Bytes; narrow 0 1; wide 2 3 4 5 6 7)
     } else if const { matches!(Class::of::<E>(), Class::Halves) } {
-        choose!(Halves; 1 2 3 4 5)
+        choose!(Halves; narrow 0 1; wide 2 3 4 5 6 7)
     } else if const { matches!(Class::of::<E>(), Class::Tf32) } {
-        choose!(Tf32; 1 2 3 4 5)
+        choose!(Tf32; narrow 0 1; wide 2 3 4 5 6 7)
     } else if const { matches!(Class::of::<E>(), Class::Singles) } {
-        choose!(Singles; 1 2 3)
+        choose!(Singles; narrow 0; wide 1 2 3)
     } else {
-        choose!(Doubles; 1 2)
+        choose!(Doubles; narrow 0; wide 1 2)
     };
-    packed.push::<usize>(schedule.steps_in_split);
     pack_inputs(&mut packed);
     definition.launch(options, packed)
 }
@@ -93,32 +98,49 @@ fn multiply<
 ) {
     let block = signature.parameter::<Block>("block");
     let [a, b] = ["a", "b"].map(|name| signature.parameter::<Tiled<E::Stored>>(name));
-    let c = signature.parameter::<TiledMut<U, H, W>>("c");
     // It is zero unless the sums are split.
     let steps_in_split = signature.parameter::<usize>("steps_in_split");
-    let inputs = P::declare(signature);
-
+    if Class::of::<E>() == Class::Singles {
+        let flag = signature.parameter::<Slice<u32>>("flag");
+        build::return_if((flag.len().ne(0) & flag.masked().at(0).get().eq(0)).value());
+    }
     let steps = (a.columns() + (K - 1)) / K;
-    c.tiles(block).for_each(|tile| {
-        let batch = tile.batch();
-        let [a, b] = [a, b].map(|factor| {
-            let [outer, inner] = factor.batches();
-            factor.batch(batch[0].min(outer - 1), batch[1].min(inner - 1))
-        });
-        let first = batch[0] * steps_in_split;
+    store_tiles::<_, _, _, H, W>(signature, block, is_transposed, epilogue, &|tile| {
+        let [a, b] = [a, b].map(|factor| own_batch(factor, tile.batch()));
+        let first = tile.batch()[0] * steps_in_split;
         let end = steps_in_split.eq(0).select(steps, steps.min(first + steps_in_split));
         let factors = |k| (a.tile::<H, K>(tile.row(), k), b.tile::<K, W>(k, tile.column()));
         let stages = block.pipeline::<STAGES>().stream(Steps::new(first, end), factors);
-        let sums =
-            stages.fold(RegisterTile::<E::Sum, H, W>::zero(block), |mut sums, (_, (a, b))| {
-                sums.add_product_as(E::default(), a, b);
-                sums
-            });
-        tile.store(&sums.zip_indexed(&tile.load(), |sum, old, row, column| {
+        stages.fold(RegisterTile::zero(block), |mut sums, (_, (a, b))| {
+            sums.add_product_as(E::default(), a, b);
+            sums
+        })
+    });
+}
+
+/// A factor's matrix for a batch of the output. An axis of length one serves every place along it.
+pub(super) fn own_batch<T: Number>(factor: Tiled<T>, batch: [Val<usize>; 2]) -> Tiled<T> {
+    let [outer, inner] = factor.batches();
+    factor.batch(batch[0].min(outer - 1), batch[1].min(inner - 1))
+}
+
+/// Takes a kernel's last parameters, the output and the epilogue's inputs, and stores what the epilogue
+/// makes of each tile's sums.
+pub(super) fn store_tiles<S: Number, U: Number, P: Declared, const H: usize, const W: usize>(
+    signature: &mut Signature,
+    block: Block,
+    is_transposed: bool,
+    epilogue: &dyn Fn(Element<S, U>, P) -> Val<U>,
+    sums_of: &dyn Fn(OutputTile<U, H, W>) -> RegisterTile<S, H, W>,
+) {
+    let c = signature.parameter::<TiledMut<U, H, W>>("c");
+    let inputs = P::declare(signature);
+    c.tiles(block).for_each(|tile| {
+        tile.store(&sums_of(tile).zip_indexed(&tile.load(), |sum, old, row, column| {
             let row = (tile.row() * H + row).min(c.rows() - 1);
             let column = (tile.column() * W + column).min(c.columns() - 1);
             let (row, column) = if is_transposed { (column, row) } else { (row, column) };
-            epilogue(Element { sum, old, row, column, batch }, inputs)
+            epilogue(Element { sum, old, row, column, batch: tile.batch() }, inputs)
         }));
     });
 }

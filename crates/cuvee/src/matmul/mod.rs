@@ -26,6 +26,7 @@
 mod epilogue;
 mod estimate;
 mod kernels;
+mod pieces;
 mod repack;
 mod schedule;
 mod vector;
@@ -37,9 +38,10 @@ use repack::Candidate;
 use schedule::{Class, Schedule};
 use vector::VectorProduct;
 
+use crate::graph::Step;
 use crate::kernel::tile::{Encoding, Factor};
 use crate::kernel::{LaunchOptions, Number, Queue, Strided, Val};
-use crate::{DeviceBuffer, DeviceSlice, Error, Result};
+use crate::{DeviceBuffer, DeviceSlice, Error, Pod, Result, Stream};
 
 /// The order of a view's axes that transposes its matrices.
 const SWAP: [usize; 4] = [0, 1, 3, 2];
@@ -111,12 +113,12 @@ fn run<'a, E: Encoding, U: Number, I: Inputs<'a>, F: Epilogue<E::Sum, U, I::OnDe
     options: LaunchOptions<'_>,
     a: Input<'a, E::Stored>,
     b: Input<'a, E::Stored>,
-    c: Output<'a, U>,
+    mut c: Output<'a, U>,
     inputs: I,
     epilogue: F,
 ) -> Result<()> {
     const { assert!(size_of::<F>() == 0, "an epilogue captures nothing: pass it inputs instead") };
-    let (shape, depth) = (c.shape(), a.shape()[3]);
+    let shape = c.shape();
     check_shapes(a.shape(), b.shape(), shape)?;
     if shape.contains(&0) {
         return Ok(());
@@ -125,25 +127,55 @@ fn run<'a, E: Encoding, U: Number, I: Inputs<'a>, F: Epilogue<E::Sum, U, I::OnDe
         return product.queue::<E, _, _>(options, [a, b], c, &|it| inputs.pack(it), epilogue);
     }
 
+    // A replay on another thread must not come between the launches.
+    let _step = Step::begin();
     let ([.., rows, columns], class) = (shape, Class::of::<E>());
-    let a = Candidate::new(class, a, [rows, columns, depth], [0, 1, 2, 3]);
-    let b = Candidate::new(class, b, [columns, rows, depth], SWAP);
+    let a = Candidate::new(class, a, [0, 1, 2, 3]);
+    let b = Candidate::new(class, b, SWAP);
     let [a_copy, b_copy] = repack::copy(options, [a, b])?;
     let (a, b) = (a.view(a_copy.as_ref())?, b.view(b_copy.as_ref())?);
 
-    let schedule = Schedule::choose(&Job::new(options, class, [a, b], shape)?);
+    let job = Job::new(options, class, [a, b], shape)?;
+    let (mut schedule, mut flag) = (Schedule::choose(&job), None);
+    if const { matches!(Class::of::<E>(), Class::Singles) } && job.gains_from_pieces(schedule) {
+        flag = Some(pieces::product(options, [a, b], &mut c, inputs, epilogue)?);
+        schedule = Schedule::choose(&job.unsplit());
+    }
     if schedule.splits == 1 {
-        return product::<E, _, _>(options, schedule, [a, b], c, &|it| inputs.pack(it), epilogue);
+        let options = schedule.blocks(&job).map_or(options, |blocks| options.grid(blocks));
+        let flag = flag.as_deref();
+        return product::<E, _, _>(
+            options,
+            schedule,
+            [a, b],
+            c,
+            flag,
+            &|it| inputs.pack(it),
+            epilogue,
+        );
     }
     let parts_shape = [schedule.splits, shape[1], rows, columns];
-    let parts = DeviceBuffer::<E::Sum>::uninit(options.stream(), parts_shape.iter().product())?;
     // SAFETY: the next launch writes every element and reads none, and the buffer has no other use
     // unless that launch is queued.
-    let mut parts = unsafe { parts.assume_init() };
+    let mut parts = unsafe { scratch::<E::Sum, 4>(options.stream(), parts_shape) }?;
     let (to, keep) = (parts.as_tensor_mut(parts_shape)?, epilogue::convert::<E::Sum, E::Sum>);
-    product::<E, _, _>(options, schedule, [a, b], to, &|_| {}, keep)?;
+    product::<E, _, _>(options, schedule, [a, b], to, None, &|_| {}, keep)?;
     let parts = parts.as_matrix(schedule.splits, parts.len() / schedule.splits)?;
     add_parts(options, parts, c, &|it| inputs.pack(it), epilogue)
+}
+
+/// Memory for elements in this shape, with no time spent on clearing it.
+///
+/// # Safety
+///
+/// None of them is read before it is written.
+unsafe fn scratch<T: Pod, const D: usize>(
+    stream: &Stream,
+    shape: [usize; D],
+) -> Result<DeviceBuffer<T>> {
+    let memory = DeviceBuffer::<T>::uninit(stream, shape.iter().product())?;
+    // SAFETY: the caller's promise.
+    Ok(unsafe { memory.assume_init() })
 }
 
 fn check_shapes(a: [usize; 4], b: [usize; 4], c: [usize; 4]) -> Result<()> {

@@ -1,5 +1,7 @@
 //! Chooses the shape of a product's tiles, and whether to pair its blocks or split its sums.
 
+use std::iter::once;
+
 use super::estimate::Job;
 use crate::kernel::tile::Encoding;
 
@@ -13,6 +15,13 @@ pub(super) struct TileShape {
     /// How far a stage goes along the sums.
     pub depth_bytes: usize,
     pub stages: usize,
+}
+
+impl TileShape {
+    /// Whether a product with few rows may be transposed, so that those are its columns.
+    pub const fn is_narrow(self) -> bool {
+        self.width <= 32
+    }
 }
 
 const fn shape(height: usize, width: usize, depth_bytes: usize, stages: usize) -> TileShape {
@@ -58,7 +67,9 @@ impl Class {
     pub const fn shapes(self) -> &'static [TileShape] {
         const WGMMA: &[TileShape] = &[
             shape(64, 16, 256, 5),
+            shape(64, 32, 256, 4),
             shape(64, 64, 128, 6),
+            shape(64, 96, 128, 5),
             shape(128, 64, 128, 8),
             shape(128, 128, 128, 6),
             shape(128, 192, 128, 5),
@@ -98,41 +109,54 @@ pub(super) struct Schedule {
 impl Schedule {
     /// The one with the least [estimate](Job::cycles).
     pub fn choose(job: &Job) -> Self {
-        let (class, mut best) = (job.class, None::<(f64, Self)>);
-        for (number, &tile) in class.shapes().iter().enumerate() {
-            // Without a producer that lends its registers, a thread has too few for the largest.
-            if !job.is_hopper && tile.height * tile.width * class.element_bytes().max(4) > 1 << 16 {
-                continue;
-            }
-            let (is_tall, steps) = (tile.height > 64, job.steps(tile));
-            let whole = Self {
-                shape: number,
+        let all = Self::unsplit(job).flat_map(|whole| whole.with_splits(job));
+        let estimates = all.map(|schedule| (job.cycles(schedule), schedule));
+        estimates.min_by(|a, b| a.0.total_cmp(&b.0)).expect("every type has shapes").1
+    }
+
+    fn unsplit(job: &Job) -> impl Iterator<Item = Self> {
+        let class = job.class;
+        // Without a producer that lends its registers, a thread has too few for the largest.
+        let fits = move |tile: &TileShape| {
+            job.is_hopper || tile.height * tile.width * class.element_bytes().max(4) <= 1 << 16
+        };
+        let of_shape = move |(shape, tile): (usize, &TileShape)| {
+            let is_tall = tile.height > 64;
+            let plain = Self {
+                shape,
                 threads: if is_tall && (job.is_hopper || !class.has_wgmma()) { 256 } else { 128 },
-                is_transposed: number == 0 && job.rows < job.columns,
+                is_transposed: false,
                 is_paired: false,
                 splits: 1,
                 steps_in_split: 0,
             };
             let can_pair = is_tall && job.is_hopper && class.has_wgmma() && job.rows > tile.height;
-            for is_paired in [false, true].into_iter().take(1 + usize::from(can_pair)) {
-                let whole = Self { is_paired, ..whole };
-                let room = if job.can_split { job.processors / job.tiles(whole) } else { 1 };
-                let most = room.min(steps.div_ceil(2)).clamp(1, MOST_SPLITS);
-                let split = [most.div_ceil(4), most.div_ceil(2), most]
-                    .into_iter()
-                    .filter(|&it| it > 1)
-                    .map(|wanted| {
-                        let steps_in_split = steps.div_ceil(wanted);
-                        Self { splits: steps.div_ceil(steps_in_split), steps_in_split, ..whole }
-                    });
-                for schedule in std::iter::once(whole).chain(split) {
-                    let cycles = job.cycles(schedule);
-                    if best.is_none_or(|(least, _)| cycles < least) {
-                        best = Some((cycles, schedule));
-                    }
-                }
-            }
-        }
-        best.expect("every type has shapes").1
+            let paired = can_pair.then_some(Self { is_paired: true, ..plain });
+            let transposed = tile.is_narrow().then_some(Self { is_transposed: true, ..plain });
+            once(plain).chain(paired).chain(transposed)
+        };
+        class.shapes().iter().enumerate().filter(move |it| fits(it.1)).flat_map(of_shape)
+    }
+
+    /// This one, and then with its sums in enough parts for a quarter, half and all of the device.
+    fn with_splits(self, job: &Job) -> impl Iterator<Item = Self> + use<> {
+        let steps = job.steps(job.class.shapes()[self.shape]);
+        let room = if job.can_split { job.processors / job.tiles(self) } else { 1 };
+        let most = room.min(steps.div_ceil(2)).clamp(1, MOST_SPLITS);
+        let split = move |wanted: usize| {
+            let steps_in_split = steps.div_ceil(wanted);
+            Self { splits: steps.div_ceil(steps_in_split), steps_in_split, ..self }
+        };
+        once(self).chain(
+            [4, 2, 1].map(|it| most.div_ceil(it)).into_iter().filter(|&it| it > 1).map(split),
+        )
+    }
+
+    /// For pairs that stay for several tiles: the fewest blocks that need no more rounds than all would.
+    /// They share more of their loads, and leave more power to each.
+    pub fn blocks(self, job: &Job) -> Option<u32> {
+        let (pairs, at_once) = (job.tiles(self) / 2, (job.processors / 2).max(1));
+        (self.is_paired && pairs > at_once)
+            .then(|| 2 * pairs.div_ceil(pairs.div_ceil(at_once)) as u32)
     }
 }

@@ -14,11 +14,13 @@ use crate::kernel::{Sequence, Signature, Steps, Subscript, Val};
 
 const THREADS: usize = 128;
 const WARP: usize = 32;
-/// A thread has so many loads of so many bytes in flight, from the matrix and from the vector.
-const LOADS: usize = 6;
+/// A thread has up to so many loads of so many bytes in flight, from the matrix and from the vector.
+const MOST_LOADS: usize = 6;
 const LOAD_BYTES: usize = 16;
 /// The assembler would aim for more, and save registers by waiting for each load in turn.
 const RESIDENT_BLOCKS: u32 = 6;
+/// So many rows keep a device busy even if each has only a warp.
+const MANY_ROWS: usize = 4096;
 /// With longer rows, a few blocks would take longer than split sums do.
 const LONGEST_ROW_BYTES: usize = 1 << 16;
 
@@ -29,6 +31,8 @@ pub(super) struct VectorProduct {
     is_transposed: bool,
     /// Whether a row takes a block, and not a warp.
     is_long: bool,
+    /// The loads that a thread makes at once. One past the end of a row takes as long as any other.
+    loads: usize,
 }
 
 impl VectorProduct {
@@ -39,8 +43,15 @@ impl VectorProduct {
             [1, 1, _, 1] if a.strides()[3] == 1 => false,
             _ => return None,
         };
-        let is_long = bytes > WARP * LOADS * LOAD_BYTES;
-        (LOAD_BYTES..=LONGEST_ROW_BYTES).contains(&bytes).then_some(Self { is_transposed, is_long })
+        let (chunks, rows) = (bytes / LOAD_BYTES, c[2] * c[3]);
+        let is_long = chunks > WARP * MOST_LOADS * if rows < MANY_ROWS { 1 } else { 2 };
+        let each = chunks.div_ceil(if is_long { THREADS } else { WARP });
+        let loads = each.div_ceil(each.div_ceil(MOST_LOADS).max(1));
+        (LOAD_BYTES..=LONGEST_ROW_BYTES).contains(&bytes).then_some(Self {
+            is_transposed,
+            is_long,
+            loads,
+        })
     }
 
     #[track_caller]
@@ -60,7 +71,7 @@ impl VectorProduct {
         packed.push::<MatrixMut<U>>(c).push::<bool>(self.is_transposed);
         pack_inputs(&mut packed);
         macro_rules! define {
-            ($group:expr) => {
+            ($group:expr, $loads:expr) => {
                 Definition::new("matmul_vector", THREADS as u32, move |signature| {
                     let group = $group(signature.parameter::<Block>("block"));
                     let record = match size_of::<E::Stored>() {
@@ -69,13 +80,20 @@ impl VectorProduct {
                         4 => multiply::<E, U, P, _, 4>,
                         _ => multiply::<E, U, P, _, 2>,
                     };
-                    record(signature, group, &epilogue);
+                    record(signature, group, $loads, &epilogue);
                 })
             };
         }
-        if self.is_long { define!(std::convert::identity) } else { define!(Block::warp) }
-            .resident_blocks(RESIDENT_BLOCKS)
-            .launch(options, packed)
+        let definition = match (self.is_long, self.loads) {
+            (false, ..=1) => define!(Block::warp, 1),
+            (false, 2) => define!(Block::warp, 2),
+            (false, 3..=4) => define!(Block::warp, 4),
+            (false, _) => define!(Block::warp, MOST_LOADS),
+            (true, ..=2) => define!(std::convert::identity, 2),
+            (true, 3..=4) => define!(std::convert::identity, 4),
+            (true, _) => define!(std::convert::identity, MOST_LOADS),
+        };
+        definition.resident_blocks(RESIDENT_BLOCKS).launch(options, packed)
     }
 }
 
@@ -83,6 +101,7 @@ impl VectorProduct {
 fn multiply<E: Encoding, U: Number, P: Declared, G: ThreadGroup, const N: usize>(
     signature: &mut Signature,
     group: G,
+    loads: usize,
     epilogue: &dyn Fn(Element<E::Sum, U>, P) -> Val<U>,
 ) {
     let matrix = signature.parameter::<Matrix<E::Stored>>("matrix");
@@ -95,16 +114,16 @@ fn multiply<E: Encoding, U: Number, P: Declared, G: ThreadGroup, const N: usize>
     let add = |sum, (a, b)| multiply_add(E::decode(a), E::decode(b), sum);
     group.claim(Steps::new(0, c.rows())).for_each(|number| {
         let (row, cell, chunks) = (matrix.row(number), c.at((number, 0)), len / N);
-        let rounds = Steps::new(group.rank(), chunks).step_by(group.size() * LOADS);
+        let rounds = Steps::new(group.rank(), chunks).step_by(group.size() * loads);
         let sum = rounds.fold(zero, |sum, first| {
             build::set_unroll(Unroll::Never);
             // A load past the end goes to the last chunk, since a branch would hold up the rest.
-            let loaded: [_; LOADS] = std::array::from_fn(|turn| {
+            let load = |turn: usize| {
                 let chunk = first + group.size() * turn;
                 let start = chunk.min(chunks - 1) * N;
                 (chunk.lt(chunks), row.load::<N>(start), vector.load::<N>(start))
-            });
-            loaded.into_iter().fold(sum, |sum, (exists, a, b)| {
+            };
+            Vec::from_iter((0..loads).map(load)).into_iter().fold(sum, |sum, (exists, a, b)| {
                 sum + exists.select(a.into_iter().zip(b).fold(zero, add), zero)
             })
         });

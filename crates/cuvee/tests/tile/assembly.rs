@@ -8,6 +8,7 @@ use cuvee::kernel::{Report, Target};
 use half::bf16;
 
 use crate::attention_example::attention;
+use crate::control::running_sums;
 use crate::encodings::from_registers;
 
 #[kernel(threads = 256)]
@@ -73,4 +74,14 @@ fn ptxas_keeps_tiles_on_the_tensor_cores_and_in_registers() {
         let ampere = assemble(name, &report, Target::Sm80);
         assert!(["HMMA", "LDGSTS", "LDSM"].iter().all(|it| ampere.contains(it)));
     }
+}
+
+#[test]
+#[ignore = "needs ptxas and nvdisasm, under CUDA_TOOLKIT_PATH"]
+fn ptxas_leaves_products_under_way() {
+    let report = running_sums::check().unwrap();
+    assert!(report.ptx(Target::Sm90a).contains("wgmma.wait_group.sync.aligned 1;"));
+    // Two waits are in the first loop and after it, and the second loop's products share one.
+    let code = assemble("running_sums", &report, Target::Sm90a);
+    assert_eq!(code.matches("WARPGROUP.DEPBAR").count(), 3);
 }

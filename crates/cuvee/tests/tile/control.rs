@@ -1,7 +1,8 @@
 //! Pipelines under control flow that their producer must follow, and outputs on any grid.
 
 use cuvee::kernel::prelude::*;
-use cuvee::kernel::tile::{Tiled, TiledMut};
+use cuvee::kernel::tile::{RegisterTile, Tiled, TiledMut};
+use half::bf16;
 
 use crate::fixtures::{output, stream, upload};
 use crate::paths;
@@ -169,4 +170,40 @@ fn blocks_that_may_part_ways_share_no_load() {
         uneven(stream.cluster(2), x.as_matrix(16, 256)?, out.as_matrix_mut(128, 32)?)
     });
     assert!(found == [[3; 64 * 32], [6; 64 * 32]].concat());
+}
+
+/// Its first loop leaves a product under way from one pass to the next, and its second one within a pass.
+#[kernel(threads = 128)]
+pub fn running_sums(block: Block, a: Tiled<bf16>, b: Tiled<bf16>, out: TiledMut<f32, 64, 16>) {
+    for tile in out.tiles(block) {
+        let mut sum = RegisterTile::<f32, 64, 16>::zero(block);
+        let factors = |k| (a.tile::<64, 64>(0, k), b.tile::<64, 16>(k, 0));
+        for (_, (a, b)) in block.pipeline::<3>().stream(0..tile.row(), factors) {
+            sum.add_product(a, b);
+        }
+        for (_, (a, b)) in block.pipeline::<1>().stream(0..tile.row() % 3, factors) {
+            sum.add_product(a, b);
+            sum.add_product(a, b);
+            let last = a.get(63, 63).cast::<f32>();
+            sum = sum.map(|it| it + last);
+        }
+        tile.store(&sum);
+    }
+}
+
+#[test]
+fn a_stage_outlasts_the_products_that_are_left_under_way() {
+    let (stream, tiles) = (stream(), 8);
+    let steps =
+        Vec::from_iter((0..64 * 64 * tiles).map(|i| bf16::from((1 + i / 64 % tiles) as u8)));
+    let (a, b) = (upload(&stream, &steps), upload(&stream, &vec![bf16::ONE; 64 * tiles * 16]));
+    let (a, b) = (a.as_matrix(64, 64 * tiles).unwrap(), b.as_matrix(64 * tiles, 16).unwrap());
+    let up_to = |steps: usize| (steps * (steps + 1) / 2) as f32;
+    let sums = (0..tiles).flat_map(|row| [64.0 * up_to(row) + 129.0 * up_to(row % 3); 64 * 16]);
+    let expected = Vec::from_iter(sums);
+    for options in paths(&stream) {
+        let mut out = upload(&stream, &vec![0.0f32; expected.len()]);
+        running_sums(options.grid(2), a, b, out.as_matrix_mut(64 * tiles, 16).unwrap()).unwrap();
+        assert!(out.to_vec(&stream).unwrap() == expected);
+    }
 }

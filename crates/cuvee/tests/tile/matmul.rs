@@ -1,9 +1,9 @@
 //! `matmul` against sums in `f64`.
 
 use cuvee::kernel::tile::Factor;
-use cuvee::kernel::{LaunchOptions, Number, Strided, Subscript};
+use cuvee::kernel::{LaunchOptions, Number, Strided, Subscript, Target};
 use cuvee::matmul::{matmul, matmul_with};
-use cuvee::{DeviceBuffer, DeviceSlice, Graph};
+use cuvee::{DeviceBuffer, DeviceSlice, Graph, Stream};
 use fastrand::Rng;
 use half::{bf16, f16};
 
@@ -287,4 +287,73 @@ fn shapes_that_do_not_fit_are_named() {
     let result =
         matmul(&stream, long, long.transposed(), c.as_strided_mut([1, 1], [1, 1]).unwrap());
     assert_fails(result, &["2147483648", "1073741824"]);
+}
+
+/// Sides for which `f32`s are cut into pieces, on this device.
+fn large_enough_for_pieces(stream: &Stream) -> [usize; 3] {
+    if stream.multiprocessor_count().unwrap() > 8 { [1500, 1400, 700] } else { [250, 250, 400] }
+}
+
+#[test]
+fn large_products_of_f32_are_within_their_bound() {
+    let stream = stream();
+    let [m, n, k] = large_enough_for_pieces(&stream);
+    for seed in 0..4 {
+        check::<f32, f32>(
+            paths(&stream)[0],
+            500 + seed,
+            [1 + seed as usize / 3, m, n, k],
+            seed != 1,
+        );
+    }
+}
+
+#[test]
+fn a_large_product_of_f32_keeps_every_bit_of_any_number() {
+    let stream = stream();
+    let [m, n, k] = large_enough_for_pieces(&stream);
+    // Each column of the product is a column of `a`, so that it must be exact.
+    let picks = Vec::from_iter((0..k * n).map(|i| f32::from(i / n == i % n % k)));
+    let (b, mut c) = (upload(&stream, &picks), upload(&stream, &vec![0.0f32; m * n]));
+    for odd_one in [1.0, f32::MAX, 1e-35, f32::from_bits(1), f32::INFINITY, f32::NAN] {
+        let mut random = Rng::with_seed(1);
+        let any = |_| f32::from_bits(random.u32(30 << 23..185 << 23) | random.u32(..2) << 31);
+        let mut values = Vec::from_iter((0..m * k).map(any));
+        values[3 * k + 5] = odd_one;
+        let a = upload(&stream, &values);
+        let (mut graph, ()) = Graph::capture(stream.device(), |capture| {
+            let (a, b) = (a.as_matrix(m, k)?, b.as_matrix(k, n)?);
+            matmul_with(capture, a, b, c.as_matrix_mut(m, n)?, (), |c, ()| c.old + c.sum)
+        })
+        .unwrap();
+        let has_pieces = paths(&stream)[0].tile_target().unwrap() == Target::Sm90a;
+        assert_eq!(graph.node_count().unwrap() > 3, has_pieces);
+        c.fill_zero(&stream).unwrap();
+        graph.replay(&stream).unwrap();
+        for (i, found) in c.to_vec(&stream).unwrap().into_iter().enumerate() {
+            let (row, column) = (i / n, i % n % k);
+            let spoils = if row == 3 && column != 5 { odd_one * 0.0 } else { 0.0 };
+            let exact = values[row * k + column] + spoils;
+            assert!(found == exact || found.is_nan() && exact.is_nan(), "{found} for {exact}");
+        }
+    }
+}
+
+#[test]
+fn long_sums_of_positive_f32_do_not_drift() {
+    let stream = stream();
+    let ([m, n, _], k) = (large_enough_for_pieces(&stream), 2048);
+    let values =
+        Vec::from_iter(random_values(&mut Rng::with_seed(2), m * k).into_iter().map(f32::abs));
+    let (a, mut c) = (upload(&stream, &values), upload(&stream, &vec![0.0f32; m * n]));
+    let a = a.as_matrix(m, k).unwrap();
+    let b = a.slice(0, ..n).unwrap().transposed();
+    matmul(&stream, a, b, c.as_matrix_mut(m, n).unwrap()).unwrap();
+    let first_row = c[..n].to_vec(&stream).unwrap();
+    let error = |(found, row): (f32, &[f32])| {
+        let exact: f64 = row.iter().zip(&values).map(|(&a, &b)| a.exact() * b.exact()).sum();
+        found.exact() / exact - 1.0
+    };
+    let drift = first_row.into_iter().zip(values.chunks(k)).map(error).sum::<f64>() / n as f64;
+    assert!(drift.abs() < 4.0 * f64::from(f32::EPSILON), "{drift}");
 }

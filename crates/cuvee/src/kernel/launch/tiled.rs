@@ -105,13 +105,17 @@ impl TiledArgument {
     }
 
     /// An aligned matrix as TMA sees it. An axis that goes nowhere has length one there.
-    fn tiling(&self, lines: u32) -> Tiling<4> {
+    fn tiling(&self, map: &TensorMapShape) -> Tiling<4> {
         let (Layout { shape, strides, .. }, [across, along]) = (self.layout, self.order().axes());
         let axes = [along, across, 1, 0].map(|axis| match (shape[axis], strides[axis]) {
             (len, _) if axis == along => (len, 1),
             (1, _) | (_, 0) => (1, UNIT),
             moving => moving,
         });
+        let lines = match (shape[across] % map.lines as usize) as u32 {
+            rest @ 1.. if map.is_for_rest => rest,
+            _ => map.lines,
+        };
         // Wider fetches stream from memory a little faster, but cost a tenth where lines straddle them.
         let is_in_lines = (axes[1].1 * self.element_bytes).is_multiple_of(PANEL_BYTES as usize);
         Tiling::new(axes.map(|axis| axis.0), [PANEL_BYTES / self.element_bytes as u32, lines, 1, 1])
@@ -140,12 +144,7 @@ impl TiledArguments {
             .map_err(|it| Error::invalid(name, it))?;
         let encode = |map: &TensorMapShape| {
             let argument = &self.all[map.parameter];
-            encode_untyped(
-                device,
-                argument.address,
-                argument.element_bytes,
-                &argument.tiling(map.lines),
-            )
+            encode_untyped(device, argument.address, argument.element_bytes, &argument.tiling(map))
         };
         maps.iter().map(encode).collect()
     }
@@ -212,6 +211,15 @@ impl<'a, T: Number, const D: usize, const H: usize, const W: usize> Argument<'a,
         let Strided { memory, layout } = self.with_four_axes();
         packed.tiled::<TiledMut<T, H, W>, T>(memory, layout, Some([H, W]));
         packed.packer.arguments.writes(memory);
+    }
+}
+
+impl<'a, T: Number, const D: usize, const H: usize, const W: usize> Argument<'a, TiledMut<T, H, W>>
+    for &'a mut Strided<&mut DeviceSlice<T>, D>
+{
+    fn pack(self, packed: &mut Packed<'a>) {
+        packed
+            .push::<TiledMut<T, H, W>>(Strided { memory: &mut *self.memory, layout: self.layout });
     }
 }
 

@@ -3,7 +3,7 @@
 use cuvee_ir::build::{self, Value};
 use cuvee_ir::{Target, Type};
 
-use crate::kernel::{Number, Val, at_caller};
+use crate::kernel::{Bf16, Number, Val, at_caller};
 
 mod sealed {
     /// How the tensor cores are to read the bits of an element.
@@ -75,6 +75,7 @@ macro_rules! encodings {
 
 encodings! {
     f32: Plain f32 => f32, 24;
+    Bf16: Plain Bf16 => f32, 8;
     f64: Plain f64 => f64, 53;
     i8: Plain i8 => i32, 7;
     u8: Plain u8 => i32, 8;

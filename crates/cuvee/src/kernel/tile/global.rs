@@ -12,6 +12,9 @@ use crate::kernel::{IntoIndex, Number, Val, at_caller};
 /// A launch refuses a longer axis, so that coordinates fit the `i32`s that TMA takes.
 pub(in crate::kernel) const LONGEST_AXIS: u32 = 1 << 30;
 
+/// How many numbers tell the producer which tile to load.
+pub(super) const COORDINATES: usize = 5;
+
 /// How a matrix lies in memory. A kernel is recorded for the orders of its arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::kernel) struct Order {
@@ -158,14 +161,20 @@ pub struct TileSource {
 
 impl TileSource {
     /// What TMA takes, fastest axis first. It has no stride of zero, so the map of an axis that
-    /// repeats one matrix has length one.
-    pub(super) fn coordinates(&self) -> [Value; 4] {
+    /// repeats one matrix has length one. Last comes how many of the tile's lines the matrix has.
+    pub(super) fn coordinates(&self) -> [Value; COORDINATES] {
         let Self { view, corner, .. } = self;
         let [across, along] = view.order.axes();
         let batch = |axis: usize| {
             let repeats = view.strides[axis].eq(0) & corner[axis].lt(view.shape[axis]);
             repeats.select(word(0), corner[axis])
         };
-        [corner[along], corner[across], batch(1), batch(0)]
+        [
+            corner[along],
+            corner[across],
+            batch(1),
+            batch(0),
+            view.remaining(*corner)[across].min(self.format.lines),
+        ]
     }
 }

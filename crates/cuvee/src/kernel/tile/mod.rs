@@ -36,10 +36,12 @@
 //! Every operation means what it would if the block did it at once and waited for it, and the checks
 //! demand that all its threads do it together. `docs/tiles.md` says what each GPU makes of that.
 
+mod bulk;
 mod copy;
 mod encoding;
 mod global;
 mod output;
+mod overlap;
 mod pipeline;
 mod plan;
 mod producer;

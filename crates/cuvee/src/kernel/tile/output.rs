@@ -253,7 +253,8 @@ impl Target {
             let wanted = if view.order.is_aligned { across * layout.slabs } else { 1 };
             let buffers = wanted.min(recording.allowance.staging_panels);
             recording.used.staging_panels = recording.used.staging_panels.max(buffers);
-            let shape = TensorMapShape { parameter: view.number, lines: SLAB_ROWS };
+            let shape =
+                TensorMapShape { parameter: view.number, lines: SLAB_ROWS, is_for_rest: false };
             let map = view.order.is_aligned.then(|| recording.map(shape));
             (buffers, recording.reserve(warps * buffers * format.bytes()), map)
         });

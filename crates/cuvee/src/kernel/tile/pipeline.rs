@@ -28,7 +28,7 @@ mod sealed {
     }
 }
 
-/// What one stage of a [`Pipeline`] holds: a [`GlobalTile`], or a tuple of up to four.
+/// What one stage of a [`Pipeline`] holds: a [`GlobalTile`], or an array of those or a tuple of up to four.
 pub trait Load: sealed::Tiles {
     /// The same tiles, in shared memory.
     type Loaded: sealed::FromStage;
@@ -47,6 +47,23 @@ impl<T, const H: usize, const W: usize> sealed::Tiles for GlobalTile<T, H, W> {
 impl<T: Number, const H: usize, const W: usize> sealed::FromStage for SharedTile<T, H, W> {
     fn from_stage(next: &mut dyn FnMut() -> Staged) -> Self {
         Self::new(next())
+    }
+}
+
+impl<L: Load, const N: usize> Load for [L; N] {
+    type Loaded = [L::Loaded; N];
+}
+
+impl<L: sealed::Tiles, const N: usize> sealed::Tiles for [L; N] {
+    fn sources(self) -> Vec<TileSource> {
+        const { assert!(N > 0, "a stage holds at least one tile") };
+        self.into_iter().flat_map(L::sources).collect()
+    }
+}
+
+impl<L: sealed::FromStage, const N: usize> sealed::FromStage for [L; N] {
+    fn from_stage(next: &mut dyn FnMut() -> Staged) -> Self {
+        std::array::from_fn(|_| L::from_stage(next))
     }
 }
 
@@ -189,14 +206,10 @@ fn begin_stream(
         None => stages.load_now(&sources(index)),
     };
 
-    let (ring, depth) = (stages.ring, build::depth());
+    let depth = build::depth();
     loops.on_close(move || {
         if build::depth() != depth {
             refuse_unbalanced();
-        }
-        // The next pass would give it up too, but the last pass has none after it.
-        if let Some(ring) = ring.filter(|_| build::is_reachable()) {
-            step(Step::Release(ring), &[]);
         }
         build::end();
         build::end();

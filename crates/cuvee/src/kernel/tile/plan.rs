@@ -3,6 +3,7 @@
 use cuvee_ir::{Axis, Binary, Function, Id, MemoryKind, Op, Special, WARP_SIZE};
 
 use super::WARPGROUP;
+use super::global::COORDINATES;
 use super::recording::{Allowance, Recording, Step};
 
 /// The permutation of a tile's chunks goes by the bits of their addresses up to here.
@@ -16,12 +17,15 @@ pub(in crate::kernel) struct TensorMapShape {
     /// The number of its matrix among the tiled parameters.
     pub parameter: usize,
     pub lines: u32,
+    /// Whether it moves only those that are left over when the matrix is cut into so many.
+    pub is_for_rest: bool,
 }
 
 /// How the producer loads one tile of a ring.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Transfer {
-    pub map: usize,
+    /// For a whole tile, and for one in which the matrix ends.
+    pub maps: [usize; 2],
     /// Whether both blocks of a pair always want the same tile, so that each loads half for both.
     pub is_multicast: bool,
 }
@@ -138,14 +142,12 @@ fn transfers(recording: &mut Recording, function: &Function, slice: &[bool]) -> 
         let acquire = function.ids().find(is_own).expect("a ring is made for its one step");
         let tiles = recording.rings[ring].tiles.clone();
         for ((parameter, format), coordinates) in
-            tiles.into_iter().zip(function.operands(acquire).chunks(4))
+            tiles.into_iter().zip(function.operands(acquire).chunks(COORDINATES))
         {
             let is_multicast = are_in_step && is_alike_in_pair(function, coordinates);
             let lines = format.lines >> u32::from(is_multicast);
-            transfers.push(Transfer {
-                map: recording.map(TensorMapShape { parameter, lines }),
-                is_multicast,
-            });
+            let map = |is_for_rest| recording.map(TensorMapShape { parameter, lines, is_for_rest });
+            transfers.push(Transfer { maps: [false, true].map(map), is_multicast });
         }
     }
     transfers

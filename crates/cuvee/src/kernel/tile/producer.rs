@@ -3,18 +3,20 @@
 //! A kernel with rings becomes two programs. Its own threads, the consumers, run all of it, and wait
 //! for each stage that they acquire. One more thread, the producer, runs only the slice that leads to
 //! those steps, as thread 0 would, and starts a TMA load at each. So both go through the same stages in
-//! the same order, whatever the kernel's control flow is. The consumers hold one stage of a ring at
-//! most and give it up before they wait for the next, so neither side can wait for ever.
+//! the same order, whatever the kernel's control flow is. The consumers never hold all the stages of a
+//! ring while they wait for the next, so neither side can wait for ever.
 
 use cuvee_ir::build::{self, Session, Value, Variable};
 use cuvee_ir::{Barrier, Function, Id, Op, Refusal, Rewriter, Shuffle, Space, Special, Storage};
 use cuvee_ir::{Target, Type, WARP_SIZE};
 
+use super::bulk::start_load;
+use super::global::COORDINATES;
 use super::output::await_stores;
+use super::overlap::{Change, Overlap, rotate};
 use super::plan::{ALIGNMENT, BARRIER_BYTES, TilePlan, can_run_ahead, producer_slice, step_at};
 use super::recording::Step;
 use super::registers::lane;
-use super::shared::PANEL_BYTES;
 use super::{WARPGROUP, word};
 
 /// The registers of a multiprocessor, and the unit in which a thread gets them.
@@ -90,6 +92,8 @@ struct Cursor {
     phase: Variable,
     /// The address of the barrier at which consumers give up their stage, or zero if they hold none.
     held: Variable,
+    /// The same for the stage before that, while a product still reads it.
+    kept: Variable,
 }
 
 impl<'a> Rewriting<'a> {
@@ -152,8 +156,8 @@ impl<'a> Rewriting<'a> {
 
     fn cursors(&self) -> Vec<Cursor> {
         let cursor = |_| {
-            let [slot, phase, held] = [word(0); 3].map(Variable::new);
-            Cursor { slot, phase, held }
+            let [slot, phase, held, kept] = [word(0); 4].map(Variable::new);
+            Cursor { slot, phase, held, kept }
         };
         self.plan.recording.rings.iter().map(cursor).collect()
     }
@@ -203,54 +207,25 @@ impl<'a> Rewriting<'a> {
         let expect =
             format!("mbarrier.arrive.expect_tx.shared::cta.b64 _, [{{0}}], {};", own.stage_bytes());
         build::ptx(&expect, &[], &[full]);
-        let tiles = own.tiles.iter().zip(&self.plan.transfers[ring]).zip(coordinates.chunks(4));
+        let tiles =
+            own.tiles.iter().zip(&self.plan.transfers[ring]).zip(coordinates.chunks(COORDINATES));
         for ((&(_, format), transfer), at) in tiles {
-            let (skipped, multicast, mask) = match transfer.is_multicast {
-                true => (
-                    (build::block_index() & 1) * (format.lines / 2),
-                    ".multicast::cluster",
-                    ", {7}",
-                ),
-                false => (word(0), "", ""),
-            };
-            let load = format!(
-                "cp.async.bulk.tensor.4d.shared::cluster.global.mbarrier::complete_tx::bytes{multicast} \
-                 [{{0}}], [{{1}}, {{{{{{2}}, {{3}}, {{4}}, {{5}}}}}}], [{{6}}]{mask};"
+            start_load(
+                format,
+                transfer.maps.map(|map| self.maps[map]),
+                transfer.is_multicast,
+                at,
+                [to, full],
             );
-            // The mask is 16 bits, and only floats have registers of that size.
-            let both_blocks = build::from_bits(Type::F16, 0b11);
-            for panel in 0..format.panels() {
-                let (start, place) =
-                    (to + skipped * PANEL_BYTES, at[0] + panel * format.panel_width());
-                let map = self.maps[transfer.map];
-                build::ptx(
-                    &load,
-                    &[],
-                    &[start, map, place, at[1] + skipped, at[2], at[3], full, both_blocks],
-                );
-                to = to + format.panel_bytes();
-            }
+            to = to + format.bytes();
         }
     }
 
     fn consume(&self) {
-        let (source, plan, cursors) = (self.source, self.plan, self.cursors());
-        Rewriter::without_dead_code(source).copy(source.body(), &mut |copy, id| {
-            let value = match (step_at(&plan.recording, source, id), source[id].op) {
-                (Some(step), _) => self.step(step, &copy.operands(id), &cursors),
-                (_, Op::Barrier(barrier)) if barrier != Barrier::Warp && plan.has_producer() => {
-                    self.consumers_barrier(barrier, copy, id)
-                }
-                (_, Op::AddressOf(it))
-                    if source.storage()[it.index()] == Storage::DynamicShared =>
-                {
-                    build::dynamic_shared().offset(plan.shared_bytes()).value()
-                }
-                _ => return false,
-            };
-            copy.define(id, value);
-            true
-        });
+        let (source, plan) = (self.source, self.plan);
+        let (cursors, overlap) = (self.cursors(), Overlap::find(&plan.recording, source));
+        Rewriter::without_dead_code(source)
+            .copy(source.body(), &mut |copy, id| self.consume_one(copy, id, &cursors, &overlap));
         // The block's shared memory must outlast all that is on its way to it or from it.
         if source.target() >= Target::Sm80 && plan.shared_bytes() > 0 {
             build::ptx("cp.async.wait_all;", &[], &[]);
@@ -263,30 +238,86 @@ impl<'a> Rewriting<'a> {
         }
     }
 
-    fn step(&self, step: Step, operands: &[Value], cursors: &[Cursor]) -> Value {
-        match step {
-            Step::Converge => word(0),
-            Step::Opaque => operands[0],
-            Step::SharedMemory => self.memory,
-            Step::Warp => self.warp,
-            Step::TensorMap(number) => self.maps[number],
-            Step::Release(ring) => {
-                self.release(ring, &cursors[ring]);
-                word(0)
+    /// Copies a statement for the consumers, and gives up the stages that it was the last to read.
+    fn consume_one(
+        &self,
+        copy: &mut Rewriter<'a>,
+        id: Id,
+        cursors: &[Cursor],
+        overlap: &Overlap,
+    ) -> bool {
+        let (source, plan, change) = (self.source, self.plan, overlap.changes.get(&id).copied());
+        match (step_at(&plan.recording, source, id), source[id].op) {
+            (Some(step), _) => {
+                copy.define(id, self.step(step, change, &copy.operands(id), cursors))
             }
-            Step::Acquire(ring) => {
-                self.release(ring, &cursors[ring]);
-                let (stage, [full, empty], phase) = self.advance(ring, &cursors[ring]);
-                wait(full, phase);
-                cursors[ring].held.set(empty);
-                stage
+            (_, Op::Barrier(barrier)) if barrier != Barrier::Warp && plan.has_producer() => {
+                copy.define(id, self.consumers_barrier(barrier, copy, id));
+            }
+            (_, Op::AddressOf(it)) if source.storage()[it.index()] == Storage::DynamicShared => {
+                copy.define(id, build::dynamic_shared().offset(plan.shared_bytes()).value());
+            }
+            _ => {
+                let consume = &mut |copy: &mut _, id| self.consume_one(copy, id, cursors, overlap);
+                match change {
+                    Some(Change::Rotate { test, ring }) => {
+                        rotate(copy, [id, test], consume, &|| {
+                            await_products(0);
+                            self.release(ring, cursors[ring].held);
+                        })
+                    }
+                    _ => copy.copy_one(id, consume),
+                }
             }
         }
+        for &(_, ring) in overlap.releases.iter().filter(|it| it.0 == id && build::is_reachable()) {
+            self.release(ring, cursors[ring].held);
+        }
+        true
     }
 
-    /// Tells each producer that fills the ring that this warp has finished with its stage.
-    fn release(&self, ring: usize, cursor: &Cursor) {
-        let held = cursor.held.get();
+    fn step(
+        &self,
+        step: Step,
+        change: Option<Change>,
+        operands: &[Value],
+        cursors: &[Cursor],
+    ) -> Value {
+        match (step, change) {
+            (Step::Opaque, _) => return operands[0],
+            (Step::SharedMemory, _) => return self.memory,
+            (Step::Warp, _) => return self.warp,
+            (Step::TensorMap(number), _) => return self.maps[number],
+            (Step::Acquire(ring), _) => {
+                let cursor = &cursors[ring];
+                match change {
+                    Some(Change::KeepLast) => cursor.kept.set(cursor.held.get()),
+                    // A pass that ended early may not have given its stage up.
+                    _ => self.release(ring, cursor.held),
+                }
+                let (stage, [full, empty], phase) = self.advance(ring, cursor);
+                wait(full, phase);
+                cursor.held.set(empty);
+                return stage;
+            }
+            // It moves nothing across a loop, and does not know that this one ends at once.
+            (Step::KeepOrder, _) => build::repeat(|this| {
+                this.break_if(self.warp.lt(WARP_SIZE));
+                build::ptx("nanosleep.u32 0;", &[], &[]);
+            }),
+            (Step::AwaitProducts, None) => await_products(0),
+            (Step::AwaitProducts, Some(Change::AwaitLast(ring))) => {
+                await_products(1);
+                self.release(ring, cursors[ring].kept);
+            }
+            (Step::AwaitProducts | Step::Converge, _) => {}
+        }
+        word(0)
+    }
+
+    /// Tells each producer that fills the ring that this warp has finished with a stage, if it has one.
+    fn release(&self, ring: usize, barrier: Variable) {
+        let held = barrier.get();
         build::sync_warp();
         let (producers, arrive) = match self.plan.is_shared(ring) {
             true => (
@@ -297,7 +328,7 @@ impl<'a> Rewriting<'a> {
             false => (1, "@{0} mbarrier.arrive.shared::cta.b64 _, [{1}];"),
         };
         build::ptx(arrive, &[], &[held.ne(0) & lane().lt(producers), held, lane()]);
-        cursor.held.set(0);
+        barrier.set(0);
     }
 
     /// A barrier of the block that does not wait for the producer.
@@ -314,6 +345,11 @@ impl<'a> Rewriting<'a> {
         let statement = format!("bar.red.{reduction} {{0}}, 1, {threads}, {{1}};");
         build::ptx(&statement, &[ty], &copy.operands(id))[0]
     }
+}
+
+/// Waits for all but so many of the warp's latest products.
+fn await_products(unfinished: u32) {
+    build::ptx(&format!("wgmma.wait_group.sync.aligned {unfinished};"), &[], &[]);
 }
 
 /// Waits until a barrier has finished the phase of this parity.

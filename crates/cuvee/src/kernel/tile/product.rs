@@ -12,8 +12,7 @@
 //!
 //! `wgmma` can transpose only 16-bit factors, so others get it only if their lines run along the sums.
 //!
-//! A product is finished when its statement ends. That costs a block of several warpgroups little,
-//! since one keeps the tensor cores busy while another waits.
+//! A product is recorded as finished when its statement ends, and `overlap.rs` moves that wait on.
 
 use std::fmt::Write;
 use std::ops::Range;
@@ -126,17 +125,19 @@ impl<S: Number, const H: usize, const W: usize> RegisterTile<S, H, W> {
             let product = Product { left, right, reading, layout: Self::layout(), depth: K as u32 };
             product.start(&mut self.values)
         });
+        let start = build::position();
         meanwhile();
         if is_under_way {
+            if build::position() != start {
+                at_caller(|| step(Step::KeepOrder, &[]));
+            }
             at_caller(await_products);
         }
     }
 }
 
 fn await_products() {
-    step(Step::Converge, &[]);
-    // SAFETY: it only waits, and the step demands the whole block.
-    unsafe { build::trusted(|| build::ptx("wgmma.wait_group.sync.aligned 0;", &[], &[])) };
+    step(Step::AwaitProducts, &[]);
 }
 
 /// Both factors are held with the axis that is summed over as their columns.
@@ -385,35 +386,34 @@ impl Product {
     }
 
     fn by_fma(&self, sums: &mut [Value]) {
-        // Registers cannot be indexed by a counter.
-        if let Left::Registers { .. } = self.left {
-            return self.depths(PERIOD).for_each(|k| self.add_eight(sums, fixed(k)));
-        }
-        let variables: Vec<_> = sums.iter().map(|&sum| Variable::new(sum)).collect();
-        let read = |sums: &mut [Value]| {
-            sums.iter_mut().zip(&variables).for_each(|(sum, variable)| *sum = variable.get());
-        };
+        let own = if let Left::Registers { values, .. } = &self.left { &values[..] } else { &[] };
+        let variables: Vec<_> = sums.iter().chain(own).map(|&it| Variable::new(it)).collect();
+        let read = || Vec::from_iter(variables.iter().map(|it| it.get()));
         build::for_range(word(0), self.depth / PERIOD, 1, |round| {
-            read(sums);
-            self.add_eight(sums, (round * PERIOD, 0));
-            variables.iter().zip(&*sums).for_each(|(variable, &sum)| variable.set(sum));
+            let mut values = read();
+            let (sums, own) = values.split_at_mut(sums.len());
+            self.add_eight(sums, own, round * PERIOD);
+            // Registers cannot be indexed by a counter, so those of the next eight columns move up.
+            own.chunks_mut(self.depth as usize / 2).for_each(|slab| slab.rotate_left(4));
+            variables.iter().zip(values).for_each(|(variable, value)| variable.set(value));
         });
-        read(sums);
+        sums.copy_from_slice(&read()[..sums.len()]);
         build::forget_variables_from(variables[0]);
     }
 
-    /// Adds eight terms to each sum, from `start` on and in order.
-    fn add_eight(&self, sums: &mut [Value], start: Split) {
+    /// Adds eight terms to each sum, from `start` on and in order. A left factor in registers has those
+    /// first in each slab of `own`.
+    fn add_eight(&self, sums: &mut [Value], own: &[Value], start: Value) {
         let [first_row, first_column] = first_place();
         let terms = CHUNK_BYTES / self.right.format.ty.bytes();
         for further in (0..PERIOD).step_by(terms as usize) {
-            let k = (start.0, start.1 + further);
+            let k = (start, further);
             let left = |row: u32| match &self.left {
                 Left::Shared(tile) => {
                     load_block(*tile, (first_row, self.layout.row_offset(row)), 1, k)
                 }
-                Left::Registers { values, .. } => (further..further + terms)
-                    .map(|k| self.left_from_registers(values, row, start.1, word(k)))
+                Left::Registers { .. } => (further..further + terms)
+                    .map(|k| self.left_from_registers(own, row, 0, word(k)))
                     .collect(),
             };
             let widened =

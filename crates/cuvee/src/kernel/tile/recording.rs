@@ -47,10 +47,12 @@ pub(super) enum Step {
     /// Gives the generic address of a tensor map.
     TensorMap(usize),
     /// Gives up the stage of a ring that the block holds, and gives the address of the next once it
-    /// has arrived. The operands are four coordinates for each of its tiles.
+    /// has arrived. The operands are the coordinates of each of its tiles.
     Acquire(usize),
-    /// Gives up the stage of a ring that the block holds, if it holds one.
-    Release(usize),
+    /// Keeps the assembler from moving what follows ahead of what precedes.
+    KeepOrder,
+    /// Waits until the tensor cores have finished the products that the warp has started.
+    AwaitProducts,
 }
 
 /// The stages of a pipeline that the producer fills.

@@ -19,6 +19,7 @@ use cuvee_ir::Rounding;
 use cuvee_ir::build::{self, Value};
 pub use integer::AnyInteger;
 pub use maybe::Maybe;
+pub(crate) use scalar::Bf16;
 pub use scalar::{Float, Integer, Number, Scalar};
 pub use symbolic::{IntoVal, Symbolic, Traceable, val};
 pub(crate) use symbolic::{from_each, leaves};

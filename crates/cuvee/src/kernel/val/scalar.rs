@@ -148,6 +148,24 @@ macro_rules! floats {
     )*};
 }
 
+/// A `bf16` for the library's own kernels, which cannot count on the feature `half`.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(transparent)]
+pub(crate) struct Bf16(u16);
+
+// SAFETY: it is a `u16`.
+unsafe impl bytemuck::Zeroable for Bf16 {}
+// SAFETY: as above.
+unsafe impl Pod for Bf16 {}
+
+impl Number for Bf16 {
+    const ZERO: Self = Self(0);
+    const ONE: Self = Self(0x3f80);
+    const MIN: Self = Self(0xff7f);
+    const MAX: Self = Self(0x7f7f);
+}
+
+scalar!(Bf16, BF16, |value: Self| value.0.into(), |raw| Self(raw as u16));
 scalar!(bool, Bool, u64::from, |raw| raw != 0);
 super::operators::on_the_left!(bool: BitAnd bitand, BitOr bitor, BitXor bitxor);
 integers!(u8: U8 u8, u16: U16 u16, u32: U32 u32, u64: U64 u64, usize: U64 usize);
