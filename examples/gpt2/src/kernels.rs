@@ -1,4 +1,4 @@
-//! All of GPT-2 that is not a matrix product.
+//! All of GPT-2 that is not a plain matrix product.
 //!
 //! They read the position from the device, so that one graph serves every step.
 
@@ -30,27 +30,76 @@ pub fn embed(
 #[kernel(threads = 256)]
 pub fn normalise(block: Block, x: Matrix<f32>, scales: Matrix<f32>, out: MatrixMut<f32>) {
     for (t, row) in out.each_row(block) {
-        let (mut own, mut total, mut squares) = ([[0.0f32; 3]; FEATURES], 0.0, 0.0);
-        #[unroll]
-        for n in 0..FEATURES {
-            let i = (n * 256 + block.rank()).min(row.len() - 1);
-            own[n] = [x.masked()[(t, i)], scales.masked()[(0, i)], scales.masked()[(1, i)]];
+        normalise_row(block, x.masked().row(t), scales.masked(), row.masked());
+    }
+}
+
+#[device]
+fn normalise_row(block: Block, x: Slice<f32>, scales: Matrix<f32>, out: SliceMut<f32>) {
+    let (mut own, mut total, mut squares) = ([[0.0f32; 3]; FEATURES], 0.0, 0.0);
+    #[unroll]
+    for n in 0..FEATURES {
+        let i = (n * 256 + block.rank()).min(out.len() - 1);
+        own[n] = [x[i], scales[(0, i)], scales[(1, i)]];
+    }
+    #[unroll]
+    for n in 0..FEATURES {
+        let value = (n * 256 + block.rank() < out.len()).select(own[n][0], 0.0);
+        (total, squares) = (total + value, squares + value * value);
+    }
+    // One reduction serves, since a row's mean is small beside its spread.
+    let (total, squares) = block.reduce((total, squares), |a, b| (a.0 + b.0, a.1 + b.1));
+    let mean = total / out.len() as f32;
+    let factor = ((squares / out.len() as f32 - mean * mean).max(0.0) + 1e-5).fast_rsqrt();
+    #[unroll]
+    for n in 0..FEATURES {
+        let [value, gain, bias] = own[n];
+        out[n * 256 + block.rank()] = (value - mean) * factor * gain + bias;
+    }
+}
+
+/// A lane has so many loads of four weights in flight.
+const LOADS: usize = 6;
+
+/// Normalises one token and applies a linear layer to it, which saves the launch between those. Each block
+/// normalises for itself, and each of its warps then takes an output.
+#[kernel(threads = 256, resident_blocks = 3)]
+pub fn normalise_and_apply<const ENDS_IN_GELU: bool>(
+    block: Block,
+    x: &[f32],
+    scales: Matrix<f32>,
+    weights: Matrix<[f32; 4]>,
+    biases: &[f32],
+    out: &mut [f32],
+) {
+    let (warp, normal) = (block.warp(), block.shared_slice::<f32>(x.len()));
+    normalise_row(block, x.masked(), scales.masked(), normal.masked());
+    block.sync();
+    for output in warp.claim(0..out.len()) {
+        let (bias, mut sum) = (biases.masked()[output], 0.0);
+        #[unroll(1)]
+        for first in (warp.lane()..weights.columns()).step_by(32 * LOADS) {
+            #[unroll]
+            for n in 0..LOADS {
+                let chunk = first + 32 * n;
+                let (weights, inputs) =
+                    (weights.masked()[(output, chunk)], normal.masked().load::<4>(4 * chunk));
+                for i in 0..4 {
+                    sum = weights[i].mul_add(inputs[i], sum);
+                }
+            }
         }
-        #[unroll]
-        for n in 0..FEATURES {
-            let value = (n * 256 + block.rank() < row.len()).select(own[n][0], 0.0);
-            (total, squares) = (total + value, squares + value * value);
-        }
-        // One reduction serves, since a row's mean is small beside its spread.
-        let (total, squares) = block.reduce((total, squares), |a, b| (a.0 + b.0, a.1 + b.1));
-        let mean = total / row.len() as f32;
-        let factor = ((squares / row.len() as f32 - mean * mean).max(0.0) + 1e-5).fast_rsqrt();
-        #[unroll]
-        for n in 0..FEATURES {
-            let [value, gain, bias] = own[n];
-            row.masked()[n * 256 + block.rank()] = (value - mean) * factor * gain + bias;
+        let sum = warp.sum(sum) + bias;
+        if warp.lane() == 0 {
+            out[output] = if ENDS_IN_GELU { gelu(sum) } else { sum };
         }
     }
+}
+
+#[device]
+pub fn gelu(x: f32) -> f32 {
+    let root_of_two_over_pi = (2.0 / std::f32::consts::PI).sqrt();
+    0.5 * x * (1.0 + (root_of_two_over_pi * (x + 0.044715 * x * x * x)).tanh())
 }
 
 const WARPS: usize = 32;

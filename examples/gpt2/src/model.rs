@@ -5,7 +5,7 @@ use cuvee::kernel::{LaunchOptions, Queue, Strided, Subscript, Val};
 use cuvee::matmul::{Element, matmul, matmul_with};
 use cuvee::{DeviceBuffer, DeviceSlice, Stream};
 
-use super::kernels::{HEAD, MOST_WIDTH, attend, embed, normalise};
+use super::kernels::{HEAD, MOST_WIDTH, attend, embed, gelu, normalise, normalise_and_apply};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Config {
@@ -72,11 +72,41 @@ impl Linear {
             finish(y.sum + biases.at(y.column).get(), y.old)
         })
     }
+
+    /// Applies the layer to `x` normalised, for which `normal` has room.
+    fn apply_normalised<const ENDS_IN_GELU: bool>(
+        &self,
+        queue: LaunchOptions<'_>,
+        (x, scales): (&DeviceSlice<f32>, &DeviceSlice<f32>),
+        normal: &mut DeviceSlice<f32>,
+        y: &mut DeviceSlice<f32>,
+    ) -> cuvee::Result<()> {
+        let &Self { inputs, outputs, .. } = self;
+        if x.len() > inputs {
+            normalise_rows(queue, x, scales, normal)?;
+            return self.apply(
+                queue,
+                normal,
+                y,
+                |new, _| if ENDS_IN_GELU { gelu(new) } else { new },
+            );
+        }
+        let (weights, biases) = self.values.split_at(inputs * outputs);
+        let (scales, weights) =
+            (scales.as_matrix(2, inputs)?, weights.cast()?.as_matrix(outputs, inputs / 4)?);
+        normalise_and_apply::<ENDS_IN_GELU>(queue, x, scales, weights, biases, y)
+    }
 }
 
-fn gelu(x: Val<f32>) -> Val<f32> {
-    let root_of_two_over_pi = (2.0 / std::f32::consts::PI).sqrt();
-    0.5 * x * (1.0 + (root_of_two_over_pi * (x + 0.044715 * x * x * x)).tanh())
+fn normalise_rows(
+    queue: impl Queue,
+    x: &DeviceSlice<f32>,
+    scales: &DeviceSlice<f32>,
+    y: &mut DeviceSlice<f32>,
+) -> cuvee::Result<()> {
+    let width = scales.len() / 2;
+    let (x, y) = (x.as_matrix(x.len() / width, width)?, y.as_matrix_mut(x.len() / width, width)?);
+    normalise(queue, x, scales.as_matrix(2, width)?, y)
 }
 
 struct Layer {
@@ -163,11 +193,6 @@ impl Model {
         let (x, y, heads) = (&mut x[..count * width], &mut y[..count * width], width / HEAD);
         // A step is many short kernels, so each is scheduled while the one before it still runs.
         let queue = LaunchOptions::new(stream).overlap_previous();
-        let norm = |x: &DeviceSlice<f32>, scales: &DeviceSlice<f32>, y: &mut DeviceSlice<f32>| {
-            let rows = x.len() / width;
-            let (x, y) = (x.as_matrix(rows, width)?, y.as_matrix_mut(rows, width)?);
-            normalise(queue, x, scales.as_matrix(2, width)?, y)
-        };
         let words: Strided<_, 2> = self.words.as_matrix(vocabulary, width)?;
         let positions = self.positions.as_matrix(context, width)?;
         embed(queue, tokens, &*position, words, positions, x.as_matrix_mut(count, width)?)?;
@@ -177,9 +202,9 @@ impl Model {
             let after = self.layers.get(number + 1).map(|next| &next.to_heads.values[..]);
             let after = after.unwrap_or(&self.words[..self.words.len().min(4 * width * width)]);
 
-            norm(x, &layer.scales[0], y)?;
             let new = &mut wide[..count * 3 * width];
-            layer.to_heads.apply(queue.prefetch(&layer.from_heads.values), y, new, |new, _| new)?;
+            let prefetching = queue.prefetch(&layer.from_heads.values);
+            layer.to_heads.apply_normalised::<false>(prefetching, (x, &layer.scales[0]), y, new)?;
             attend(
                 queue.grid((heads as u32, count as u32)),
                 new.as_tensor([count, 3, heads, HEAD])?,
@@ -191,14 +216,14 @@ impl Model {
                 .from_heads
                 .apply(queue.prefetch(&layer.widen.values), y, x, |new, old| old + new)?;
 
-            norm(x, &layer.scales[1], y)?;
             let wide = &mut wide[..count * 4 * width];
-            layer.widen.apply(queue.prefetch(&layer.narrow.values), y, wide, |new, _| gelu(new))?;
+            let prefetching = queue.prefetch(&layer.narrow.values);
+            layer.widen.apply_normalised::<true>(prefetching, (x, &layer.scales[1]), y, wide)?;
             layer.narrow.apply(queue.prefetch(after), wide, x, |new, old| old + new)?;
         }
 
         let last = &mut y[..width];
-        norm(&x[(count - 1) * width..], &self.last_scales, last)?;
+        normalise_rows(queue, &x[(count - 1) * width..], &self.last_scales, last)?;
         let logits = logits.as_matrix_mut(1, vocabulary)?;
         matmul(queue, last.as_matrix(1, width)?, words.transposed(), logits)
     }
