@@ -263,8 +263,6 @@ def tensor_call(
         return attend
     m, n, k = shape
     a, b, bias, c = from_pool(pool, dtype, (m, k), (n, k), (n,), (m, n))
-    if job == "matmul":
-        return partial(torch.matmul, a, b.T, out=c)
     return partial(gated if style == "pytorch" else compiled(gated), a, b, bias, c)
 
 
@@ -360,7 +358,7 @@ JOBS: dict[str, Compute] = {"kmeans": kmeans, "group_by": group_by, "edges": edg
 def contender(
     style: str, inputs: Sequence[Tensor], job: str, settings: dict[str, Any]
 ) -> Run:
-    if job in ("matmul", "fused", "attention"):
+    if job in ("fused", "attention"):
         rest = {name: value for name, value in settings.items() if name != "calls"}
         return Replay(tensor_call(job, style, inputs[0], **rest), settings["calls"])
     if job == "gpt2":

@@ -1,6 +1,7 @@
 //! One GPU, opened through every library. All of them share its primary context.
 
 pub mod cccl;
+pub mod cublas;
 pub mod driver;
 pub mod pytorch;
 pub mod thrust_jobs;

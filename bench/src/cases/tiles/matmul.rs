@@ -10,6 +10,7 @@ use serde_json::json;
 
 use super::replay::{Contest, Real, element, input};
 use crate::peers::Gpu;
+use crate::peers::cublas::Cublas;
 use crate::race::{Race, Timing, Timings};
 use crate::report;
 use crate::size::{parse, sides};
@@ -55,8 +56,18 @@ pub fn plain<T: Real + Factor>(gpu: &Gpu, size: &str) -> Timings {
     let shape @ [m, n, _] = sides(size)?;
     let factors = Factors::<T>::new(&gpu.cuvee, shape)?;
     let ([a, b], expected) = (factors.views()?, |index| factors.expected(index));
-    let contest = factors.contest("matmul", &["cublas"], &expected);
-    contest.run::<T>(gpu, |stream, c| matmul(stream, a, b, c.as_matrix_mut(m, n)?))
+    let (contest, mut cublas) =
+        (factors.contest("matmul", &[], &expected), Cublas::new(&gpu.cuvee)?);
+    let mut race = contest.race(gpu);
+    contest.enter::<T>(gpu, &mut race, "cuvee", |stream, c| {
+        Ok(matmul(stream, a, b, c.as_matrix_mut(m, n)?)?)
+    })?;
+    if let Some(cublas) = &mut cublas {
+        contest.enter::<T>(gpu, &mut race, "cublas", |stream, c| {
+            cublas.multiply(stream, (shape, T::TYPE), [&factors.a, &factors.b], c)
+        })?;
+    }
+    race.run()
 }
 
 /// `pytorch` is the quicker of its eager operators and `torch.compile`.
@@ -86,7 +97,7 @@ pub fn fused(gpu: &Gpu, size: &str) -> Timings {
 
 /// The sides' logarithms are uniform. Three shapes in four have multiples of eight, as models do.
 pub fn random_shapes(gpu: &Gpu, count: &str) -> Timings {
-    let (count, mut random) = (parse(count)?, fastrand::Rng::with_seed(20_270_103));
+    let (count, mut random) = (parse(count)?, fastrand::Rng::with_seed(20_270_104));
     let (mut logarithms, mut ratios) = ([0.0; 2], Vec::new());
     for _ in 0..count {
         let unit = if random.u8(..4) == 0 { 1 } else { 8 };

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use anyhow::Result;
 use bytemuck::{cast_slice, pod_collect_to_vec};
+use cudarc::cublas::sys::cudaDataType_t;
 use cuvee::algorithm::prelude::*;
 use cuvee::kernel::Float;
 use cuvee::{DeviceBuffer, Graph, Stream};
@@ -15,16 +16,18 @@ use crate::data::random;
 use crate::peers::{Gpu, pytorch};
 use crate::race::{Contender, Race, Timings};
 
-/// A type that both sides have, by PyTorch's name.
+/// A type that all sides have, by PyTorch's name and cuBLAS's.
 pub trait Real: Float + Into<f64> + Send + Sync {
     const NAME: &str;
+    const TYPE: cudaDataType_t;
     fn rounded(value: f32) -> Self;
 }
 
 macro_rules! reals {
-    ($($ty:ty: $name:literal $from:expr),*) => {$(
+    ($($ty:ty: $name:literal $type:ident $from:expr),*) => {$(
         impl Real for $ty {
             const NAME: &str = $name;
+            const TYPE: cudaDataType_t = cudaDataType_t::$type;
             fn rounded(value: f32) -> Self {
                 $from(value)
             }
@@ -32,7 +35,12 @@ macro_rules! reals {
     )*};
 }
 
-reals!(bf16: "bfloat16" bf16::from_f32, f16: "float16" f16::from_f32, f32: "float32" |it| it, f64: "float64" f64::from);
+reals!(
+    bf16: "bfloat16" CUDA_R_16BF bf16::from_f32,
+    f16: "float16" CUDA_R_16F f16::from_f32,
+    f32: "float32" CUDA_R_32F |it| it,
+    f64: "float64" CUDA_R_64F f64::from
+);
 
 /// Normal numbers. Each input repeats them from a place of its own, so that PyTorch need not be sent
 /// gigabytes. Their count is a prime, so rows differ.
@@ -78,19 +86,41 @@ impl Contest<'_> {
         gpu: &Gpu,
         mut call: impl FnMut(&Stream, &mut DeviceBuffer<T>) -> cuvee::Result<()>,
     ) -> Timings {
-        let (stream, calls) = (&*gpu.cuvee, (200_000_000_000 / self.operations).clamp(10, 50));
-        let mut output =
-            DeviceBuffer::uninit(stream, self.output_len)?.into_filled(stream, T::NAN)?;
-        let mut race = Race::of_batches(gpu, calls);
-        if gpu.wants("cuvee") {
-            let (graph, ()) = Graph::capture(stream.device(), |capture| {
-                (0..calls).try_for_each(|_| call(capture, &mut output))
-            })?;
-            race.enter_own("cuvee", Replay { contest: self, graph, output });
-        }
+        let mut race = self.race(gpu);
+        self.enter(gpu, &mut race, "cuvee", |stream, output| Ok(call(stream, output)?))?;
         let (name, mut settings) = self.job.clone();
-        (settings["calls"], settings["dtype"]) = (json!(calls), json!(T::NAME));
+        (settings["calls"], settings["dtype"]) = (json!(self.calls()), json!(T::NAME));
         self.run_after(gpu, race, (name, settings))
+    }
+
+    fn calls(&self) -> usize {
+        (200_000_000_000 / self.operations).clamp(10, 50)
+    }
+
+    pub fn race<'r>(&self, gpu: &'r Gpu) -> Race<'r> {
+        Race::of_batches(gpu, self.calls())
+    }
+
+    /// Adds a contender whose work is captured in this process.
+    pub fn enter<'r, T: Real>(
+        &'r self,
+        gpu: &Gpu,
+        race: &mut Race<'r>,
+        name: &'static str,
+        mut call: impl FnMut(&Stream, &mut DeviceBuffer<T>) -> Result<()>,
+    ) -> Result<()> {
+        if gpu.wants(name) {
+            let stream = &*gpu.cuvee;
+            let mut output = DeviceBuffer::zeroed(stream, self.output_len)?;
+            call(stream, &mut output)?;
+            output.fill(stream, T::NAN)?;
+            let (graph, outcome) = Graph::capture(stream.device(), |capture| {
+                Ok((0..self.calls()).try_for_each(|_| call(capture, &mut output)))
+            })?;
+            outcome?;
+            race.enter_own(name, Replay { contest: self, graph, output });
+        }
+        Ok(())
     }
 
     /// Runs a race, and then the peers' own.
