@@ -6,7 +6,7 @@ use std::ffi::c_void;
 use anyhow::Result;
 use cudarc::cublas::result::{create_handle, destroy_handle, gemm_ex, set_stream};
 use cudarc::cublas::sys::cublasComputeType_t::{CUBLAS_COMPUTE_32F, CUBLAS_COMPUTE_64F};
-use cudarc::cublas::sys::cublasGemmAlgo_t::CUBLAS_GEMM_DEFAULT;
+use cudarc::cublas::sys::cublasGemmAlgo_t::CUBLAS_GEMM_DFALT;
 use cudarc::cublas::sys::cublasOperation_t::{CUBLAS_OP_N, CUBLAS_OP_T};
 use cudarc::cublas::sys::{self, cublasHandle_t, cudaDataType_t};
 use cuvee::{DeviceBuffer, DeviceSlice, Stream, Uses};
@@ -72,7 +72,7 @@ impl Cublas {
                 ty,
                 n,
                 compute,
-                CUBLAS_GEMM_DEFAULT,
+                CUBLAS_GEMM_DFALT,
             )
         })??)
     }

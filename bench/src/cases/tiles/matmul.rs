@@ -64,7 +64,7 @@ pub fn plain<T: Real + Factor>(gpu: &Gpu, size: &str) -> Timings {
     })?;
     if let Some(cublas) = &mut cublas {
         contest.enter::<T>(gpu, &mut race, "cublas", |stream, c| {
-            cublas.multiply(stream, (shape, T::TYPE), [&factors.a, &factors.b], c)
+            cublas.multiply(stream, (shape, T::CUBLAS_TYPE), [&factors.a, &factors.b], c)
         })?;
     }
     race.run()

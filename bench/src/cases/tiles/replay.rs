@@ -19,7 +19,7 @@ use crate::race::{Contender, Race, Timings};
 /// A type that all sides have, by PyTorch's name and cuBLAS's.
 pub trait Real: Float + Into<f64> + Send + Sync {
     const NAME: &str;
-    const TYPE: cudaDataType_t;
+    const CUBLAS_TYPE: cudaDataType_t;
     fn rounded(value: f32) -> Self;
 }
 
@@ -27,7 +27,7 @@ macro_rules! reals {
     ($($ty:ty: $name:literal $type:ident $from:expr),*) => {$(
         impl Real for $ty {
             const NAME: &str = $name;
-            const TYPE: cudaDataType_t = cudaDataType_t::$type;
+            const CUBLAS_TYPE: cudaDataType_t = cudaDataType_t::$type;
             fn rounded(value: f32) -> Self {
                 $from(value)
             }
