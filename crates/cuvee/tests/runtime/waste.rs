@@ -4,6 +4,7 @@ use crate::support::*;
 use cuvee::memory::{CacheUsage, Limit, Resource};
 use cuvee::{Buffer, Device, DeviceBuffer, ErrorKind, PinnedHostBuffer, Stream};
 use std::mem::MaybeUninit;
+use std::time::Duration;
 
 const KIB: usize = 1 << 10;
 const MIB: usize = 1 << 20;
@@ -140,11 +141,30 @@ fn alone_more_than_a_quarter_stays_cached_only_while_it_is_wanted_again() {
             device.memory_usage().cached
         };
         assert!(step() <= quarter);
-        assert!((0..100).any(|_| step() >= 3 * quarter));
+        assert!((0..4).any(|_| step() >= 3 * quarter));
         // The test's own time limit ends this if the memory never goes back.
         while device.memory_usage().cached > quarter {
-            std::thread::sleep(std::time::Duration::from_millis(100));
+            std::thread::sleep(Duration::from_millis(100));
         }
+    });
+}
+
+#[test]
+fn alone_running_out_on_the_way_back_does_not_keep_the_limit_down() {
+    in_child(&[("CUVEE_CPU_MEMORY", "1073741824")], || {
+        let (stream, device) = (stream(), device());
+        let quarter = device.memory_info().unwrap().total / 4;
+        let (mut gate, mut cached) = (None::<Hold>, 0);
+        for _ in 0..3 {
+            // The last round's memory goes only once its work is done, and that comes too late.
+            gate.take().into_iter().for_each(Hold::release_soon);
+            let mut buffers = Vec::from_iter((0..3).map(|_| allocate(&stream, quarter)));
+            gate = Some(Hold::new(&stream));
+            buffers.iter_mut().for_each(|it| it[..1].fill_zero::<u8>(&stream).unwrap());
+            drop(buffers);
+            cached = device.memory_usage().cached;
+        }
+        assert!(cached >= 3 * quarter, "{cached} bytes stayed");
     });
 }
 

@@ -18,11 +18,24 @@ pub(super) struct Allowance {
 }
 
 /// The bytes that the limit has lately sent back to the driver, and those that were mapped again.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 struct Churn {
     released: usize,
     regained: usize,
-    last_release: Option<Instant>,
+    /// When the last of either ended.
+    latest: Option<Instant>,
+}
+
+impl Churn {
+    /// Nothing, if it was too long before `now`.
+    fn if_recent(self, now: Instant) -> Self {
+        let is_recent = self.latest.is_some_and(|latest| now.duration_since(latest) <= PATIENCE);
+        if is_recent { self } else { Self::default() }
+    }
+
+    fn after_release(self, bytes: usize) -> Self {
+        Self { released: self.released + bytes, latest: Some(Instant::now()), ..self }
+    }
 }
 
 impl Allowance {
@@ -37,18 +50,25 @@ impl Allowance {
 
     pub fn note_release(&self, bytes: usize) {
         let mut churn = self.churn.lock();
-        if churn.last_release.is_some_and(|last| last.elapsed() > PATIENCE) {
-            *churn = Churn::default();
-        }
-        (churn.released, churn.last_release) = (churn.released + bytes, Some(Instant::now()));
+        *churn = churn.if_recent(Instant::now()).after_release(bytes);
     }
 
-    /// Notes new pages, and says whether that has just lifted the limit.
-    pub fn note_growth(&self, bytes: usize) -> bool {
+    /// Runs `empty`, which gives back so many bytes and restores the limit, and remembers the churn from
+    /// before. A program that fills most of the GPU runs out while its last pages are still being unmapped.
+    pub fn while_emptying<T>(&self, bytes: usize, empty: impl FnOnce() -> T) -> T {
+        let before = self.churn.lock().if_recent(Instant::now());
+        let outcome = empty();
+        *self.churn.lock() = before.after_release(bytes);
+        outcome
+    }
+
+    /// Notes new pages, and says whether that has just lifted the limit. The time that the driver has
+    /// taken since they were `wanted` is not the program's.
+    pub fn note_growth(&self, bytes: usize, wanted: Instant) -> bool {
         let mut churn = self.churn.lock();
-        if churn.last_release.is_some_and(|last| last.elapsed() <= PATIENCE) {
-            churn.regained = churn.released.min(churn.regained + bytes);
-        }
+        let Churn { released, regained, latest } = churn.if_recent(wanted);
+        let latest = if regained < released { Some(Instant::now()) } else { latest };
+        *churn = Churn { released, regained: released.min(regained + bytes), latest };
         churn.regained > self.usual && self.now.swap(usize::MAX, Relaxed) == self.usual
     }
 

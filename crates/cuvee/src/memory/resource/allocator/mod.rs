@@ -29,6 +29,7 @@ use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Weak};
+use std::time::Instant;
 
 /// Where a driver checks bounds, this many bytes after each block belong to no other.
 const RED_ZONE: u16 = 512;
@@ -178,6 +179,7 @@ impl<A: Access> Allocator<A> {
     /// Cuts a block from new pages, in this band or else the usual one.
     #[cold]
     fn grow(&self, band: Option<usize>, size: usize, timeline: u64) -> Result<Block> {
+        let wanted = Instant::now();
         let band = band.unwrap_or_else(|| self.heap.change(|heap| heap.band_to_grow(size)));
         let cut = |heap: &mut Heap| self.cut(heap, band..band + 1, size, timeline);
         let block = match &self.source {
@@ -187,11 +189,11 @@ impl<A: Access> Allocator<A> {
                 if let Some(block) = cut(heap) {
                     return Ok::<_, Error>(Some(block));
                 }
-                let added = heap.map_pages(memory, self.capacity, band, len, timeline)?;
-                if self.allowance.note_growth(added) {
+                let added = heap.map_pages(memory, self.capacity, band, len, timeline);
+                if self.allowance.note_growth(*added.as_ref().unwrap_or(&0), wanted) {
                     self.restore_limit_when_unneeded();
                 }
-                Ok(cut(heap))
+                added.map(|_| cut(heap))
             })?,
             Source::Slabs(slabs) => {
                 let slab =
@@ -217,7 +219,7 @@ impl<A: Access> Allocator<A> {
     #[cold]
     fn make_room(&self, asked: usize, size: usize, timeline: u64) -> Result<Block> {
         let usage = self.usage();
-        self.give_all_back()?;
+        self.allowance.while_emptying(usage.cached, || self.give_all_back())?;
         let block = match &self.source {
             Source::Slabs(_) => self.allocate_whole(asked),
             Source::Pages(_) => self.grow(None, size, timeline).or_else(|error| {
