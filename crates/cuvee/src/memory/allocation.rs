@@ -177,10 +177,16 @@ impl Allocation {
     /// Tells a checker how much of the block work may touch from now on.
     #[inline]
     pub fn set_live_bytes(&self, live: usize) {
+        self.set_live_bytes_after(0, live);
+    }
+
+    /// The same for all but its first `kept` bytes, so the checker still knows which of those are written.
+    #[inline]
+    pub fn set_live_bytes_after(&self, kept: usize, live: usize) {
         if let Some(table) = driver::checker() {
-            let capacity = self.bytes() + usize::from(self.red_zone);
+            let capacity = self.bytes() + usize::from(self.red_zone) - kept;
             // SAFETY: it is only a hint.
-            unsafe { (table.cuveeSetLiveBytes)(self.address(), capacity, live) };
+            unsafe { (table.cuveeSetLiveBytes)(self.address() + kept as u64, capacity, live) };
         }
     }
 

@@ -87,7 +87,7 @@ impl SharedAllocation {
             // SAFETY: the block came from that resource.
             unsafe { source.shrink(&mut block, bytes) };
             assert!(block.bytes() >= bytes, "a resource shrank a block too far");
-            block.0.set_live_bytes(bytes);
+            block.0.set_live_bytes_after(bytes, 0);
             block.0.shareable()
         });
     }
