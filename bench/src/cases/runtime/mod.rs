@@ -51,7 +51,7 @@ pub const FAMILIES: &[Family] = &[
     ("capture", graph::capture, &["7", "3000"]),
     ("graph_update", graph::update, &["7", "3000"]),
     ("graph_while", graph_while::count_down, &["2000"]),
-    ("partition", partition::latency, &["16"]),
+    ("sm_partition", partition::latency, &["16"]),
     ("launch_wait", waits::launch_and_wait, &["[4KiB]"]),
     ("launch_borrowed", foreign::borrowed, &["[4KiB]"]),
     ("launch_lent", foreign::lent, &["[4KiB]"]),
