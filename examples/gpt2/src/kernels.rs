@@ -79,13 +79,17 @@ pub fn normalise_and_apply<const ENDS_IN_GELU: bool>(
         let (bias, mut sum) = (biases.masked()[output], 0.0);
         #[unroll(1)]
         for first in (warp.lane()..weights.columns()).step_by(32 * LOADS) {
+            // The weights are fetched first, so that all their loads are in flight together.
+            let mut loaded = [[0.0f32; 4]; LOADS];
             #[unroll]
             for n in 0..LOADS {
-                let chunk = first + 32 * n;
-                let (weights, inputs) =
-                    (weights.masked()[(output, chunk)], normal.masked().load::<4>(4 * chunk));
+                loaded[n] = weights.masked()[(output, first + 32 * n)];
+            }
+            #[unroll]
+            for n in 0..LOADS {
+                let inputs = normal.masked().load::<4>(4 * (first + 32 * n));
                 for i in 0..4 {
-                    sum = weights[i].mul_add(inputs[i], sum);
+                    sum = loaded[n][i].mul_add(inputs[i], sum);
                 }
             }
         }
