@@ -13,15 +13,15 @@ use cuvee_ir::{Function, IN_PLACE, Id, Op};
 pub(super) fn shared_registers(function: &Function, is_live: &[bool]) -> Vec<(Id, Id)> {
     let is_loop = |&id: &Id| matches!(function[id].op, Op::Loop { .. });
     let loops: Vec<_> = function.ids().filter(is_loop).collect();
+    let around = |id: Id| loops.iter().copied().rfind(|&it| function.inside(it).contains(&id));
     let mut pairs: Vec<(Id, Id)> = Vec::new();
     for &this in &loops {
         let Some(back) = function.jumps_to(this).last() else { continue };
         for (own, &next) in function.phis(this).zip(function.operands(back)) {
             let next = function.original(next);
             let Op::Phi { region: block, number } = function[next].op else { continue };
-            let around = loops.iter().rfind(|&&id| function.inside(id).contains(&block));
             let is_taken = pairs.iter().any(|pair| pair.0 == next);
-            if !is_live[own.index()] || around != Some(&this) || is_loop(&block) || is_taken {
+            if !is_live[own.index()] || around(block) != Some(this) || is_loop(&block) || is_taken {
                 continue;
             }
             // From the branch's first jump on, the register may hold the new value.
@@ -41,10 +41,9 @@ pub(super) fn shared_registers(function: &Function, is_live: &[bool]) -> Vec<(Id
         is_live[id.index()]
             && matches!(function[id].op, Op::Ptx(it) if function.text(it).starts_with(IN_PLACE))
     };
-    let around = |id: Id| loops.iter().copied().rfind(|&it| function.inside(it).contains(&id));
+    let uses = count_uses(function, is_live, function.body());
     for id in function.ids().filter(is_in_place) {
         // A result that only goes on to the next such statement leaves its register to that.
-        let uses = count_uses(function, is_live, function.body());
         let is_passed_on = |&(_, input): &(Id, Id)| {
             matches!(function[input].op, Op::Part(_))
                 && matches!(function[function.operands(input)[0]].op, Op::Ptx(_))
