@@ -55,8 +55,8 @@ impl<T: Pod> DeviceVec<T> {
     }
 
     /// Waits for the length, and gives the elements as a buffer. If they fill less than a quarter
-    /// of their memory the rest is freed, for which they may have to move. So do those whose length a graph
-    /// computes, and its later replays leave the buffer alone.
+    /// of their memory the rest is freed, for which they may have to move. Those whose length a
+    /// graph computes always move, and its later replays leave the buffer alone.
     pub fn into_buffer(self, stream: &Stream) -> Result<DeviceBuffer<T>> {
         let _step = Step::begin();
         self.cut_to_size(stream, DeviceBuffer::copy_of)

@@ -21,9 +21,9 @@ use crate::{DeviceBuffer, DeviceSlice, Result};
 /// The side of a tile of the result, and how far a stage goes along the sums.
 pub(super) const SIDE: usize = 128;
 pub(super) const DEPTH: usize = 64;
-pub(super) const PIECES: usize = 3;
+const PIECES: usize = 3;
 /// Which pieces of the two factors are multiplied, from the least product to the greatest.
-pub(super) const PAIRS: [[usize; 2]; 6] = [[0, 2], [1, 1], [2, 0], [0, 1], [1, 0], [0, 0]];
+const PAIRS: [[usize; 2]; 6] = [[0, 2], [1, 1], [2, 0], [0, 1], [1, 0], [0, 0]];
 
 /// The sizes that can be cut, besides zero. Their pieces are normal numbers, and their products finite.
 const LEAST: f32 = 1.0 / (1_u128 << 100) as f32;
