@@ -38,6 +38,32 @@ fn a_filter_or_a_default_shields_an_index() {
     assert_holds(&stream, &padded.collect(&stream).unwrap(), [-1, 5, 6, 7, -1]);
 }
 
+/// These are read a run at a time, except near a table's ends and where an index wraps around.
+#[test]
+fn narrow_neighbours_are_looked_up_at_any_distance_and_alignment() {
+    let stream = stream();
+    let bytes: Vec<u8> = (0..700_u32).map(|i| (i * 37 % 251) as u8).collect();
+    let on_device = upload(&stream, &bytes);
+    for (start, step) in [(0, 0), (1, -1), (2, 5), (3, -41), (1, 130), (694, 1)] {
+        let (host, table) = (&bytes[start..], &on_device[start..]);
+        let get = |index: i32| usize::try_from(index).ok().and_then(|it| host.get(it).copied());
+        let near = range(-20..720).map(|i| table.lookup().get_or(i + step, i.cast::<u8>()));
+        let expected = (-20..720).map(|i| get(i + step).unwrap_or(i as u8));
+        assert_holds(&stream, &near.collect(&stream).unwrap(), expected);
+
+        let wrapped = range(0..720).map(|i| table.lookup().get_or((i - step).cast::<i8>(), 9));
+        let expected = (0..720).map(|i| get(((i - step) as i8).into()).unwrap_or(9));
+        assert_holds(&stream, &wrapped.collect(&stream).unwrap(), expected);
+
+        let len = host.len() / 3;
+        let triples = table[..3 * len].cast::<[u8; 3]>().unwrap();
+        let later = |len: usize| range(0..len).map(|i| triples.lookup().at(i + 1)[2]);
+        let expected = (1..len).map(|i| host[3 * i + 2]);
+        assert_holds(&stream, &later(len - 1).collect(&stream).unwrap(), expected);
+        assert_refused(later(len).collect(&stream), &format!("index {len} is out of range"));
+    }
+}
+
 #[test]
 fn an_item_whose_index_is_bad_overwrites_nothing() {
     let stream = stream();

@@ -67,14 +67,27 @@ impl Frame {
                     step(&mut rest[0], Neighbours { previous, twin: earlier.last() });
                 }
             };
-        // The items meet at each search, so that they can wait for its loads together.
+        // The items meet at each search, so that they can wait for its loads together, and at each
+        // lookup whose loads they can share.
+        let run_lookups = self.run_lookups(run);
         for (id, hole) in self.holes_of_chain() {
-            let Hole::Search(buffer) = hole else { continue };
+            let buffer = match hole {
+                Hole::Search(buffer) => buffer,
+                Hole::Read(buffer) | Hole::CheckedRead(buffer) if run_lookups.contains(&id) => {
+                    buffer
+                }
+                _ => continue,
+            };
             for_each(&mut copies, &mut |copy, neighbours| copy.advance(id, neighbours));
             let operands: Vec<_> = copies.iter().map(Inlined::next_operands).collect();
-            let keys: Vec<_> = operands.iter().map(|operands| operands[1]).collect();
-            let found = self.count_before(buffer, &keys, operands[0][2]);
-            zip(&mut copies, found).for_each(|(copy, index)| copy.skip(index));
+            if let Hole::Search(_) = hole {
+                let keys: Vec<_> = operands.iter().map(|operands| operands[1]).collect();
+                let found = self.count_before(buffer, &keys, operands[0][2]);
+                zip(&mut copies, found).for_each(|(copy, index)| copy.skip(index));
+            } else {
+                let found = operands.chunks(run).flat_map(|run| self.look_up_run(buffer, run));
+                zip(&mut copies, found).for_each(|(copy, fields)| copy.look_up_as(fields));
+            }
         }
         let mut items = Vec::new();
         for_each(&mut copies, &mut |copy, neighbours| items.push(copy.finish(neighbours)));

@@ -5,14 +5,13 @@
 //! never end on values that the program does not have.
 
 use super::evaluate::{Fields, Item, Place};
+use super::lookup::is_below;
 use super::{Frame, Skeleton};
-use crate::algorithm::parts::{Variables, both, choose, load_bytes, store_bytes, tagged, types_of};
+use crate::algorithm::parts::{Variables, both, choose, store_bytes, tagged, types_of};
 use crate::algorithm::results::{Failure, assertion_number};
 use crate::algorithm::trace::{BufferUse, Combiner, Hole, Role};
 use crate::kernel::raw::build::{self, constant, from_bits, if_then};
-use crate::kernel::raw::{
-    Access, Address, Atomic, Function, Id, Op, Rewriter, Type, Value, Variable,
-};
+use crate::kernel::raw::{Address, Atomic, Function, Id, Op, Rewriter, Type, Value, Variable};
 
 /// One copy of a routine, which can be made in several stretches.
 pub(super) struct Inlined<'f> {
@@ -40,6 +39,8 @@ struct Holes<'f> {
     place: Place,
     /// What the last reduction or scan of a row or a column gave.
     combined: Vec<Value>,
+    /// What the next lookup gives, if that has been read together with other items'.
+    looked_up: Option<Vec<Value>>,
     /// Whether the item has passed every filter so far, unless there has been none.
     kept: Option<Value>,
     /// Whether a check of the item has failed, if it has any.
@@ -59,8 +60,18 @@ impl<'f> Inlined<'f> {
         let routine = frame.trace.routine(role).expect("the call traced what its skeleton needs");
         let failed = frame.can_fail(role).then(|| Variable::new(constant(Type::Bool, false)));
         let (inputs, combined) = (inputs.to_vec(), Vec::new());
-        let holes =
-            Holes { frame, role, inputs, fields, place, combined, kept: None, failed, exit: None };
+        let holes = Holes {
+            frame,
+            role,
+            inputs,
+            fields,
+            place,
+            combined,
+            looked_up: None,
+            kept: None,
+            failed,
+            exit: None,
+        };
         Self { rewriter: Rewriter::new(&frame.trace.closures), rest: routine.body.clone(), holes }
     }
 
@@ -102,6 +113,11 @@ impl<'f> Inlined<'f> {
     pub fn combine_as(&mut self, values: Vec<Value>) {
         self.holes.combined = values;
         self.skip(constant(Type::Bool, true));
+    }
+
+    /// Takes these fields as the element that the next statement looks up.
+    pub fn look_up_as(&mut self, fields: Vec<Value>) {
+        self.holes.looked_up = Some(fields);
     }
 
     /// From here on, the item counts only where `condition` holds.
@@ -260,15 +276,14 @@ impl Holes<'_> {
             (Hole::Keep, &[condition]) => *self.kept.insert(and(self.kept, condition)),
             (Hole::Field(buffer, field), []) => self.fields[buffer as usize][field as usize],
             (Hole::Len(buffer), []) => frame.table(buffer).len,
-            (Hole::Read(buffer), &[_, index, ref default @ ..]) => {
-                let (in_range, fields) =
-                    (self.read(buffer, index), &mut self.fields[buffer as usize]);
-                *fields = choose(in_range, fields, default);
-                in_range
-            }
-            (Hole::CheckedRead(buffer), &[_, index]) => {
-                let in_range = self.read(buffer, index);
-                self.fail(!in_range, index.cast(Type::U64), frame.table(buffer).len)
+            (Hole::Read(buffer) | Hole::CheckedRead(buffer), &[_, index, ref default @ ..]) => {
+                let look_up = || frame.look_up(buffer, index, default, self.kept);
+                self.fields[buffer as usize] = self.looked_up.take().unwrap_or_else(look_up);
+                let len = frame.table(buffer).len;
+                match hole {
+                    Hole::Read(_) => constant(Type::Bool, true),
+                    _ => self.fail(!is_below(index, len), index.cast(Type::U64), len),
+                }
             }
             (Hole::Search(buffer), &[_, key, counts_equal]) => {
                 frame.count_before(buffer, &[key], counts_equal)[0]
@@ -298,16 +313,6 @@ impl Holes<'_> {
             (Hole::Fail, &[fails, index, len]) => self.fail(fails, index, len),
             _ => panic!("a hole has operands that do not suit it"),
         }
-    }
-
-    /// The index's own check keeps it in range, so an item past the end may read too.
-    fn read(&mut self, buffer: u32, index: Value) -> Value {
-        let table = self.frame.table(buffer);
-        let in_range = is_below(index, table.len);
-        let at = table.element(index.cast(Type::unsigned(index.ty().bytes().max(4))));
-        let at = at.when(and(self.kept, in_range)).with(Access::ReadOnly);
-        self.fields[table.number] = load_bytes(at, &(table.layout.fields)(), table.layout.align);
-        in_range
     }
 
     fn fail(&self, fails: Value, index: Value, len: Value) -> Value {
@@ -341,13 +346,4 @@ fn accumulate(at: Address, combiner: Combiner, number: Value) {
 
 fn and(a: Option<Value>, b: Value) -> Value {
     a.map_or(b, |a| a & b)
-}
-
-/// Whether `index` is in range. One of 32 bits or fewer takes one comparison and not two.
-fn is_below(index: Value, len: Value) -> Value {
-    if index.ty().bytes() == 8 {
-        return index.cast(Type::U64).lt(len);
-    }
-    let [low, high] = if index.ty().is_signed() { len.min(1u64 << 31) } else { len }.split();
-    index.cast(Type::U32).lt(low) | high.ne(0)
 }

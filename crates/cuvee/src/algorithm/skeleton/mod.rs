@@ -12,6 +12,7 @@ mod inline;
 pub(super) mod lines;
 mod load;
 mod lookback;
+mod lookup;
 mod map;
 pub(super) mod merge;
 pub(super) mod merge_sort;
