@@ -66,7 +66,12 @@ impl Sweep {
             sync_block();
             all_passes.break_if(is_over);
             let (place, first_ticket) = (places >> (current * 4) & 15, current * tiles);
-            written.set(pass.run(ticket, first_ticket, place, earlier_passes + current));
+            written.set(pass.run(
+                ticket,
+                first_ticket,
+                [places & 15, place],
+                earlier_passes + current,
+            ));
         });
         if_then(copies_back.ne(0), || copy_back(&arrays));
     }

@@ -5,11 +5,12 @@ use std::ops::Range;
 use super::Sweep;
 use super::lookback::Lookback;
 use crate::algorithm::parts::word;
-use crate::algorithm::sort::key::{RADIX, digit};
+use crate::algorithm::sort::key::{DIGIT_BITS, RADIX, digit};
 use crate::algorithm::sort::parts::{DeviceArrays, Digits, ItemAddress, Ranker};
 use crate::algorithm::sort::sizes::THREADS;
 use crate::kernel::raw::build::{
-    self, ballot, for_range, if_else, if_then, reserve_shared, sync_block, thread_index,
+    self, all_lanes, ballot, constant, for_range, if_else, if_then, reserve_shared, sync_block,
+    thread_index,
 };
 use crate::kernel::raw::{Address, Atomic, Shuffle, Type, Value, Variable, WARP_SIZE};
 
@@ -65,12 +66,13 @@ impl<'a> Pass<'a> {
         self.next_ticket.load(Type::U32)
     }
 
-    /// Sorts tiles until `ticket` belongs to a later pass, and gives their number.
+    /// Sorts tiles until `ticket` belongs to a later pass, and gives their number. The items are in order
+    /// by the places from `first_place` up to this one.
     pub fn run(
         &self,
         ticket: Variable,
         first_ticket: Value,
-        place: Value,
+        [first_place, place]: [Value; 2],
         passes_before: Value,
     ) -> Value {
         let header = self.arrays.header;
@@ -85,7 +87,7 @@ impl<'a> Pass<'a> {
             let held = self.encode(from, &keys);
             let digits = Digits { codes: &held, place, rows: None };
             let run = self.ranker.count(digits, |count| lookback.publish_count(tile, count));
-            self.stage(from, digits, passes_before.eq(0));
+            self.stage(from, digits, first_place, passes_before.eq(0));
             if_then(thread_index().lt(RADIX), || {
                 let position = lookback.position(tile, run.len);
                 self.moves.index(thread_index(), 8).store(position - run.start.cast(Type::U64));
@@ -147,7 +149,7 @@ impl<'a> Pass<'a> {
         codes.iter().map(|code| code.get()).collect()
     }
 
-    fn stage(&self, from: PassInput, digits: Digits<'_>, is_first_pass: Value) {
+    fn stage(&self, from: PassInput, digits: Digits<'_>, first_place: Value, is_first_pass: Value) {
         let Sweep { items, tile, .. } = self.sweep;
         let put = |row: u32, position: Value| {
             let (to, skipped) = (self.staged.index(position), row * WARP_SIZE);
@@ -164,10 +166,16 @@ impl<'a> Pass<'a> {
         if items.has_values() {
             return stably();
         }
-        // Keys alone have no order to keep before their first pass.
+        // Keys alone have no order to keep among those that agree in all the sorted places. Those are
+        // in order, so a warp's keys do if its first and last rows do.
+        let [low, high] = [first_place, digits.place]
+            .map(|it| constant(items.key.code(), 1) << (it * DIGIT_BITS));
+        assert!(tile.rows > 1, "keys alone fill several rows");
+        let differences = (digits.codes[0] ^ digits.codes[tile.rows as usize - 1]) & (high - low);
+        let has_no_order = all_lanes(differences.eq(0));
         let first = digit(digits.codes[0], digits.place);
         let twins = ballot(first.eq(first.shuffle(Shuffle::Xor, 1))).count_ones();
-        let is_free = is_first_pass & from.len.eq(tile.items()) & twins.lt(CROWDED_LANES);
+        let is_free = has_no_order & from.len.eq(tile.items()) & twins.lt(CROWDED_LANES);
         if_else(is_free, || self.ranker.rank_unstably(digits, put), stably);
     }
 
