@@ -100,14 +100,19 @@ impl Context {
     /// An attribute that does not change.
     #[inline]
     pub fn attribute(&self, attribute: sys::CUdevice_attribute) -> Result<i32> {
-        let cached = &self.attributes[attribute as usize];
-        if cached.load(Relaxed) == UNREAD {
-            refuse_in_host_closure()?;
-            // SAFETY: the call only writes its answer.
-            let value: i32 = unsafe { ask!(cuDeviceGetAttribute(attribute, self.device)) }?;
-            cached.store(value.into(), Relaxed);
+        match self.attributes[attribute as usize].load(Relaxed) {
+            UNREAD => self.read_attribute(attribute),
+            cached => Ok(cached as i32),
         }
-        Ok(cached.load(Relaxed) as i32)
+    }
+
+    #[cold]
+    fn read_attribute(&self, attribute: sys::CUdevice_attribute) -> Result<i32> {
+        refuse_in_host_closure()?;
+        // SAFETY: the call only writes its answer.
+        let value: i32 = unsafe { ask!(cuDeviceGetAttribute(attribute, self.device)) }?;
+        self.attributes[attribute as usize].store(value.into(), Relaxed);
+        Ok(value)
     }
 
     /// Whether this context's kernels can use the device memory of `other`.

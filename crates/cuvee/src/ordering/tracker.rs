@@ -51,9 +51,14 @@ impl<B: Backend> Tracker<B> {
 
     /// Notes a write by work that is already queued, and that comes after every earlier use.
     pub fn note_queued_write(&self, on: &Arc<Timeline<B>>) {
+        self.note(&WHOLE, Kind::Write, on, on.queued());
+    }
+
+    /// Notes a use that has been ordered after all its conflicts.
+    pub fn note(&self, range: &Range<usize>, kind: Kind, on: &Arc<Timeline<B>>, position: u64) {
         let mut history = self.history.lock();
-        history.note(&WHOLE, Kind::Write, on, on.queued());
-        self.unsettle(Kind::Write);
+        history.note(range, kind, on, position);
+        self.unsettle(kind);
     }
 
     /// Notes writes of every byte by work that used this memory under another name.

@@ -134,10 +134,15 @@ impl Stream {
         operation: Operation<'a, impl UseList<'a>>,
         enqueue: impl FnOnce(sys::CUstream) -> Result<()>,
     ) -> Result<u64> {
-        for use_ in operation.uses.clone().filter(|_| !operation.reaches_any_device) {
-            use_.allocation().check_reach(self.device.context())?;
+        let (context, mut uses) = (self.device.context(), SmallVec::<[_; 8]>::new());
+        for use_ in operation.uses {
+            if !operation.reaches_any_device && !use_.allocation().is_at_home_in(context) {
+                use_.allocation().check_reach(context)?;
+            }
+            if use_.region.bytes > 0 {
+                uses.push(use_);
+            }
         }
-        let uses: SmallVec<[_; 8]> = operation.uses.filter(|use_| use_.region.bytes > 0).collect();
         let status = operation.status.and_then(Status::of_launch);
         match &self.role {
             Role::Capturing(timeline, recording) => {

@@ -7,16 +7,18 @@
 //! they hold becomes one operation of the scope around it, as a whole graph's does for a replay.
 
 mod child;
+mod histories;
 
 use super::Scratch;
 use super::editable::{Editable, LaunchUses, not_one_launch};
 use super::footprint::{Children, Footprint, Kept};
 use super::scratch::{Granted, Request, Share};
 use crate::memory::{Allocation, AnyResource, HostUser, Lease, ReuseGuard, SharedAllocation, Use};
-use crate::ordering::{Kind, WHOLE};
-use crate::stream::{Point, Recorder, Timeline, Tracker};
+use crate::ordering::Kind;
+use crate::stream::{Point, Recorder, Timeline};
 use crate::sync::Mutex;
 use crate::{Error, ErrorKind, Result, StatusRecord};
+use histories::Histories;
 use rustc_hash::FxHashMap;
 use std::mem::take;
 use std::sync::Arc;
@@ -68,8 +70,7 @@ struct Editing {
 struct Scope {
     /// The ids of its streams' timelines.
     timelines: Vec<u64>,
-    /// By allocation id.
-    trackers: FxHashMap<usize, Tracker>,
+    histories: Histories,
     /// The ids and generations of the buffers that a body gives their first contents.
     initialised: Vec<(usize, u64)>,
     /// A body's holds on earlier buffers, so that a loop's temporaries cannot take their place.
@@ -109,8 +110,7 @@ impl Touched {
 impl Scope {
     /// Its work that uses a buffer.
     fn work_on(&self, buffer: &Allocation) -> Vec<Point> {
-        let tracker = self.trackers.get(&buffer.id());
-        tracker.map(|it| it.conflicts(&WHOLE, Kind::Write)).unwrap_or_default()
+        self.histories.work_on(buffer.id())
     }
 }
 
@@ -152,12 +152,9 @@ impl Open {
         uses: &[Use<'_>],
         enqueue: impl FnOnce() -> Result<()>,
     ) -> Result<u64> {
-        let trackers = &mut self.innermost().trackers;
-        uses.iter().for_each(|use_| _ = trackers.entry(use_.allocation().id()).or_default());
-        let claims = uses.iter().map(|use_| use_.claim(&trackers[&use_.allocation().id()]));
         // An operation that uses nothing is there to be waited for.
         let needs_event = uses.is_empty() || timeline.queued() < ALWAYS_MARKED;
-        timeline.submit(claims, || enqueue().map(|()| needs_event))
+        self.innermost().histories.submit(timeline, uses, || enqueue().map(|()| needs_event))
     }
 }
 
@@ -203,7 +200,7 @@ impl Recording {
 
     /// Whether the innermost scope has used no memory and no code.
     pub(super) fn is_scope_empty(&self) -> bool {
-        self.open.lock().as_mut().is_none_or(|open| open.innermost().trackers.is_empty())
+        self.open.lock().as_mut().is_none_or(|open| open.innermost().histories.is_empty())
     }
 
     /// Lets the innermost scope take no more work.
@@ -237,10 +234,8 @@ impl Recording {
                 let touched = open.touched.get_mut(&id).expect("the body has touched it");
                 touched.has_left_its_body |= touched.kept.allocation.tenancy.revoke(generation);
             }
-            let kept = |(id, tracker): (&usize, &Tracker)| {
-                (open.touched[id].kept.allocation.clone(), tracker.footprint())
-            };
-            let footprints: Vec<_> = body.trackers.iter().map(kept).collect();
+            let kept = |(id, ranges)| (open.touched[&id].kept.allocation.clone(), ranges);
+            let footprints: Vec<_> = body.histories.all_ranges().map(kept).collect();
             let uses = footprints.iter().flat_map(|(allocation, ranges)| {
                 let all = allocation.first(usize::MAX);
                 ranges.iter().map(move |(it, kind)| all.part(it.start, it.len()).used_as(*kind))
@@ -336,7 +331,7 @@ impl Recording {
         }
         entry.is_used_directly = true;
         entry.is_replaceable &= is_replaceable;
-        if open.scopes.len() > 1 && !open.innermost().trackers.contains_key(&id) {
+        if open.scopes.len() > 1 && !open.innermost().histories.has(id) {
             open.innermost().holds.push(ReuseGuard::new(shared()));
         }
         Ok(())
@@ -353,11 +348,11 @@ impl Recording {
         if scopes.len() > 1 {
             return Err(refuse("it ended before one of its branches or loops did"));
         }
-        let trackers = scopes.pop().unwrap_or_default().trackers;
+        let histories = scopes.pop().unwrap_or_default().histories;
         for (id, Touched { kept, is_in_arena, is_replaceable, .. }) in touched {
             // A replay's use of an arena stands for all its temporaries there.
             if !(is_replaceable || is_in_arena && kept.allocation.tenancy.is_free()) {
-                footprint.add(kept, &trackers.get(&id).map(Tracker::footprint).unwrap_or_default());
+                footprint.add(kept, &histories.ranges(id));
             }
         }
         footprint.editables = editables;
@@ -392,11 +387,11 @@ impl Recorder for Recording {
             let (id, new) = (lease.0.id(), || Touched::new(lease.0.clone(), None));
             open.touched.entry(id).or_insert_with(new).is_in_arena = follows.is_some();
             open.initialise(id, generation);
-            open.innermost().trackers.entry(id).or_default();
+            open.innermost().histories.track(id);
             for point in follows.unwrap_or_default() {
                 let has_it = |scope: &&mut Scope| scope.timelines.contains(&point.timeline.id());
                 let scope = open.scopes.iter_mut().find(has_it).expect("it came from a scope");
-                scope.trackers.entry(id).or_default().inherit(&[point]);
+                scope.histories.track(id).inherit(&[point]);
             }
             Ok(lease)
         })
