@@ -246,6 +246,16 @@ impl Function {
         self.dependencies(|id| self.has_effect(id))
     }
 
+    /// For each value, how many operands of the live instructions among `users` are it or a copy of it.
+    pub fn count_uses(&self, is_live: &[bool], users: Range<Id>) -> Vec<u32> {
+        let mut uses = vec![0; self.len()];
+        let users = Id::all(users).filter(|it| is_live[it.index()]);
+        for &operand in users.flat_map(|it| self.operands(it)) {
+            uses[self.original(operand).index()] += 1;
+        }
+        uses
+    }
+
     /// For each instruction, whether it is a root or gives a value that a root depends on.
     /// A jump needs only the operands that go to phis which are needed.
     pub fn dependencies(&self, is_root: impl Fn(Id) -> bool) -> Vec<bool> {

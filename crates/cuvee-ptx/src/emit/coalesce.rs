@@ -4,10 +4,8 @@
 //! that they can share, and then copies one to the other and back in every round. It does the same
 //! with the sums of a `wgmma`, unless they stay in the loop's own registers.
 
-use std::collections::HashMap;
-use std::ops::Range;
-
 use cuvee_ir::{Function, IN_PLACE, Id, Op};
+use std::collections::HashMap;
 
 /// Pairs of a branch's phi, or a result of PTX that works in place, and the value whose register it can take.
 pub(super) fn shared_registers(function: &Function, is_live: &[bool]) -> Vec<(Id, Id)> {
@@ -41,7 +39,7 @@ pub(super) fn shared_registers(function: &Function, is_live: &[bool]) -> Vec<(Id
         is_live[id.index()]
             && matches!(function[id].op, Op::Ptx(it) if function.text(it).starts_with(IN_PLACE))
     };
-    let uses = count_uses(function, is_live, function.body());
+    let uses = function.count_uses(is_live, function.body());
     for id in function.ids().filter(is_in_place) {
         // A result that only goes on to the next such statement leaves its register to that.
         let is_passed_on = |&(_, input): &(Id, Id)| {
@@ -62,7 +60,7 @@ pub(super) fn shared_registers(function: &Function, is_live: &[bool]) -> Vec<(Id
 /// The parts of guarded loads whose only use is a selection by the same guard, each with that selection.
 /// Its other value can wait in the register that is loaded.
 pub(super) fn fallbacks(function: &Function, is_live: &[bool]) -> HashMap<Id, Id> {
-    let uses = count_uses(function, is_live, function.body());
+    let uses = function.count_uses(is_live, function.body());
     let fallback = |id: Id| {
         let (Op::Select, &[condition, part, other]) = (function[id].op, function.operands(id))
         else {
@@ -78,16 +76,6 @@ pub(super) fn fallbacks(function: &Function, is_live: &[bool]) -> HashMap<Id, Id
     function.ids().filter(|id| is_live[id.index()]).filter_map(fallback).collect()
 }
 
-/// How many operands of some instructions each value is.
-fn count_uses(function: &Function, is_live: &[bool], users: Range<Id>) -> Vec<u32> {
-    let mut uses = vec![0; function.len()];
-    let users = Id::all(users).filter(|it| is_live[it.index()]);
-    for &operand in users.flat_map(|it| function.operands(it)) {
-        uses[function.original(operand).index()] += 1;
-    }
-    uses
-}
-
 /// Pairs each result with the phi of the loop around it that it comes from or goes to, if from here
 /// on nothing else needs that phi.
 fn pair_results(
@@ -96,7 +84,7 @@ fn pair_results(
     [id, this]: [Id; 2],
     pairs: &mut Vec<(Id, Id)>,
 ) {
-    let uses = count_uses(function, is_live, id..function.inside(this).end);
+    let uses = function.count_uses(is_live, id..function.inside(this).end);
     let next = function.jumps_to(this).last().map_or(&[][..], |back| function.operands(back));
     for (result, &input) in function.parts(id).zip(function.operands(id)) {
         let input = function.original(input);

@@ -42,10 +42,8 @@ struct Analysis<'a> {
 
 impl Overlap {
     pub fn find(recording: &Recording, function: &Function) -> Self {
-        let (is_live, mut uses) = (function.liveness(), vec![0; function.len()]);
-        for id in function.ids().filter(|id| is_live[id.index()]) {
-            function.operands(id).iter().for_each(|operand| uses[operand.index()] += 1);
-        }
+        let is_live = function.liveness();
+        let uses = function.count_uses(&is_live, function.body());
         let (analysis, mut this) =
             (Analysis { function, recording, is_live, uses }, Self::default());
         for region in function.ids().filter(|&id| function[id].op.region_end().is_some()) {

@@ -109,7 +109,7 @@ impl MergePlan {
             !sources.frame.is_less(&b, &a, always)
         };
         if_then(taken.lt(first + second), || {
-            let [fewest, most] = [taken - taken.min(second), taken.min(first)];
+            let [fewest, most] = path::split_bounds(taken, sources.lens);
             let [low, high] = [fewest, most].map(|it| (it + (len - 1)) / len);
             let most = most.min(partition_point(low, high, |it| is_taken(it * len)) * len);
             let fewest = fewest.max(most - most.min(len - 1));

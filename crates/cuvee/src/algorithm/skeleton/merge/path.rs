@@ -75,10 +75,16 @@ impl Slots {
 /// `j` of the second goes before item `i` of the first.
 pub(in crate::algorithm::skeleton) fn split(
     taken: Value,
-    [first, second]: [Value; 2],
+    lens: [Value; 2],
     precedes: impl FnOnce(Value, Value) -> Value,
 ) -> Value {
-    partition_point(taken - taken.min(second), taken.min(first), |i| !precedes(taken - 1 - i, i))
+    let [fewest, most] = split_bounds(taken, lens);
+    partition_point(fewest, most, |i| !precedes(taken - 1 - i, i))
+}
+
+/// The least and the most that a [`split`] of runs of these lengths can be.
+pub(super) fn split_bounds(taken: Value, [first, second]: [Value; 2]) -> [Value; 2] {
+    [taken - taken.min(second), taken.min(first)]
 }
 
 /// The lengths of the runs' shares of a tile of `len` items, from the splits at its two ends.
