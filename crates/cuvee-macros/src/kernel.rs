@@ -90,10 +90,9 @@ pub fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
             #stream: impl #api::Queue,
             #(#arguments),*
         ) -> #cuvee::Result<()> #bounds {
-            #[allow(unused_mut)]
             let mut #packed = #api::Packed::new();
             #(#packing)*
-            #definition.launch(#stream, #packed)
+            #definition.queue(#api::Queue::options(&#stream), &mut #packed)
         }
     })
 }

@@ -55,8 +55,7 @@ impl<'a> Arguments<'a> {
             word[..rest.len()].copy_from_slice(rest);
             self.words.push(u64::from_ne_bytes(word));
         }
-        self.sizes.push(bytes.len());
-        self
+        self.end_value(bytes.len())
     }
 
     /// Adds a scalar or a struct.
@@ -141,6 +140,19 @@ impl<'a> Arguments<'a> {
         for use_ in uses.iter() {
             self.uses.push(use_);
         }
+        self
+    }
+
+    /// The words of all values. Those that are added here need [`end_value`](Self::end_value) after them.
+    #[inline(always)]
+    pub(crate) fn words_mut(&mut self) -> &mut SmallVec<[u64; 32]> {
+        &mut self.words
+    }
+
+    /// Makes a parameter of so many bytes out of the words that have been added since the last.
+    #[inline(always)]
+    pub(crate) fn end_value(&mut self, bytes: usize) -> &mut Self {
+        self.sizes.push(bytes);
         self
     }
 

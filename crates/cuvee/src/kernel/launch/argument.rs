@@ -70,8 +70,8 @@ impl<'a> Packed<'a> {
         if of.strides[D - 1] != 1 {
             self.strided.insert(parameter);
         }
+        let address_offset = size_of_val(self.packer.words()) as u32;
         self.packer.wide(base + (of.offset * size_of::<T>()) as u64);
-        let address_offset = 4 * (self.packer.words.len() as u32 - 2);
         for axis in 0..D {
             self.packer.wide(of.shape[axis] as u64);
             if axis + 1 < D || self.strided.contains(parameter) {
@@ -88,7 +88,7 @@ impl<T: Traceable> Argument<'_, T> for T {
         packed.types.push(TypeId::of::<T>());
         self.for_each_field(&mut |ty, bits| match ty.bytes() {
             8 => packed.packer.wide(bits),
-            _ => packed.packer.words.push((bits & ty.mask()) as u32),
+            _ => packed.packer.narrow((bits & ty.mask()) as u32),
         });
     }
 }

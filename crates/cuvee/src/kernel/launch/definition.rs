@@ -128,8 +128,10 @@ impl Definition {
         self.queue(queue.options(), &mut packed)
     }
 
+    /// [`launch`](Self::launch) for the macro, which spares the arguments a move.
+    #[doc(hidden)]
     #[track_caller]
-    fn queue(&self, options: LaunchOptions<'_>, packed: &mut Packed<'_>) -> Result<()> {
+    pub fn queue(&self, options: LaunchOptions<'_>, packed: &mut Packed<'_>) -> Result<()> {
         let has_tiles = !packed.tiled.is_empty();
         let settings = Settings {
             strided: packed.strided,

@@ -53,7 +53,7 @@ struct Question {
     options: GridOptions,
     /// Those of the stream.
     multiprocessors: u32,
-    words: SmallVec<[u32; 64]>,
+    words: SmallVec<[u64; 32]>,
 }
 
 #[derive(Clone, Copy)]
@@ -94,7 +94,7 @@ impl Prepared {
                 packed.tiled.encode(self.trace.name, stream.device(), self.trace.tiles.maps())?
             }
         };
-        let plan = self.plan(stream, options.shape, &packed.packer.words)?;
+        let plan = self.plan(stream, options.shape, packed.packer.words())?;
         if options.only_loads {
             return Ok(());
         }
@@ -127,8 +127,7 @@ impl Prepared {
             (describe, prefetched) => {
                 let status =
                     describe.clone().map(|it| StatusRecord::new(stream, it)).transpose()?;
-                let address = status.as_ref().map_or(0, StatusRecord::address);
-                packer.words[..2].copy_from_slice(bytemuck::cast_slice(&[address]));
+                packer.words()[0] = status.as_ref().map_or(0, StatusRecord::address);
                 finish(packer);
                 // The list is moved so that it can borrow those two, which outlive only this call.
                 let mut arguments = std::mem::take(&mut packer.arguments);
@@ -152,7 +151,7 @@ impl Prepared {
     }
 
     #[inline]
-    fn plan(&self, stream: &Stream, options: GridOptions, words: &[u32]) -> Result<LaunchPlan> {
+    fn plan(&self, stream: &Stream, options: GridOptions, words: &[u64]) -> Result<LaunchPlan> {
         // In the child of a `fork`, a thread that is gone may hold the lock of the last plan.
         crate::background::fork::refuse_in_child()?;
         let (device, multiprocessors) = (stream.device(), stream.multiprocessor_count()?);

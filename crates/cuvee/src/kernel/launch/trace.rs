@@ -62,7 +62,7 @@ pub(super) struct Trace {
     /// The type of each parameter that takes an argument.
     pub types: Vec<TypeId>,
     /// For each word of the parameter struct, the bits that can bear on the grid or the variant.
-    pub deciding_bits: Vec<u32>,
+    pub deciding_bits: Vec<u64>,
     status: StructParameter,
 }
 
@@ -86,12 +86,14 @@ impl Trace {
                 Err(less) => allowance = less,
             }
         };
-        let deciding_bits = signature.words.iter().map(|word| match word {
+        let bits_of = |word: &Word| match word {
             Word::Integer => u32::MAX,
             Word::LowAddress => WIDEST_ALIGNMENT - 1,
             Word::Ignored => 0,
-        });
-        let deciding_bits = deciding_bits.collect();
+        };
+        let join =
+            |pair: &[Word]| pair.iter().rfold(0, |all, it| all << 32 | u64::from(bits_of(it)));
+        let deciding_bits = signature.words.chunks(2).map(join).collect();
         let checked = Checked::new(function).map_err(|refusal| Error::invalid(name, refusal))?;
         let Signature { types, status, names, .. } = signature;
         let checked =

@@ -8,7 +8,6 @@ use std::slice;
 
 use cuvee_ir::Type;
 use cuvee_ir::build::{self, Address, Value};
-use smallvec::SmallVec;
 
 use crate::{Arguments, DeviceSlice, StatusRecord, Uses};
 
@@ -59,31 +58,48 @@ impl<'l> Layout<'l> {
 /// The arguments of a launch that is being put together.
 #[derive(Debug)]
 pub struct Packer<'a> {
-    pub(in crate::kernel) words: SmallVec<[u32; 64]>,
+    /// The struct grows in place, as the first of these.
     pub(in crate::kernel) arguments: Arguments<'a>,
+    /// Whether the struct ends in the middle of a word.
+    ends_in_word: bool,
     list_lengths: slice::Iter<'a, usize>,
 }
 
 impl<'a> Packer<'a> {
-    #[inline]
+    #[inline(always)]
     pub(in crate::kernel) fn new(list_lengths: &'a [usize]) -> Self {
-        let list_lengths = list_lengths.iter();
-        Self { words: SmallVec::new(), arguments: Arguments::new(), list_lengths }
+        Self { arguments: Arguments::new(), ends_in_word: false, list_lengths: list_lengths.iter() }
     }
 
+    /// The struct so far, padded to whole words.
+    #[inline(always)]
+    pub(in crate::kernel) fn words(&mut self) -> &mut [u64] {
+        self.arguments.words_mut()
+    }
+
+    /// Ends the struct. Other parameters may follow it.
     #[inline]
     pub(in crate::kernel) fn finish(&mut self) -> &Arguments<'a> {
-        self.arguments.bytes(bytemuck::cast_slice(&self.words))
+        let bytes = size_of_val(self.words()) - 4 * usize::from(self.ends_in_word);
+        self.arguments.end_value(bytes)
     }
 
-    /// Places it where [`build::next_field`] does.
+    /// Places eight bytes where [`build::next_field`] does.
     #[inline(always)]
     pub(in crate::kernel) fn wide(&mut self, bits: u64) {
-        if self.words.len() % 2 == 1 {
-            self.words.push(0);
+        self.arguments.words_mut().push(bits);
+        self.ends_in_word = false;
+    }
+
+    /// The same for four.
+    #[inline(always)]
+    pub(in crate::kernel) fn narrow(&mut self, bits: u32) {
+        let words = self.arguments.words_mut();
+        match words.last_mut().filter(|_| self.ends_in_word) {
+            Some(last) => *last |= u64::from(bits) << 32,
+            None => words.push(bits.into()),
         }
-        self.words.push(bits as u32);
-        self.words.push((bits >> 32) as u32);
+        self.ends_in_word ^= true;
     }
 }
 
@@ -119,11 +135,11 @@ macro_rules! fields {
 }
 
 fields! {
-    u32: u32 => Value = build::next_field(Type::U32), |word, packer| packer.words.push(word);
+    u32: u32 => Value = build::next_field(Type::U32), |word, packer| packer.narrow(word);
     u64: u64 => Value = build::next_field(Type::U64), |bits, packer| packer.wide(bits);
     usize: usize => Value = build::next_field(Type::U64), |len, packer| packer.wide(len as u64);
     bool: bool => Value = build::next_field(Type::U32).ne(0), |flag, packer| {
-        packer.words.push(flag.into())
+        packer.narrow(flag.into())
     };
     Uses<'static>: &'a Uses<'a> => () = (), |uses, packer| packer.arguments.declare(uses);
 }
