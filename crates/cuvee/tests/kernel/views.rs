@@ -309,3 +309,41 @@ fn bad_shapes_are_refused_with_their_numbers() {
     assert_fails(Offsets::new(&stream, &[0, 4, 3]), &["segment 1", "4", "3"]);
     assert_fails(Offsets::new(&stream, &[0, 13]).unwrap().cut(&mut x), &["13", "12"]);
 }
+
+#[kernel]
+fn add_pairs(grid: Grid, x: &[u16], sums: &mut [u16]) {
+    for (i, sum) in sums.cells(grid) {
+        *sum = x[2 * i] + x[2 * i + 1] * 3;
+    }
+}
+
+/// Only the branch keeps its second read in range.
+#[kernel]
+fn add_pairs_to_the_end(grid: Grid, x: &[u16], sums: &mut [u16]) {
+    for (i, sum) in sums.cells(grid) {
+        *sum = x[2 * i];
+        if 2 * i + 1 >= x.len() {
+            continue;
+        }
+        *sum += x[2 * i + 1] * 3;
+    }
+}
+
+#[test]
+fn neighbours_share_a_load_only_where_both_exist_and_it_is_aligned() {
+    let stream = stream();
+    let x: Vec<_> = numbers(101).into_iter().map(|it| it as u16).collect();
+    let buffer = upload(&stream, &x);
+    let sums =
+        |x: &[u16]| Vec::from_iter(x.chunks(2).map(|it| it[0] + it.get(1).unwrap_or(&0) * 3));
+    for start in [0, 1] {
+        let found = output(&stream, 50, |out| add_pairs(&stream, &buffer[start..][..100], out));
+        assert_eq!(found, sums(&x[start..][..100]));
+    }
+    assert_eq!(output(&stream, 51, |out| add_pairs_to_the_end(&stream, &buffer, out)), sums(&x));
+    let loads = |report: cuvee::kernel::Report| {
+        report.ptx(cuvee::kernel::Target::Sm90).matches("ld.global.nc").count()
+    };
+    assert_eq!(loads(add_pairs::check().unwrap()), 1);
+    assert_eq!(loads(add_pairs_to_the_end::check().unwrap()), 2);
+}

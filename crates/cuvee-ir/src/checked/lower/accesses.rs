@@ -4,7 +4,7 @@ use super::Lowering;
 use crate::build::bytes::{VECTOR_BYTES, access_width, load_bytes, size_of_all, store_bytes};
 use crate::build::{self, Address, Value};
 use crate::checked::access::ArrayAccess;
-use crate::checked::symbolic::{Monomial, Polynomial};
+use crate::checked::symbolic::{Analysis, Monomial, Polynomial};
 use crate::{Access, Binary, Id, MemoryKind, Op, Rewriter, Scope, Type};
 
 /// The most elements that a constant part of an offset may skip in 32-bit arithmetic.
@@ -21,13 +21,33 @@ struct Run {
     types: Vec<Type>,
 }
 
+/// How many elements into its array an access starts.
+pub(super) fn first_offset(analysis: &Analysis<'_, '_, '_>, access: ArrayAccess<'_>) -> Polynomial {
+    let terms = analysis.findings.visits[&access.id].indices.iter().zip(access.array.strides);
+    terms.fold(0.into(), |sum: Polynomial, (index, &stride)| {
+        &sum + &(analysis.polynomial(stride).expect("it is relevant") * index)
+    })
+}
+
 impl Lowering<'_, '_, '_, '_> {
     pub(super) fn access(&mut self, copy: &mut Rewriter<'_>, id: Id) {
         let (source, access) = (copy.source, ArrayAccess::new(copy.source, id));
         if let Some(axes) = access.array.memory.surface {
             return super::surfaces::access(copy, access, axes);
         }
+        if let Some(value) = self.loaded_early.remove(&id) {
+            return copy.define_parts(id, [value]);
+        }
         let mut runs = self.runs(copy, access);
+        if let (Some(&second), [run]) = (self.pairs.get(&id), &runs[..]) {
+            let both = Run { types: run.types.repeat(2), offset: run.offset.clone(), ..*run };
+            let bytes = size_of_all(&both.types);
+            if self.alignment(access, &both) == bytes {
+                let loaded = load_bytes(both.address, &both.types, bytes);
+                self.loaded_early.insert(second, loaded[1]);
+                return copy.define_parts(id, [loaded[0]]);
+            }
+        }
         let values: Vec<_> = access.values.iter().map(|&value| copy.value(value)).collect();
         match source[id].op {
             Op::Update(operation) => copy.define(id, runs[0].address.atomic(operation, &values)),
@@ -64,9 +84,7 @@ impl Lowering<'_, '_, '_, '_> {
         let (source, array, indexed) = (copy.source, access.array, access.checks.len());
         let stride =
             |axis: usize| self.analysis.polynomial(array.strides[axis]).expect("it is relevant");
-        let indices = &self.analysis.findings.visits[&access.id].indices;
-        let add = |sum: Polynomial, (axis, index)| &sum + &(stride(axis) * index);
-        let first = indices.iter().enumerate().fold(0.into(), add);
+        let first = first_offset(self.analysis, access);
 
         // The axes along which the access takes several elements, with how many, fastest last.
         let whole = access.whole_lengths().expect("it was verified");

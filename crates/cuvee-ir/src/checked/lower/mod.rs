@@ -4,12 +4,13 @@
 mod accesses;
 mod failures;
 mod narrow;
+mod pairs;
 mod storage;
 mod surfaces;
 
 pub(super) use failures::Failure;
 use failures::Failures;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 pub(super) use storage::SharedBytes;
 use storage::Storage;
 
@@ -35,7 +36,9 @@ pub(super) fn lower(
         build::at_line(line, || Storage::lay_out(analysis, needs_no_zeros))?;
     let mut copy = Rewriter::for_pass(source);
     copy.narrow_phis = narrow::phis(analysis);
-    let mut lowering = Lowering { analysis, storage, failures: Failures::new() };
+    let (pairs, loaded_early) = (pairs::find(analysis), FxHashMap::default());
+    let mut lowering =
+        Lowering { analysis, storage, failures: Failures::new(), pairs, loaded_early };
     copy.copy(source.body(), &mut |copy, id| lowering.replace(copy, id));
     let Lowering { analysis, failures, .. } = lowering;
     let failures =
@@ -47,6 +50,9 @@ struct Lowering<'s, 'f, 'o, 'a> {
     analysis: &'s mut Analysis<'f, 'o, 'a>,
     storage: Storage,
     failures: Failures,
+    pairs: FxHashMap<Id, Id>,
+    /// The values of the reads that the first of a pair has loaded.
+    loaded_early: FxHashMap<Id, Value>,
 }
 
 impl Lowering<'_, '_, '_, '_> {
