@@ -123,7 +123,8 @@ impl Limits {
             self.fit(if is_shared { 2 } else { 1 }, SWEEP_OVERHEAD, items.bytes());
         let wanted = match scale {
             Scale::Small => 7,
-            Scale::Large => 27,
+            Scale::Large if items.has_values() => 27,
+            Scale::Large => 35,
         };
         let wanted = wanted.max(LEAST_TILE_BYTES.div_ceil(THREADS * items.bytes()) | 1);
         // With an even count, evenly spread keys would start every digit in the same bank.

@@ -3,8 +3,8 @@
 use crate::algorithm::parts::{WarpTotals, word};
 use crate::algorithm::sort::parts::{clear_shared, warp_totals};
 use crate::algorithm::sort::sizes::THREADS;
-use crate::kernel::raw::build::{constant, reserve_shared, sync_block, thread_index};
-use crate::kernel::raw::{Address, Atomic, Type, Value, WarpReduction};
+use crate::kernel::raw::build::{constant, lane, reserve_shared, sync_block, thread_index};
+use crate::kernel::raw::{Address, Atomic, Type, Value, WARP_SIZE, WarpReduction};
 
 /// An odd number of vectors, so that the threads of the scan use different banks.
 const PER_THREAD: u32 = 12;
@@ -12,7 +12,8 @@ const BINS: u32 = PER_THREAD * THREADS;
 
 /// Each counter holds the size of its bin, then its start, and once the bin is filled, its end.
 pub(super) struct Bins {
-    /// A zero stands before them, as the end of the bin before the first.
+    /// A zero stands before them, as the end of the bin before the first. After them each lane
+    /// has a spare one.
     counters: Address,
     sums: WarpTotals<'static>,
     sizes: WarpTotals<'static>,
@@ -31,7 +32,7 @@ pub(super) struct Fitted {
 
 impl Bins {
     pub fn new() -> Self {
-        let counters = reserve_shared(16 + 4 * BINS).offset(16);
+        let counters = reserve_shared(16 + 4 * (BINS + WARP_SIZE)).offset(16);
         counters.offset(-4).when(thread_index().eq(0)).store(word(0));
         let [sums, sizes] = [WarpReduction::Add, WarpReduction::Max]
             .map(|reduction| warp_totals(Type::U32, reduction));
@@ -91,13 +92,13 @@ impl Fitted {
         self.counters.index(above.mul_high(self.density), 4)
     }
 
-    pub fn count(self, code: Value, wanted: Value) {
-        self.counter(code).when(wanted).fetch(Atomic::Add, word(1));
-    }
-
-    /// A position in the code's bin that no other item gets.
-    pub fn reserve(self, code: Value, wanted: Value) -> Value {
-        self.counter(code).when(wanted).fetch(Atomic::Add, word(1))
+    /// Counts the code, and gives what its counter held. Once the counters hold starts, that is a
+    /// position in its bin that no other item gets.
+    pub fn add(self, code: Value, wanted: Value) -> Value {
+        // The assembler would branch around each guarded atomic, and wait for it there.
+        let spare = self.counters.index(lane(), 4).offset(4 * BINS);
+        let counter = wanted.select(self.counter(code).value(), spare.value());
+        Address::shared(counter).fetch(Atomic::Add, word(1))
     }
 
     /// The start and the end of the code's bin, once every item has its position.

@@ -96,7 +96,7 @@ impl WindowSorter {
                 .offset(i * THREADS)
                 .when(is_taken(i))
                 .stage_value(to.when(is_taken(i)));
-            bins.count(code, is_taken(i));
+            bins.add(code, is_taken(i));
         }
         let fullest = self.bins.scan();
         let put =
@@ -104,7 +104,7 @@ impl WindowSorter {
         let is_spread = fullest.le(MOST_COMPARED);
         if_else(
             is_spread,
-            || in_batches(tile.rows, |i| bins.reserve(held.codes[i as usize], is_taken(i)), put),
+            || in_batches(tile.rows, |i| bins.add(held.codes[i as usize], is_taken(i)), put),
             || (0..tile.rows).for_each(|i| put(i, index(i))),
         );
         // Whole rows and whole stretches are sorted below, so what follows the items must sort last.
