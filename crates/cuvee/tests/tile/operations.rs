@@ -153,3 +153,67 @@ fn a_tile_anywhere_beyond_its_matrix_is_zeros() {
     peek(&stream, x.as_matrix(20, 20).unwrap(), [0, 0, 0, 16], &mut out).unwrap();
     crate::fixtures::assert_fails(stream.synchronize(), &["index 16", "a shared tile"]);
 }
+
+#[test]
+fn lines_of_any_length_and_alignment_are_loaded() {
+    let stream = stream();
+    let x: Vec<_> = numbers(2000).into_iter().map(|it| it as u8).collect();
+    let buffer = upload(&stream, &x);
+    for (n, start) in
+        [1, 2, 15, 16, 17, 31, 32, 33, 47, 48, 63, 64, 65, 79, 80, 81, 97].into_iter().zip(1..)
+    {
+        // The view ends with its buffer, where the CPU device would report a load that went further.
+        let (m, own) = (19, upload(&stream, &x[..start + 19 * n]));
+        for (options, memory) in paths(&stream).into_iter().zip([&own, &buffer, &own]) {
+            let found = output(&stream, m * n, |out| {
+                let view = memory[start..start + m * n].as_matrix(m, n)?;
+                transpose::<u8>(options, view, out.as_matrix_mut(n, m)?)
+            });
+            assert!(
+                found.iter().enumerate().all(|(i, &it)| it == x[start + i % m * n + i / m]),
+                "{n}"
+            );
+        }
+    }
+}
+
+/// Adds up the tiles that `rows` names, and those of one's own row, with all that lies beyond the matrix.
+#[kernel(threads = 128)]
+fn add_tiles(block: Block, x: Tiled<u32>, rows: &[u32], out: TiledMut<u32, 64, 32>) {
+    for tile in out.tiles(block) {
+        let mut sum = RegisterTile::<u32, 64, 32>::zero(block);
+        let both = |k: usize| (x.tile::<64, 32>(rows[k], 0), x.tile::<64, 32>(tile.row(), 0));
+        for (_, (named, own)) in block.pipeline::<3>().stream(0..rows.len(), both) {
+            sum = sum.zip(&named.to_registers(block), |a, b| a + b);
+            sum = sum.zip(&own.to_registers(block), |a, b| a + b);
+        }
+        tile.store(&sum);
+    }
+}
+
+#[test]
+fn a_stage_has_zeros_beyond_the_matrix_whatever_it_held_before() {
+    let stream = stream();
+    let rows =
+        [[0, 0, 0, 2, 2, 2, 2, 2], [1, 2, 2, 2, 2, 9, 9, 9], [9, 9, 2, 2, 2, 2, 2, 0]].concat();
+    let (rows_buffer, [hopper, ampere, _]) = (upload(&stream, &rows), paths(&stream));
+    for m in [129, 158, 160, 170, 191] {
+        let x: Vec<_> = numbers(m * 32).into_iter().map(|it| it + 1).collect();
+        let at = |i: usize| x.get(i).copied().unwrap_or(0);
+        let named =
+            |i: usize| rows.iter().map(|&row| at(row as usize * 2048 + i % 2048)).sum::<u32>();
+        let expected = Vec::from_iter((0..256 * 32).map(|i| named(i) + rows.len() as u32 * at(i)));
+        let buffer = upload(&stream, &x);
+        for options in [hopper, hopper.grid(1), hopper.grid(2).cluster(2), ampere] {
+            let found = output(&stream, expected.len(), |out| {
+                add_tiles(
+                    options,
+                    buffer.as_matrix(m, 32)?,
+                    &rows_buffer,
+                    out.as_matrix_mut(256, 32)?,
+                )
+            });
+            assert!(found == expected, "{m} rows, {options:?}");
+        }
+    }
+}

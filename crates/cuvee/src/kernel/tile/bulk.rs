@@ -1,32 +1,88 @@
 //! Loads of a tile by TMA.
 //!
 //! TMA can fill in the lines beyond a matrix by itself, but on an H100 each takes several times as long
-//! as a line that exists once many blocks ask for them. So those lines are copied from a table of zeros.
+//! as a line that exists once many blocks ask for them. So those lines are copied from a table of zeros,
+//! and are left alone if the stage still has them from its last load.
 
 use cuvee_ir::Type;
-use cuvee_ir::build::{self, Value};
+use cuvee_ir::build::{self, Value, Variable};
 
+use super::global::COORDINATES;
 use super::shared::{Format, PANEL_BYTES};
 use super::word;
 
 /// TMA fills in fewer lines than this sooner than the producer starts another copy.
 const FEW_LINES: u32 = 24;
 
-/// Starts to load the tile `at` these coordinates, to an address in shared memory. The barrier `full`
-/// counts its bytes. If it `is_multicast`, each block of a pair loads half the lines for both.
-pub(super) fn start_load(
-    format: Format,
-    [whole_map, rest_map]: [Value; 2],
+/// One tile of a ring, as the producer loads it.
+pub(super) struct BulkTile {
+    pub format: Format,
+    /// For a whole tile, and for one in which the matrix ends.
+    maps: [Value; 2],
+    /// Whether each block of a pair loads half the lines for both. They then agree on the rest of this.
     is_multicast: bool,
-    at: &[Value],
-    [to, full]: [Value; 2],
-) {
-    let lines = format.lines >> u32::from(is_multicast);
-    let skipped = if is_multicast { (build::block_index() & 1) * lines } else { word(0) };
-    let existing = (at[4] - skipped.min(at[4])).min(lines);
-    let copy = |kind: &str, source: &str, to: Value, operands: &[Value]| {
+    stages: u32,
+    /// How many of its lines the matrix had in the last load.
+    last_lines: Variable,
+    /// How many stages lack the zeros that follow those.
+    unpadded: Variable,
+}
+
+impl BulkTile {
+    pub fn new(format: Format, maps: [Value; 2], is_multicast: bool, stages: u32) -> Self {
+        let [last_lines, unpadded] = [word(format.lines), word(0)].map(Variable::new);
+        Self { format, maps, is_multicast, stages, last_lines, unpadded }
+    }
+
+    /// Starts to load the tile `at` these coordinates, to an address in the ring's next stage. It gives
+    /// the bytes that the barrier `full` has to expect.
+    pub fn start_load(&self, at: &[Value; COORDINATES], [to, full]: [Value; 2]) -> Value {
+        let (
+            &Self { format, maps: [whole_map, rest_map], .. },
+            &[along, across, inner, outer, all],
+        ) = (self, at);
+        let lines = format.lines >> u32::from(self.is_multicast);
+        let skipped = if self.is_multicast { (build::block_index() & 1) * lines } else { word(0) };
+        let existing = (all - skipped.min(all)).min(lines);
+        let places = || {
+            (0..format.panels()).map(|it| to + skipped * PANEL_BYTES + it * format.panel_bytes())
+        };
+
+        let is_whole = Variable::new(existing.eq(lines));
+        let bytes = Variable::new(all * (format.panels() * PANEL_BYTES));
+        let anew = all.eq(format.lines).select(word(0), self.stages);
+        let unpadded = self.last_lines.get().eq(all).select(self.unpadded.get(), anew);
+        self.last_lines.set(all);
+        self.unpadded.set(unpadded);
+        build::if_then(unpadded.ne(0), || {
+            let missing = word(lines) - existing;
+            self.unpadded.set(unpadded - 1);
+            bytes.set(word(format.bytes()));
+            is_whole.set(missing.lt(FEW_LINES));
+            build::if_then(missing.ge(FEW_LINES), || {
+                let zeros = build::constant_table(&vec![0; (lines * PANEL_BYTES / 8) as usize]);
+                let operands = [zeros.value(), missing * PANEL_BYTES];
+                for to in places() {
+                    self.copy("", "[{3}], {4}", [to + existing * PANEL_BYTES, full], &operands);
+                }
+            });
+        });
+        let map = is_whole.get().select(whole_map, rest_map);
+        build::if_then(is_whole.get() | existing.ne(0), || {
+            for (panel, to) in (0..).zip(places()) {
+                let operands =
+                    [map, along + panel * format.panel_width(), across + skipped, inner, outer];
+                self.copy(".tensor.4d", "[{3}, {{{4}, {5}, {6}, {7}}}]", [to, full], &operands);
+            }
+        });
+        let bytes = bytes.get();
+        build::forget_variables_from(is_whole);
+        bytes
+    }
+
+    fn copy(&self, kind: &str, source: &str, [to, full]: [Value; 2], operands: &[Value]) {
         let (multicast, mask) =
-            if is_multicast { (".multicast::cluster", ", {2}") } else { ("", "") };
+            if self.is_multicast { (".multicast::cluster", ", {2}") } else { ("", "") };
         let statement = format!(
             "cp.async.bulk{kind}.shared::cluster.global.mbarrier::complete_tx::bytes{multicast} \
              [{{0}}], {source}, [{{1}}]{mask};"
@@ -34,31 +90,5 @@ pub(super) fn start_load(
         // The mask is 16 bits, and only floats have registers of that size.
         let both_blocks = build::from_bits(Type::F16, 0b11);
         build::ptx(&statement, &[], &[&[to, full, both_blocks], operands].concat());
-    };
-    let panels = || {
-        (0..format.panels()).map(|it| (it, to + skipped * PANEL_BYTES + it * format.panel_bytes()))
-    };
-    let load = |map: Value| {
-        for (panel, to) in panels() {
-            let corner = [at[0] + panel * format.panel_width(), at[1] + skipped, at[2], at[3]];
-            copy(
-                ".tensor.4d",
-                "[{3}, {{{4}, {5}, {6}, {7}}}]",
-                to,
-                &[&[map], &corner[..]].concat(),
-            );
-        }
-    };
-    let load_the_end = || {
-        build::if_then(existing.ne(0), || load(rest_map));
-        let zeros = build::constant_table(&vec![0; (lines * PANEL_BYTES / 8) as usize]).value();
-        let bytes = (word(lines) - existing) * PANEL_BYTES;
-        panels().for_each(|(_, to)| {
-            copy("", "[{3}], {4}", to + existing * PANEL_BYTES, &[zeros, bytes])
-        });
-    };
-    if lines < FEW_LINES {
-        return load(whole_map);
     }
-    build::if_else((existing + FEW_LINES).gt(lines), || load(whole_map), load_the_end);
 }

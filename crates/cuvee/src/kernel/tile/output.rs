@@ -15,7 +15,7 @@ use super::recording::{self, Step, step};
 use super::registers::{RegisterLayout, first_place, lane};
 use super::shared::{Format, PANEL_BYTES, Staged, fixed};
 use super::{RegisterTile, SLAB_ROWS, word};
-use crate::kernel::{Block, Loops, Number, Sequence, Steps, Val, at_caller};
+use crate::kernel::{Block, Loops, Number, Scalar, Sequence, Steps, Val, at_caller};
 
 /// Tiles are handed out down bands of about so many rows, so that the blocks which run at one time
 /// cover a square of the output, and share their inputs in the cache.
@@ -157,6 +157,22 @@ impl<T: Number, const H: usize, const W: usize> OutputTile<T, H, W> {
     pub fn store(self, tile: &RegisterTile<T, H, W>) {
         at_caller(|| self.target.store(&tile.values, &tile.pairs));
     }
+
+    /// Writes what `function` makes of each element of `tile`, of the element that it replaces, and of its
+    /// row and column in the whole matrix. Those are always in range, so they can index another view of
+    /// the same shape. Beyond the matrix they repeat, and the result is thrown away.
+    #[track_caller]
+    pub fn store_with<S: Scalar>(
+        self,
+        tile: &RegisterTile<S, H, W>,
+        function: impl Fn(Val<S>, Val<T>, Val<usize>, Val<usize>) -> Val<T>,
+    ) {
+        let places = at_caller(|| self.target.places_in_range());
+        let elements = tile.elements().zip(self.load().elements().collect::<Vec<_>>()).zip(places);
+        self.store(&RegisterTile::new(elements.map(|((own, old), [row, column])| {
+            function(own, old, Val::from_value(row), Val::from_value(column)).value()
+        })));
+    }
 }
 
 /// An [`OutputTile`] without its type.
@@ -185,6 +201,20 @@ impl Target {
     fn indices(&self, [down, on]: [Value; 2]) -> [Value; 4] {
         let [outer, inner, row, column] = self.place;
         [outer, inner, row * self.height + down, column * self.layout.width + on]
+    }
+
+    /// The row and the column of each of the thread's elements, as `U64`s that are cut to the matrix.
+    fn places_in_range(&self) -> Vec<[Value; 2]> {
+        let [.., top, left] = self.indices(first_place());
+        let [.., rows, columns] = self.view.shape;
+        // Neighbours that stay neighbours can share their loads.
+        let run = self.neighbours() as u32;
+        let places = |[down, on]: [u32; 2]| {
+            let row = (top + down).min(rows - 1).cast(Type::U64);
+            let first = ((left + on) / run).min(columns / run - 1).cast(Type::U64) * run;
+            (0..run).map(move |further| [row, first + further])
+        };
+        self.layout.offsets().step_by(run as usize).flat_map(places).collect()
     }
 
     /// The address of each of the thread's elements, masked at the matrix's edges.

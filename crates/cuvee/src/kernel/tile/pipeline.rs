@@ -277,7 +277,8 @@ impl Stages {
         let (is_hopper, has_async) = (recording::is_hopper(), build::target() >= Target::Sm80);
         recording::with(|recording| {
             let has_producer = is_hopper && are_aligned && recording.allowance.has_producer;
-            let wanted = match (has_producer, has_async) {
+            // Other loads hold their threads up, and the memory is better spent on more blocks.
+            let wanted = match (has_producer, has_async && are_aligned) {
                 (true, _) => for_producer,
                 (false, true) => for_block,
                 (false, false) => 1,

@@ -10,8 +10,7 @@ use cuvee_ir::build::{self, Session, Value, Variable};
 use cuvee_ir::{Barrier, Function, Id, Op, Refusal, Rewriter, Shuffle, Space, Special, Storage};
 use cuvee_ir::{Target, Type, WARP_SIZE};
 
-use super::bulk::start_load;
-use super::global::COORDINATES;
+use super::bulk::BulkTile;
 use super::output::await_stores;
 use super::overlap::{Change, Overlap, rotate};
 use super::plan::{ALIGNMENT, BARRIER_BYTES, TilePlan, can_run_ahead, producer_slice, step_at};
@@ -42,12 +41,9 @@ impl TilePlan {
             rewriting.set_up_barriers();
             let produce = || {
                 rewriting.set_registers("dec", PRODUCER_REGISTERS);
-                if awaits_previous {
-                    build::await_previous_grid();
-                }
                 let is_elected = build::ptx("elect.sync _|{0}, 0xffffffff;", &[Type::Bool], &[])[0];
                 let is_first = rewriting.warp.eq(self.consumers / WARP_SIZE);
-                build::if_then(is_first & is_elected, || rewriting.produce());
+                build::if_then(is_first & is_elected, || rewriting.produce(awaits_previous));
             };
             let consume = || {
                 rewriting.set_registers("inc", self.consumer_registers());
@@ -172,13 +168,27 @@ impl<'a> Rewriting<'a> {
         (self.memory + own.offset + slot * own.stage_bytes(), self.barriers(ring, slot), phase)
     }
 
-    fn produce(&self) {
+    fn produce(&self, awaits_previous: bool) {
         let (source, recording, cursors) = (self.source, &self.plan.recording, self.cursors());
-        let mut copy = Rewriter::only(source, producer_slice(recording, source));
+        let slice = producer_slice(recording, source);
+        // The first tile's place takes a while to work out. Unless that reads memory, the previous
+        // kernel is awaited only after it.
+        let is_load = |id: Id| slice[id.index()] && matches!(source[id].op, Op::Load { .. });
+        let awaits_late = awaits_previous && !source.ids().any(is_load);
+        if awaits_previous && !awaits_late {
+            build::await_previous_grid();
+        }
+        let must_await = Variable::new(build::constant(Type::Bool, awaits_late));
+        let tiles: Vec<_> = (0..cursors.len()).map(|ring| self.bulk_tiles(ring)).collect();
+        let mut copy = Rewriter::only(source, slice);
         copy.copy(source.body(), &mut |copy, id| {
             match (step_at(recording, source, id), source[id].op) {
                 (Some(Step::Acquire(ring)), _) => {
-                    self.load(ring, &cursors[ring], &copy.operands(id))
+                    if awaits_late {
+                        build::if_then(must_await.get(), build::await_previous_grid);
+                        must_await.set(build::constant(Type::Bool, false));
+                    }
+                    self.load(ring, &cursors[ring], &tiles[ring], &copy.operands(id))
                 }
                 (Some(Step::Opaque), _) => copy.define(id, copy.operands(id)[0]),
                 (_, Op::Special(Special::ThreadIndex(_))) => copy.define(id, word(0)),
@@ -199,26 +209,27 @@ impl<'a> Rewriting<'a> {
         });
     }
 
-    /// Waits until the next stage of a ring is empty, and starts to fill it.
-    fn load(&self, ring: usize, cursor: &Cursor, coordinates: &[Value]) {
+    fn bulk_tiles(&self, ring: usize) -> Vec<BulkTile> {
         let own = &self.plan.recording.rings[ring];
+        let tiles = own.tiles.iter().zip(&self.plan.transfers[ring]);
+        let tiles = tiles.map(|(&(_, format), transfer)| {
+            let maps = transfer.maps.map(|map| self.maps[map]);
+            BulkTile::new(format, maps, transfer.is_multicast, own.stages)
+        });
+        tiles.collect()
+    }
+
+    /// Waits until the next stage of a ring is empty, and starts to fill it.
+    fn load(&self, ring: usize, cursor: &Cursor, tiles: &[BulkTile], coordinates: &[Value]) {
         let (mut to, [full, empty], phase) = self.advance(ring, cursor);
         wait(empty, phase ^ 1);
-        let expect =
-            format!("mbarrier.arrive.expect_tx.shared::cta.b64 _, [{{0}}], {};", own.stage_bytes());
-        build::ptx(&expect, &[], &[full]);
-        let tiles =
-            own.tiles.iter().zip(&self.plan.transfers[ring]).zip(coordinates.chunks(COORDINATES));
-        for ((&(_, format), transfer), at) in tiles {
-            start_load(
-                format,
-                transfer.maps.map(|map| self.maps[map]),
-                transfer.is_multicast,
-                at,
-                [to, full],
-            );
-            to = to + format.bytes();
+        let mut bytes = word(0);
+        for (tile, at) in tiles.iter().zip(coordinates.as_chunks().0) {
+            bytes = bytes + tile.start_load(at, [to, full]);
+            to = to + tile.format.bytes();
         }
+        // Bytes may come before they are expected, since the phase cannot end without this arrival.
+        build::ptx("mbarrier.arrive.expect_tx.shared::cta.b64 _, [{0}], {1};", &[], &[full, bytes]);
     }
 
     fn consume(&self) {

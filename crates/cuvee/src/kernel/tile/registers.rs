@@ -110,7 +110,7 @@ impl<T: Scalar, const H: usize, const W: usize> RegisterTile<T, H, W> {
         Self::new(Self::layout().offsets().map(|[down, on]| element((row, down), (column, on))))
     }
 
-    fn elements(&self) -> impl Iterator<Item = Val<T>> {
+    pub(super) fn elements(&self) -> impl Iterator<Item = Val<T>> {
         self.values.iter().map(|&value| Val::from_value(value))
     }
 
