@@ -1,46 +1,83 @@
 //! How long a product would take with a schedule.
 //!
 //! The constants count cycles. They are fitted so that the least estimate is the quickest schedule, on an
-//! H100 and for about 400 products of `bf16`, nearly all of them random. So they rank schedules, and predict no times.
+//! H100 and for about 550 products of `bf16`, nearly all of them random. So they rank schedules, and predict no times.
 
+use super::repack::{self, Candidate};
 use super::schedule::{Class, Schedule, TileShape};
-use super::{Input, pieces, repack};
+use super::{Input, pieces};
 use crate::Result;
-use crate::kernel::{LaunchOptions, Target};
+use crate::kernel::{LaunchOptions, Number, Target};
 
 pub(super) const CACHE_LINE_BYTES: usize = 128;
 const SECTOR_BYTES: usize = 32;
+/// Two blocks whose stages have so many bytes share a multiprocessor.
+const HALF_SHARED_BYTES: usize = 104 << 10;
+/// So many share one if their own threads load the tiles. The assembler would aim for more, and save
+/// registers by waiting for each load in turn.
+pub(super) const UNALIGNED_BLOCKS: u32 = 3;
 
 /// The products of halves that a multiprocessor adds up in a cycle, in a tile of endless width. A
 /// narrower tile reads more of shared memory for each, and is as slow as one so many columns wider.
-const RATE: f64 = 2900.0;
-const EXTRA_COLUMNS: f64 = 64.0;
+const RATE: f64 = 3030.0;
+const EXTRA_COLUMNS: f64 = 102.0;
 /// The same for the other types, whose tiles' widths matter little.
 const SINGLES_RATES: [f64; 2] = [62.0, 92.0];
 const DOUBLES_RATE: f64 = 130.0;
-/// The least that a stage takes, from the wait for it to its release.
-const STEP: f64 = 165.0;
-/// The bytes that a multiprocessor gets in a cycle while all of them do, from the cache and from memory.
-const CACHE_BYTES: f64 = 71.0;
-const MEMORY_BYTES: f64 = 26.0;
-/// How many times as long lines take to load if they start inside a sector, or else inside a cache line.
-const MISALIGNMENT: [f64; 2] = [2.1, 1.15];
-/// The same for the part of a tile that is beyond its matrix.
-const PADDING: f64 = 2.9;
+/// From the release of a stage until it is full again.
+const LATENCY: f64 = 1460.0;
+/// The same for each byte of a stage that the block's own threads load.
+const UNALIGNED_LATENCY: f64 = 0.13;
+/// The bytes that a multiprocessor gets in a cycle: alone, and while all do from the cache or from memory.
+const ALONE_BYTES: f64 = 84.5;
+const CACHE_BYTES: f64 = 59.0;
+const MEMORY_BYTES: f64 = 27.5;
+/// How many times as long a line takes to load, for each [`Alignment`].
+const MISALIGNMENT: [f64; 5] = [1.0, 1.55, 2.1, 4.4, 20.0];
+/// The same for the zeros of a line that is beyond its matrix.
+const PADDING: f64 = 3.6;
 /// Each element of a result that leaves in bulk or else from registers, and the start and the end of a pair.
-const STORE: [f64; 2] = [0.034, 0.21];
-const PAIR: f64 = 550.0;
+const STORE: [f64; 2] = [0.065, 0.235];
+const PAIR: f64 = 300.0;
 /// The kernel that adds up parts, what each part adds to that, and each element of one.
-const ADDING: [f64; 3] = [1660.0, 25.0, 0.0027];
+const ADDING: [f64; 3] = [1750.0, 66.0, 0.0058];
+/// The kernel that copies factors, and the bytes that a multiprocessor copies in a cycle.
+const REPACKING: f64 = 1800.0;
+const REPACKED_BYTES: f64 = 5.3;
 
 /// A stage of a product in [`pieces`], and the launches that it adds.
 const PIECES_STEP: f64 = 3500.0;
 const PIECES_LAUNCHES: f64 = 12000.0;
 /// Larger factors are not cut into pieces, which take half as much memory again.
-const MOST_CUT_BYTES: f64 = (2_u64 << 30) as f64;
+const MOST_CUT_BYTES: usize = 2 << 30;
+
+/// Where the lines of a factor start, from the quickest to load to the slowest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Alignment {
+    CacheLine,
+    Sector,
+    /// At multiples of 16 bytes, which is the least that loads in bulk.
+    Chunk,
+    Element,
+    /// The elements of a line are not neighbours.
+    Scattered,
+}
+
+impl Alignment {
+    pub fn of<T>(factor: Input<'_, T>) -> Self {
+        let [.., down, across] = factor.strides();
+        match (factor.has_aligned_lines(), down.max(across).wrapping_mul(size_of::<T>())) {
+            (true, pitch) if pitch.is_multiple_of(CACHE_LINE_BYTES) => Self::CacheLine,
+            (true, pitch) if pitch.is_multiple_of(SECTOR_BYTES) => Self::Sector,
+            (true, _) => Self::Chunk,
+            (false, _) if down.min(across) == 1 => Self::Element,
+            (false, _) => Self::Scattered,
+        }
+    }
+}
 
 /// All that the choice of a schedule depends on.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Job {
     pub class: Class,
     pub is_hopper: bool,
@@ -51,33 +88,31 @@ pub(super) struct Job {
     pub columns: usize,
     depth: usize,
     batches: usize,
-    /// The [`MISALIGNMENT`] of each factor.
-    misalignment: [f64; 2],
+    /// That of each factor as the kernel gets it.
+    alignments: [Alignment; 2],
+    /// The bytes of the factors that are copied first.
+    repacked_bytes: usize,
     /// The bytes of both factors, which count as endless if either repeats its elements.
-    copied_bytes: f64,
+    copied_bytes: usize,
 }
 
 impl Job {
-    pub fn new<T>(
+    pub fn new<T: Number>(
         options: LaunchOptions<'_>,
         class: Class,
-        factors: [Input<'_, T>; 2],
+        candidates: [Candidate<'_, T>; 2],
         [outer, inner, rows, columns]: [usize; 4],
     ) -> Result<Self> {
-        let misalignment = factors.map(|factor| {
-            let [.., down, across] = factor.strides();
-            let pitch = down.max(across).wrapping_mul(size_of::<T>());
-            let unit = [SECTOR_BYTES, CACHE_LINE_BYTES].iter().position(|unit| pitch % unit != 0);
-            unit.map_or(1.0, |unit| MISALIGNMENT[unit])
+        let factors = candidates.map(Candidate::original);
+        let alignments = candidates.map(|it| {
+            if it.is_copied { Alignment::CacheLine } else { Alignment::of(it.original()) }
         });
         let bytes = |factor: Input<'_, T>| match repack::repeats(factor) {
-            true => f64::INFINITY,
-            false => {
-                factor.shape().iter().fold(size_of::<T>() as f64, |all, &len| all * len as f64)
-            }
+            true => usize::MAX,
+            false => factor.shape().into_iter().fold(size_of::<T>(), usize::saturating_mul),
         };
         Ok(Self {
-            copied_bytes: bytes(factors[0]) + bytes(factors[1]),
+            copied_bytes: bytes(factors[0]).saturating_add(bytes(factors[1])),
             class,
             is_hopper: options.tile_target()? == Target::Sm90a,
             processors: options.stream().multiprocessor_count()? as usize,
@@ -86,8 +121,18 @@ impl Job {
             columns,
             depth: factors[0].shape()[3],
             batches: outer * inner,
-            misalignment,
+            alignments,
+            repacked_bytes: candidates
+                .iter()
+                .filter(|it| it.is_copied)
+                .map(|it| bytes(it.original()))
+                .sum(),
         })
+    }
+
+    /// Whether the blocks' own threads load the tiles, and wait for each.
+    pub fn is_unaligned(&self) -> bool {
+        self.alignments.iter().any(|&it| it > Alignment::Chunk)
     }
 
     pub fn unsplit(self) -> Self {
@@ -101,7 +146,8 @@ impl Job {
 
     /// The factors' sides and [`MISALIGNMENT`]s, in the order in which the kernel takes them.
     fn factors(&self, schedule: Schedule) -> [(usize, f64); 2] {
-        let [a, b] = [(self.rows, self.misalignment[0]), (self.columns, self.misalignment[1])];
+        let [a, b] = self.alignments.map(|it| MISALIGNMENT[it as usize]);
+        let [a, b] = [(self.rows, a), (self.columns, b)];
         if schedule.is_transposed { [b, a] } else { [a, b] }
     }
 
@@ -117,16 +163,29 @@ impl Job {
         self.batches * self.cuts(schedule).iter().product::<usize>() * schedule.splits
     }
 
-    /// The bytes that the blocks load for one batch, with the slow ones counted several times.
-    fn loaded(&self, schedule: Schedule) -> f64 {
+    /// How many blocks with this tile share a multiprocessor.
+    fn resident(&self, tile: TileShape) -> usize {
+        match self.is_unaligned() {
+            true => UNALIGNED_BLOCKS as usize,
+            false => 1 + usize::from(tile.stage_bytes() * tile.stages <= HALF_SHARED_BYTES),
+        }
+    }
+
+    /// The bytes that one block loads in so many steps, and that all load for one batch. The slow ones
+    /// count several times.
+    fn loaded(&self, schedule: Schedule, steps: f64) -> [f64; 2] {
         let (tile, [down, across]) = (self.class.shapes()[schedule.shape], self.cuts(schedule));
-        let depth_bytes = self.depth as f64 * self.class.element_bytes() as f64;
-        let once = |(side, misalignment): (usize, f64), padded_side: usize| {
-            let padded = padded_side as f64 * (self.steps(tile) * tile.depth_bytes) as f64;
-            padded * PADDING + side as f64 * depth_bytes * (misalignment - PADDING)
-        };
-        let ([a, b], b_loads) = (self.factors(schedule), down >> u32::from(schedule.is_paired));
-        once(a, down * tile.height) * across as f64 + once(b, across * tile.width) * b_loads as f64
+        let sharing = [1.0, 1.0 + f64::from(u8::from(schedule.is_paired))];
+        let (sides, repeats) = ([tile.height, tile.width], [across, down]);
+        let (mut lines_of_one, mut lines_of_all) = (0.0, 0.0);
+        for (i, (side, misalignment)) in self.factors(schedule).into_iter().enumerate() {
+            let (existing, weight) = (side.min(sides[i]), misalignment / sharing[i]);
+            lines_of_one += existing as f64 * weight * steps;
+            lines_of_one += (sides[i] - existing) as f64 * PADDING * steps.min(tile.stages as f64);
+            lines_of_all += side as f64 * repeats[i] as f64 * weight;
+        }
+        let line_bytes = self.depth as f64 * self.class.element_bytes() as f64;
+        [lines_of_one * tile.depth_bytes as f64, lines_of_all * line_bytes]
     }
 
     /// The cycles of one stage's products.
@@ -151,7 +210,7 @@ impl Job {
         let steps =
             tiles.div_ceil(self.processors) as f64 * self.depth.div_ceil(pieces::DEPTH) as f64;
         // Each four bytes that are read give six that are written.
-        let cutting = 2.5 * self.copied_bytes / self.processors as f64 / MEMORY_BYTES;
+        let cutting = 2.5 * self.copied_bytes as f64 / self.processors as f64 / MEMORY_BYTES;
         self.is_hopper
             && self.depth > 0
             && self.copied_bytes <= MOST_CUT_BYTES
@@ -164,15 +223,20 @@ impl Job {
         let steps = if is_split { schedule.steps_in_split } else { self.steps(tile) } as f64;
         let share = self.batches as f64 / self.processors as f64;
         let elements = (self.rows + self.columns) as f64 * self.depth as f64;
+        let latency = match self.is_unaligned() {
+            true => tile.stage_bytes() as f64 * UNALIGNED_LATENCY,
+            false => LATENCY / (tile.stages - 1) as f64,
+        };
+        let [loaded_by_one, loaded_by_all] = self.loaded(schedule, steps);
         let limits = [
             waves * steps * self.multiplying(tile),
-            // Small blocks share a multiprocessor, and hide some of each other's waits.
-            waves.sqrt() * steps * STEP,
-            share * self.loaded(schedule) / CACHE_BYTES,
+            (waves / self.resident(tile) as f64).max(1.0) * steps * latency,
+            waves * loaded_by_one / ALONE_BYTES,
+            share * loaded_by_all / CACHE_BYTES,
             share * elements * self.class.element_bytes() as f64 / MEMORY_BYTES,
         ];
         // The greatest limit counts most, but they do not overlap perfectly.
-        let mut cycles = limits.iter().map(|limit| limit.powi(3)).sum::<f64>().cbrt();
+        let mut cycles = limits.iter().map(|limit| limit.powi(8)).sum::<f64>().powf(0.125);
         let stored = ((tile.height * tile.width) << u32::from(is_split)) as f64;
         let fills_lines =
             ((2 * tile.width) << u32::from(is_split)).is_multiple_of(CACHE_LINE_BYTES);
@@ -183,5 +247,13 @@ impl Job {
             cycles += ADDING[0] + schedule.splits as f64 * (ADDING[1] + elements * ADDING[2]);
         }
         cycles
+    }
+
+    /// What the copies of its factors add to that.
+    pub fn repacking(&self) -> f64 {
+        match self.repacked_bytes {
+            0 => 0.0,
+            bytes => REPACKING + bytes as f64 / self.processors as f64 / REPACKED_BYTES,
+        }
     }
 }

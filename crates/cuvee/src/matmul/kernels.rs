@@ -3,6 +3,7 @@
 use cuvee_ir::{Unroll, build};
 
 use super::epilogue::{Declared, Element, Epilogue};
+use super::estimate::UNALIGNED_BLOCKS;
 use super::schedule::{Class, Schedule, TileShape};
 use super::{Input, Output, SWAP};
 use crate::kernel::tile::{Encoding, OutputTile, RegisterTile, Tiled, TiledMut};
@@ -69,18 +70,21 @@ pub(super) fn product<'a, E: Encoding, U: Number, P: Declared>(
     }
     // Only the shapes of this encoding's class are compiled.
     let definition = if const { matches!(Class::of::<E>(), Class::Bytes) } {
-        choose!(Bytes; narrow 0 1; wide 2 3 4 5 6 7)
+        choose!(Bytes; narrow 0 1; wide 2 3 4 5 6 7 8)
     } else if const { matches!(Class::of::<E>(), Class::Halves) } {
-        choose!(Halves; narrow 0 1; wide 2 3 4 5 6 7)
+        choose!(Halves; narrow 0 1; wide 2 3 4 5 6 7 8)
     } else if const { matches!(Class::of::<E>(), Class::Tf32) } {
-        choose!(Tf32; narrow 0 1; wide 2 3 4 5 6 7)
+        choose!(Tf32; narrow 0 1; wide 2 3 4 5 6 7 8)
     } else if const { matches!(Class::of::<E>(), Class::Singles) } {
         choose!(Singles; narrow 0; wide 1 2 3)
     } else {
         choose!(Doubles; narrow 0; wide 1 2)
     };
     pack_inputs(&mut packed);
-    definition.launch(options, packed)
+    match a.has_aligned_lines() && b.has_aligned_lines() {
+        true => definition.launch(options, packed),
+        false => definition.resident_blocks(UNALIGNED_BLOCKS).launch(options, packed),
+    }
 }
 
 fn multiply<
@@ -136,12 +140,10 @@ pub(super) fn store_tiles<S: Number, U: Number, P: Declared, const H: usize, con
     let c = signature.parameter::<TiledMut<U, H, W>>("c");
     let inputs = P::declare(signature);
     c.tiles(block).for_each(|tile| {
-        tile.store(&sums_of(tile).zip_indexed(&tile.load(), |sum, old, row, column| {
-            let row = (tile.row() * H + row).min(c.rows() - 1);
-            let column = (tile.column() * W + column).min(c.columns() - 1);
+        tile.store_with(&sums_of(tile), |sum, old, row, column| {
             let (row, column) = if is_transposed { (column, row) } else { (row, column) };
             epilogue(Element { sum, old, row, column, batch: tile.batch() }, inputs)
-        }));
+        });
     });
 }
 
@@ -154,29 +156,45 @@ pub(super) fn add_parts<'a, S: Number, U: Number, P: Declared, E: Epilogue<S, U,
     pack_inputs: PackInputs<'_, 'a>,
     epilogue: E,
 ) -> Result<()> {
-    /// A thread has so many loads in flight.
-    const BATCH: usize = 16;
-    let definition = Definition::new("matmul_add_parts", (32, 8), move |signature| {
-        let grid = signature.parameter::<Grid>("grid");
-        let parts = signature.parameter::<Matrix<S>>("parts");
-        let c = signature.parameter::<TensorMut<U, 4>>("c");
-        let inputs = P::declare(signature);
-        c.cells(grid).for_each(|((outer, inner, row, column), cell)| {
-            let [.., rows, columns] = c.shape();
-            let own = parts.column((inner * rows + row) * columns + column).masked();
-            let batches = Steps::new(0, own.len()).step_by(BATCH);
-            let sum = batches.fold(Val::<S>::default(), |sum, first| {
-                build::set_unroll(Unroll::Never);
-                // Parts past the last are zeros, since a loop over the rest would load them in turn.
-                let loaded: [_; BATCH] = std::array::from_fn(|part| own.at(first + part).get());
-                loaded.into_iter().fold(sum, |sum, part| sum + part)
-            });
-            let (old, batch) = (cell.get(), [outer, inner]);
-            cell.set(epilogue(Element { sum, old, row, column, batch }, inputs));
-        });
-    });
+    macro_rules! define {
+        ($loads:literal) => {
+            Definition::new("matmul_add_parts", (32, 8), move |signature| {
+                add(signature, $loads, &epilogue);
+            })
+        };
+    }
+    let definition = match parts.shape()[0] {
+        ..=2 => define!(2),
+        3..=6 => define!(6),
+        _ => define!(16),
+    };
     let mut packed = Packed::new();
     packed.push::<Matrix<S>>(parts).push::<TensorMut<U, 4>>(c);
     pack_inputs(&mut packed);
     definition.launch(options, packed)
+}
+
+/// A thread has so many `loads` in flight.
+fn add<S: Number, U: Number, P: Declared>(
+    signature: &mut Signature,
+    loads: usize,
+    epilogue: &dyn Fn(Element<S, U>, P) -> Val<U>,
+) {
+    let grid = signature.parameter::<Grid>("grid");
+    let parts = signature.parameter::<Matrix<S>>("parts");
+    let c = signature.parameter::<TensorMut<U, 4>>("c");
+    let inputs = P::declare(signature);
+    c.cells(grid).for_each(|((outer, inner, row, column), cell)| {
+        let [.., rows, columns] = c.shape();
+        let own = parts.column((inner * rows + row) * columns + column).masked();
+        let batches = Steps::new(0, own.len()).step_by(loads);
+        let sum = batches.fold(Val::<S>::default(), |sum, first| {
+            build::set_unroll(Unroll::Never);
+            // Parts past the last are zeros, since a loop over the rest would load them in turn.
+            let loaded = Vec::from_iter((0..loads).map(|part| own.at(first + part).get()));
+            loaded.into_iter().fold(sum, |sum, part| sum + part)
+        });
+        let (old, batch) = (cell.get(), [outer, inner]);
+        cell.set(epilogue(Element { sum, old, row, column, batch }, inputs));
+    });
 }

@@ -32,10 +32,8 @@ mod schedule;
 mod vector;
 
 pub use epilogue::{Element, Epilogue, Inputs};
-use estimate::Job;
 use kernels::{add_parts, product};
-use repack::Candidate;
-use schedule::{Class, Schedule};
+use schedule::{Class, Plan, Schedule};
 use vector::VectorProduct;
 
 use crate::graph::Step;
@@ -130,16 +128,14 @@ fn run<'a, E: Encoding, U: Number, I: Inputs<'a>, F: Epilogue<E::Sum, U, I::OnDe
     // A replay on another thread must not come between the launches.
     let _step = Step::begin();
     let ([.., rows, columns], class) = (shape, Class::of::<E>());
-    let a = Candidate::new(class, a, [0, 1, 2, 3]);
-    let b = Candidate::new(class, b, SWAP);
+    let Plan { factors: [a, b], job, mut schedule } = Plan::choose(options, class, [a, b], shape)?;
     let [a_copy, b_copy] = repack::copy(options, [a, b])?;
     let (a, b) = (a.view(a_copy.as_ref())?, b.view(b_copy.as_ref())?);
 
-    let job = Job::new(options, class, [a, b], shape)?;
-    let (mut schedule, mut flag) = (Schedule::choose(&job), None);
+    let mut flag = None;
     if const { matches!(Class::of::<E>(), Class::Singles) } && job.gains_from_pieces(schedule) {
         flag = Some(pieces::product(options, [a, b], &mut c, inputs, epilogue)?);
-        schedule = Schedule::choose(&job.unsplit());
+        schedule = Schedule::choose(&job.unsplit()).0;
     }
     if schedule.splits == 1 {
         let options = schedule.blocks(&job).map_or(options, |blocks| options.grid(blocks));

@@ -1,6 +1,6 @@
-//! Copies factors whose lines are not aligned to where they are, so that their tiles load in bulk.
+//! Copies factors to where their lines start with cache lines, so that their tiles load at full speed.
 
-use super::estimate::CACHE_LINE_BYTES;
+use super::estimate::{Alignment, CACHE_LINE_BYTES};
 use super::schedule::Class;
 use super::{Input, SWAP, scratch};
 use crate::kernel::{Grid, LaunchOptions, Number, Tensor, TensorMut, device, kernel};
@@ -48,20 +48,36 @@ pub(super) fn repeats<T>(factor: Input<'_, T>) -> bool {
 #[derive(Clone, Copy)]
 pub(super) struct Candidate<'a, T> {
     lines: Lines<'a, T>,
-    is_copied: bool,
+    pub is_copied: bool,
 }
 
 impl<'a, T: Number> Candidate<'a, T> {
-    /// `along_sums` is the order of its axes that puts the one that is summed over last.
-    pub fn new(class: Class, factor: Input<'a, T>, along_sums: [usize; 4]) -> Self {
+    /// The ways to take a factor that could be the quickest: as it is, copied, or either. `along_sums` is
+    /// the order of its axes that puts the one that is summed over last.
+    pub fn all(
+        class: Class,
+        factor: Input<'a, T>,
+        along_sums: [usize; 4],
+    ) -> impl Iterator<Item = Self> + Clone {
         let own_order = Lines::of(factor).order;
         // The tensor cores transpose only halves by themselves.
         let order =
             if matches!(class, Class::Bytes | Class::Tf32) { along_sums } else { own_order };
-        let is_fit = factor.has_aligned_lines() && order == own_order;
-        // Even one tile takes longer to load element by element than another launch does.
-        let stays = is_fit || factor.shape().contains(&0) || repeats(factor);
-        Self { lines: Lines { factor, order }, is_copied: !stays }
+        let alignment =
+            if order == own_order { Alignment::of(factor) } else { Alignment::Scattered };
+        let ways: &[bool] = match alignment {
+            _ if factor.shape().contains(&0) || repeats(factor) => &[false],
+            Alignment::CacheLine | Alignment::Sector => &[false],
+            Alignment::Chunk | Alignment::Element => &[false, true],
+            // Even one tile takes longer to load element by element than another launch does.
+            Alignment::Scattered => &[true],
+        };
+        ways.iter().map(move |&is_copied| Self { lines: Lines { factor, order }, is_copied })
+    }
+
+    /// The factor as the caller gave it.
+    pub fn original(self) -> Input<'a, T> {
+        self.lines.factor
     }
 
     fn source(self) -> Result<(Input<'a, T>, [usize; 4])> {
@@ -77,7 +93,7 @@ impl<'a, T: Number> Candidate<'a, T> {
     }
 }
 
-/// Makes the copies that are worthwhile, in one launch.
+/// Makes the copies, in one launch.
 pub(super) fn copy<T: Number>(
     options: LaunchOptions<'_>,
     [a, b]: [Candidate<'_, T>; 2],

@@ -1,11 +1,28 @@
-//! Chooses the shape of a product's tiles, and whether to pair its blocks or split its sums.
+//! Chooses the shape of a product's tiles, and whether to copy its factors, pair its blocks or split its sums.
 
+use std::cell::Cell;
+use std::hash::BuildHasher;
 use std::iter::once;
 
+use rustc_hash::FxBuildHasher;
+
 use super::estimate::Job;
+use super::repack::Candidate;
+use super::{Input, SWAP};
+use crate::Result;
 use crate::kernel::tile::Encoding;
+use crate::kernel::{LaunchOptions, Number};
 
 const MOST_SPLITS: usize = 256;
+const REMEMBERED: usize = 64;
+
+/// A schedule with its estimate.
+type Choice = (Schedule, f64);
+
+thread_local! {
+    /// Comparing a job's schedules takes longer than a launch, and a program has few jobs.
+    static RECENT: Box<[Cell<Option<(Job, Choice)>>]> = vec![Cell::new(None); REMEMBERED].into();
+}
 
 /// The tiles of one kernel.
 #[derive(Clone, Copy, Debug)]
@@ -22,6 +39,10 @@ impl TileShape {
     pub const fn is_narrow(self) -> bool {
         self.width <= 32
     }
+
+    pub const fn stage_bytes(self) -> usize {
+        (self.height + self.width) * self.depth_bytes
+    }
 }
 
 const fn shape(height: usize, width: usize, depth_bytes: usize, stages: usize) -> TileShape {
@@ -29,7 +50,7 @@ const fn shape(height: usize, width: usize, depth_bytes: usize, stages: usize) -
 }
 
 /// The encodings that share their kernels' shapes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Class {
     Bytes,
     Halves,
@@ -70,6 +91,7 @@ impl Class {
             shape(64, 32, 256, 4),
             shape(64, 64, 128, 6),
             shape(64, 96, 128, 5),
+            shape(64, 128, 128, 8),
             shape(128, 64, 128, 8),
             shape(128, 128, 128, 6),
             shape(128, 192, 128, 5),
@@ -91,6 +113,36 @@ impl Class {
     }
 }
 
+/// Which factors to copy first, and the schedule that suits them then.
+pub(super) struct Plan<'a, T> {
+    pub factors: [Candidate<'a, T>; 2],
+    pub job: Job,
+    pub schedule: Schedule,
+}
+
+impl<'a, T: Number> Plan<'a, T> {
+    /// The one with the least estimate, for a product of this shape.
+    pub fn choose(
+        options: LaunchOptions<'_>,
+        class: Class,
+        [a, b]: [Input<'a, T>; 2],
+        shape: [usize; 4],
+    ) -> Result<Self> {
+        let mut best = None;
+        for a in Candidate::all(class, a, [0, 1, 2, 3]) {
+            for b in Candidate::all(class, b, SWAP) {
+                let job = Job::new(options, class, [a, b], shape)?;
+                let (schedule, cycles) = Schedule::choose(&job);
+                let cycles = cycles + job.repacking();
+                if best.as_ref().is_none_or(|&(_, least)| cycles < least) {
+                    best = Some((Self { factors: [a, b], job, schedule }, cycles));
+                }
+            }
+        }
+        Ok(best.expect("there is a way to take each factor").0)
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Schedule {
     /// The number of a [`TileShape`] in the list for the factors' type.
@@ -107,20 +159,33 @@ pub(super) struct Schedule {
 }
 
 impl Schedule {
-    /// The one with the least [estimate](Job::cycles).
-    pub fn choose(job: &Job) -> Self {
+    /// The one with the least [estimate](Job::cycles), and that estimate.
+    pub fn choose(job: &Job) -> Choice {
+        let slot = FxBuildHasher.hash_one(job) as usize % REMEMBERED;
+        if let Some((known, choice)) = RECENT.with(|recent| recent[slot].get())
+            && known == *job
+        {
+            return choice;
+        }
         let all = Self::unsplit(job).flat_map(|whole| whole.with_splits(job));
-        let estimates = all.map(|schedule| (job.cycles(schedule), schedule));
-        estimates.min_by(|a, b| a.0.total_cmp(&b.0)).expect("every type has shapes").1
+        let estimates = all.map(|schedule| (schedule, job.cycles(schedule)));
+        let choice = estimates.min_by(|a, b| a.1.total_cmp(&b.1)).expect("every type has shapes");
+        RECENT.with(|recent| recent[slot].set(Some((*job, choice))));
+        choice
     }
 
     fn unsplit(job: &Job) -> impl Iterator<Item = Self> {
         let class = job.class;
         // Without a producer that lends its registers, a thread has too few for the largest.
         let fits = move |tile: &TileShape| {
-            job.is_hopper || tile.height * tile.width * class.element_bytes().max(4) <= 1 << 16
+            let is_small = tile.height * tile.width * class.element_bytes().max(4) <= 1 << 16;
+            if job.is_unaligned() {
+                tile.height == 64 && tile.width < 128
+            } else {
+                job.is_hopper || is_small
+            }
         };
-        let of_shape = move |(shape, tile): (usize, &TileShape)| {
+        let of_shape = move |(shape, &tile): (usize, &TileShape)| {
             let is_tall = tile.height > 64;
             let plain = Self {
                 shape,
@@ -138,17 +203,22 @@ impl Schedule {
         class.shapes().iter().enumerate().filter(move |it| fits(it.1)).flat_map(of_shape)
     }
 
-    /// This one, and then with its sums in enough parts for a quarter, half and all of the device.
+    /// This one, and then with its sums in enough parts for an eighth, a quarter, half and all of the
+    /// blocks that could run at once.
     fn with_splits(self, job: &Job) -> impl Iterator<Item = Self> + use<> {
-        let steps = job.steps(job.class.shapes()[self.shape]);
-        let room = if job.can_split { job.processors / job.tiles(self) } else { 1 };
-        let most = room.min(steps.div_ceil(2)).clamp(1, MOST_SPLITS);
+        let tile = job.class.shapes()[self.shape];
+        let resident = if job.is_unaligned() { 4 } else { 1 + usize::from(tile.height == 64) };
+        let (steps, blocks) = (job.steps(tile), resident * job.processors);
+        let room = if job.can_split { blocks / job.tiles(self) } else { 1 };
+        let most = room
+            .min(if job.is_unaligned() { steps } else { steps.div_ceil(2) })
+            .clamp(1, MOST_SPLITS);
         let split = move |wanted: usize| {
             let steps_in_split = steps.div_ceil(wanted);
             Self { splits: steps.div_ceil(steps_in_split), steps_in_split, ..self }
         };
         once(self).chain(
-            [4, 2, 1].map(|it| most.div_ceil(it)).into_iter().filter(|&it| it > 1).map(split),
+            [8, 4, 2, 1].map(|it| most.div_ceil(it)).into_iter().filter(|&it| it > 1).map(split),
         )
     }
 
