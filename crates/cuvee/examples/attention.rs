@@ -12,8 +12,7 @@ use cuvee::kernel::{LaunchOptions, Strided};
 use cuvee::{Device, DeviceBuffer, DeviceSlice};
 use half::bf16;
 
-/// A block takes so many queries through all their keys, so many at a time.
-const QUERIES: usize = 128;
+/// A block takes some queries through all their keys, so many keys at a time.
 const KEYS: usize = 128;
 
 /// Writes `softmax(q kᵀ / √D) v` to `out`, in the shape of `q`. The axes of the others are batch,
@@ -31,30 +30,42 @@ pub fn attend<const D: usize>(
     scratch: &mut DeviceBuffer<f32>,
     is_causal: bool,
 ) -> cuvee::Result<()> {
-    let (queue, stream) = (queue.overlap_previous(), queue.stream());
+    // A block has less to do after its last load if it takes fewer queries.
+    let attend = if q.shape()[2] <= 64 { attend_by::<D, 64> } else { attend_by::<D, 128> };
+    attend(queue.overlap_previous(), [q, k, v], out, scratch, is_causal)
+}
+
+/// The same with so many queries for each block.
+fn attend_by<const D: usize, const QUERIES: usize>(
+    queue: LaunchOptions<'_>,
+    [q, k, v]: [Strided<&DeviceSlice<bf16>, 4>; 3],
+    out: &mut DeviceSlice<bf16>,
+    scratch: &mut DeviceBuffer<f32>,
+    is_causal: bool,
+) -> cuvee::Result<()> {
     // Where a few queries would leave the GPU idle, their keys are split between several blocks.
-    let [batches, heads, queries, _] = q.shape();
+    let ([batches, heads, queries, _], stream) = (q.shape(), queue.stream());
     let (tiles, rows) = (batches * heads * queries.div_ceil(QUERIES), batches * heads * queries);
     let parts = stream.multiprocessor_count()? as usize / tiles.max(1);
     let parts = parts.min(k.shape()[2] / (2 * KEYS)).max(1);
     if parts == 1 {
         let (out, no_logs) = (out.as_tensor_mut(q.shape())?, &mut scratch[..0]);
-        return attention::<bf16, D>(queue, q, k, v, out, no_logs, is_causal);
+        return attention::<bf16, D, QUERIES>(queue, q, k, v, out, no_logs, is_causal);
     }
     if scratch.len() < parts * rows * (D + 1) {
         *scratch = DeviceBuffer::zeroed(stream, parts * rows * (D + 1))?;
     }
     let (means, logs) = scratch[..parts * rows * (D + 1)].split_at_mut(parts * rows * D);
     let each_part = means.as_tensor_mut([parts * batches, heads, queries, D])?;
-    attention::<f32, D>(queue, q, k, v, each_part, &mut *logs, is_causal)?;
+    attention::<f32, D, QUERIES>(queue, q, k, v, each_part, &mut *logs, is_causal)?;
     let (means, logs) = (means.as_tensor([parts, rows, D])?, logs.as_matrix(parts, rows)?);
     merge(queue, means, logs, out.as_matrix_mut(rows, D)?)
 }
 
 /// `out` has the batches of `q` once for each part of the keys. `logs` gets the binary logarithm of
 /// the total weight in each of its rows, unless it is empty.
-#[kernel(threads = 256)]
-pub fn attention<U: Number, const D: usize>(
+#[kernel(threads = 2 * QUERIES as u32)]
+pub fn attention<U: Number, const D: usize, const QUERIES: usize>(
     block: Block,
     q: Tiled<bf16>,
     k: Tiled<bf16>,
@@ -73,7 +84,10 @@ pub fn attention<U: Number, const D: usize>(
         let batch = outer - part * batches;
         let (k, v) = (k.batch(batch, shared_head), v.batch(batch, shared_head));
         let queries = q.batch(batch, head).tile::<QUERIES, D>(tile.row(), 0);
-        let queries = block.pipeline::<2>().load(queries);
+        // Few queries leave a block one tile, and the memory for the next is better spent on keys.
+        let stages =
+            if const { QUERIES > 64 } { block.pipeline::<2>() } else { block.pipeline::<1>() };
+        let queries = stages.load(queries);
         // How many keys the tile's first query sees, and how many more each later one does.
         let cached = k.rows().saturating_sub(q.rows());
         let (seen, growth) =
@@ -122,7 +136,7 @@ pub fn attention<U: Number, const D: usize>(
 /// Gives the weights of some scores, and by how much the earlier ones shrink now that `top`, the greatest
 /// score, has grown. The first query sees `visible` of these keys, and each later one `growth` more.
 #[device]
-fn weigh(
+fn weigh<const QUERIES: usize>(
     mut scores: RegisterTile<f32, QUERIES, KEYS>,
     [visible, growth]: [i32; 2],
     scale: f32,

@@ -66,7 +66,7 @@ fn ptxas_takes_every_encoding_on_every_target() {
 #[ignore = "needs ptxas and nvdisasm, under CUDA_TOOLKIT_PATH"]
 fn ptxas_keeps_tiles_on_the_tensor_cores_and_in_registers() {
     for (name, report) in
-        [("product", product::check()), ("attention", attention::check::<bf16, 128>())]
+        [("product", product::check()), ("attention", attention::check::<bf16, 128, 128>())]
     {
         let report = report.unwrap();
         let hopper = assemble(name, &report, Target::Sm90a);

@@ -56,4 +56,5 @@ fn wide_heads_get_fewer_stages() {
     let stream = stream();
     check::<128>(paths(&stream)[0], [5, 129, 400], true);
     check::<128>(paths(&stream)[1], [1, 60, 200], false);
+    check::<128>(paths(&stream)[0], [2, 3, 1100], true);
 }
