@@ -97,7 +97,7 @@ pub fn fused(gpu: &Gpu, size: &str) -> Timings {
 
 /// The sides' logarithms are uniform. Three shapes in four have multiples of eight, as models do.
 pub fn random_shapes(gpu: &Gpu, count: &str) -> Timings {
-    let (count, mut random) = (parse(count)?, fastrand::Rng::with_seed(20_270_104));
+    let (count, mut random) = (parse(count)?, fastrand::Rng::with_seed(20_270_105));
     let (mut logarithms, mut ratios) = ([0.0; 2], Vec::new());
     for _ in 0..count {
         let unit = if random.u8(..4) == 0 { 1 } else { 8 };

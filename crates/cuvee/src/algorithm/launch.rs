@@ -13,7 +13,7 @@ use super::trace::TracedCall;
 use super::{Submit, result_copier, scratch, shrink};
 use crate::attributes::{L2_CACHE_SIZE, MAX_SHARED_MEMORY_PER_BLOCK_OPTIN};
 use crate::graph::Step;
-use crate::kernel::raw::{Kernel, Target, target_of};
+use crate::kernel::raw::Kernel;
 use crate::{Device, DeviceSlice, Result, Stream, Uses};
 
 type ChainKernel = Kernel<ChainParameters, Geometry>;
@@ -34,13 +34,6 @@ pub(super) fn most_shared_bytes(device: &Device) -> Result<u32> {
     Ok(device.attribute(MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)? as u32)
 }
 
-/// A partition's multiprocessors may lie too far apart for one.
-fn has_clusters(stream: &Stream) -> Result<bool> {
-    let device = stream.device();
-    Ok(target_of(device)? >= Target::Sm90
-        && stream.multiprocessor_count()? == device.multiprocessor_count()?)
-}
-
 impl Call<'_> {
     /// Ends the tracing and runs the kernel. Every routine must be closed.
     pub(super) fn run<S: Submit>(&mut self, stream: S, skeleton: Skeleton) -> Result<Results> {
@@ -59,7 +52,7 @@ impl Call<'_> {
         let recording = self.tracer.stop().map_err(|refusal| invalid(operation, refusal))?;
         let trace = &mut recording.trace;
         trace.most_shared_bytes = most_shared_bytes(stream.device())?;
-        trace.has_clusters = self.arrangement.is_some() && has_clusters(stream)?;
+        trace.has_clusters = self.arrangement.is_some() && stream.runs_clusters()?;
         let skeleton = self.arrangement.map_or(skeleton, |it| it.skeleton(trace));
         (trace.skeleton, trace.has_host_length) = (skeleton, has_host_length);
         let kernel = load(stream.device(), operation, recording)?;

@@ -1,8 +1,8 @@
 //! The one launch path.
 
-use super::options::Options;
+use super::options::{self, Options};
 use super::repeats::{LaunchShape, Repeats, suits_a_graph};
-use super::{Arguments, Launch, check_signature, refusal};
+use super::{Arguments, Dim3, Launch, check_signature, refusal};
 use crate::driver::{self, call};
 use crate::module::LoadedCode;
 use crate::status::Status;
@@ -85,6 +85,16 @@ impl Function {
             refusal::explain(error, self.name(), kernel, (&launch, stream), (grid, block))
         })?;
         if debug::is_on() { self.report_fault(stream) } else { Ok(()) }
+    }
+
+    /// How many blocks of this launch the stream's multiprocessors run at once.
+    pub(crate) fn resident_blocks(
+        &self,
+        stream: &Stream,
+        launch: &Launch,
+        block: Dim3,
+    ) -> Result<u32> {
+        options::resident_blocks(self.loaded(stream.device().context())?, (launch, stream), block)
     }
 
     #[cold]

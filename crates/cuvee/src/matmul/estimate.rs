@@ -11,6 +11,7 @@ use crate::kernel::{LaunchOptions, Number, Target};
 
 pub(super) const CACHE_LINE_BYTES: usize = 128;
 const SECTOR_BYTES: usize = 32;
+const CACHED_BYTES: usize = 48 << 20;
 /// Two blocks whose stages have so many bytes share a multiprocessor.
 const HALF_SHARED_BYTES: usize = 104 << 10;
 /// So many share one if their own threads load the tiles. The assembler would aim for more, and save
@@ -28,15 +29,20 @@ const DOUBLES_RATE: f64 = 130.0;
 const LATENCY: f64 = 1460.0;
 /// The same for each byte of a stage that the block's own threads load.
 const UNALIGNED_LATENCY: f64 = 0.13;
+/// Blocks that start while a kernel of another kind ends may come two to a multiprocessor, although there
+/// are enough for one each. This is what that adds if they could have filled the device.
+const CROWDING: f64 = 0.25;
 /// The bytes that a multiprocessor gets in a cycle: alone, and while all do from the cache or from memory.
 const ALONE_BYTES: f64 = 84.5;
 const CACHE_BYTES: f64 = 59.0;
 const MEMORY_BYTES: f64 = 27.5;
+/// The part of that time which a deep tile takes from memory.
+const DEEP: f64 = 0.96;
 /// How many times as long a line takes to load, for each [`Alignment`].
 const MISALIGNMENT: [f64; 5] = [1.0, 1.55, 2.1, 4.4, 20.0];
 /// The same for the zeros of a line that is beyond its matrix.
 const PADDING: f64 = 3.6;
-/// Each element of a result that leaves in bulk or else from registers, and the start and the end of a pair.
+/// Each element of a result that leaves in bulk or else from registers, and what each partner adds to a block's start and end.
 const STORE: [f64; 2] = [0.065, 0.235];
 const PAIR: f64 = 300.0;
 /// The kernel that adds up parts, what each part adds to that, and each element of one.
@@ -82,6 +88,7 @@ pub(super) struct Job {
     pub class: Class,
     pub is_hopper: bool,
     pub processors: usize,
+    pub has_clusters_of_four: bool,
     /// Parts take the place of the outer axis of batches.
     pub can_split: bool,
     pub rows: usize,
@@ -111,11 +118,13 @@ impl Job {
             true => usize::MAX,
             false => factor.shape().into_iter().fold(size_of::<T>(), usize::saturating_mul),
         };
+        let (stream, processors) = (options.stream(), options.stream().multiprocessor_count()?);
         Ok(Self {
             copied_bytes: bytes(factors[0]).saturating_add(bytes(factors[1])),
             class,
             is_hopper: options.tile_target()? == Target::Sm90a,
-            processors: options.stream().multiprocessor_count()? as usize,
+            processors: processors as usize,
+            has_clusters_of_four: processors >= 4 && stream.runs_clusters()?,
             can_split: outer == 1,
             rows,
             columns,
@@ -133,6 +142,20 @@ impl Job {
     /// Whether the blocks' own threads load the tiles, and wait for each.
     pub fn is_unaligned(&self) -> bool {
         self.alignments.iter().any(|&it| it > Alignment::Chunk)
+    }
+
+    /// Whether TMA loads its factors, and the cache is too small to keep them.
+    pub fn streams_from_memory(&self) -> bool {
+        self.is_hopper && !self.is_unaligned() && self.copied_bytes > CACHED_BYTES
+    }
+
+    /// A cluster stays within one group of about 17 multiprocessors, and fours leave some of each over.
+    pub fn usable_processors(&self, schedule: Schedule) -> usize {
+        if schedule.cluster == [2, 2] {
+            (self.processors - self.processors / 11) / 4 * 4
+        } else {
+            self.processors
+        }
     }
 
     pub fn unsplit(self) -> Self {
@@ -154,9 +177,12 @@ impl Job {
     /// How many tiles cover those sides.
     fn cuts(&self, schedule: Schedule) -> [usize; 2] {
         let TileShape { height, width, .. } = self.class.shapes()[schedule.shape];
-        let ([(rows, _), (columns, _)], pair) =
-            (self.factors(schedule), 1 + usize::from(schedule.is_paired));
-        [rows.div_ceil(height).next_multiple_of(pair), columns.div_ceil(width)]
+        let ([(rows, _), (columns, _)], [down, across]) =
+            (self.factors(schedule), schedule.cluster);
+        [
+            rows.div_ceil(height).next_multiple_of(down),
+            columns.div_ceil(width).next_multiple_of(across),
+        ]
     }
 
     pub fn tiles(&self, schedule: Schedule) -> usize {
@@ -175,7 +201,7 @@ impl Job {
     /// count several times.
     fn loaded(&self, schedule: Schedule, steps: f64) -> [f64; 2] {
         let (tile, [down, across]) = (self.class.shapes()[schedule.shape], self.cuts(schedule));
-        let sharing = [1.0, 1.0 + f64::from(u8::from(schedule.is_paired))];
+        let sharing = [schedule.cluster[1] as f64, schedule.cluster[0] as f64];
         let (sides, repeats) = ([tile.height, tile.width], [across, down]);
         let (mut lines_of_one, mut lines_of_all) = (0.0, 0.0);
         for (i, (side, misalignment)) in self.factors(schedule).into_iter().enumerate() {
@@ -219,7 +245,7 @@ impl Job {
 
     pub fn cycles(&self, schedule: Schedule) -> f64 {
         let (tile, is_split) = (self.class.shapes()[schedule.shape], schedule.splits > 1);
-        let waves = self.tiles(schedule).div_ceil(self.processors) as f64;
+        let waves = self.tiles(schedule).div_ceil(self.usable_processors(schedule)) as f64;
         let steps = if is_split { schedule.steps_in_split } else { self.steps(tile) } as f64;
         let share = self.batches as f64 / self.processors as f64;
         let elements = (self.rows + self.columns) as f64 * self.depth as f64;
@@ -228,12 +254,17 @@ impl Job {
             false => LATENCY / (tile.stages - 1) as f64,
         };
         let [loaded_by_one, loaded_by_all] = self.loaded(schedule, steps);
+        let is_crowded =
+            waves == 1.0 && self.resident(tile) == 2 && (is_split || self.repacked_bytes > 0);
+        let taken = self.tiles(schedule) as f64 / self.processors as f64;
+        let most_tiles = if is_crowded { 1.0 + taken * CROWDING } else { waves };
         let limits = [
-            waves * steps * self.multiplying(tile),
+            most_tiles * steps * self.multiplying(tile),
             (waves / self.resident(tile) as f64).max(1.0) * steps * latency,
-            waves * loaded_by_one / ALONE_BYTES,
+            most_tiles * loaded_by_one / ALONE_BYTES,
             share * loaded_by_all / CACHE_BYTES,
-            share * elements * self.class.element_bytes() as f64 / MEMORY_BYTES,
+            share * elements * self.class.element_bytes() as f64 / MEMORY_BYTES
+                * if tile.is_deep() { DEEP } else { 1.0 },
         ];
         // The greatest limit counts most, but they do not overlap perfectly.
         let mut cycles = limits.iter().map(|limit| limit.powi(8)).sum::<f64>().powf(0.125);
@@ -241,7 +272,8 @@ impl Job {
         let fills_lines =
             ((2 * tile.width) << u32::from(is_split)).is_multiple_of(CACHE_LINE_BYTES);
         let store = STORE[usize::from(schedule.is_transposed || !fills_lines)];
-        cycles += waves * store * stored + if schedule.is_paired { PAIR } else { 0.0 };
+        cycles +=
+            waves * store * stored + PAIR * (schedule.cluster[0] * schedule.cluster[1] - 1) as f64;
         if is_split {
             let elements = (self.batches * self.rows * self.columns) as f64;
             cycles += ADDING[0] + schedule.splits as f64 * (ADDING[1] + elements * ADDING[2]);

@@ -31,7 +31,8 @@ pub(super) fn product<'a, E: Encoding, U: Number, P: Declared>(
     pack_inputs: PackInputs<'_, 'a>,
     epilogue: impl Epilogue<E::Sum, U, P>,
 ) -> Result<()> {
-    let options = if schedule.is_paired { options.cluster(2) } else { options };
+    let blocks = schedule.cluster.iter().product::<usize>() as u32;
+    let options = if blocks > 1 { options.cluster(blocks) } else { options };
     // The transpose of the product is that of the transposes, in the other order.
     let (a, b, c) = match schedule.is_transposed {
         true => (b.permuted(SWAP)?, a.permuted(SWAP)?, c.permuted(SWAP)?),
@@ -70,11 +71,11 @@ pub(super) fn product<'a, E: Encoding, U: Number, P: Declared>(
     }
     // Only the shapes of this encoding's class are compiled.
     let definition = if const { matches!(Class::of::<E>(), Class::Bytes) } {
-        choose!(Bytes; narrow 0 1; wide 2 3 4 5 6 7 8)
+        choose!(Bytes; narrow 0 1; wide 2 3 4 5 6 7 8 9)
     } else if const { matches!(Class::of::<E>(), Class::Halves) } {
-        choose!(Halves; narrow 0 1; wide 2 3 4 5 6 7 8)
+        choose!(Halves; narrow 0 1 10; wide 2 3 4 5 6 7 8 9)
     } else if const { matches!(Class::of::<E>(), Class::Tf32) } {
-        choose!(Tf32; narrow 0 1; wide 2 3 4 5 6 7 8)
+        choose!(Tf32; narrow 0 1 10; wide 2 3 4 5 6 7 8 9)
     } else if const { matches!(Class::of::<E>(), Class::Singles) } {
         choose!(Singles; narrow 0; wide 1 2 3)
     } else {

@@ -29,6 +29,8 @@ mod kernels;
 mod pieces;
 mod repack;
 mod schedule;
+#[cfg(test)]
+mod tests;
 mod vector;
 
 pub use epilogue::{Element, Epilogue, Inputs};

@@ -1,4 +1,4 @@
-//! Chooses the shape of a product's tiles, and whether to copy its factors, pair its blocks or split its sums.
+//! Chooses the shape of a product's tiles, and whether to copy its factors, cluster its blocks or split its sums.
 
 use std::cell::Cell;
 use std::hash::BuildHasher;
@@ -38,6 +38,23 @@ impl TileShape {
     /// Whether a product with few rows may be transposed, so that those are its columns.
     pub const fn is_narrow(self) -> bool {
         self.width <= 32
+    }
+
+    /// Whether it takes long stretches of each line, which memory gives a little faster.
+    pub const fn is_deep(self) -> bool {
+        self.depth_bytes > 256
+    }
+
+    pub fn suits(self, job: &Job) -> bool {
+        if self.is_deep() {
+            job.streams_from_memory()
+        } else if job.is_unaligned() {
+            // Threads that wait for their loads need many blocks beside them.
+            self.height == 64 && self.width < 128
+        } else {
+            // Without a producer that lends its registers, a thread has too few for the largest.
+            job.is_hopper || self.height * self.width * job.class.element_bytes().max(4) <= 1 << 16
+        }
     }
 
     pub const fn stage_bytes(self) -> usize {
@@ -84,7 +101,6 @@ impl Class {
         !matches!(self, Self::Singles | Self::Doubles)
     }
 
-    /// From the smallest to the largest.
     pub const fn shapes(self) -> &'static [TileShape] {
         const WGMMA: &[TileShape] = &[
             shape(64, 16, 256, 5),
@@ -96,6 +112,8 @@ impl Class {
             shape(128, 128, 128, 6),
             shape(128, 192, 128, 5),
             shape(128, 256, 128, 4),
+            shape(192, 128, 128, 5),
+            shape(64, 16, 512, 5),
         ];
         const SINGLES: &[TileShape] = &[
             shape(64, 16, 256, 4),
@@ -108,6 +126,8 @@ impl Class {
         match self {
             Self::Singles => SINGLES,
             Self::Doubles => DOUBLES,
+            // A tile has at most 256 elements along the sums.
+            Self::Bytes => WGMMA.split_at(WGMMA.len() - 1).0,
             _ => WGMMA,
         }
     }
@@ -150,8 +170,8 @@ pub(super) struct Schedule {
     pub threads: u32,
     /// Whether the kernel computes the transpose, so that few rows can be a narrow tile's columns.
     pub is_transposed: bool,
-    /// Whether blocks go in pairs that share their loads of the right factor.
-    pub is_paired: bool,
+    /// The rows and columns of tiles in a cluster, whose blocks share their loads of the factors.
+    pub cluster: [usize; 2],
     /// Into how many parts each sum is split.
     pub splits: usize,
     /// The stages of one part, or zero if there is only one.
@@ -175,32 +195,35 @@ impl Schedule {
     }
 
     fn unsplit(job: &Job) -> impl Iterator<Item = Self> {
-        let class = job.class;
-        // Without a producer that lends its registers, a thread has too few for the largest.
-        let fits = move |tile: &TileShape| {
-            let is_small = tile.height * tile.width * class.element_bytes().max(4) <= 1 << 16;
-            if job.is_unaligned() {
-                tile.height == 64 && tile.width < 128
-            } else {
-                job.is_hopper || is_small
-            }
+        let shapes = job.class.shapes().iter().enumerate();
+        shapes
+            .filter(|(_, tile)| tile.suits(job))
+            .flat_map(|(shape, _)| Self::with_shape(job, shape))
+    }
+
+    /// Those that have one shape, and do not split their sums.
+    pub fn with_shape(job: &Job, shape: usize) -> impl Iterator<Item = Self> + use<> {
+        let tile = job.class.shapes()[shape];
+        let (is_tall, uses_wgmma) = (tile.height > 64, job.is_hopper && job.class.has_wgmma());
+        let threads = match uses_wgmma {
+            true => 2 * tile.height as u32,
+            false if is_tall && !job.class.has_wgmma() => 256,
+            false => 128,
         };
-        let of_shape = move |(shape, &tile): (usize, &TileShape)| {
-            let is_tall = tile.height > 64;
-            let plain = Self {
-                shape,
-                threads: if is_tall && (job.is_hopper || !class.has_wgmma()) { 256 } else { 128 },
-                is_transposed: false,
-                is_paired: false,
-                splits: 1,
-                steps_in_split: 0,
-            };
-            let can_pair = is_tall && job.is_hopper && class.has_wgmma() && job.rows > tile.height;
-            let paired = can_pair.then_some(Self { is_paired: true, ..plain });
-            let transposed = tile.is_narrow().then_some(Self { is_transposed: true, ..plain });
-            once(plain).chain(paired).chain(transposed)
+        let plain = Self {
+            shape,
+            threads,
+            is_transposed: false,
+            cluster: [1, 1],
+            splits: 1,
+            steps_in_split: 0,
         };
-        class.shapes().iter().enumerate().filter(move |it| fits(it.1)).flat_map(of_shape)
+        let can_pair = is_tall && uses_wgmma && job.rows > tile.height;
+        let paired = can_pair.then_some(Self { cluster: [2, 1], ..plain });
+        let is_wide = can_pair && job.columns > tile.width && job.has_clusters_of_four;
+        let in_fours = is_wide.then_some(Self { cluster: [2, 2], ..plain });
+        let transposed = tile.is_narrow().then_some(Self { is_transposed: true, ..plain });
+        once(plain).chain(paired).chain(in_fours).chain(transposed)
     }
 
     /// This one, and then with its sums in enough parts for an eighth, a quarter, half and all of the
@@ -208,7 +231,7 @@ impl Schedule {
     fn with_splits(self, job: &Job) -> impl Iterator<Item = Self> + use<> {
         let tile = job.class.shapes()[self.shape];
         let resident = if job.is_unaligned() { 4 } else { 1 + usize::from(tile.height == 64) };
-        let (steps, blocks) = (job.steps(tile), resident * job.processors);
+        let (steps, blocks) = (job.steps(tile), resident * job.usable_processors(self));
         let room = if job.can_split { blocks / job.tiles(self) } else { 1 };
         let most = room
             .min(if job.is_unaligned() { steps } else { steps.div_ceil(2) })
@@ -226,7 +249,7 @@ impl Schedule {
     /// They share more of their loads, and leave more power to each.
     pub fn blocks(self, job: &Job) -> Option<u32> {
         let (pairs, at_once) = (job.tiles(self) / 2, (job.processors / 2).max(1));
-        (self.is_paired && pairs > at_once)
+        (self.cluster == [2, 1] && pairs > at_once)
             .then(|| 2 * pairs.div_ceil(pairs.div_ceil(at_once)) as u32)
     }
 }

@@ -160,6 +160,13 @@ impl Stream {
         }
     }
 
+    /// Whether its kernels can count on clusters of up to 8 blocks. A partition's multiprocessors may lie
+    /// too far apart for those.
+    pub fn runs_clusters(&self) -> Result<bool> {
+        let is_whole = self.multiprocessor_count()? == self.device.multiprocessor_count()?;
+        Ok(is_whole && self.device.compute_capability()? >= (9, 0))
+    }
+
     /// The context of its work, as a graph's nodes name it.
     pub(crate) fn context_of_work(&self) -> Result<sys::CUcontext> {
         match self.green() {

@@ -204,7 +204,9 @@ fn a_stage_has_zeros_beyond_the_matrix_whatever_it_held_before() {
             |i: usize| rows.iter().map(|&row| at(row as usize * 2048 + i % 2048)).sum::<u32>();
         let expected = Vec::from_iter((0..256 * 32).map(|i| named(i) + rows.len() as u32 * at(i)));
         let buffer = upload(&stream, &x);
-        for options in [hopper, hopper.grid(1), hopper.grid(2).cluster(2), ampere] {
+        for options in
+            [hopper, hopper.grid(1), hopper.grid(2).cluster(2), hopper.grid(4).cluster(4), ampere]
+        {
             let found = output(&stream, expected.len(), |out| {
                 add_tiles(
                     options,

@@ -139,7 +139,10 @@ impl Definition {
             prefetches: options.prefetched.is_some(),
             newest: options.newest,
             orders: has_tiles.then_some(packed.tiled.orders),
-            is_paired: has_tiles && options.shape.cluster == Some(2.into()),
+            pairings: match options.shape.cluster.filter(|_| has_tiles).map(Dim3::axes) {
+                Some([blocks @ (2 | 4), 1, 1]) => blocks.ilog2(),
+                _ => 0,
+            },
             ..self.settings
         };
         let device = options.stream.device();

@@ -154,7 +154,7 @@ impl Prepared {
     fn plan(&self, stream: &Stream, options: GridOptions, words: &[u64]) -> Result<LaunchPlan> {
         // In the child of a `fork`, a thread that is gone may hold the lock of the last plan.
         crate::background::fork::refuse_in_child()?;
-        let (device, multiprocessors) = (stream.device(), stream.multiprocessor_count()?);
+        let multiprocessors = stream.multiprocessor_count()?;
         let agrees = |(question, _): &&(Question, LaunchPlan)| {
             let pairs = question.words.iter().zip(words).zip(&self.trace.deciding_bits);
             let differences = pairs.fold(0, |all, ((old, new), bits)| all | (old ^ new) & bits);
@@ -166,20 +166,15 @@ impl Prepared {
             debug_assert!(self.variant(plan.variant).suits(bytemuck::cast_slice(words), plan.grid));
             return Ok(plan);
         }
-        let plan =
-            self.plan_anew((device, multiprocessors), options, bytemuck::cast_slice(words))?;
+        let plan = self.plan_anew(stream, options, bytemuck::cast_slice(words))?;
         *self.last.lock() =
             Some((Question { options, multiprocessors, words: SmallVec::from_slice(words) }, plan));
         Ok(plan)
     }
 
     #[inline(never)]
-    fn plan_anew(
-        &self,
-        (device, multiprocessors): (&Arc<Device>, u32),
-        options: GridOptions,
-        bytes: &[u8],
-    ) -> Result<LaunchPlan> {
+    fn plan_anew(&self, stream: &Stream, options: GridOptions, bytes: &[u8]) -> Result<LaunchPlan> {
+        let (device, multiprocessors) = (stream.device(), stream.multiprocessor_count()?);
         if let Some(grid) = options.grid {
             return self.plan_on(device, grid, bytes);
         }
@@ -204,9 +199,10 @@ impl Prepared {
         // A smaller grid may need another variant, of which fewer blocks fit.
         loop {
             let function = &self.variant(plan.variant).function;
-            let resident =
-                function.max_active_blocks(device, threads.volume() as u32, plan.shared_bytes)?
-                    * multiprocessors;
+            // Multiprocessors come in twos, so only larger clusters can leave some over.
+            let launch = Launch::new(plan.grid, threads).shared_bytes(plan.shared_bytes);
+            let launch = if cluster.volume() > 2 { launch.cluster(cluster) } else { launch };
+            let resident = function.resident_blocks(stream, &launch, threads)?;
             match grid::shrink(plan.grid, resident, cluster) {
                 grid if grid == plan.grid => return Ok(plan),
                 grid => plan = self.plan_on(device, grid, bytes)?,

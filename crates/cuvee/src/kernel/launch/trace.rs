@@ -31,8 +31,8 @@ pub(super) struct Settings {
     pub newest: Target,
     /// How its tiled arguments lie in memory, if a launch has any.
     pub orders: Option<Orders>,
-    /// Whether it has those, and its blocks come in clusters of two.
-    pub is_paired: bool,
+    /// If it has those, the binary logarithm of the size of its clusters, where that is two or four.
+    pub pairings: u32,
 }
 
 impl Settings {
@@ -46,7 +46,7 @@ impl Settings {
             prefetches: false,
             newest: Target::Sm90a,
             orders: None,
-            is_paired: false,
+            pairings: 0,
             skipped: None,
         }
     }
@@ -79,7 +79,7 @@ impl Trace {
         let (function, signature, tiles) = loop {
             let record = || record(name, settings, target, body);
             let (recorded, tiles) =
-                Recording::during(threads, settings.is_paired, allowance, record);
+                Recording::during(threads, settings.pairings, allowance, record);
             let (function, signature) = recorded?;
             match TilePlan::new(tiles, &function, shared_bytes) {
                 Ok(tiles) => break (function, signature, tiles),

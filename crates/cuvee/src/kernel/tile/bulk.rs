@@ -19,8 +19,10 @@ pub(super) struct BulkTile {
     pub format: Format,
     /// For a whole tile, and for one in which the matrix ends.
     maps: [Value; 2],
-    /// Whether each block of a pair loads half the lines for both. They then agree on the rest of this.
-    is_multicast: bool,
+    /// As in its [`Transfer`](super::plan::Transfer). Partners agree on the rest of this.
+    partner: Option<u32>,
+    /// The block's place in its cluster.
+    rank: Value,
     stages: u32,
     /// How many of its lines the matrix had in the last load.
     last_lines: Variable,
@@ -29,9 +31,14 @@ pub(super) struct BulkTile {
 }
 
 impl BulkTile {
-    pub fn new(format: Format, maps: [Value; 2], is_multicast: bool, stages: u32) -> Self {
+    pub fn new(
+        format: Format,
+        maps: [Value; 2],
+        (partner, rank): (Option<u32>, Value),
+        stages: u32,
+    ) -> Self {
         let [last_lines, unpadded] = [word(format.lines), word(0)].map(Variable::new);
-        Self { format, maps, is_multicast, stages, last_lines, unpadded }
+        Self { format, maps, partner, rank, stages, last_lines, unpadded }
     }
 
     /// Starts to load the tile `at` these coordinates, to an address in the ring's next stage. It gives
@@ -41,8 +48,8 @@ impl BulkTile {
             &Self { format, maps: [whole_map, rest_map], .. },
             &[along, across, inner, outer, all],
         ) = (self, at);
-        let lines = format.lines >> u32::from(self.is_multicast);
-        let skipped = if self.is_multicast { (build::block_index() & 1) * lines } else { word(0) };
+        let lines = format.lines >> u32::from(self.partner.is_some());
+        let skipped = self.partner.map_or(word(0), |bit| (self.rank & bit) * (lines / bit));
         let existing = (all - skipped.min(all)).min(lines);
         let places = || {
             (0..format.panels()).map(|it| to + skipped * PANEL_BYTES + it * format.panel_bytes())
@@ -82,13 +89,15 @@ impl BulkTile {
 
     fn copy(&self, kind: &str, source: &str, [to, full]: [Value; 2], operands: &[Value]) {
         let (multicast, mask) =
-            if self.is_multicast { (".multicast::cluster", ", {2}") } else { ("", "") };
+            if self.partner.is_some() { (".multicast::cluster", ", {2}") } else { ("", "") };
         let statement = format!(
             "cp.async.bulk{kind}.shared::cluster.global.mbarrier::complete_tx::bytes{multicast} \
              [{{0}}], {source}, [{{1}}]{mask};"
         );
+        let bit = self.partner.unwrap_or(0);
+        let both_blocks = word(1 | 1 << bit) << (self.rank & !bit);
         // The mask is 16 bits, and only floats have registers of that size.
-        let both_blocks = build::from_bits(Type::F16, 0b11);
+        let both_blocks = both_blocks.cast(Type::U16).bitcast(Type::F16);
         build::ptx(&statement, &[], &[&[to, full, both_blocks], operands].concat());
     }
 }

@@ -55,8 +55,9 @@ impl<T: Number, const H: usize, const W: usize> TiledMut<T, H, W> {
 
     /// Hands each tile to one block: batch by batch, and in each from the last rows to the first.
     ///
-    /// In clusters of two, a pair of blocks gets tiles that are one above the other. If the rows of
-    /// tiles are odd in number, some blocks then get a tile that is wholly beyond the matrix.
+    /// In clusters of two, a pair of blocks gets tiles that are one above the other, and in clusters
+    /// of four, two such pairs get tiles side by side. If the rows or columns of tiles are odd in number,
+    /// some blocks then get a tile that is wholly beyond the matrix.
     pub fn tiles(self, block: Block) -> impl Sequence<Item = OutputTile<T, H, W>> {
         let _ = block;
         Tiles(self)
@@ -79,8 +80,9 @@ impl<T: Number, const H: usize, const W: usize> Sequence for Tiles<T, H, W> {
 
 /// Opens the loop over a block's tiles, and gives the batch, row and column of one.
 fn hand_out(view: &GlobalView, [height, width]: [u32; 2], loops: &mut Loops) -> [Value; 4] {
-    let pairing = u32::from(recording::with(|recording| recording.is_paired));
-    let height = height << pairing;
+    let pairing = recording::with(|recording| recording.pairings);
+    let [row_bit, column_bit] = [pairing.min(1), pairing / 2];
+    let (height, width) = (height << row_bit, width << column_bit);
     let (rows, columns) =
         ((view.shape[2] + (height - 1)) / height, (view.shape[3] + (width - 1)) / width);
     // The launch has refused more tiles than a `U32` counts.
@@ -112,7 +114,9 @@ fn hand_out(view: &GlobalView, [height, width]: [u32; 2], loops: &mut Loops) -> 
     let (band, number) = divide(number, band_height * columns);
     let (column, row) = divide(number, band_height.min(rows - band * band_height));
     let row = rows - 1 - (band * band_height + row);
-    [outer, inner, (row << pairing) + (x & pairing), column].map(|it| step(Step::Opaque, &[it]))
+    let (row, column) =
+        ((row << row_bit) + (x & row_bit), (column << column_bit) + (x >> 1 & column_bit));
+    [outer, inner, row, column].map(|it| step(Step::Opaque, &[it]))
 }
 
 /// A tile of a [`TiledMut`], which belongs to this block. Its part beyond the matrix is masked.

@@ -26,8 +26,9 @@ pub(in crate::kernel) struct TensorMapShape {
 pub(super) struct Transfer {
     /// For a whole tile, and for one in which the matrix ends.
     pub maps: [usize; 2],
-    /// Whether both blocks of a pair always want the same tile, so that each loads half for both.
-    pub is_multicast: bool,
+    /// If another block always wants the same tile, the one bit in which their indices differ. Each then
+    /// loads half for both.
+    pub partner: Option<u32>,
 }
 
 #[derive(Debug)]
@@ -135,7 +136,8 @@ pub(super) fn can_run_ahead(function: &Function, id: Id) -> bool {
 fn transfers(recording: &mut Recording, function: &Function, slice: &[bool]) -> Vec<Vec<Transfer>> {
     let is_branch = |id: Id| slice[id.index()] && matches!(function[id].op, Op::If { .. });
     let branches: Vec<_> = function.ids().filter(|&id| is_branch(id)).collect();
-    let are_in_step = recording.is_paired && is_alike_in_pair(function, &branches);
+    let bits = Vec::from_iter((0..recording.pairings).map(|pairing| 1 << pairing));
+    let are_in_step = bits.iter().all(|&bit| is_alike_in_pair(function, &branches, bit));
     let mut transfers = vec![Vec::new(); recording.rings.len()];
     for (ring, transfers) in transfers.iter_mut().enumerate() {
         let is_own = |&id: &Id| step_at(recording, function, id) == Some(Step::Acquire(ring));
@@ -144,26 +146,33 @@ fn transfers(recording: &mut Recording, function: &Function, slice: &[bool]) -> 
         for ((parameter, format), coordinates) in
             tiles.into_iter().zip(function.operands(acquire).chunks(COORDINATES))
         {
-            let is_multicast = are_in_step && is_alike_in_pair(function, coordinates);
-            let lines = format.lines >> u32::from(is_multicast);
+            let shares = |&bit: &u32| are_in_step && is_alike_in_pair(function, coordinates, bit);
+            let partner = bits.iter().copied().find(shares);
+            let lines = format.lines >> u32::from(partner.is_some());
             let map = |is_for_rest| recording.map(TensorMapShape { parameter, lines, is_for_rest });
-            transfers.push(Transfer { maps: [false, true].map(map), is_multicast });
+            transfers.push(Transfer { maps: [false, true].map(map), partner });
         }
     }
     transfers
 }
 
-/// Whether some instructions depend on the block's index along x only through its higher bits.
-fn is_alike_in_pair(function: &Function, roots: &[Id]) -> bool {
+/// Whether some instructions do not depend on one bit of the block's index along x.
+fn is_alike_in_pair(function: &Function, roots: &[Id], bit: u32) -> bool {
+    let holds = |id: Id, test: &dyn Fn(u32) -> bool| {
+        function.constant(id).is_some_and(|it| test(it as u32))
+    };
     let is_index = |id: &Id| function[*id].op == Op::Special(Special::BlockIndex(Axis::X));
     let needed = function.dependencies(|id| roots.contains(&id));
     let tells_apart = |id: Id| match (function[id].op, function.operands(id)) {
         (Op::Jump(_) | Op::Loop { .. }, values) => values.iter().any(is_index),
         _ if !needed[id.index()] => false,
         (Op::Special(Special::BlockRank), _) => true,
-        (Op::Binary(Binary::Shr), &[_, by]) if function.constant(by).is_some_and(|by| by > 0) => {
+        (Op::Binary(Binary::Shr), &[_, by])
+            if holds(by, &|by| (bit.ilog2() + 1..32).contains(&by)) =>
+        {
             false
         }
+        (Op::Binary(Binary::And), &[_, mask]) if holds(mask, &|mask| mask & bit == 0) => false,
         (_, operands) => operands.iter().any(is_index),
     };
     !roots.iter().any(is_index) && !function.ids().any(tells_apart)

@@ -62,13 +62,17 @@ impl TilePlan {
         in_units((all - PRODUCER_REGISTERS * WARPGROUP) / self.consumers)
     }
 
-    /// Whether the blocks of a pair write to each other's stages of a ring.
-    fn is_shared(&self, ring: usize) -> bool {
-        self.transfers[ring].iter().any(|transfer| transfer.is_multicast)
+    /// The blocks that write to a block's stages of a ring, as the bits in which their indices differ
+    /// from its own. It writes to theirs too.
+    fn partners(&self, ring: usize) -> u32 {
+        self.transfers[ring]
+            .iter()
+            .filter_map(|transfer| transfer.partner)
+            .fold(0, |all, bit| all | bit)
     }
 
     fn shares_any(&self) -> bool {
-        (0..self.transfers.len()).any(|ring| self.is_shared(ring))
+        (0..self.transfers.len()).any(|ring| self.partners(ring) != 0)
     }
 }
 
@@ -114,6 +118,11 @@ impl<'a> Rewriting<'a> {
         [full, full + BARRIER_BYTES / 2]
     }
 
+    /// The block's place in its cluster.
+    fn rank(&self) -> Value {
+        build::block_index() & ((1 << self.plan.recording.pairings) - 1)
+    }
+
     fn set_up_barriers(&self) {
         let plan = self.plan;
         if plan.lends_registers() {
@@ -126,7 +135,7 @@ impl<'a> Rewriting<'a> {
         });
         build::if_then(build::thread_index().eq(0), || {
             for (number, ring) in plan.recording.rings.iter().enumerate() {
-                let warps = (plan.consumers / WARP_SIZE) << u32::from(plan.is_shared(number));
+                let warps = plan.consumers / WARP_SIZE * (1 + plan.partners(number).count_ones());
                 let init = format!(
                     "mbarrier.init.shared::cta.b64 [{{0}}], 1; \
                      mbarrier.init.shared::cta.b64 [{{1}}], {warps};"
@@ -214,7 +223,7 @@ impl<'a> Rewriting<'a> {
         let tiles = own.tiles.iter().zip(&self.plan.transfers[ring]);
         let tiles = tiles.map(|(&(_, format), transfer)| {
             let maps = transfer.maps.map(|map| self.maps[map]);
-            BulkTile::new(format, maps, transfer.is_multicast, own.stages)
+            BulkTile::new(format, maps, (transfer.partner, self.rank()), own.stages)
         });
         tiles.collect()
     }
@@ -330,15 +339,16 @@ impl<'a> Rewriting<'a> {
     fn release(&self, ring: usize, barrier: Variable) {
         let held = barrier.get();
         build::sync_warp();
-        let (producers, arrive) = match self.plan.is_shared(ring) {
-            true => (
-                2,
-                "{{ .reg .b32 barrier; @{0} mapa.shared::cluster.u32 barrier, {1}, {2}; \
-                         @{0} mbarrier.arrive.shared::cluster.b64 _, [barrier]; }}",
-            ),
-            false => (1, "@{0} mbarrier.arrive.shared::cta.b64 _, [{1}];"),
-        };
-        build::ptx(arrive, &[], &[held.ne(0) & lane().lt(producers), held, lane()]);
+        let partners = self.plan.partners(ring);
+        // Lane 0 tells this block's producer, and lanes 1 and 2 those of the partners.
+        let tells = held.ne(0) & (lane() & !partners).eq(0) & lane().lt(3);
+        if partners == 0 {
+            build::ptx("@{0} mbarrier.arrive.shared::cta.b64 _, [{1}];", &[], &[tells, held]);
+        } else {
+            let arrive = "{{ .reg .b32 barrier; @{0} mapa.shared::cluster.u32 barrier, {1}, {2}; \
+                          @{0} mbarrier.arrive.shared::cluster.b64 _, [barrier]; }}";
+            build::ptx(arrive, &[], &[tells, held, self.rank() ^ lane()]);
+        }
         barrier.set(0);
     }
 

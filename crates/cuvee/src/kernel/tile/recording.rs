@@ -74,8 +74,9 @@ impl Ring {
 #[derive(Debug)]
 pub(in crate::kernel) struct Recording {
     threads: [u32; 3],
-    /// Whether blocks are launched in clusters of two.
-    pub(super) is_paired: bool,
+    /// Along how many axes its blocks are paired: none, down the rows of tiles, or across them too. Each
+    /// takes one low bit of a block's index.
+    pub(super) pairings: u32,
     pub(super) allowance: Allowance,
     /// The most of each that it has used.
     pub(super) used: Allowance,
@@ -89,7 +90,7 @@ impl Recording {
     /// Runs `record`, and gives what its tile operations asked for.
     pub fn during<R>(
         threads: [u32; 3],
-        is_paired: bool,
+        pairings: u32,
         allowance: Allowance,
         record: impl FnOnce() -> R,
     ) -> (R, Self) {
@@ -102,7 +103,7 @@ impl Recording {
         }
         let used = Allowance { stages: 0, staging_panels: 0, has_producer: false };
         let (steps, rings, maps, shared_bytes) = Default::default();
-        let new = Self { threads, is_paired, allowance, used, steps, rings, maps, shared_bytes };
+        let new = Self { threads, pairings, allowance, used, steps, rings, maps, shared_bytes };
         let _outer = Outer(RECORDING.replace(Some(new)));
         (record(), RECORDING.take().expect("recordings nest"))
     }
