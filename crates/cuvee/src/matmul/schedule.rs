@@ -18,10 +18,11 @@ const REMEMBERED: usize = 64;
 
 /// A schedule with its estimate.
 type Choice = (Schedule, f64);
+type Slot = Cell<Option<(Job, Choice)>>;
 
 thread_local! {
     /// Comparing a job's schedules takes longer than a launch, and a program has few jobs.
-    static RECENT: Box<[Cell<Option<(Job, Choice)>>]> = vec![Cell::new(None); REMEMBERED].into();
+    static RECENT: Box<[Slot]> = vec![Cell::new(None); REMEMBERED].into();
 }
 
 /// The tiles of one kernel.
