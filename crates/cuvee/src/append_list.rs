@@ -1,7 +1,10 @@
 //! A short list that only grows, and so can lend its items without a lock.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
+use std::hash::BuildHasher;
 use std::sync::OnceLock;
+
+use rustc_hash::FxBuildHasher;
 
 pub(crate) struct AppendList<T>(OnceLock<Box<(T, AppendList<T>)>>);
 
@@ -32,15 +35,33 @@ impl<T> AppendList<T> {
     }
 }
 
+/// Items under the ids of types, in lists that stay short.
+pub(crate) struct ByType<T>([AppendList<(TypeId, T)>; 32]);
+
+impl<T> Default for ByType<T> {
+    fn default() -> Self {
+        Self(Default::default())
+    }
+}
+
+impl<T> ByType<T> {
+    /// The list that has a type's items, among others.
+    #[inline]
+    pub fn list(&self, key: TypeId) -> &AppendList<(TypeId, T)> {
+        &self.0[FxBuildHasher.hash_one(key) as usize % self.0.len()]
+    }
+}
+
 /// One value of each type.
-pub(crate) type Locals = AppendList<Box<dyn Any + Send + Sync>>;
+pub(crate) type Locals = ByType<Box<dyn Any + Send + Sync>>;
 
 impl Locals {
     #[inline]
     pub fn get<T: Default + Send + Sync + 'static>(&self) -> &T {
-        self.iter().find_map(|value| value.downcast_ref()).unwrap_or_else(|| {
-            let value = self.insert_unless(|value| value.is::<T>(), Box::<T>::default());
-            value.downcast_ref().expect("it was chosen by its type")
-        })
+        let key = TypeId::of::<T>();
+        let (list, is_wanted) = (self.list(key), |item: &(TypeId, _)| item.0 == key);
+        let insert = || list.insert_unless(is_wanted, (key, Box::<T>::default()));
+        let (_, value) = list.iter().find(|item| is_wanted(item)).unwrap_or_else(insert);
+        value.downcast_ref().expect("it was chosen by its type")
     }
 }

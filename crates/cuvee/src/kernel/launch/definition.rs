@@ -1,16 +1,14 @@
 use std::any::TypeId;
 use std::fmt;
-use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use cuvee_ir::Target;
 use cuvee_ir::checked::Guarantee;
-use rustc_hash::FxBuildHasher;
 
 use super::prepared::Prepared;
 use super::trace::{Settings, Trace};
 use super::{LaunchOptions, Packed, Queue, Report, Signature};
-use crate::append_list::AppendList;
+use crate::append_list::{AppendList, ByType};
 use crate::{Device, Dim3, Result};
 
 /// A kernel: its name, the shape of its blocks, and a closure that records its body.
@@ -54,7 +52,7 @@ enum Home {
 /// The kernels that stay with a device. The program's code bounds their number, so none is ever
 /// dropped, and a warm launch finds its own without a lock.
 #[derive(Default)]
-struct Residents([AppendList<(TypeId, Prepared)>; 32]);
+struct Residents(ByType<Prepared>);
 
 impl Definition {
     /// A kernel whose blocks have `threads`. Its body takes each parameter from the signature.
@@ -148,9 +146,8 @@ impl Definition {
         let device = options.stream.device();
         let prepared = match &self.home {
             Home::Device(key) => {
-                let Residents(buckets) = device.local();
-                let bucket = &buckets[FxBuildHasher.hash_one(key) as usize % buckets.len()];
-                self.find(bucket, key, device, settings)
+                let Residents(all) = device.local();
+                self.find(all.list(*key), key, device, settings)
             }
             Home::Own(list) => self.find(list, device, device, settings),
         };
