@@ -207,3 +207,31 @@ fn a_stage_outlasts_the_products_that_are_left_under_way() {
         assert!(out.to_vec(&stream).unwrap() == expected);
     }
 }
+
+/// The first of four blocks is slow, and the last has nothing to load that would hold it back.
+#[kernel(threads = 128)]
+fn straggle(block: Block, x: Tiled<u32>, turns: &mut [u32], out: TiledMut<u32, 64, 32>) {
+    for tile in out.tiles(block) {
+        let mut sum = RegisterTile::<u32, 64, 32>::zero(block);
+        let both = |k| (x.tile::<64, 32>(tile.column(), k), x.tile::<64, 32>(tile.row(), k));
+        for (_, (a, b)) in block.pipeline::<2>().stream(0..8, both) {
+            for _ in 0..100_000 * (1 - (tile.row() | tile.column())) {
+                turns.atomic()[0].fetch_add(1);
+            }
+            sum = sum.zip(&a.to_registers(block), |a, b| a + b);
+            sum = sum.zip(&b.to_registers(block), |a, b| a + b);
+        }
+        tile.store(&sum);
+    }
+}
+
+#[test]
+fn no_block_of_four_overwrites_a_stage_that_another_still_reads() {
+    let stream = stream();
+    let x = upload(&stream, &Vec::from_iter((0..64 * 256).map(|i| 1_u32 << (i % 256 / 32))));
+    let mut turns = upload(&stream, &[0]);
+    let found = output(&stream, 64 * 32, |out| {
+        straggle(stream.cluster(4), x.as_matrix(64, 256)?, &mut turns, out.as_matrix_mut(64, 32)?)
+    });
+    assert!(found == [2 * 255; 64 * 32]);
+}

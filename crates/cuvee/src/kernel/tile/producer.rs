@@ -62,8 +62,10 @@ impl TilePlan {
         in_units((all - PRODUCER_REGISTERS * WARPGROUP) / self.consumers)
     }
 
-    /// The blocks that write to a block's stages of a ring, as the bits in which their indices differ
-    /// from its own. It writes to theirs too.
+    /// The bits of a block's index in which those differ that fill a ring together.
+    ///
+    /// Each of them waits for all to give up a stage, even one that it never writes to. Otherwise a block
+    /// with nothing to load could get a round ahead, and its release would count for a slower block's.
     fn partners(&self, ring: usize) -> u32 {
         self.transfers[ring]
             .iter()
@@ -135,7 +137,7 @@ impl<'a> Rewriting<'a> {
         });
         build::if_then(build::thread_index().eq(0), || {
             for (number, ring) in plan.recording.rings.iter().enumerate() {
-                let warps = plan.consumers / WARP_SIZE * (1 + plan.partners(number).count_ones());
+                let warps = (plan.consumers / WARP_SIZE) << plan.partners(number).count_ones();
                 let init = format!(
                     "mbarrier.init.shared::cta.b64 [{{0}}], 1; \
                      mbarrier.init.shared::cta.b64 [{{1}}], {warps};"
@@ -340,8 +342,8 @@ impl<'a> Rewriting<'a> {
         let held = barrier.get();
         build::sync_warp();
         let partners = self.plan.partners(ring);
-        // Lane 0 tells this block's producer, and lanes 1 and 2 those of the partners.
-        let tells = held.ne(0) & (lane() & !partners).eq(0) & lane().lt(3);
+        // Each lane's number is how one of those blocks' indices differs from this one's.
+        let tells = held.ne(0) & (lane() & !partners).eq(0);
         if partners == 0 {
             build::ptx("@{0} mbarrier.arrive.shared::cta.b64 _, [{1}];", &[], &[tells, held]);
         } else {
