@@ -10,7 +10,7 @@ set -euo pipefail
 shopt -s nullglob
 
 wrapper=() prefixes=()
-skipped=(needs_rustc soak alone_)
+skipped=(needs_rustc assembly:: soak alone_)
 # Debug mode waits after each launch and keeps no memory.
 [[ ${CUVEE_DEBUG:-0} == 0 ]] || skipped+=(held cache)
 while (($#)); do

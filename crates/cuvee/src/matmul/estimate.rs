@@ -3,15 +3,10 @@
 //! The constants count cycles. They are fitted so that the least estimate is the quickest schedule, on an
 //! H100 and for about 550 products of `bf16`, nearly all of them random. So they rank schedules, and predict no times.
 
-use super::repack::{self, Candidate};
+use super::job::{CACHE_LINE_BYTES, Job};
+use super::pieces;
 use super::schedule::{Class, Schedule, TileShape};
-use super::{Input, pieces};
-use crate::Result;
-use crate::kernel::{LaunchOptions, Number, Target};
 
-pub(super) const CACHE_LINE_BYTES: usize = 128;
-const SECTOR_BYTES: usize = 32;
-const CACHED_BYTES: usize = 48 << 20;
 /// Two blocks whose stages have so many bytes share a multiprocessor.
 const HALF_SHARED_BYTES: usize = 104 << 10;
 /// So many share one if their own threads load the tiles. The assembler would aim for more, and save
@@ -38,13 +33,14 @@ const CACHE_BYTES: f64 = 59.0;
 const MEMORY_BYTES: f64 = 27.5;
 /// The part of that time which a deep tile takes from memory.
 const DEEP: f64 = 0.96;
-/// How many times as long a line takes to load, for each [`Alignment`].
+/// How many times as long a line takes to load, for each [`Alignment`](super::job::Alignment).
 const MISALIGNMENT: [f64; 5] = [1.0, 1.55, 2.1, 4.4, 20.0];
 /// The same for the zeros of a line that is beyond its matrix.
 const PADDING: f64 = 3.6;
-/// Each element of a result that leaves in bulk or else from registers, and what each partner adds to a block's start and end.
+/// Each element of a result that leaves in bulk, or else from registers.
 const STORE: [f64; 2] = [0.065, 0.235];
-const PAIR: f64 = 300.0;
+/// What each other block of its cluster adds to a block's start and end.
+const PARTNER: f64 = 300.0;
 /// The kernel that adds up parts, what each part adds to that, and each element of one.
 const ADDING: [f64; 3] = [1750.0, 66.0, 0.0058];
 /// The kernel that copies factors, and the bytes that a multiprocessor copies in a cycle.
@@ -57,136 +53,12 @@ const PIECES_LAUNCHES: f64 = 12000.0;
 /// Larger factors are not cut into pieces, which take half as much memory again.
 const MOST_CUT_BYTES: usize = 2 << 30;
 
-/// Where the lines of a factor start, from the quickest to load to the slowest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) enum Alignment {
-    CacheLine,
-    Sector,
-    /// At multiples of 16 bytes, which is the least that loads in bulk.
-    Chunk,
-    Element,
-    /// The elements of a line are not neighbours.
-    Scattered,
-}
-
-impl Alignment {
-    pub fn of<T>(factor: Input<'_, T>) -> Self {
-        let [.., down, across] = factor.strides();
-        match (factor.has_aligned_lines(), down.max(across).wrapping_mul(size_of::<T>())) {
-            (true, pitch) if pitch.is_multiple_of(CACHE_LINE_BYTES) => Self::CacheLine,
-            (true, pitch) if pitch.is_multiple_of(SECTOR_BYTES) => Self::Sector,
-            (true, _) => Self::Chunk,
-            (false, _) if down.min(across) == 1 => Self::Element,
-            (false, _) => Self::Scattered,
-        }
-    }
-}
-
-/// All that the choice of a schedule depends on.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Job {
-    pub class: Class,
-    pub is_hopper: bool,
-    pub processors: usize,
-    pub has_clusters_of_four: bool,
-    /// Parts take the place of the outer axis of batches.
-    pub can_split: bool,
-    pub rows: usize,
-    pub columns: usize,
-    depth: usize,
-    batches: usize,
-    /// That of each factor as the kernel gets it.
-    alignments: [Alignment; 2],
-    /// The bytes of the factors that are copied first.
-    repacked_bytes: usize,
-    /// The bytes of both factors, which count as endless if either repeats its elements.
-    copied_bytes: usize,
-}
-
 impl Job {
-    pub fn new<T: Number>(
-        options: LaunchOptions<'_>,
-        class: Class,
-        candidates: [Candidate<'_, T>; 2],
-        [outer, inner, rows, columns]: [usize; 4],
-    ) -> Result<Self> {
-        let factors = candidates.map(Candidate::original);
-        let alignments = candidates.map(|it| {
-            if it.is_copied { Alignment::CacheLine } else { Alignment::of(it.original()) }
-        });
-        let bytes = |factor: Input<'_, T>| match repack::repeats(factor) {
-            true => usize::MAX,
-            false => factor.shape().into_iter().fold(size_of::<T>(), usize::saturating_mul),
-        };
-        let (stream, processors) = (options.stream(), options.stream().multiprocessor_count()?);
-        Ok(Self {
-            copied_bytes: bytes(factors[0]).saturating_add(bytes(factors[1])),
-            class,
-            is_hopper: options.tile_target()? == Target::Sm90a,
-            processors: processors as usize,
-            has_clusters_of_four: processors >= 4 && stream.runs_clusters()?,
-            can_split: outer == 1,
-            rows,
-            columns,
-            depth: factors[0].shape()[3],
-            batches: outer * inner,
-            alignments,
-            repacked_bytes: candidates
-                .iter()
-                .filter(|it| it.is_copied)
-                .map(|it| bytes(it.original()))
-                .sum(),
-        })
-    }
-
-    /// Whether the blocks' own threads load the tiles, and wait for each.
-    pub fn is_unaligned(&self) -> bool {
-        self.alignments.iter().any(|&it| it > Alignment::Chunk)
-    }
-
-    /// Whether TMA loads its factors, and the cache is too small to keep them.
-    pub fn streams_from_memory(&self) -> bool {
-        self.is_hopper && !self.is_unaligned() && self.copied_bytes > CACHED_BYTES
-    }
-
-    /// A cluster stays within one group of about 17 multiprocessors, and fours leave some of each over.
-    pub fn usable_processors(&self, schedule: Schedule) -> usize {
-        if schedule.cluster == [2, 2] {
-            (self.processors - self.processors / 11) / 4 * 4
-        } else {
-            self.processors
-        }
-    }
-
-    pub fn unsplit(self) -> Self {
-        Self { can_split: false, ..self }
-    }
-
-    /// The stages of a whole sum.
-    pub fn steps(&self, tile: TileShape) -> usize {
-        self.depth.div_ceil(tile.depth_bytes / self.class.element_bytes()).max(1)
-    }
-
     /// The factors' sides and [`MISALIGNMENT`]s, in the order in which the kernel takes them.
     fn factors(&self, schedule: Schedule) -> [(usize, f64); 2] {
         let [a, b] = self.alignments.map(|it| MISALIGNMENT[it as usize]);
         let [a, b] = [(self.rows, a), (self.columns, b)];
         if schedule.is_transposed { [b, a] } else { [a, b] }
-    }
-
-    /// How many tiles cover those sides.
-    fn cuts(&self, schedule: Schedule) -> [usize; 2] {
-        let TileShape { height, width, .. } = self.class.shapes()[schedule.shape];
-        let ([(rows, _), (columns, _)], [down, across]) =
-            (self.factors(schedule), schedule.cluster);
-        [
-            rows.div_ceil(height).next_multiple_of(down),
-            columns.div_ceil(width).next_multiple_of(across),
-        ]
-    }
-
-    pub fn tiles(&self, schedule: Schedule) -> usize {
-        self.batches * self.cuts(schedule).iter().product::<usize>() * schedule.splits
     }
 
     /// How many blocks with this tile share a multiprocessor.
@@ -236,10 +108,10 @@ impl Job {
         let steps =
             tiles.div_ceil(self.processors) as f64 * self.depth.div_ceil(pieces::DEPTH) as f64;
         // Each four bytes that are read give six that are written.
-        let cutting = 2.5 * self.copied_bytes as f64 / self.processors as f64 / MEMORY_BYTES;
+        let cutting = 2.5 * self.factor_bytes as f64 / self.processors as f64 / MEMORY_BYTES;
         self.is_hopper
             && self.depth > 0
-            && self.copied_bytes <= MOST_CUT_BYTES
+            && self.factor_bytes <= MOST_CUT_BYTES
             && steps * PIECES_STEP + cutting + PIECES_LAUNCHES < self.cycles(schedule)
     }
 
@@ -272,8 +144,8 @@ impl Job {
         let fills_lines =
             ((2 * tile.width) << u32::from(is_split)).is_multiple_of(CACHE_LINE_BYTES);
         let store = STORE[usize::from(schedule.is_transposed || !fills_lines)];
-        cycles +=
-            waves * store * stored + PAIR * (schedule.cluster[0] * schedule.cluster[1] - 1) as f64;
+        cycles += waves * store * stored
+            + PARTNER * (schedule.cluster[0] * schedule.cluster[1] - 1) as f64;
         if is_split {
             let elements = (self.batches * self.rows * self.columns) as f64;
             cycles += ADDING[0] + schedule.splits as f64 * (ADDING[1] + elements * ADDING[2]);
@@ -281,7 +153,7 @@ impl Job {
         cycles
     }
 
-    /// What the copies of its factors add to that.
+    /// What the copies of its factors add to the [`cycles`](Self::cycles).
     pub fn repacking(&self) -> f64 {
         match self.repacked_bytes {
             0 => 0.0,

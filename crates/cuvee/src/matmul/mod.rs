@@ -25,6 +25,7 @@
 
 mod epilogue;
 mod estimate;
+mod job;
 mod kernels;
 mod pieces;
 mod repack;

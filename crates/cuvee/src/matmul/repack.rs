@@ -1,6 +1,6 @@
 //! Copies factors to where their lines start with cache lines, so that their tiles load at full speed.
 
-use super::estimate::{Alignment, CACHE_LINE_BYTES};
+use super::job::{Alignment, CACHE_LINE_BYTES};
 use super::schedule::Class;
 use super::{Input, SWAP, scratch};
 use crate::kernel::{Grid, LaunchOptions, Number, Tensor, TensorMut, device, kernel};

@@ -6,7 +6,7 @@ use std::iter::once;
 
 use rustc_hash::FxBuildHasher;
 
-use super::estimate::Job;
+use super::job::Job;
 use super::repack::Candidate;
 use super::{Input, SWAP};
 use crate::Result;

@@ -2,7 +2,7 @@
 
 use super::SWAP;
 use super::epilogue::convert;
-use super::estimate::Job;
+use super::job::Job;
 use super::kernels::product;
 use super::repack::Candidate;
 use super::schedule::{Class, Schedule};

@@ -175,7 +175,7 @@ impl<M> Strided<M, 4> {
 }
 
 impl<T, const D: usize> Strided<&DeviceSlice<T>, D> {
-    /// Whether its [tiles](crate::kernel::tile) can be loaded in bulk, and not element by element:
+    /// Whether its [tiles](crate::kernel::tile) can be loaded in bulk, with no thread waiting for them:
     /// its rows or its columns are contiguous, and each starts at a multiple of 16 bytes.
     pub fn has_aligned_lines(self) -> bool {
         TiledArgument::new(self.memory, self.with_four_axes().layout, None).order().is_aligned
