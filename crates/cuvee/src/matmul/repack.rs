@@ -58,7 +58,7 @@ impl<'a, T: Number> Candidate<'a, T> {
         class: Class,
         factor: Input<'a, T>,
         along_sums: [usize; 4],
-    ) -> impl Iterator<Item = Self> + Clone {
+    ) -> impl Iterator<Item = Self> {
         let own_order = Lines::of(factor).order;
         // The tensor cores transpose only halves by themselves.
         let order =

@@ -162,14 +162,16 @@ impl Allocation {
 
     /// Whether `context` reaches it without peer access.
     #[inline]
-    pub fn is_at_home_in(&self, context: &Arc<Context>) -> bool {
+    fn is_at_home_in(&self, context: &Arc<Context>) -> bool {
         self.owning_context().is_none_or(|owner| Arc::ptr_eq(owner, context))
     }
 
     #[inline]
-    pub fn check_reach(&self, from: &Context) -> Result<()> {
+    pub fn check_reach(&self, from: &Arc<Context>) -> Result<()> {
         match self.owning_context() {
-            Some(owner) if !self.is_reached_by(from) => Err(unreachable(owner, from)),
+            Some(owner) if !self.is_at_home_in(from) && !self.is_reached_by(from) => {
+                Err(unreachable(owner, from))
+            }
             _ => Ok(()),
         }
     }

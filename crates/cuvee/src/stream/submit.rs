@@ -45,7 +45,7 @@ impl<'a, L: UseList<'a>> Operation<'a, L> {
         let mut follow_up = FollowUp { needs_event: false, needs_outcome: self.status.is_some() };
         for use_ in self.uses {
             let allocation = use_.allocation();
-            if !self.reaches_any_device && !allocation.is_at_home_in(context) {
+            if !self.reaches_any_device {
                 allocation.check_reach(context)?;
             }
             if !use_.initialises {
@@ -136,7 +136,7 @@ impl Stream {
     ) -> Result<u64> {
         let (context, mut uses) = (self.device.context(), SmallVec::<[_; 8]>::new());
         for use_ in operation.uses {
-            if !operation.reaches_any_device && !use_.allocation().is_at_home_in(context) {
+            if !operation.reaches_any_device {
                 use_.allocation().check_reach(context)?;
             }
             if use_.region.bytes > 0 {

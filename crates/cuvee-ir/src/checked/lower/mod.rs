@@ -50,6 +50,7 @@ struct Lowering<'s, 'f, 'o, 'a> {
     analysis: &'s mut Analysis<'f, 'o, 'a>,
     storage: Storage,
     failures: Failures,
+    /// For the first of two reads that one load could serve, the second.
     pairs: FxHashMap<Id, Id>,
     /// The values of the reads that the first of a pair has loaded.
     loaded_early: FxHashMap<Id, Value>,

@@ -344,6 +344,6 @@ fn accumulate(at: Address, combiner: Combiner, number: Value) {
     at.when(signed.lt(0)).fetch(opposite, number.to_bits());
 }
 
-fn and(a: Option<Value>, b: Value) -> Value {
+pub(super) fn and(a: Option<Value>, b: Value) -> Value {
     a.map_or(b, |a| a & b)
 }

@@ -1,7 +1,8 @@
 //! Reads tables, an element at a time or for a run of items at once.
 
 use super::Frame;
-use crate::algorithm::parts::{Unaligned, both, branch, choose, load_bytes, pieces, recut};
+use super::inline::and;
+use crate::algorithm::parts::{Unaligned, branch, choose, load_bytes, pieces, recut};
 use crate::algorithm::trace::{Hole, Role};
 use crate::kernel::raw::{Access, Binary, Id, Op, Type, Value};
 
@@ -31,7 +32,7 @@ impl Frame {
         let table = self.table(buffer);
         let in_range = is_below(index, table.len);
         let at = table.element(unsigned(index)).with(Access::ReadOnly);
-        let at = both(is_wanted, Some(in_range)).map_or(at, |it| at.when(it));
+        let at = at.when(and(is_wanted, in_range));
         let fields = load_bytes(at, &(table.layout.fields)(), table.layout.align);
         if default.is_empty() { fields } else { choose(in_range, &fields, default) }
     }

@@ -172,7 +172,8 @@ impl<T: Number, const H: usize, const W: usize> OutputTile<T, H, W> {
         function: impl Fn(Val<S>, Val<T>, Val<usize>, Val<usize>) -> Val<T>,
     ) {
         let places = at_caller(|| self.target.places_in_range());
-        let elements = tile.elements().zip(self.load().elements().collect::<Vec<_>>()).zip(places);
+        let old = self.load();
+        let elements = tile.elements().zip(old.elements()).zip(places);
         self.store(&RegisterTile::new(elements.map(|((own, old), [row, column])| {
             function(own, old, Val::from_value(row), Val::from_value(column)).value()
         })));
